@@ -1,0 +1,1 @@
+"""Explain why a metric in a dbt project moved."""

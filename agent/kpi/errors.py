@@ -1,0 +1,32 @@
+"""Errors that are shown to users. Each message names the cause and the fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class KpiError(Exception):
+    """A failure of the warehouse, dbt or a service."""
+
+    exit_code = 1
+
+
+class InputError(KpiError):
+    """Input that was refused."""
+
+    exit_code = 2
+
+
+class UnclearError(InputError):
+    """A request with several readings. Each choice is an answer that the user could give."""
+
+    def __init__(self, message: str, choices: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.choices = tuple(choices)
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence offering the known names nearest to `name`, with a leading space, or nothing."""
+    by_folded = {each.casefold(): each for each in known}
+    folded = name.casefold()
+    near = get_close_matches(folded, by_folded, n=3) or [each for each in by_folded if folded in each][:3]
+    return f" Did you mean {' or '.join(by_folded[each] for each in near)}?" if near else ""

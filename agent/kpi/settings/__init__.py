@@ -1,0 +1,85 @@
+"""The optional `kpi.yml` beside `dbt_project.yml`. Secrets never go in it."""
+
+from pathlib import Path
+from typing import Literal, get_args
+from zoneinfo import available_timezones
+
+import yaml
+from pydantic import Field, ValidationError, field_validator
+
+from kpi.errors import InputError, suggest
+from kpi.files import read_text
+from kpi.settings.claude import ClaudeSettings
+from kpi.settings.collectors import Source
+from kpi.settings.limits import Limits
+from kpi.settings.section import Section
+
+Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+
+FORMAT_VERSION = 1
+MAX_CHARACTERS = 200_000
+
+
+class Settings(Section):
+    version: int = Field(FORMAT_VERSION, description="The format of this file.")
+    country: str | None = Field(None, description="Whose public holidays count: an ISO code, as in `JP` or `US-IL`.")
+    timezone: str = Field(
+        "UTC", description="The business's time zone. It decides which day is today, and events' dates."
+    )
+    week_start: Weekday = Field("monday", description="The day on which a week begins.")
+    language: Literal["en", "ja"] = Field(
+        "en", description="The language of answers when there is no question to follow."
+    )
+    limits: Limits = Limits()
+    claude: ClaudeSettings = ClaudeSettings()
+    collect: list[Source] = Field([], description="Where `kpi collect` gathers events.")
+
+    @property
+    def first_weekday(self) -> int:
+        """`week_start` as `date.weekday` counts it."""
+        return get_args(Weekday).index(self.week_start)
+
+    @field_validator("version")
+    @classmethod
+    def _is_readable(cls, version: int) -> int:
+        if version > FORMAT_VERSION:
+            raise ValueError("this file was written for a newer kpi; upgrade kpi")
+        return version
+
+    @field_validator("week_start", "language", mode="before")
+    @classmethod
+    def _in_lower_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
+
+    @field_validator("country", mode="before")
+    @classmethod
+    def _in_upper_case(cls, value: object) -> object:
+        if value is False:  # YAML reads Norway's code, NO, as false.
+            return "NO"
+        return value.strip().upper() if isinstance(value, str) else value
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_a_zone(cls, name: str) -> str:
+        zones = {zone.lower(): zone for zone in available_timezones()}
+        if name.strip().lower() not in zones:
+            raise ValueError(f"{name!r} is not a time zone such as Asia/Tokyo.{suggest(name, zones.values())}")
+        return zones[name.strip().lower()]
+
+
+def load_settings(path: Path) -> Settings:
+    if not path.exists():
+        return Settings()
+    text = read_text(path)
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{path} is longer than {MAX_CHARACTERS:,} characters, the limit for settings.")
+    try:
+        return Settings.model_validate(yaml.safe_load(text) or {})
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path} is not valid YAML: {error}") from None
+    except ValidationError as error:
+        faults = (
+            f"{'.'.join(map(str, fault['loc'])) or 'top level'}: {fault['msg'].removeprefix('Value error, ')}"
+            for fault in error.errors()
+        )
+        raise InputError(f"Fix {path}. " + "; ".join(faults)) from None

@@ -1,0 +1,61 @@
+"""One project's catalog, warehouse, metrics and knowledge, each opened when it is first needed."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from kpi.project import Project
+
+if TYPE_CHECKING:
+    from kpi.catalog import Catalog
+    from kpi.context import Knowledge, Memory
+    from kpi.metrics import SemanticLayer
+    from kpi.warehouse import Warehouse
+
+
+class Workspace:
+    """Use it for one command, request or turn: while it is open, DuckDB's file can't be rebuilt by dbt."""
+
+    def __init__(self, project: Project, progress: Callable[[str], None] = lambda message: None) -> None:
+        self.project = project
+        self.progress = progress
+
+    @cached_property
+    def catalog(self) -> "Catalog":
+        from kpi.catalog import open_catalog
+
+        return open_catalog(self.project, self.progress)
+
+    @cached_property
+    def warehouse(self) -> "Warehouse":
+        from kpi.warehouse import open_warehouse
+
+        return open_warehouse(self.project)
+
+    @cached_property
+    def metrics(self) -> "SemanticLayer":
+        from kpi.metrics import SemanticLayer
+
+        return SemanticLayer(self.project, self.catalog, self.warehouse)
+
+    @cached_property
+    def knowledge(self) -> "Knowledge":
+        from kpi.context import Knowledge
+
+        return Knowledge(self.project)
+
+    @cached_property
+    def memory(self) -> "Memory":
+        from kpi.context import Memory
+
+        return Memory(self.project)
+
+    def close(self) -> None:
+        if "warehouse" in vars(self):
+            self.warehouse.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()

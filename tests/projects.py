@@ -1,0 +1,63 @@
+"""dbt projects for tests, each built once, and a way to run the command on them."""
+
+import hashlib
+import shutil
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+
+from kpi.project import Project
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILDS = ROOT / ".pytest_cache" / "projects"
+DEMO_PARTS = ("dbt_project.yml", "profiles.yml", "kpi.yml", "macros", "dbt_project", "semantic", "knowledge")
+
+
+def files_under(root, parts=(".",)):
+    paths = (path for part in parts for path in (root / part, *(root / part).rglob("*")))
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths if path.is_file()}
+
+
+def built(files, *command):
+    """The folder of a project made of `files` (path to content) after `dbt build`, or after `dbt *command`.
+
+    Workers and later runs share it for as long as the files stay the same, so a test that writes must copy it first.
+    """
+    contents = {name: text.encode() if isinstance(text, str) else text for name, text in sorted(files.items())}
+    key = hashlib.sha256(repr((contents, command, version("dbt-core"), version("duckdb"))).encode()).hexdigest()[:16]
+    folder, finished = BUILDS / key, BUILDS / f"{key}.built"
+    BUILDS.mkdir(parents=True, exist_ok=True)
+    with FileLock(BUILDS / f"{key}.lock"):
+        if not finished.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            for name, content in contents.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(content)
+            Project(folder).run_dbt(*(command or ("build",)))
+            finished.touch()
+    return folder
+
+
+def copy_of(folder, into):
+    return Path(shutil.copytree(folder, into, ignore=shutil.ignore_patterns(".kpi", "logs", "compiled", "run")))
+
+
+def kpi(*arguments, **options):
+    """Run the command as a user would."""
+    command = [sys.executable, "-m", "kpi", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, **options)
+
+
+@pytest.fixture(scope="session")
+def demo():
+    """The built demo's folder, for tests that only read it."""
+    return built(files_under(ROOT, DEMO_PARTS))
+
+
+@pytest.fixture
+def demo_copy(demo, tmp_path):
+    return copy_of(demo, tmp_path / "demo")
