@@ -1,0 +1,4 @@
+version: 1
+country: JP
+timezone: Asia/Tokyo
+week_start: monday
