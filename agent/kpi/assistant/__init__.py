@@ -1,0 +1,1 @@
+"""Conversations with either investigator, and the loop in which Claude uses the tools."""

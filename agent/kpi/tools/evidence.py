@@ -1,0 +1,120 @@
+"""What a tool gives back, and the record that is kept of it."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, time
+from decimal import Decimal
+from typing import Literal
+
+from pydantic import JsonValue
+
+from kpi.diagnosis.result import Diagnosis, Hypothesis, Query, Record
+from kpi.tools.figures import MARK, Figure, figures_in
+
+PAGE_TOKENS = 2_000
+MAX_CELL_CHARACTERS = 200
+
+Row = tuple[JsonValue, ...]
+
+
+class File(Record):
+    """A file in the reports folder. `content` is what a later call needs in order to revise it."""
+
+    name: str
+    kind: Literal["chart", "deck", "report"]
+    title: str
+    content: JsonValue = None
+
+
+class Result(Record):
+    text: str = ""
+    columns: tuple[str, ...] = ()
+    rows: tuple[Row, ...] = ()
+    basis: Literal["measured", "recorded", "echo"] = "recorded"
+    """`measured` in the warehouse, `recorded` elsewhere, or an `echo` of the caller's words, which proves nothing."""
+    supplied: tuple[float, ...] = ()
+    """Numbers that the caller put in. Finding them in the result proves nothing either."""
+    queries: tuple[Query, ...] = ()
+    definitions: dict[str, str] = {}
+    diagnosis: Diagnosis | None = None
+    hypothesis: Hypothesis | None = None
+    files: tuple[File, ...] = ()
+    source: str | None = None
+    """The evidence that this is a further part of."""
+
+
+class Evidence(Result):
+    id: str
+    tool: str
+    input: dict[str, JsonValue]
+    call_id: str | None = None
+
+    @property
+    def shown(self) -> str:
+        """What the model is sent: the first page."""
+        return self.page(1)
+
+    def page(self, number: int) -> str:
+        pages = self.pages()
+        lines = pages[number - 1]
+        more = f'\n(Page {number} of {len(pages)}. For more: read_result(id="{self.id}", page={number + 1}).)'
+        return f"[{self.id}] " + "\n".join(lines).strip() + (more if number < len(pages) else "")
+
+    def pages(self) -> list[list[str]]:
+        """The lines, divided so that each page is within the cap. A table's header is repeated."""
+        header = [" | ".join(self.columns)[:1_000]] if self.columns else []
+        prose = [line[at : at + 1_000] for line in self.text.split("\n") for at in range(0, len(line) or 1, 1_000)]
+        table = [" | ".join(map(written, row))[:1_000] for row in self.rows]
+        pages: list[list[str]] = [[]]
+        room = PAGE_TOKENS - 40
+        for index, line in enumerate([*prose, *header, *table]):
+            size = estimate_tokens(line) + 1
+            if size > room:
+                pages.append([*header] if index > len(prose) else [])
+                room = PAGE_TOKENS - 40 - estimate_tokens("".join(pages[-1]))
+            pages[-1].append(line)
+            room -= size
+        return pages
+
+    def figures(self) -> Iterator[Figure]:
+        """The figures that the model was shown and may cite."""
+        if self.basis != "echo":
+            yield from (figure for figure in citable(self.shown) if abs(figure.value) not in self.supplied)
+
+    def as_queries(self) -> Iterator[Query]:
+        """Its queries, under ids that are unique in a conversation: `e3`, or `e1.q2` within a diagnosis."""
+        for query in self.diagnosis.queries if self.diagnosis else ():
+            yield query.model_copy(update={"id": f"{self.id}.{query.id}"})
+        for query in self.queries:
+            yield query.model_copy(update={"id": self.id})
+
+
+def citable(text: str) -> Iterator[Figure]:
+    """The figures of a recorded text. One that was marked when it was stored stays unsupported."""
+    return (figure for figure in figures_in(text) if not text.startswith(MARK, figure.end))
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side for prose: three bytes of UTF-8 a token, which makes a Japanese character one."""
+    return math.ceil(len(text.encode(errors="replace")) / 3)
+
+
+def written(cell: JsonValue) -> str:
+    """A cell on one line. A fraction keeps six significant digits, and a large number all of its whole part."""
+    if isinstance(cell, float):
+        return f"{cell:.2f}".removesuffix(".00") if abs(cell) >= 10_000 else f"{cell:.6g}"
+    text = "null" if cell is None else " ".join(str(cell).replace("|", "¦").split())
+    return text if len(text) <= MAX_CELL_CHARACTERS else text[:MAX_CELL_CHARACTERS] + "…"
+
+
+def plain_rows(rows: Iterable[Sequence[object]]) -> tuple[Row, ...]:
+    """A warehouse's rows as JSON can hold them."""
+    return tuple(tuple(map(_plain, row)) for row in rows)
+
+
+def _plain(cell: object) -> JsonValue:
+    if isinstance(cell, float | Decimal):
+        return float(cell) if math.isfinite(cell) else None
+    if isinstance(cell, date | time):
+        return cell.isoformat()
+    return cell if cell is None or isinstance(cell, str | int) else str(cell)
