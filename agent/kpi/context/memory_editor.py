@@ -1,0 +1,56 @@
+"""Changes to `memory.md`, which touch only their own lines."""
+
+from dataclasses import replace
+
+from kpi.context.entry import Entry
+from kpi.context.layout import page
+from kpi.context.memory_format import read_entries, strike, write_entry
+from kpi.context.memory_index import MemoryIndex, stamp
+from kpi.project import Project
+
+
+class Editor:
+    """Changes to memory that are waiting to be written."""
+
+    def __init__(self, project: Project, index: MemoryIndex) -> None:
+        self.index = index
+        self._project = project
+        self._added: dict[str, Entry] = {}
+        self._replaced: list[tuple[Entry, Entry]] = []
+        self._struck: list[tuple[Entry, str]] = []
+
+    def find(self, name: str) -> Entry | None:
+        return self._added.get(name) or next(iter(self.index.select("id = ?", [name])), None)
+
+    def placed(self, entry: Entry) -> Entry:
+        return replace(entry, path=page(self._project, "memory.md", entry.area).shown)
+
+    def append(self, entry: Entry) -> None:
+        self._added[entry.id] = entry
+
+    def replace(self, old: Entry, new: Entry) -> None:
+        self._replaced.append((old, new))
+
+    def strike(self, entry: Entry, reason: str) -> None:
+        if not entry.retracted:
+            self._struck.append((entry, reason))
+
+    def save(self) -> None:
+        touched = [*self._added.values(), *(entry for entry, _ in (*self._replaced, *self._struck))]
+        for area in dict.fromkeys(entry.area for entry in touched):
+            self._save(area)
+
+    def _save(self, area: str | None) -> None:
+        file = page(self._project, "memory.md", area)
+        before = stamp(file)
+        changed = {old.line: write_entry(new) for old, new in self._replaced if old.area == area}
+        if struck := [(entry.line, reason) for entry, reason in self._struck if entry.area == area]:
+            lines = file.read().split("\n")
+            changed |= {number: strike(lines[number - 1], reason) for number, reason in struck}
+        added = [write_entry(entry) for entry in self._added.values() if entry.area == area]
+        self.index.require_unchanged(file, before)
+        first = file.rewrite(changed, added, "Memory")
+        if changed or not before:
+            return
+        entries = read_entries("\n".join(added), file).entries
+        self.index.appended(file, before, (replace(entry, line=entry.line + first - 1) for entry in entries))

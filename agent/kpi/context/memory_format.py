@@ -1,0 +1,238 @@
+"""The lines of `memory.md`. kpi writes one form, and reads the many that people type.
+
+    - 2026-03-01..2026-03-15 [event] Spring sale ([calendar](https://example.com/7)) <!-- id:0a1b2c3d4e5f -->
+
+The kind always stands between the dates and the text, and the text is escaped, so no text can pass for either.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any
+
+from kpi.context.dates import Dated, leading_dates
+from kpi.context.entry import MAX_TEXT, Entry, Kind, digest
+from kpi.context.layout import Page
+from kpi.context.markdown import Block, blocks, cells, escape, one_line, plain, safe_url
+from kpi.context.words import fold
+from kpi.errors import InputError
+
+_KIND_NAMES: dict[Kind, str] = {
+    "event": "event timeline イベント 出来事 できごと",
+    "finding": "finding conclusion 結論 所見 分析結果",
+    "trap": "trap pitfall gotcha 罠 落とし穴 注意点 注意",
+    "todo": "todo to-do やること 宿題",
+    "definition": "definition 定義",
+    "correction": "correction 訂正",
+}
+_KINDS = {name: kind for kind, names in _KIND_NAMES.items() for name in names.split()}
+_MAX_LINE = 20_000
+
+_MARK = re.compile(r"(?<!\\)<!-- id:(\w+)(?: (\{[^<>]*\}))? -->$")
+_STRUCK = re.compile(r"~~(.+)(?<!\\)~~|~~(.+\\\\)~~")
+_WRITTEN = re.compile(r"(\d{4}-\d\d-\d\d)(?:\.\.(\d{4}-\d\d-\d\d))? (?=\[)", re.ASCII)
+_TAG = re.compile(r"[\[(（【]([^\])）】]{2,12})[\])）】](?!\()[:：]?|\**([^\s:：*]{2,12})\**[:：]\**")
+_SOURCE = re.compile(r"\((?:\[([^\]\[\\]{1,40})\]\((https?://[^\s()]+)\)|(?i:source): ?([^()]{1,40}))\)$")
+_LINK = re.compile(r"(?<!\\)\[([^\]\[]*)\]\((https?://[^\s()]+)\)|[<(（]?(https?://[^\s<>()（）、。]+)[>)）]?")
+_BOX = re.compile(r"\[([ xX])\]\s*")
+_BETWEEN = " 　\t:：-–—|,、・·"
+
+
+@dataclass
+class Contents:
+    entries: list[Entry] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Setting:
+    """What the headings above a line say about it."""
+
+    level: int = 0
+    kind: Kind | None = None
+    year: int | None = None
+    dates: Dated | None = None
+
+
+def write_entry(entry: Entry) -> str:
+    dates = "..".join(str(day) for day in (entry.date, entry.end) if day)
+    label = re.sub(r"[^\w .#-]", "", entry.source)[:40].strip() or "note"
+    source = f"([{label}]({entry.url}))" if entry.url else f"(source: {label})"
+    details = json.dumps(entry.details, ensure_ascii=True, separators=(",", ":")) if entry.details else ""
+    details = details.replace("<", r"\u003c").replace(">", r"\u003e").replace("--", r"-\u002d")
+    mark = " ".join(filter(None, (f"<!-- id:{entry.id}", details, "-->")))
+    return f"- {dates} [{entry.kind}] {escape(entry.text)} {source} {mark}"
+
+
+def strike(line: str, reason: str) -> str:
+    """`line` struck through, as a person would retract it, with its bullet and its mark left outside."""
+    mark = _MARK.search(line.rstrip())
+    body = line[: mark.start()].rstrip() if mark else line.rstrip()
+    block = next(blocks(body))
+    start = max(body.find(block.text[:10]), 0)
+    note = f"(retracted: {escape(reason)})" if reason else "(retracted)"
+    if block.kind == "row":
+        return "| " + " | ".join(f"~~{cell}~~" if cell else "" for cell in cells(block.text)) + f" {note} |"
+    return f"{body[:start]}~~{body[start:]}~~ {note}{f' {mark[0]}' if mark else ''}"
+
+
+def read_entries(text: str, page: Page) -> Contents:
+    contents = Contents()
+    for block, more, setting in _items(text):
+        try:
+            if entry := _entry(block, more, setting, page):
+                contents.entries.append(entry)
+        except InputError as error:
+            contents.faults.append(f"{page.shown}:{block.line}: {error}")
+    return contents
+
+
+def _items(text: str) -> Iterator[tuple[Block, list[str], _Setting]]:
+    """Each line that may be an entry, with the lines that continue it."""
+    settings = [_Setting()]
+    item: tuple[Block, list[str], _Setting] | None = None
+    last_line = 0
+    for block in blocks(text):
+        if block.kind == "code" or not block.text:
+            continue
+        block.text = block.text[:_MAX_LINE]
+        if item and _continues(item[0], block, last_line):
+            item[1].append(block.text)
+        else:
+            if item:
+                yield item
+            if block.kind == "heading":
+                settings = [each for each in settings if each.level < block.level]
+                settings.append(_under(block, settings[-1]))
+            item = (block, [], settings[-1])
+        last_line = block.line
+    if item:
+        yield item
+
+
+def _continues(item: Block, block: Block, last_line: int) -> bool:
+    if block.kind in ("heading", "row") or item.kind == "row" or block.text.endswith("-->"):
+        return False
+    if item.kind == "heading":
+        follows = block.kind == "paragraph" and bool(_title_after_dates(item.text))
+    else:
+        wrapped = block.kind == "paragraph" and block.line == last_line + 1 and not item.text.endswith("-->")
+        follows = wrapped or (block.level > item.level and _title_after_dates(item.text) != "")
+    return follows and _title_after_dates(block.text) is None
+
+
+def _title_after_dates(text: str) -> str | None:
+    """What follows the dates that open `text`. None when it doesn't open with any."""
+    try:
+        found = _dates(text.removeprefix("~~"), None)
+    except InputError:
+        return text
+    return found.rest if found else None
+
+
+def _under(heading: Block, above: _Setting) -> _Setting:
+    title = fold(plain(heading.text))
+    names = (word.removesuffix("s") for word in re.findall(r"[\w-]+", title))
+    kind = next((_KINDS[name] for name in names if name in _KINDS), above.kind)
+    year = re.search(r"(?<!\d)(19|20)\d\d(?!\d)", title)
+    try:
+        dates = _dates(heading.text, above.year)
+    except InputError:
+        dates = None
+    if dates and dates.rest:
+        kind = above.kind
+    return _Setting(heading.level, kind, int(year[0]) if year else above.year, dates or above.dates)
+
+
+def _dates(text: str, year: int | None) -> Dated | None:
+    if written := _WRITTEN.match(text):
+        try:
+            start, end = date.fromisoformat(written[1]), date.fromisoformat(written[2]) if written[2] else None
+            if 1900 <= start.year <= 2200 and start <= (end or start):
+                return Dated(start, end, text[written.end() :])
+        except ValueError:
+            pass
+    opened = text.lstrip("*_`[(（【 ")
+    found = leading_dates(opened, year=year)
+    if not found:
+        return None
+    rest = found.rest.lstrip(":：").lstrip("*_`])）】") if opened != text else found.rest
+    return replace(found, rest=rest.lstrip(_BETWEEN))
+
+
+def _tag(text: str) -> tuple[Kind | None, str]:
+    found = _TAG.match(text)
+    kind = found and _KINDS.get(fold(found[1] or found[2]))
+    return (kind, text[found.end() :].lstrip()) if found and kind else (None, text)
+
+
+def _entry(block: Block, more: list[str], setting: _Setting, page: Page) -> Entry | None:
+    mark = _MARK.search(block.text) if block.text.endswith("-->") else None
+    text = block.text[: mark.start()].rstrip() if mark else block.text
+    text, retracted, kind = _opening(_from_row(text) if block.kind == "row" else text)
+    if not (tagged := _tag(text))[0] or not (dates := _dates(tagged[1], setting.year)):
+        dates = _dates(text, setting.year)
+        tagged = _tag(dates.rest) if dates else tagged
+        text = tagged[1]
+    else:
+        text = dates.rest
+    if not dates and block.kind in ("heading", "row"):
+        return None
+    dates, kind = dates or setting.dates, tagged[0] or kind or setting.kind
+    if not dates and kind in (None, "event", "finding"):
+        if block.kind == "bullet" and not retracted:
+            raise InputError("This line has no date. Start it with one, as in 2026-03-07, or with [trap] or [todo].")
+        return None
+    text, source, url = _sourced(text, more, by_kpi=bool(mark))
+    if not text:
+        return None
+    start, end = (dates.start, dates.end) if dates else (None, None)
+    kind = kind or "event"
+    name = mark[1] if mark else digest(kind, page.area, start, end, text)
+    details = _details(mark[2]) if mark and mark[2] else {}
+    return Entry(name, start, kind, text, source, url, end, page.area, retracted, details, page.shown, block.line)
+
+
+def _opening(text: str) -> tuple[str, bool, Kind | None]:
+    """`text` without a strike or a tick box, whether it is retracted or done, and the kind that a box implies."""
+    if struck := _STRUCK.match(text):
+        inner, _, kind = _opening(struck[1] or struck[2]) if not text.startswith("~~~~") else ("", True, None)
+        return inner, True, kind
+    if box := _BOX.match(text):
+        return text[box.end() :], box[1] != " ", "todo"
+    head, _, tail = text.partition("~~")
+    if tail and not head.endswith("\\") and "~~" in tail and _title_after_dates(head) == "":
+        return head + tail.replace("~~", ""), True, None
+    return text, False, None
+
+
+def _from_row(row: str) -> str:
+    """A table row as a line: its dates first, whichever columns they are in."""
+    struck = row.lstrip("| ").startswith("~~")
+    filled = [cell for cell in cells(row.replace("~~", "")) if cell.strip("-")]
+    days = [cell for cell in filled if _title_after_dates(cell) == ""][:2]
+    kinds = [f"[{cell}]" for cell in filled if fold(cell) in _KINDS][:1]
+    others = [cell for cell in filled if cell not in days and fold(cell) not in _KINDS]
+    line = " ".join(filter(None, ("..".join(days), *kinds, *others)))
+    return f"~~{line}~~" if struck else line
+
+
+def _sourced(text: str, more: list[str], *, by_kpi: bool) -> tuple[str, str, str | None]:
+    """The words of an entry, its source and its link."""
+    source, url = "note", None
+    if found := _SOURCE.search(text, max(text.rfind("(["), text.rfind("(source:"), 0)):
+        text, source, url = text[: found.start()], found[1] or found[3], found[2]
+    text = " ".join([text, *more])
+    if not by_kpi and not url and (link := _LINK.search(text)):
+        url = link[2] or link[3].rstrip(".,")
+        text = f"{text[: link.start()]}{link[1] or ''}{text[link.end() :]}".rstrip(_BETWEEN)
+    return one_line(plain(text))[:MAX_TEXT], one_line(source), safe_url(url)
+
+
+def _details(written: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads(written))
+    except (ValueError, RecursionError):
+        return {}

@@ -1,0 +1,129 @@
+"""What an event's text has to do with a change: which of its segments, metrics, models and areas it names."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kpi.context.areas import Area
+from kpi.context.change import Change
+from kpi.context.glossary import Glossary
+from kpi.context.words import Lexicon, Words, words
+from kpi.segment import Value
+
+
+class Mention(NamedTuple):
+    """`sort` is moved, part (of a moved value), other (value), area, metric, related, lever, model or cue."""
+
+    sort: str
+    name: str
+    dimension: str = ""
+
+
+@dataclass(frozen=True)
+class Moved:
+    """One value of a segment that moved. `parts` are its words that no other value of the dimension has."""
+
+    dimension: str
+    name: str
+    parts: tuple[str, ...]
+    area: str | None
+
+
+class Mentions:
+    """Reads texts for one change. `vocabulary` holds every word of those texts, so that unused values cost little."""
+
+    def __init__(self, change: Change, glossary: Glossary, areas: Sequence[Area], vocabulary: set[str]) -> None:
+        self._glossary = glossary
+        self._terms = set(glossary.terms())
+        self._vocabulary = vocabulary
+        self._areas = {words(name): area for area in areas for name in area.names}
+        # Values compete with each other for the longest match, but a word can be both a value and a cue.
+        self._values = Lexicon[Mention]()
+        self._topics = Lexicon[Mention]()
+        self._cues = Lexicon[Mention]()
+        others = {_short(dimension): values for dimension, values in change.other_values.items()}
+        self.segments = [
+            [self._moved(_short(dimension), value, others) for dimension, value in segment.items()]
+            for segment in change.segments
+        ]
+        self._add_other_values(others)
+        self._add_topics(change)
+        for area in areas:
+            for name in area.names:
+                self._add(self._values, name, Mention("area", area.name))
+        for cue, terms in glossary.cues().items():
+            for term in terms:
+                self._cues.add(words(term), Mention("cue", cue))
+        # A longer term that means something else must hide the value inside it.
+        for term in self._terms:
+            if len(term) > 1 and not term[0].isascii():
+                self._values.add(term, Mention("", ""))
+
+    def find(self, text: Words) -> set[Mention]:
+        return self._values.find(text) | self._topics.find(text) | self._cues.find(text)
+
+    def _moved(self, dimension: str, value: Value, others: Mapping[str, Iterable[Value]]) -> Moved:
+        name = _spoken(dimension, value)
+        said = words(name)
+        self._add(self._values, name, Mention("moved", name, dimension))
+        parts: list[str] = []
+        if len(said) > 1 and name.isascii() and isinstance(value, str):
+            shared = {word for other in others.get(dimension, ()) if other != value for word in words(str(other))}
+            parts = [word for word in said if word not in shared and self._is_telling(word) and not word.isdigit()]
+        for part in parts:
+            self._add(self._values, part, Mention("part", f"{name} {part}", dimension))
+        area = self._areas.get(said)
+        return Moved(dimension, name, tuple(parts), area.name if area else None)
+
+    def _add_other_values(self, others: Mapping[str, Iterable[Value]]) -> None:
+        moved = {words(each.name) for segment in self.segments for each in segment}
+        for dimension, values in others.items():
+            for value in values:
+                # Short codes and everyday words, such as `new`, say too little to count against an event.
+                if isinstance(value, str) and (said := words(value)) not in moved and said not in self._areas:
+                    self._add(self._values, value, Mention("other", value, dimension), said)
+
+    def _add_topics(self, change: Change) -> None:
+        topics = [*(("related", term) for term in change.related_terms), *(("metric", t) for t in change.metric_terms)]
+        known = Lexicon[Words]()
+        for listed in self._terms:
+            known.add(listed, listed)
+        families: set[Words] = set()
+        for sort, term in topics:
+            self._add(self._topics, term, Mention(sort, term))
+            inside = known.find(words(term))
+            families |= inside
+            for piece in [*map(" ".join, inside), *(word for word in words(term) if len(word) > 3)]:
+                self._add(self._topics, piece, Mention("related", term))
+        families |= {words(each.name) for segment in self.segments for each in segment}
+        for members, levers in self._glossary.levers():
+            if any(words(each) in families for member in members for each in self._glossary.synonyms(member)):
+                for lever in levers:
+                    self._topics.add(words(lever), Mention("lever", lever))
+        for name in change.upstream:
+            if len(said := words(name)) > 1 and name not in change.metric_terms:
+                self._topics.add(said, Mention("model", name))
+
+    def _add(self, lexicon: Lexicon[Mention], term: str, mention: Mention, said: Words | None = None) -> None:
+        said = words(term) if said is None else said
+        spellings = [said, *map(words, self._glossary.synonyms(term))] if said in self._terms else [said]
+        for spelling in spellings:
+            if self._vocabulary.issuperset(spelling) and (len(spelling) != 1 or self._is_telling(spelling[0])):
+                lexicon.add(spelling, mention)
+
+    def _is_telling(self, word: str) -> bool:
+        if word.isdigit():
+            return len(word) > 2
+        return (len(word) > 1 or word > "ー") and word != "new" and not self._glossary.is_filler(word)
+
+
+def _short(dimension: str) -> str:
+    return dimension.rpartition("__")[2]
+
+
+def _spoken(dimension: str, value: Value) -> str:
+    """How a text would refer to a value: `is_member = true` as member, and `tier = 2` as tier 2."""
+    if value is None or isinstance(value, bool):
+        return dimension.removeprefix("is_").removeprefix("has_")
+    text = str(value)
+    return f"{dimension} {text}" if text.isascii() and len(text) < (3 if text.isdigit() else 2) else text
