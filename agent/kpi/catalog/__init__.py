@@ -1,0 +1,19 @@
+"""A dbt project's models, metrics, annotations and lineage, read from its artifacts."""
+
+from kpi.catalog.catalog import Catalog
+from kpi.catalog.opening import open_catalog, open_manifest
+from kpi.catalog.values import AnnotationFault, Column, Failure, JoinKey, Metric, Node, PipelineStatus, Risk
+
+__all__ = [
+    "AnnotationFault",
+    "Catalog",
+    "Column",
+    "Failure",
+    "JoinKey",
+    "Metric",
+    "Node",
+    "PipelineStatus",
+    "Risk",
+    "open_catalog",
+    "open_manifest",
+]

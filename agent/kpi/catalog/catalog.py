@@ -1,0 +1,140 @@
+"""Everything that dbt's artifacts say about a project, answered from the index."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from kpi.catalog.index import Index
+from kpi.catalog.pruning import pruned_text
+from kpi.catalog.results import Outcome, Results
+from kpi.catalog.rows import decode_metric, decode_risks
+from kpi.catalog.values import Failure, Metric, Node, PipelineStatus, Risk
+from kpi.errors import InputError, suggest
+
+
+class Catalog:
+    """Wherever a method takes a node, its name does as well as its unique id."""
+
+    def __init__(
+        self,
+        index: Path,
+        *,
+        root: Path | None = None,
+        target_folder: Path | None = None,
+        results: Results | None = None,
+    ) -> None:
+        self._index = Index(index)
+        self._root, self._target_folder, self._results = root, target_folder, results
+
+    @property
+    def project_name(self) -> str | None:
+        return self._index.metadata.get("project_name")
+
+    @property
+    def adapter_type(self) -> str | None:
+        return self._index.metadata.get("adapter_type")
+
+    def metric(self, name: str) -> Metric:
+        """The metric with this name, or else the only one with this label or alias."""
+        query = "select body from metrics where name = ?"
+        if found := self._index.rows(query, name.strip()):
+            return decode_metric(found[0][0])
+        if any(kind == "metric" for *_, kind in self._index.named(name)):
+            return decode_metric(self._index.rows(query, self.node(name, "metric").name)[0][0])
+        if not (known := self.metric_names()):
+            raise InputError(f"There is no metric {name!r}: this project defines none. `kpi init` drafts some.")
+        hint = suggest(name[:200], known) or " Look for it with `kpi search`."
+        raise InputError(f"There is no metric {name[:200]!r}.{hint}")
+
+    def metric_names(self) -> Mapping[str, tuple[str, ...]]:
+        """For each metric's name, its label and then its aliases."""
+        return self._metric_names
+
+    def metrics(self) -> Sequence[Metric]:
+        return [decode_metric(body) for (body,) in self._index.rows("select body from metrics order by name")]
+
+    def node(self, name: str, *resource_types: str) -> Node:
+        """A name that several kinds share means the model, then the metric, unless `resource_types` narrow it."""
+        return self._index.node(self._index.number(name, resource_types))
+
+    def nodes(self, *resource_types: str) -> tuple[Node, ...]:
+        """All nodes, or all of some types, in topological order."""
+        rows = self._index.rows("select id, resource_type from nodes order by id")
+        return tuple(self._index.node(at) for at, kind in rows if not resource_types or kind in resource_types)
+
+    def upstream(self, unique_id: str) -> tuple[Node, ...]:
+        """All that it is made from, sources first."""
+        return tuple(map(self._index.node, self._index.reached(self._index.number(unique_id), "upstream")))
+
+    def downstream(self, unique_id: str) -> tuple[Node, ...]:
+        return tuple(map(self._index.node, self._index.reached(self._index.number(unique_id), "downstream")))
+
+    def downstream_names(self, unique_id: str, *resource_types: str) -> tuple[str, ...]:
+        """Far cheaper than `downstream` where thousands of nodes lie below."""
+        below = self._index.reached(self._index.number(unique_id), "downstream")
+        rows = self._index.among("select name, resource_type from nodes", below)
+        return tuple(name for name, kind in rows if not resource_types or kind in resource_types)
+
+    def risks(self, unique_id: str) -> tuple[Risk, ...]:
+        """Its own and those of everything upstream, most upstream first."""
+        number = self._index.number(unique_id)
+        rows = self._index.among("select body from risks", [*self._index.reached(number, "upstream"), number])
+        return tuple(risk for (body,) in rows for risk in decode_risks(body))
+
+    def semantic_manifest(self, metrics: Iterable[str]) -> dict[str, Any]:
+        """`semantic_manifest.json`, cut to these metrics, their inputs and the semantic models within two joins."""
+        pruned: dict[str, Any] = json.loads(self._pruned(metrics))
+        return pruned
+
+    def semantic_fingerprint(self, metrics: Iterable[str]) -> str:
+        """A key for caches, which changes when `semantic_manifest(metrics)` does."""
+        return hashlib.sha256(self._pruned(metrics).encode()).hexdigest()[:24]
+
+    def time_spines(self) -> list[dict[str, Any]]:
+        """The time spines as the semantic manifest lists them, in dbt's newer form or its older."""
+        configuration = self._index.fact("semantic_configuration") or {}
+        return configuration.get("time_spines") or configuration.get("time_spine_table_configurations") or []
+
+    def pii_columns(self, unique_id: str) -> frozenset[str]:
+        """In lower case: those declared on the node, and those carried down from upstream."""
+        number = self._index.number(unique_id)
+        rows = self._index.among("select name, pii from personal", [*self._index.reached(number, "upstream"), number])
+        return frozenset(name for name, pii in rows if pii)
+
+    def pipeline_status(self) -> PipelineStatus:
+        if self._results is None:
+            return PipelineStatus()
+        checked_at, late = self._results.freshness()
+        failures = [*(self._failure(each, "freshness") for each in late)]
+        failures += [self._failure(each, "model") for each in self._results.build_failures()]
+        known = sorted(filter(None, failures), key=lambda each: (min(map(self._index.number, each.nodes)), each.name))
+        return PipelineStatus(tuple(known), self._results.built_at, self._results.from_build, checked_at)
+
+    @cached_property
+    def _metric_names(self) -> Mapping[str, tuple[str, ...]]:
+        return {name: tuple(labels) for name, labels in self._index.fact("metric_names").items()}
+
+    def _pruned(self, metrics: Iterable[str]) -> str:
+        names = [self.metric(name).name for name in ([metrics] if isinstance(metrics, str) else metrics)]
+        configuration = self._index.fact("semantic_configuration")
+        if configuration is None:
+            raise InputError("Metrics can be queried only as MetricFlow defines them. Upgrade to dbt 1.6 or later.")
+        return pruned_text(self._index.database, names, configuration)
+
+    def _failure(self, outcome: Outcome, kind: Literal["model", "test", "freshness"]) -> Failure | None:
+        """None for a node that has since left the project."""
+        if test := self._index.rows("select name, tables from tests where unique_id = ?", outcome.unique_id):
+            name, tables, kind = test[0][0], test[0][1].split(), "test"
+        elif node := self._index.rows("select name from nodes where unique_id = ?", outcome.unique_id):
+            name, tables = node[0][0], [outcome.unique_id]
+        else:
+            return None
+        nodes = tuple(each for each in tables if self._index.named(each))
+        return (
+            Failure(outcome.unique_id, name, kind, outcome.status, outcome.message, nodes, outcome.time)
+            if nodes
+            else None
+        )
