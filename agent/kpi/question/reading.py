@@ -19,7 +19,10 @@ class Filter:
 
 @dataclass(frozen=True)
 class Reading:
-    """`where` holds the area's filter and all of `filters`. `segment` repeats those that keep a single value."""
+    """`where` holds the filters of all the areas and `filters`.
+
+    `area` is set when exactly one area is kept, and `segment` repeats the filters that keep a single value.
+    """
 
     intent: Literal["why", "what"]
     metric: str
@@ -34,5 +37,7 @@ class Reading:
     language: Language = "en"
     notes: tuple[str, ...] = ()
     filters: tuple[Filter, ...] = ()
+    areas: tuple[str, ...] = ()
+    excluded_areas: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
     """Words that could not be placed. `notes` says so too."""

@@ -1,0 +1,177 @@
+"""Turning a time as written into days, counted back from the latest complete day of data."""
+
+import calendar
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from kpi.period import Period
+from kpi.question.holidays import holiday_in
+from kpi.question.stamps import Stamp, Unit
+
+_MONTHS = {Unit.MONTH: 1, Unit.QUARTER: 3, Unit.YEAR: 12}
+_DAYS = {Unit.DAY: 1, Unit.WEEK: 7}
+# A day just past the data is this year's, still loading, and not the same day a year ago.
+_LOADING_DAYS = 3
+_SATURDAY = 5
+# Enough for 29 February to come round.
+_TRIES = 9
+
+
+def step_back(day: date, unit: Unit, count: int) -> date:
+    if unit in _DAYS:
+        return day - timedelta(_DAYS[unit] * count)
+    year, month = divmod(day.year * 12 + day.month - 1 - _MONTHS[unit] * count, 12)
+    return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
+
+
+def months(year: int, first: int, count: int = 1) -> Period:
+    start = date(year, first, 1)
+    return Period(start, step_back(start, Unit.MONTH, -count) - timedelta(1))
+
+
+@dataclass(frozen=True)
+class Almanac:
+    """Its methods raise ValueError or OverflowError for a time that the calendar does not have."""
+
+    latest: date
+    first_weekday: int = 0
+    country: str | None = None
+
+    def whole(self, unit: Unit, day: date) -> Period:
+        """The week, month, quarter or year that holds a day."""
+        if unit in _MONTHS:
+            return months(day.year, day.month - (day.month - 1) % _MONTHS[unit], _MONTHS[unit])
+        start = day - timedelta((day.weekday() - self.first_weekday) % _DAYS[unit])
+        return Period(start, start + timedelta(_DAYS[unit] - 1))
+
+    def days(self, stamp: Stamp) -> Period:
+        """The days that a stamp names. One that leaves out the year or the month is the latest that has begun."""
+        found = self._find(stamp)
+        if stamp.week_of is not None:
+            if stamp.week_of == 0:
+                return self.whole(Unit.WEEK, found.start)
+            return Period.ending(found.start + timedelta(6) if stamp.week_of > 0 else found.end, 7)
+        return found
+
+    def range(self, first: Stamp, last: Stamp) -> tuple[Period, Period]:
+        """The two ends of a range, each of which borrows what it leaves out from the other."""
+        if first.said.keys() <= {"day", "bare", "weekday", "third"} and not last.holiday:
+            shared = {name: value for name, value in last.said.items() if name in ("year", "month", "unit", "back")}
+            if last.unit != Unit.DAY and (last.day or last.third or last.weekday is not None):
+                first = replace(first, **shared)
+        if _has_year(last) and not _has_year(first):
+            end = self.days(last)
+            start = replace(self, latest=end.end).days(first)
+            # "March 15 to 9, 2026" is a slip, and not a range of nearly a year.
+            return self.days(
+                replace(first, year=end.end.year)
+            ) if first.month == last.month and first.month else start, end
+        start = self.days(first)
+        return start, self.days(last) if _has_year(last) else self._next(last, start.start)
+
+    def _next(self, stamp: Stamp, start: date) -> Period:
+        """The end of a range that begins on `start`."""
+        if stamp.month or stamp.quarter:
+            wraps = (stamp.month or 3 * (stamp.quarter or 0)) < start.month
+            return self.days(replace(stamp, year=start.year + wraps))
+        if stamp.day or stamp.third or stamp.week:
+            wraps = bool(stamp.day and start.day - stamp.day > 14)
+            month = step_back(start, Unit.MONTH, -wraps)
+            return self.days(replace(stamp, year=month.year, month=month.month))
+        ahead = 364 if stamp.holiday else 6
+        return replace(self, latest=start + timedelta(ahead)).days(stamp)
+
+    def _find(self, stamp: Stamp) -> Period:
+        if stamp.count is not None:
+            if not stamp.count:
+                raise ValueError
+            return Period(step_back(self.latest + timedelta(1), Unit(stamp.unit or 0), stamp.count), self.latest)
+        if stamp.year is not None:
+            frame = months(stamp.year, 4 if stamp.april else 1, 12)
+            return self._within(stamp, frame, Unit.YEAR)
+        if stamp.back is not None:
+            unit = Unit(stamp.unit or 0)
+            # Counting from the day after the data makes "last week" the one that has just ended.
+            day = step_back(self.latest + timedelta(1), unit, stamp.back) if stamp.back else self.latest
+            found = self._within(stamp, self.whole(unit, day), unit)
+            return self._latest(stamp) if stamp.holiday and found.start > self.latest else found
+        return self._latest(stamp)
+
+    def _latest(self, stamp: Stamp) -> Period:
+        if (
+            stamp.month is not None
+            or stamp.holiday
+            or any(n is not None for n in (stamp.quarter, stamp.half, stamp.week))
+        ):
+            unit = Unit.YEAR
+        elif stamp.day is not None or stamp.third or stamp.leading:
+            unit = Unit.MONTH
+        else:
+            day = self.latest - timedelta(
+                (self.latest.weekday() - (_SATURDAY if stamp.weekend else stamp.weekday or 0)) % 7
+            )
+            return Period(day, day + timedelta(bool(stamp.weekend)))
+        horizon = self.latest
+        if stamp.day and stamp.month:
+            horizon = min(self.latest + timedelta(_LOADING_DAYS), date(self.latest.year, 12, 31))
+        for back in range(-1, _TRIES):
+            with suppress(ValueError):
+                found = self._within(stamp, self.whole(unit, step_back(self.latest, unit, back)), unit)
+                if (found.end if stamp.past else found.start) <= horizon:
+                    return found
+        raise ValueError
+
+    def _within(self, stamp: Stamp, frame: Period, unit: Unit) -> Period:
+        """The part of a year, month or week that the rest of the stamp picks out."""
+        if stamp.holiday:
+            found = holiday_in(stamp.holiday, frame.start.year, self.country)
+            if not found:
+                raise ValueError
+            return found
+        if stamp.quarter is not None and unit == Unit.YEAR:
+            if not 1 <= stamp.quarter <= 4:
+                raise ValueError
+            start = step_back(frame.start, Unit.QUARTER, 1 - stamp.quarter)
+            frame, unit = months(start.year, start.month, 3), Unit.QUARTER
+        if stamp.month is not None:
+            frame, unit = months(frame.start.year + bool(stamp.april and stamp.month < 4), stamp.month), Unit.MONTH
+        if stamp.day is not None:
+            day = (frame.end if stamp.day < frame.start.day else frame.start).replace(day=stamp.day)
+            return Period(day, day)
+        if stamp.week is not None:
+            frame = self._week(frame, stamp.week)
+        return _part(stamp, frame, unit)
+
+    def _week(self, frame: Period, number: int) -> Period:
+        """A week belongs to the month or year that has most of its days, as in ISO 8601."""
+        if number < 0:
+            return self.whole(Unit.WEEK, frame.end - timedelta(3))
+        week = self.whole(Unit.WEEK, frame.start + timedelta(3)).shifted(7 * (number - 1))
+        if not number or week.start > frame.end:
+            raise ValueError
+        return week
+
+
+def _part(stamp: Stamp, frame: Period, unit: Unit) -> Period:
+    if stamp.weekday is not None or stamp.weekend:
+        wanted = _SATURDAY if stamp.weekend else stamp.weekday
+        days = [day for day in frame if day.weekday() == wanted]
+        if len(days) != 1:
+            raise ValueError
+        return Period(days[0], days[0] + timedelta(bool(stamp.weekend)))
+    if stamp.leading:
+        return Period(frame.start, frame.start + timedelta(stamp.leading - 1))
+    number, parts = (stamp.half, 2) if stamp.half else (stamp.third, 3)
+    if not number:
+        return frame
+    if unit > Unit.MONTH and _MONTHS[unit] % parts == 0:
+        start = step_back(frame.start, Unit.MONTH, (1 - number) * _MONTHS[unit] // parts)
+        return months(start.year, start.month, _MONTHS[unit] // parts)
+    length = max(1, (30 if unit == Unit.MONTH else frame.days) // parts)
+    start = min(frame.end, frame.start + timedelta(length * (number - 1)))
+    return Period(start, frame.end if number == parts else start + timedelta(length - 1))
+
+
+def _has_year(stamp: Stamp) -> bool:
+    return stamp.year is not None or stamp.unit is not None

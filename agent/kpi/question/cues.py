@@ -1,0 +1,83 @@
+"""What a question's small words say: why or what, up or down, and by which grain of time."""
+
+import re
+from typing import Literal
+
+from kpi.question import vocabulary
+from kpi.question.sentence import Sentence, Span
+
+_GRAINS = ("day", "week", "month", "quarter", "year")
+_MOVES = ("down", "up", "worse", "better")
+# In the order in which they claim their words.
+KINDS = (
+    *(f"grain_{grain}" for grain in _GRAINS),
+    *("trend", "figure", "why", "idiom", "everything", "follow_up", "what"),
+    *_MOVES,
+)
+_CONNECTIVES = (
+    *("before_exclusion", "after_exclusion", "after_breakdown", "before_baseline", "after_baseline"),
+    *("comparison", "after_since", "before_since", "time_range", "also", "clause"),
+)
+
+
+def claim_cues(sentence: Sentence) -> None:
+    for kind in KINDS:
+        sentence.take(kind)
+    for kind in _CONNECTIVES:
+        for match in vocabulary.pattern(f"<{kind}>").finditer(sentence.rest()):
+            # A lone Japanese character may be a part of a longer word.
+            if match[0].isascii() or len(match[0]) > 1:
+                sentence.claim(Span(*match.span()), "connective")
+
+
+def intent(sentence: Sentence, has_breakdown: bool) -> Literal["why", "what"] | None:
+    if sentence.claimed("why"):
+        return "why"
+    if has_breakdown and not sentence.claimed(*_MOVES):
+        return "what"
+    if sentence.claimed(*_MOVES):
+        # "How much did it fall?" wants the size of a change, which only a diagnosis gives.
+        return "what" if sentence.claimed("what") and has_breakdown else "why"
+    return "what" if sentence.claimed("what") else None
+
+
+def movement(sentence: Sentence, metric: Span | None) -> str | None:
+    """Up, down, better or worse: the first such word in the metric's own clause."""
+    moves = sentence.claimed(*_MOVES)
+    if metric:
+        breaks = [match.start() for match in vocabulary.pattern("<clause>|<why>|,").finditer(sentence.text)]
+        own = [
+            span for span in moves if not any(min(span, metric).end <= at < max(span, metric).start for at in breaks)
+        ]
+        moves = own or moves
+    # In "much higher drop" and "slowed down" the last of two neighbours says which way.
+    while len(moves) > 1 and not sentence.between(moves[0], moves[1]).strip():
+        moves.pop(0)
+    return sentence.claims[moves[0]] if moves else None
+
+
+def grains(sentence: Sentence) -> list[str]:
+    named = [grain for grain in _GRAINS if sentence.claimed(f"grain_{grain}")]
+    return [f"metric_time__{grain}" for grain in named[:1] or ["day"] * bool(sentence.claimed("trend"))]
+
+
+def looks_like_a_filter(sentence: Sentence, phrase: Span) -> bool:
+    """Whether dropping these words could change which rows the answer is about."""
+    before, after, written = sentence.before(phrase), sentence.after(phrase), sentence.quote(phrase)
+    names = sentence.claimed("metric", "dimension", "value", "area")
+    gaps = [sentence.between(phrase, name) for name in names if name.start >= phrase.end]
+    if any(not gap.strip(" -") or vocabulary.joins("modifies", gap) for gap in gaps):
+        return True
+    for name in sentence.claimed("dimension", "value", "area"):
+        gap = sentence.between(*sorted((name, phrase)))
+        if vocabulary.joins("list", gap) or not gap.strip(" =:"):
+            return True
+    if vocabulary.pattern(r"<event>[^,.?、。]*$").search(before) or vocabulary.follows("after_event", after):
+        return False
+    is_a_name = written[0].isupper() and phrase.start > 0 and not re.search(r"[.?!] $", before)
+    return (
+        (is_a_name and not sentence.written.isupper())
+        or before.endswith(('"', "「"))
+        or any(vocabulary.precedes(kind, before) for kind in ("before_filter", "before_exclusion", "before_breakdown"))
+        or any(vocabulary.follows(kind, after) for kind in ("after_filter", "after_exclusion", "after_breakdown"))
+    )

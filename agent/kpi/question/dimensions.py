@@ -1,0 +1,88 @@
+"""The dimensions that a question names, and those by which it asks for a breakdown."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kpi.errors import InputError, UnclearError
+from kpi.question import vocabulary
+from kpi.question.names import Fit, Mention, Names, longest
+from kpi.question.scope import lists
+from kpi.question.sentence import Sentence, Span
+from kpi.question.words import split
+
+if TYPE_CHECKING:
+    from kpi.metrics import Dimension
+
+
+def name_dimensions(sentence: Sentence, dimensions: Sequence["Dimension"]) -> list[Mention["Dimension"]]:
+    """Claim the names of dimensions: whole ones, then parts of them, then misspelt ones."""
+    whole = Names((each, name) for each in dimensions for name in _whole_names(each))
+    parts = Names(
+        (each, word) for each in dimensions for word in {*bare_name(each).split(), *each.name.split("__")[:-1]}
+    )
+    found: list[Mention[Dimension]] = []
+    for names in (whole, parts):
+        mentions = longest(
+            each if names is whole else replace(each, fit=Fit.PARTIAL)
+            for each in names.find(sentence, sentence.free_words())
+            if (names is whole and not _may_be_a_flag(sentence, each)) or asks_for_breakdown(sentence, [each.span])
+        )
+        found += _claimed(sentence, mentions)
+    return sorted([*found, *_claimed(sentence, whole.find_misspelt(sentence))], key=lambda each: each.span)
+
+
+def breakdown(sentence: Sentence, mentions: Sequence[Mention["Dimension"]]) -> list[str]:
+    by_span = {mention.span: mention for mention in mentions}
+    groups = [group for group in lists(sentence, by_span) if asks_for_breakdown(sentence, group)]
+    return [_only(sentence, by_span[span]) for group in groups for span in group]
+
+
+def asks_for_breakdown(sentence: Sentence, group: Sequence[Span]) -> bool:
+    before, after = sentence.before(group[0]), sentence.after(group[-1])
+    return vocabulary.precedes("before_breakdown", before) or vocabulary.follows("after_breakdown", after)
+
+
+def bare_name(dimension: "Dimension") -> str:
+    """The name as people say it: `station__station_name` is "station", and `airline__name` is "airline"."""
+    *entities, short = dimension.name.split("__")
+    words = [word for word in split(short) if word not in vocabulary.words("affix")]
+    return " ".join(words or entities[-1:] or [short])
+
+
+def nearest(dimensions: Sequence["Dimension"]) -> list["Dimension"]:
+    """Those that take the fewest joins to reach."""
+    fewest = min(len(each.joins) for each in dimensions)
+    return [each for each in dimensions if len(each.joins) == fewest]
+
+
+def _whole_names(dimension: "Dimension") -> Iterator[str]:
+    yield from (dimension.name, dimension.name.rpartition("__")[2], bare_name(dimension), *dimension.aliases)
+    if dimension.label:
+        yield dimension.label
+
+
+def _only(sentence: Sentence, mention: Mention["Dimension"]) -> str:
+    words = sentence.quote(mention.span)
+    allowed = [each for each in mention.things if not each.pii]
+    if not allowed:
+        raise InputError(
+            f'"{words}" is marked as personal data, so a question can\'t use it. Choose another dimension.'
+        )
+    choices = [each.name for each in (allowed if mention.fit == Fit.PARTIAL else nearest(allowed))]
+    if len(choices) > 1:
+        raise UnclearError(f'"{words}" fits several dimensions. Name one of {", ".join(choices)}.', choices)
+    return choices[0]
+
+
+def _may_be_a_flag(sentence: Sentence, mention: Mention["Dimension"]) -> bool:
+    """The "new" of "new users" is a value of `is_new`, and is left for the search of values."""
+    is_flag = any(re.search(r"__(is|has)_|_flag$", each.name) for each in mention.things)
+    return is_flag and "_" not in sentence[mention.span]
+
+
+def _claimed(sentence: Sentence, mentions: list[Mention["Dimension"]]) -> list[Mention["Dimension"]]:
+    for mention in mentions:
+        sentence.claim(mention.span, "dimension")
+    return mentions

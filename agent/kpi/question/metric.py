@@ -1,0 +1,162 @@
+"""Which metrics a question names, and which of them it is about."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from kpi.errors import UnclearError
+from kpi.question import vocabulary
+from kpi.question.names import Fit, Mention, Names, longest
+from kpi.question.sentence import Sentence, Span
+from kpi.question.words import meanings, split, stem, stems_of
+
+MAX_CHOICES = 10
+
+
+@dataclass(frozen=True)
+class _Term:
+    span: Span
+    text: str
+
+
+class MetricNames:
+    def __init__(self, names: Mapping[str, Sequence[str]]) -> None:
+        self._known = names
+        self._names = Names((metric, name) for metric, others in names.items() for name in {metric, *others})
+        self._ratio = stems_of("ratio")
+        self._qualifiers = self._ratio | stems_of("statistic")
+
+    def spelt_out(self, sentence: Sentence, times: Iterable[Span]) -> list[Mention[str]]:
+        """Whole names. One that starts inside a time is none: "the last 7 days' revenue" is not "7-day revenue"."""
+        times = list(times)
+        return longest(
+            mention
+            for mention in self._names.find(sentence, sentence.free_words())
+            if all(mention.span.holds(time) for time in times if time.overlaps(mention.span))
+        )
+
+    def settle(self, sentence: Sentence, mentions: Sequence[Mention[str]], *, loosely: bool) -> list[Mention[str]]:
+        """The metrics asked about, the subject first. `loosely` accepts a part of a name when there is no whole one."""
+        mentions = longest([*mentions, *self._misspelt(sentence)])
+        for mention in mentions:
+            sentence.claim(mention.span, "metric")
+        if mentions:
+            named = _subject(sentence, mentions)
+            sentence.release(*(mention.span for mention in mentions if mention not in named))
+            named[0], words = self._qualified(sentence, named[0])
+        else:
+            terms = self._terms(sentence, sentence.unexplained())
+            found = self._best(terms, whole=True) or (self._best(terms, whole=False) if loosely else None)
+            named, words = ([found[0]], found[1]) if found else ([], [])
+        for span in words:
+            sentence.claim(span, "metric")
+        return named
+
+    def _misspelt(self, sentence: Sentence) -> list[Mention[str]]:
+        """Slips, also in a name of which a shorter one was found: "convresion rate", "organic convesions"."""
+        if not sentence.unexplained():
+            return []
+        return self._names.find_misspelt(sentence, sentence.claimed("metric"))
+
+    def _qualified(self, sentence: Sentence, mention: Mention[str]) -> tuple[Mention[str], list[Span]]:
+        """The metric that stray words make of a mention, and those words: "the rate of conversions" is a rate."""
+        own = self._terms(sentence, [word for word in sentence.words if mention.span.holds(word)])
+        stray = self._terms(sentence, sentence.free_words())
+        strays = [term for term in stray if term.text in self._qualifiers and not self._has(mention, term.text)]
+        if not strays:
+            return mention, []
+        whole = self._best([*own, *stray], whole=True, needing={term.text for term in strays})
+        if whole and all(self._has(whole[0], term.text) for term in own if term.text not in self._qualifiers):
+            return whole
+        rates = [term for term in strays if term.text in self._ratio and sentence[term.span] != "per"]
+        if not rates:
+            return mention, []
+        if whole:
+            return whole
+        words = sentence.quote(_cover([mention.span, rates[0].span]))
+        raise self.unclear(f'No metric is called "{words}".', self.nearest(words))
+
+    def own_words(self, sentence: Sentence, metric: str) -> list[Span]:
+        """Unexplained words that repeat a part of one of the metric's names."""
+        own = {term for thing, terms in self._names.terms if thing == metric for term in terms}
+        return [term.span for term in self._terms(sentence, sentence.unexplained()) if term.text in own]
+
+    def nearest(self, words: str, favoured: Sequence[str] = ()) -> list[str]:
+        """All the metrics, those that share most with `words` first."""
+        said = {term for _, _, terms in meanings([*map(stem, split(words))]) for term in terms}
+        shared = dict.fromkeys(self._known, 0.0)
+        for metric, terms in self._names.terms:
+            weight = sum(0.5 if term in self._qualifiers else 1 for term in said.intersection(terms))
+            shared[metric] = max(shared[metric], weight)
+        return sorted(shared, key=lambda metric: (-shared[metric], metric not in favoured))
+
+    def unclear(self, reason: str, choices: Sequence[str]) -> UnclearError:
+        if not choices:
+            return UnclearError("The project has no metrics. Define one in dbt's semantic layer.")
+        more = f", and {len(choices) - MAX_CHOICES:,} more that `kpi search` finds" if choices[MAX_CHOICES:] else ""
+        listed = choices[:MAX_CHOICES]
+        return UnclearError(f"{reason} Name one of these metrics: {', '.join(listed)}{more}.", listed)
+
+    def _has(self, mention: Mention[str], term: str) -> bool:
+        return any(term in terms for metric, terms in self._names.terms if metric in mention.things)
+
+    def _terms(self, sentence: Sentence, words: Sequence[Span]) -> list[_Term]:
+        found = meanings([stem(sentence[word]) for word in words])
+        return [_Term(Span(words[a].start, words[b - 1].end), term) for a, b, terms in found for term in terms]
+
+    def _best(
+        self, said: Sequence[_Term], *, whole: bool, needing: Iterable[str] = ()
+    ) -> tuple[Mention[str], list[Span]] | None:
+        """The metrics that share most terms with the question, in any order, and the words that they use."""
+        texts, needing = {term.text for term in said}, set(needing)
+        scores: dict[str, tuple[int, bool, frozenset[str]]] = {}
+        for metric, terms in self._names.terms:
+            shared = frozenset(texts.intersection(terms))
+            missing = set(terms) - shared
+            # One Japanese character in common is no likeness.
+            telling = [term for term in shared - self._qualifiers if len(term) > 1]
+            if (not missing and len(shared) > 1 if whole else telling) and (not needing or needing & shared):
+                # "Cancellations" is a count: it is not the cancellation rate while something else fits.
+                score = (len(shared), not missing & self._ratio and not self._is_ratio(metric, texts), shared)
+                scores[metric] = max(scores.get(metric, score), score, key=lambda each: each[:2])
+        if not scores:
+            return None
+        top = max(score[:2] for score in scores.values())
+        best = [metric for metric, score in scores.items() if score[:2] == top]
+        used = [term.span for term in said if any(term.text in scores[metric][2] for metric in best)]
+        return Mention(_cover(used), tuple(best), Fit.SYNONYM if whole else Fit.PARTIAL), used
+
+    def _is_ratio(self, metric: str, said: set[str]) -> bool:
+        """Whether the metric's own name makes it a rate that the question did not ask for."""
+        return bool(self._ratio.intersection(map(stem, split(metric))) - said)
+
+
+def _subject(sentence: Sentence, mentions: Sequence[Mention[str]]) -> list[Mention[str]]:
+    """The mention that the question is about, then those that are listed with it or stand in another clause."""
+    heads = [
+        mention
+        for mention, following in pairwise([*mentions, None])
+        if mention and not (following and _modifies(sentence.between(mention.span, following.span)))
+    ]
+    # "Visits are up, so why is CVR down?" and 「訪問は増えたのに、CVRが下がったのはなぜ」 are both about CVR.
+    turns = [match.end() for match in vocabulary.pattern("<why>|<turn>").finditer(sentence.text)]
+    later = [[each for each in heads if each.span.start >= turn] for turn in turns]
+    first = next((found[0] for found in reversed(later) if found), heads[0])
+    others = [each for each in heads if each is not first and not _is_an_aside(sentence, each.span)]
+    return [first, *others]
+
+
+def _modifies(gap: str) -> bool:
+    return not gap.strip() or vocabulary.joins("modifies", gap)
+
+
+def _is_an_aside(sentence: Sentence, span: Span) -> bool:
+    """The "users" of "for iOS users" and the "order" of "by order status" are not metrics."""
+    before = sentence.before(span)
+    if vocabulary.precedes("list", before) or vocabulary.follows("list", sentence.after(span)):
+        return vocabulary.precedes("before_breakdown", before)
+    return not vocabulary.pattern("<clause>").search(sentence.text)
+
+
+def _cover(spans: Sequence[Span]) -> Span:
+    return Span(min(span.start for span in spans), max(span.end for span in spans))

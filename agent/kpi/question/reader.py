@@ -1,0 +1,278 @@
+"""Reading a question, one kind of word after another, until all of them are explained."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, timedelta
+from difflib import get_close_matches
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Literal
+
+from kpi.errors import InputError, UnclearError
+from kpi.language import Phrases, language_of
+from kpi.period import Period
+from kpi.question import cues, scope
+from kpi.question.almanac import Almanac
+from kpi.question.dimensions import asks_for_breakdown, breakdown, name_dimensions
+from kpi.question.follow_up import follow_up
+from kpi.question.metric import MAX_CHOICES, MetricNames
+from kpi.question.names import Fit, Mention, Names, longest
+from kpi.question.reading import Filter, Reading
+from kpi.question.sentence import Sentence, Span
+from kpi.question.stamps import Stamp, find_stamps
+from kpi.question.timing import Timing, read_timing
+from kpi.question.values import MAX_VALUES, ValueFinder
+from kpi.question.words import terms_of
+from kpi.segment import Value
+from kpi.workspace import Workspace
+
+if TYPE_CHECKING:
+    from kpi.context import Area
+    from kpi.metrics import Dimension
+
+MAX_CHARACTERS = 1000
+_DAYS_OF_VALUES = 366
+
+
+def read_question(
+    workspace: Workspace,
+    text: str,
+    *,
+    latest_day: Callable[[str], date],
+    metric: str | None = None,
+    previous: Reading | None = None,
+) -> Reading:
+    """What a question asks. `metric` overrides the one it names, and `previous` is what a follow-up builds on.
+
+    Raises UnclearError, with the choices, rather than guess.
+    """
+    if len(text) > MAX_CHARACTERS or len(Sentence(text).text) > MAX_CHARACTERS:
+        raise InputError(f"The question is longer than {MAX_CHARACTERS:,} characters, the limit. Shorten it.")
+    if metric is not None:
+        metric = workspace.catalog.metric(metric).name
+    return _Reader(workspace, Sentence(text), cache(latest_day), previous).read(metric)
+
+
+class _Reader:
+    def __init__(
+        self, workspace: Workspace, sentence: Sentence, latest_day: Callable[[str], date], previous: Reading | None
+    ) -> None:
+        self.workspace = workspace
+        self.sentence = sentence
+        self.latest_day = latest_day
+        self.previous = previous
+        # A bare name, such as "iOS?", says nothing of the language.
+        is_bare = previous and sentence.written.isascii() and len(sentence.words) < 2
+        self.language = previous.language if previous and is_bare else language_of(sentence.written)
+        self.say = Phrases("kpi.question", self.language)
+        self.names = MetricNames(workspace.catalog.metric_names())
+        self.areas = {area.name: area for area in workspace.knowledge.areas()}
+        self.notes: list[str] = []
+        self.metrics: list[str] = []
+        self.subject: Span | None = None
+        self.is_metric_certain = True
+
+    def read(self, given: str | None) -> Reading:
+        sentence = self.sentence
+        kept, excluded, mentions = self._claim_names()
+        self._choose_metrics(mentions, given, [name for area in kept for name in area.metrics])
+        by, filters, ignored = self._slice()
+        intent = cues.intent(sentence, bool(by))
+        # A whole question that names its metric starts afresh.
+        is_new = intent and sentence.claimed("metric") and not sentence.claimed("follow_up")
+        previous = None if is_new else self.previous
+        intent = intent or (previous.intent if previous else "what")
+        if intent == "why" and self.metrics[1:]:
+            self._note("other_metrics", metric=self.metrics[0], others=self._listed(self.metrics[1:]))
+        timing = self._timing(intent, previous)
+        for each in filters:
+            values = self.say("notes.or").join(map(str, each.values))
+            self._note("excluded" if each.excluded else "kept", dimension=each.dimension, values=values)
+        if ignored:
+            self._note("ignored", words=self._listed(ignored))
+        reading = Reading(
+            intent,
+            self.metrics[0],
+            tuple(self.metrics),
+            timing.period,
+            timing.baseline,
+            by=tuple(dict.fromkeys(by)),
+            direction=self._direction(),
+            language=self.language,
+            notes=(*self.notes, *timing.notes),
+            filters=tuple(filters),
+            ignored=tuple(ignored),
+            areas=tuple(area.name for area in kept),
+            excluded_areas=tuple(area.name for area in excluded),
+        )
+        return self._filtered(follow_up(sentence, reading, previous, self.areas) if previous else reading)
+
+    def _claim_names(self) -> tuple[list["Area"], list["Area"], list[Mention[str]]]:
+        """Claim metrics and areas first, since their names may hold any word; then times and small words."""
+        sentence = self.sentence
+        area_names = Names((area.name, name) for area in self.areas.values() for name in (area.name, *area.aliases))
+        metrics = self.names.spelt_out(sentence, (stamp.span for stamp in self._stamps()))
+        areas = [each for each in area_names.find(sentence, sentence.words) if not sentence.is_filler(each.span)]
+        winners = longest([*metrics, *areas])
+        metrics = [each for each in metrics if each in winners]
+        areas = [each for each in winners if each not in metrics]
+        for kind, mentions in (("metric", metrics), ("area", areas)):
+            for mention in mentions:
+                sentence.claim(mention.span, kind)
+        for stamp in self._stamps():
+            sentence.claim(stamp.span, "time")
+        cues.claim_cues(sentence)
+        for mention in area_names.find_misspelt(sentence):
+            sentence.claim(mention.span, "area")
+            areas.append(mention)
+        out = scope.left_out(sentence, (mention.span for mention in areas))
+        chosen = {self._one_area(mention, mention.span in out): mention.span in out for mention in areas}
+        kept = [self.areas[name] for name, is_out in chosen.items() if not is_out]
+        return kept, [self.areas[name] for name, is_out in chosen.items() if is_out], metrics
+
+    def _one_area(self, mention: Mention[str], is_excluded: bool) -> str:
+        words = self.sentence.quote(mention.span)
+        if len(mention.things) > 1:
+            raise UnclearError(
+                f'"{words}" fits several areas. Name one of {", ".join(mention.things)}.', mention.things
+            )
+        self._note("area_excluded" if is_excluded else "area", words=words, area=mention.things[0])
+        return mention.things[0]
+
+    def _choose_metrics(self, mentions: list[Mention[str]], given: str | None, favoured: Sequence[str]) -> None:
+        sentence = self.sentence
+        fallback = [given] if given else list(self.previous.metrics or [self.previous.metric]) if self.previous else []
+        named = self.names.settle(sentence, mentions, loosely=not fallback or self._is_a_whole_question())
+        self.subject = named[0].span if named else None
+        if given or not named:
+            known = self.workspace.catalog.metric_names()
+            self.metrics = fallback or (list(known) if len(known) == 1 else [])
+            self.is_metric_certain = bool(given)
+            if not self.metrics:
+                raise self._no_metric(favoured)
+            if not fallback:
+                self._note("only_metric", metric=self.metrics[0])
+        for mention in () if given else named:
+            choices = [each for each in mention.things if each in favoured] or mention.things
+            if len(choices) > 1:
+                raise self.names.unclear(f'"{sentence.quote(mention.span)}" fits several metrics.', choices)
+            if mention.fit > Fit.EXACT or len(mention.things) > 1:
+                self._note("metric", words=sentence.quote(mention.span), metric=choices[0])
+            self.is_metric_certain &= mention.fit != Fit.PARTIAL
+            self.metrics += [] if choices[0] in self.metrics else [choices[0]]
+        for span in self.names.own_words(sentence, self.metrics[0]):
+            if not asks_for_breakdown(sentence, [span]):
+                sentence.claim(span, "connective")
+
+    def _is_a_whole_question(self) -> bool:
+        return bool(self.sentence.claimed("why", "what")) and not self.sentence.claimed("follow_up")
+
+    def _no_metric(self, favoured: Sequence[str] = ()) -> UnclearError:
+        words = " ".join(self.sentence.quote(phrase) for phrase in self.sentence.phrases())
+        reason = f'No metric is called "{words}".' if words else "The question names no metric."
+        return self.names.unclear(reason, self.names.nearest(self.sentence.text, favoured))
+
+    def _slice(self) -> tuple[list[str], list[Filter], list[str]]:
+        """The breakdown, the filters, and the words that are left over."""
+        sentence = self.sentence
+        if not sentence.unexplained():
+            return cues.grains(sentence), [], []
+        named = name_dimensions(sentence, self._dimensions)
+        finder = ValueFinder(sentence, named, self._values)
+        finder.find(self._dimensions)
+        described = set(terms_of(self.workspace.catalog.metric(self.metrics[0]).description or ""))
+        is_loose = not self.is_metric_certain
+        finder.guess([each for each in sentence.phrases() if is_loose or cues.looks_like_a_filter(sentence, each)])
+        for phrase in sentence.phrases():
+            if cues.looks_like_a_filter(sentence, phrase):
+                raise self._unknown(phrase, finder)
+            if is_loose and not described.issuperset(terms_of(sentence[phrase])) and self._may_be_a_metric(phrase):
+                raise self._no_metric()
+        by = breakdown(sentence, [each for each in named if sentence.claims.get(each.span) == "dimension"])
+        return [*cues.grains(sentence), *by], finder.filters(), [*map(sentence.quote, sentence.phrases())]
+
+    def _may_be_a_metric(self, phrase: Span) -> bool:
+        """With a metric named in part, only a word beside it can be the rest of another name."""
+        named = self.sentence.claimed("metric")
+        return not named or any(not self.sentence.between(*sorted((each, phrase))).strip() for each in named)
+
+    @cached_property
+    def _dimensions(self) -> list["Dimension"]:
+        return [each for each in self.workspace.metrics.dimensions(*self.metrics) if each.kind == "categorical"]
+
+    def _values(self, dimension: "Dimension", like: str | None) -> list[tuple[Value, float]]:
+        table = self.workspace.metrics.values(
+            self.metrics[0], dimension.name, period=self._period_of_values, like=like, limit=MAX_VALUES
+        )
+        return [(row[0], abs(float(row[1] or 0))) for row in table.rows]
+
+    @cached_property
+    def _period_of_values(self) -> Period:
+        """From a year before anything that is asked about, so that a value which has vanished is still found."""
+        latest = self.latest_day(self.metrics[0])
+        periods = [Period(latest, latest), self.previous.period if self.previous else None]
+        # Times are read properly once the values have taken their words; here they only bound the query.
+        with suppress(InputError):
+            timing = self._timing("why", self.previous)
+            periods += [timing.period, timing.baseline]
+        return Period(min(each.start for each in periods if each) - timedelta(_DAYS_OF_VALUES), latest)
+
+    def _unknown(self, phrase: Span, finder: ValueFinder) -> UnclearError:
+        words, metric = self.sentence.quote(phrase), self.metrics[0]
+        if asks_for_breakdown(self.sentence, [phrase]):
+            choices = [each.name for each in self._dimensions if not each.pii][:MAX_CHOICES]
+            known = f"It can be split by {', '.join(choices)}." if choices else "It has only time."
+            return UnclearError(f'The metric {metric} has no dimension "{words}". {known}', choices)
+        hinted = finder.hints(phrase)
+        if hinted and all(each.pii for each in hinted):
+            return UnclearError(f"{hinted[0].name} is marked as personal data, so a question can't filter on it.")
+        known_values = [str(found.value) for found in finder.seen if not hinted or found.dimension in hinted]
+        candidates = list(dict.fromkeys([*([] if hinted else self.areas), *known_values]))
+        choices = get_close_matches(words.lower(), candidates, MAX_CHOICES, 0 if hinted else 0.6)
+        offer = f" Did you mean {' or '.join(choices)}?" if choices else ""
+        unsearched = " Not every dimension was searched: write its name beside the value." if finder.unsearched else ""
+        reason = f'"{words}" matches no area, date or dimension value of the metric {metric}.'
+        return UnclearError(f"{reason}{offer}{unsearched} Correct it, or ask without it.", choices)
+
+    def _stamps(self) -> list[Stamp]:
+        return find_stamps(self.sentence.without("metric", "area", "value"), self.workspace.project.settings.country)
+
+    def _timing(self, intent: str, previous: Reading | None) -> Timing:
+        settings = self.workspace.project.settings
+        stamps = self._stamps()
+        if not stamps:
+            return Timing()
+        almanac = Almanac(self.latest_day(self.metrics[0]), settings.first_weekday, settings.country)
+        earlier = previous.period if previous else None
+        return read_timing(
+            self.sentence, stamps, almanac, self.language, about_a_change=intent == "why", earlier=earlier
+        )
+
+    def _direction(self) -> Literal[1, -1] | None:
+        movement = cues.movement(self.sentence, self.subject)
+        if movement in ("better", "worse"):
+            good = self.workspace.catalog.metric(self.metrics[0]).good_direction
+            movement = good if movement == "better" else {"up": "down", "down": "up"}.get(good or "")
+        return 1 if movement == "up" else -1 if movement == "down" else None
+
+    def _filtered(self, reading: Reading) -> Reading:
+        kept, excluded = (
+            [self.areas[name] for name in names if name in self.areas]
+            for names in (reading.areas, reading.excluded_areas)
+        )
+        conditions = scope.area_filter(kept, excluded)
+        conditions += [scope.value_filter(each, self.workspace.warehouse.dialect) for each in reading.filters]
+        return replace(
+            reading,
+            area=kept[0].name if len(kept) == 1 else None,
+            segment={
+                each.dimension: each.values[0] for each in reading.filters if not (each.excluded or each.values[1:])
+            },
+            where=scope.all_of(conditions),
+        )
+
+    def _note(self, key: str, **values: object) -> None:
+        self.notes.append(self.say(f"notes.{key}", **values))
+
+    def _listed(self, words: Sequence[str]) -> str:
+        return self.say("notes.comma").join(words)

@@ -1,0 +1,71 @@
+"""The rows that a question is about: which names it leaves out, and the filter in SQL."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from kpi.question import vocabulary
+from kpi.question.reading import Filter
+from kpi.question.sentence import Sentence, Span
+
+if TYPE_CHECKING:
+    from kpi.context import Area
+
+
+def lists(sentence: Sentence, spans: Iterable[Span]) -> list[list[Span]]:
+    """Spans grouped as the question lists them: "iOS, Android and desktop" is one group."""
+    groups: list[list[Span]] = []
+    for span in sorted(spans):
+        if groups and vocabulary.joins("list", sentence.between(groups[-1][-1], span)):
+            groups[-1].append(span)
+        else:
+            groups.append([span])
+    return groups
+
+
+def left_out(sentence: Sentence, spans: Iterable[Span]) -> set[Span]:
+    """Those of `spans` that the question excludes, as in "except iOS and Android" or 「iOS以外」."""
+    return {
+        span
+        for group in lists(sentence, spans)
+        if vocabulary.precedes("before_exclusion", sentence.before(group[0]))
+        or vocabulary.follows("after_exclusion", sentence.after(group[-1]))
+        for span in group
+    }
+
+
+def area_filter(kept: Sequence["Area"], excluded: Sequence["Area"]) -> list[str]:
+    """The conditions that select some areas and leave out others."""
+    conditions = [f"({_closed(area.filter)}) IS NOT TRUE" for area in excluded if area.filter]
+    filters = [_closed(area.filter) for area in kept if area.filter]
+    if filters and len(filters) == len(kept):
+        conditions.insert(0, filters[0] if len(filters) == 1 else " OR ".join(f"({each})" for each in filters))
+    return conditions
+
+
+def filters_on(area: "Area", dimension: str) -> bool:
+    return bool(re.search(rf"\b{re.escape(dimension)}\b", area.filter or ""))
+
+
+def value_filter(chosen: Filter, dialect: str) -> str:
+    """One condition. Leaving a value out keeps the rows that have none."""
+    from sqlglot import exp
+
+    column = exp.column(chosen.dimension)
+    values = [exp.convert(value) for value in chosen.values]
+    matches = column.eq(values[0]) if len(values) == 1 else column.isin(*values)
+    if not chosen.excluded:
+        return matches.sql(dialect)
+    differs = column.neq(values[0]) if len(values) == 1 else matches.not_()
+    return differs.or_(column.is_(exp.null())).sql(dialect)
+
+
+def all_of(conditions: Sequence[str]) -> str | None:
+    if len(conditions) == 1:
+        return conditions[0]
+    return " AND ".join(f"({condition})" for condition in conditions) or None
+
+
+def _closed(condition: str) -> str:
+    """A condition whose closing comment can't swallow what is written after it."""
+    return f"{condition}\n" if "--" in condition or "#" in condition else condition

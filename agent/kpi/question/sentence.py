@@ -1,0 +1,114 @@
+"""A question whose words are claimed, a few at a time, by whatever explains them."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from kpi.question import vocabulary
+from kpi.question.words import WORD, fold, stem, stems_of, tidy
+
+_CLAIMED = "\0"
+_HIRAGANA = re.compile("[ぁ-ゖ]")
+_SCRIPT_RUN = re.compile("[ァ-ヺー]+|[㐀-鿿々]+")
+
+
+@dataclass(frozen=True, order=True)
+class Span:
+    start: int
+    end: int
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+class Sentence:
+    def __init__(self, question: str) -> None:
+        self.written = tidy(question)
+        self.text = fold(self.written)
+        self.words = [Span(*word.span()) for word in WORD.finditer(self.text)]
+        self.claims: dict[Span, str] = {}
+
+    def __getitem__(self, span: Span) -> str:
+        return self.text[span.start : span.end]
+
+    def quote(self, span: Span) -> str:
+        return self.written[span.start : span.end]
+
+    def before(self, span: Span) -> str:
+        return self.text[: span.start]
+
+    def after(self, span: Span) -> str:
+        return self.text[span.end :]
+
+    def between(self, first: Span, second: Span) -> str:
+        return self.text[first.end : second.start]
+
+    def claim(self, span: Span, kind: str) -> None:
+        """Explain a span, in place of whatever explained a part of it."""
+        self.claims = {other: was for other, was in self.claims.items() if not other.overlaps(span)} | {span: kind}
+
+    def release(self, *spans: Span) -> None:
+        self.claims = {span: kind for span, kind in self.claims.items() if span not in spans}
+
+    def claimed(self, *kinds: str) -> list[Span]:
+        return sorted(span for span, kind in self.claims.items() if kind in kinds)
+
+    def rest(self) -> str:
+        """The text with everything claimed blanked out."""
+        return self.without(*self.claims.values())
+
+    def without(self, *kinds: str) -> str:
+        characters = list(self.text)
+        for span in self.claimed(*kinds):
+            characters[span.start : span.end] = _CLAIMED * (span.end - span.start)
+        return "".join(characters)
+
+    def take(self, kind: str) -> None:
+        """Claim each unclaimed phrase that the catalogs list under `kind`."""
+        for match in vocabulary.pattern(f"<{kind}>").finditer(self.rest()):
+            self.claim(Span(*match.span()), kind)
+
+    def free_words(self) -> list[Span]:
+        rest = self.rest()
+        return [word for word in self.words if _CLAIMED not in rest[word.start : word.end]]
+
+    def unexplained(self) -> list[Span]:
+        """The unclaimed words that may carry meaning."""
+        known: set[int] = set()
+        for run in _SCRIPT_RUN.finditer(self.rest()):
+            if _japanese_filler().fullmatch(run[0]) or self._is_inflected(Span(*run.span())):
+                known.update(range(*run.span()))
+        return [word for word in self.free_words() if word.start not in known and not self.is_filler(word)]
+
+    def phrases(self) -> list[Span]:
+        """The unexplained words, with neighbours joined."""
+        joined: list[Span] = []
+        for word in self.unexplained():
+            if joined and re.fullmatch(r"[ _\-'/.&]*", self.between(joined[-1], word)):
+                word = Span(joined.pop().start, word.end)
+            joined.append(word)
+        return joined
+
+    def is_filler(self, word: Span) -> bool:
+        """Whether a word is only grammar or small talk. "US" and the "A" of "plan A" are not."""
+        if _HIRAGANA.match(self[word]):
+            return True
+        if not self[word].isascii() or stem(self[word]) not in stems_of("filler"):
+            return False
+        written = self.quote(word)
+        is_code = written.isupper() and len(written) <= 3 and written not in ("I", "OK", "KPI", "CEO")
+        is_shouted = self.written.isupper() and self.written.isascii()
+        return not is_code or is_shouted or (word.start == 0 and self.after(word).startswith(" "))
+
+    def _is_inflected(self, run: Span) -> bool:
+        """One kanji and then kana other than a particle is a verb or an adjective."""
+        return run.end - run.start == 1 and bool(re.match("(?![のではがをとにもやだ]|から)[ぁ-ゖ]", self.after(run)))
+
+
+@cache
+def _japanese_filler() -> re.Pattern[str]:
+    listed = sorted((word for word in vocabulary.words("filler") if not word.isascii()), key=len, reverse=True)
+    return re.compile(f"(?:{'|'.join(listed)}){{1,4}}")

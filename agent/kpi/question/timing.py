@@ -1,0 +1,245 @@
+"""The period that a question asks about, and the baseline that it compares with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from kpi.errors import InputError, UnclearError
+from kpi.language import Language, Phrases
+from kpi.period import Period
+from kpi.question import vocabulary
+from kpi.question.almanac import Almanac, months, step_back
+from kpi.question.sentence import Sentence, Span
+from kpi.question.stamps import Stamp, Unit
+
+_YEARS = range(1900, 2201)
+_REFUSALS = {
+    "fiscal": 'The fiscal calendar is not known, so "{}" is unclear. Give the days, as in 2025-04-01..2026-03-31.',
+    "future": '"{}" is after the end of the data. Ask about a time that has passed.',
+}
+
+
+@dataclass(frozen=True)
+class Timing:
+    period: Period | None = None
+    baseline: Period | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Time:
+    """One stamp, or the two ends of a range."""
+
+    first: Stamp
+    last: Stamp | None = None
+
+    @property
+    def span(self) -> Span:
+        return Span(self.first.span.start, (self.last or self.first).span.end)
+
+
+def read_timing(
+    sentence: Sentence,
+    stamps: Sequence[Stamp],
+    almanac: Almanac,
+    language: Language,
+    *,
+    about_a_change: bool = False,
+    earlier: Period | None = None,
+) -> Timing:
+    """`earlier` is the period of the question before, from which a follow-up's "the week before" is counted."""
+    for stamp in stamps:
+        if stamp.refused:
+            raise InputError(_REFUSALS[stamp.refused].format(sentence.quote(stamp.span)))
+    times = _pair_up(sentence, _settle_order(sentence, stamps, language))
+    reader = _Reader(sentence, almanac, Phrases("kpi.question", language), earlier)
+    try:
+        timing = reader.read(times, about_a_change)
+        if all(
+            day.year in _YEARS for each in (timing.period, timing.baseline) if each for day in (each.start, each.end)
+        ):
+            return timing
+    except (ValueError, OverflowError):
+        pass
+    words = " and ".join(f'"{sentence.quote(time.span)}"' for time in times)
+    raise InputError(f"The calendar has no such day or range as {words}. Check it, or write it as in 2026-03-09.")
+
+
+def _settle_order(sentence: Sentence, stamps: Sequence[Stamp], language: Language) -> list[Stamp]:
+    """Decide whether dates such as 03/04 put the month first. One that can be read only one way settles the rest."""
+    doubtful = [stamp for stamp in stamps if stamp.either_order]
+    month_first = any((stamp.day or 0) > 12 or (language == "ja" and not stamp.year) for stamp in doubtful)
+    if not month_first and any((stamp.month or 0) > 12 for stamp in doubtful):
+        return [replace(each, month=each.day, day=each.month) if each.either_order else each for each in stamps]
+    for stamp in doubtful:
+        if not month_first and stamp.month and stamp.day and stamp.month != stamp.day:
+            orders = ((stamp.month, stamp.day), (stamp.day, stamp.month))
+            choices = [
+                f"{stamp.year}-{month:02}-{day:02}" if stamp.year else f"{date(2000, month, day):%B} {day}"
+                for month, day in orders
+            ]
+            words = sentence.quote(stamp.span)
+            raise UnclearError(f'"{words}" can be read two ways. Write {" or ".join(choices)}.', choices)
+    return list(stamps)
+
+
+def _pair_up(sentence: Sentence, stamps: Sequence[Stamp]) -> list[_Time]:
+    times: list[_Time] = []
+    for stamp in stamps:
+        if times and not times[-1].last:
+            first = times[-1].first
+            gap = sentence.between(first.span, stamp.span)
+            is_pair = vocabulary.precedes("before_pair", sentence.before(first.span))
+            is_pair |= bool(first.day and stamp.day == first.day + 1)
+            is_range = vocabulary.joins("time_range", gap) and not (
+                vocabulary.joins("after_baseline", gap) and not first.day
+            )
+            if is_range or (is_pair and vocabulary.joins("time_and", gap)):
+                times[-1] = _Time(first, stamp)
+                continue
+        times.append(_Time(stamp))
+    return times
+
+
+@dataclass(frozen=True)
+class _Reader:
+    sentence: Sentence
+    almanac: Almanac
+    say: Phrases
+    earlier: Period | None
+
+    def read(self, times: list[_Time], about_a_change: bool) -> Timing:
+        against = [time for time in times if self._is_baseline(time)]
+        asked = [time for time in times if time not in against]
+        if len(asked) == 1 and not against and about_a_change and self._is_a_step(asked[0]):
+            start, end = self.almanac.range(asked[0].first, asked[0].last or asked[0].first)
+            return self._timing(asked[0], self._so_far(end), asked[0], start)
+        if len(asked) == 2 and not against:
+            if vocabulary.pattern("<comparison>").search(self.sentence.text) or asked[1].first.relative:
+                asked.sort(key=lambda time: (not time.first.relative, self._days(time)), reverse=True)
+                against.append(asked.pop())
+            elif self._is_a_step(both := _Time(asked[0].first, asked[1].first)):
+                asked = [both]
+        if len(against) > 1 and all(time.first.relative for time in against):
+            asked = against
+        for several in (asked, against):
+            if len(several) > 1:
+                choices = [self.sentence.quote(time.span) for time in several]
+                raise UnclearError(f"The question names several times: {', '.join(choices)}. Ask about one.", choices)
+        period = self._period(asked[0]) if asked else None
+        if not against:
+            return self._timing(asked[0], period, None, None)
+        period = period or self.earlier or self._present(against[0])
+        return self._timing(asked[0] if asked else None, period, against[0], self._baseline(against[0], period))
+
+    def _timing(
+        self, asked: _Time | None, period: Period | None, against: _Time | None, baseline: Period | None
+    ) -> Timing:
+        notes = []
+        if asked and (words := self.sentence.quote(asked.span)) != str(period):
+            notes.append(self.say("notes.period", words=words, period=period, latest=self.almanac.latest))
+        if not asked and period and not self.earlier:
+            notes.append(self.say("notes.chosen_period", period=period))
+        if against:
+            notes.append(self.say("notes.baseline", words=self.sentence.quote(against.span), period=baseline))
+        return Timing(period, baseline, tuple(notes))
+
+    def _is_baseline(self, time: _Time) -> bool:
+        before, after = self.sentence.before(time.span), self.sentence.after(time.span)
+        # "Down from last week" compares, but "down from March 3" and "from January to March" do not.
+        is_change = not time.last and not time.first.day and vocabulary.precedes("before_change", before)
+        is_marked = vocabulary.precedes("before_baseline", before) or vocabulary.follows("after_baseline", after)
+        return bool(time.first.compares or time.first.same or is_change or is_marked)
+
+    def _is_a_step(self, time: _Time) -> bool:
+        """Whether a range is two neighbouring weeks or months, as in "fell from January to February"."""
+        if not time.last:
+            return False
+        start, end = self.almanac.range(time.first, time.last)
+        return start.days >= 7 and (end.start - start.end).days == 1
+
+    def _days(self, time: _Time) -> Period:
+        if time.last:
+            start, end = self.almanac.range(time.first, time.last)
+            found = Period(start.start, end.end)
+        else:
+            found = self.almanac.days(time.first)
+        # Days that the user spelt out are never trimmed, but "March" in the middle of March is the month so far.
+        closing = time.last or time.first
+        return found if closing.day and closing.week_of is None else self._so_far(found)
+
+    def _so_far(self, period: Period) -> Period:
+        return Period(period.start, self.almanac.latest) if self.almanac.latest in period else period
+
+    def _period(self, time: _Time) -> Period:
+        if time.first.relative and self.earlier and _is_an_offset(time):
+            return self._before(self.earlier, time.first)
+        if time.first.said.keys() == {"relative"}:
+            raise UnclearError(f'"{self.sentence.quote(time.span)}" needs a period to count from. Name the days.')
+        found = self._days(time)
+        if time.last:
+            return found
+        before, after = self.sentence.before(time.span), self.sentence.after(time.span)
+        if vocabulary.precedes("before_until", before) or vocabulary.follows("after_until", after):
+            words = self.sentence.quote(time.span)
+            raise UnclearError(f'The period that ends at "{words}" has no first day. Give both ends.')
+        if vocabulary.precedes("before_after", before):
+            start = found.end + timedelta(1)
+        elif vocabulary.precedes("before_since", before) or vocabulary.follows("after_since", after):
+            start = found.start
+        else:
+            return found
+        return Period(start, max(start, self.almanac.latest))
+
+    def _present(self, against: _Time) -> Period | None:
+        """The period that a comparison implies when the question names none."""
+        if not _is_an_offset(against):
+            return None
+        stamp = against.first
+        if stamp.count:
+            return self.almanac.days(stamp)
+        if stamp.unit in (None, Unit.YEAR):
+            return Period.ending(self.almanac.latest, 7)
+        return self._so_far(self.almanac.whole(Unit(stamp.unit or 0), self.almanac.latest))
+
+    def _baseline(self, time: _Time, period: Period | None) -> Period:
+        stamp = time.first
+        if not period:
+            return self._days(time)
+        if not _is_an_offset(time):
+            found = self._days(time)
+            if found.start > period.end or found == period:
+                # "December 2024 against November" means the November of that year.
+                return replace(self, almanac=replace(self.almanac, latest=period.end))._days(time)
+            return found
+        if stamp.relative or stamp.same or stamp.count or stamp.unit == Unit.YEAR:
+            return self._before(period, stamp)
+        found = self._days(time)
+        return found if found.end < period.start else self._before(period, stamp)
+
+    def _before(self, period: Period, stamp: Stamp) -> Period:
+        """The period moved back by the stamp's offset."""
+        eve = period.start - timedelta(1)
+        if stamp.count:
+            return replace(self.almanac, latest=eve).days(stamp)
+        is_whole_months = period.start.day == 1 and (period.end + timedelta(1)).day == 1
+        if stamp.unit is None:
+            length = (period.end.year - period.start.year) * 12 + period.end.month - period.start.month + 1
+            start = step_back(period.start, Unit.MONTH, length)
+            return Period(start, eve) if is_whole_months else Period.ending(eve, period.days)
+        unit, back = Unit(stamp.unit), stamp.back or 1
+        start, end = step_back(period.start, unit, back), step_back(period.end, unit, back)
+        if unit == Unit.YEAR and period.days < 28 and (period.start.day > 1 or period.days <= 7):
+            return period.shifted(-7 * round((period.start - start).days / 7))  # the same weekdays
+        if unit >= Unit.MONTH and is_whole_months:
+            end = months(end.year, end.month).end
+        if end >= period.start or (unit == Unit.MONTH and not (stamp.same or stamp.relative)):
+            return self.almanac.whole(unit, start)
+        return Period(start, end)
+
+
+def _is_an_offset(time: _Time) -> bool:
+    """Whether a time says only how far back it is, as "last year" does and "December last year" does not."""
+    stamp = time.first
+    only_offset = stamp.said.keys() <= {"unit", "back", "count", "relative", "compares", "same"}
+    return not time.last and only_offset and bool(stamp.relative or stamp.back)

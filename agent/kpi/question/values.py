@@ -1,0 +1,173 @@
+"""The dimension values that a question names, found among the real ones."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from kpi.errors import UnclearError
+from kpi.question import vocabulary
+from kpi.question.dimensions import bare_name, nearest
+from kpi.question.metric import MAX_CHOICES
+from kpi.question.names import Fit, Mention, Names, longest
+from kpi.question.reading import Filter
+from kpi.question.scope import left_out, lists
+from kpi.question.sentence import Sentence, Span
+from kpi.question.words import split, terms_of
+from kpi.segment import Value
+
+if TYPE_CHECKING:
+    from kpi.metrics import Dimension
+
+MAX_DIMENSIONS = 12
+MAX_SEARCHES = 6
+MAX_VALUES = 500
+# A value is taken from one dimension without asking when it is this many times commoner there than in any other.
+_DOMINANCE = 100
+
+Fetch = Callable[["Dimension", str | None], Sequence[tuple[Value, float]]]
+"""The commonest values of a dimension, with their sizes: of all, or of those that contain some text."""
+
+
+@dataclass(frozen=True)
+class Found:
+    dimension: "Dimension"
+    value: Value
+    size: float = field(compare=False)
+
+    def __str__(self) -> str:
+        return f"{self.dimension.name} {self.value}"
+
+
+class ValueFinder:
+    """Looks up at most MAX_DIMENSIONS + MAX_SEARCHES times, and not at all when every word is explained."""
+
+    def __init__(self, sentence: Sentence, named: Sequence[Mention["Dimension"]], fetch: Fetch) -> None:
+        self.seen: list[Found] = []
+        self.unsearched: list[Dimension] = []
+        self._sentence = sentence
+        self._named = named
+        self._fetch = fetch
+        self._mentions: list[Mention[Found]] = []
+
+    def find(self, dimensions: Sequence["Dimension"]) -> None:
+        """Claim the values that are written out in full."""
+        hinted = [each for phrase in self._sentence.phrases() for each in self.hints(phrase)]
+        allowed = sorted((each for each in dimensions if not each.pii), key=lambda each: len(each.joins))
+        first = [each for each in allowed if each in hinted][:MAX_DIMENSIONS]
+        others = [each for each in allowed if each not in hinted]
+        self.unsearched = others[MAX_DIMENSIONS - len(first) :]
+        crowded: list[Dimension] = []
+        for batch in (first, others[: MAX_DIMENSIONS - len(first)]):
+            if self._sentence.unexplained():
+                crowded += [each for each in batch if self._look(each, None) >= MAX_VALUES]
+                self._match()
+        searches = [(each, phrase) for phrase in self._sentence.phrases() for each in crowded]
+        for dimension, phrase in searches[:MAX_SEARCHES]:
+            self._look(dimension, max(re.split("[ _]", self._sentence.quote(phrase)), key=len))
+        if searches:
+            self._match()
+
+    def guess(self, phrases: Sequence[Span]) -> None:
+        """Claim phrases that are a part of a value ("Delta" for "Delta Air Lines") or one slip away from it."""
+        if not phrases:
+            return
+        names = self._names()
+        for phrase in phrases:
+            said = terms_of(self._sentence[phrase])
+            holders = [found for found, terms in names.terms if len("".join(said)) > 1 and _contains(terms, said)]
+            if holders:
+                self._keep(Mention(phrase, tuple(dict.fromkeys(holders)), Fit.PARTIAL))
+        for mention in names.find_misspelt(self._sentence):
+            if any(mention.span.overlaps(phrase) for phrase in phrases):
+                self._keep(mention)
+
+    def hints(self, span: Span) -> list["Dimension"]:
+        """The dimensions named right beside a span, as in "channel = organic" or "the organic channel"."""
+        return [
+            dimension
+            for mention in self._named
+            if self._is_beside(mention.span, span) or span.holds(mention.span)
+            for dimension in mention.things
+        ]
+
+    def filters(self) -> list[Filter]:
+        # "except the device iOS" and 「iOS端末以外」 reach past the dimension's name.
+        mentions = {self._with_its_name(mention.span): mention for mention in self._mentions}
+        excluded = left_out(self._sentence, mentions)
+        chosen: dict[tuple[str, bool], dict[Value, None]] = {}
+        for group in lists(self._sentence, mentions):
+            for span in group:
+                for found in self._choose(mentions[span], [mentions[each] for each in group]):
+                    chosen.setdefault((found.dimension.name, span in excluded), {})[found.value] = None
+        return [Filter(dimension, tuple(values), out) for (dimension, out), values in chosen.items()]
+
+    def _look(self, dimension: "Dimension", like: str | None) -> int:
+        rows = self._fetch(dimension, like)
+        self.seen += [Found(dimension, value, size) for value, size in rows if value is not None]
+        return len(rows)
+
+    def _names(self) -> Names[Found]:
+        return Names((found, name) for found in self.seen for name in _names_of(found))
+
+    def _match(self) -> None:
+        # A value may take in words that looked like something else, as "Black Friday sale" does.
+        sentence, unexplained = self._sentence, self._sentence.unexplained()
+        fixed = sentence.claimed("metric", "area", "value")
+        words = [word for word in sentence.words if not any(span.holds(word) for span in fixed)]
+        mentions = self._names().find(sentence, words)
+        for mention in longest(each for each in mentions if any(map(each.span.overlaps, unexplained))):
+            self._keep(mention)
+
+    def _keep(self, mention: Mention[Found]) -> None:
+        self._mentions.append(mention)
+        self._sentence.claim(mention.span, "value")
+
+    def _choose(self, mention: Mention[Found], listed: Sequence[Mention[Found]]) -> list[Found]:
+        """One value, or the spellings of one value in one dimension ("iOS" and "ios")."""
+        options = list(mention.things)
+        hinted = [dimension for each in listed for dimension in self.hints(each.span)]
+        shared = set.intersection(*({found.dimension for found in each.things} for each in listed))
+        largest = max(found.size for found in options)
+        for keeps in (
+            lambda found: found.dimension in hinted,
+            lambda found: self._plays_its_role(found.dimension, Span(listed[0].span.start, listed[-1].span.end)),
+            lambda found: found.dimension in shared,
+            lambda found: mention.fit == Fit.PARTIAL or found.size * _DOMINANCE >= largest,
+        ):
+            options = list(filter(keeps, options)) or options
+        if len({bare_name(found.dimension) for found in options}) == 1:
+            options = [found for found in options if found.dimension in nearest([each.dimension for each in options])]
+        if len({(found.dimension, "".join(split(str(found.value)))) for found in options}) > 1:
+            choices = [str(found) for found in options[:MAX_CHOICES]]
+            words = self._sentence.quote(mention.span)
+            raise UnclearError(f'"{words}" fits several values. Write one of these: {"; ".join(choices)}.', choices)
+        return options
+
+    def _plays_its_role(self, dimension: "Dimension", span: Span) -> bool:
+        """ "From JFK" is an origin and "to JFK" a destination."""
+        before, after = self._sentence.before(span).rstrip(), self._sentence.after(span).lstrip()
+        return any(
+            before.endswith(f" {word}") or (after.startswith(word) and not word.isascii())
+            for roles in vocabulary.sections("roles")
+            for role, words in roles.items()
+            if set(terms_of(role)) <= set(terms_of(bare_name(dimension)))
+            for word in words
+        )
+
+    def _is_beside(self, one: Span, other: Span) -> bool:
+        gap = self._sentence.between(*sorted((one, other)))
+        return not one.overlaps(other) and bool(vocabulary.pattern("[ \"'「」]*(?:<equals>[ \"'「]*)?").fullmatch(gap))
+
+    def _with_its_name(self, span: Span) -> Span:
+        spans = [span, *(mention.span for mention in self._named if self._is_beside(mention.span, span))]
+        return Span(min(each.start for each in spans), max(each.end for each in spans))
+
+
+def _names_of(found: Found) -> list[str]:
+    """ "New users" names the value true of `is_new`."""
+    return [str(found.value), bare_name(found.dimension)] if found.value is True else [str(found.value)]
+
+
+def _contains(terms: tuple[str, ...], part: tuple[str, ...]) -> bool:
+    return any(terms[at : at + len(part)] == part for at in range(len(terms)))

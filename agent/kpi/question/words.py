@@ -1,0 +1,101 @@
+"""Text reduced to the forms in which names are compared."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+
+from kpi.question import vocabulary
+
+_JAPANESE = "ぁ-ゖァ-ヺー㐀-鿿々"
+# Japanese has no spaces, so each of its characters is a word.
+WORD = re.compile(rf"[{_JAPANESE}]|[^\W_{_JAPANESE}]+")
+_PUNCTUATION = str.maketrans("‘’`´“”‐‑–—−", "''''\"\"-----")
+_ENDINGS = ("ation", "ion", "ing", "ed", "e")
+_SHORTEST_STEM = 4
+
+
+def tidy(text: str) -> str:
+    """Text with ordinary widths, quotes and spaces, and no control characters."""
+    narrow = unicodedata.normalize("NFKC", text.translate(_PUNCTUATION))
+    return " ".join("".join(each if each.isprintable() else " " for each in narrow).split())
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, character for character, so that positions stay the same."""
+    return text.lower() if text.isascii() else "".join(map(_fold_character, text))
+
+
+def split(name: str) -> list[str]:
+    return WORD.findall(fold(name if name.isascii() else tidy(name)))
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    """What is common to an English word's inflections: "cancellations" and "cancelled" both give "cancel"."""
+    if len(word) < _SHORTEST_STEM or not word.isalpha():
+        return word
+    word = re.sub(r"(?<=ss)es$|(?<=[^su])s$", "", re.sub(r"(?<=..)ie[sd]$", "y", word))
+    for ending in _ENDINGS:
+        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
+            word = word.removesuffix(ending)
+            break
+    return word[:-1] if len(word) > _SHORTEST_STEM and word[-1] == word[-2] else word
+
+
+def meanings(stems: Sequence[str]) -> Iterator[tuple[int, int, tuple[str, ...]]]:
+    """Each run of stems, as (first, past the last, its terms in the glossary). Light words are skipped."""
+    glossary, light = _glossary(), stems_of("light")
+    at = 0
+    while at < len(stems):
+        length, terms = 1, (stems[at],) if stems[at] not in light else ()
+        for phrase, meaning in glossary.get(stems[at], ()):
+            if tuple(stems[at : at + len(phrase)]) == phrase:
+                length, terms = len(phrase), meaning
+                break
+        if terms:
+            yield at, at + length, terms
+        at += length
+
+
+def terms_of(name: str) -> tuple[str, ...]:
+    """A name in the glossary's terms: "CVR" and "コンバージョン率" give those of "conversion rate"."""
+    return tuple(term for _, _, terms in meanings([*map(stem, split(name))]) for term in terms)
+
+
+@cache
+def stems_of(kind: str) -> frozenset[str]:
+    return frozenset(map(stem, vocabulary.words(kind)))
+
+
+def is_typo(typed: str, name: str) -> bool:
+    """Whether one letter was added, dropped, changed or swapped. Short words and numbers must be exact."""
+    if min(len(typed), len(name)) < 5 or abs(len(typed) - len(name)) > 1 or typed[0] != name[0]:
+        return False
+    at = next((at for at, (one, other) in enumerate(zip(typed, name, strict=False)) if one != other), None)
+    if at is None:
+        return not max(typed, name, key=len)[-1].isdigit()
+    one, other = typed[at:], name[at:]
+    if one[0].isdigit() or other[0].isdigit():
+        return False
+    return one[1:] in (other, other[1:]) or one == other[1:] or one[1::-1] + one[2:] == other
+
+
+@cache
+def _glossary() -> dict[str, list[tuple[tuple[str, ...], tuple[str, ...]]]]:
+    """Phrases with their meanings, longest first, under their first stems."""
+    phrases = {
+        tuple(map(stem, split(phrase))): tuple(map(stem, split(term)))
+        for section in vocabulary.sections("glossary")
+        for term, others in section.items()
+        for phrase in (term, *others)
+    }
+    by_first: dict[str, list[tuple[tuple[str, ...], tuple[str, ...]]]] = {}
+    for phrase in sorted(phrases, key=len, reverse=True):
+        by_first.setdefault(phrase[0], []).append((phrase, phrases[phrase]))
+    return by_first
+
+
+def _fold_character(character: str) -> str:
+    latin = character < "ɐ"
+    return (unicodedata.normalize("NFD", character) if latin else character).lower()[0]
