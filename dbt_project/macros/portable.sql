@@ -31,6 +31,9 @@
     analyze {{ relation }}
 {% endmacro %}
 
+{# Goes before a CTE's query. PostgreSQL would otherwise compute its columns again wherever they are used. #}
+{% macro once() %}{{ 'materialized' if target.type == 'postgres' }}{% endmacro %}
+
 {% macro whole(value) %}cast({{ value }} as {{ dbt.type_bigint() }}){% endmacro %}
 {% macro text(value) %}cast({{ value }} as {{ dbt.type_string() }}){% endmacro %}
 
@@ -38,7 +41,11 @@
 {% macro literal_rows(columns, rows) %}
     {% for row in rows %}
     select {% for value in row -%}
-        {% if value is none %}null{% elif value is string %}'{{ value }}'{% else %}{{ value }}{% endif %} as {{ columns[loop.index0] }}
+        {% if value is string %}'{{ value }}'
+        {%- elif value is number %}{{ value }}
+        {%- elif rows | map(attribute=loop.index0) | select('string') | list %}{{ text('null') }}
+        {%- else %}cast(null as {{ dbt.type_int() }})
+        {%- endif %} as {{ columns[loop.index0] }}
         {{- ', ' if not loop.last }}
     {%- endfor %}{{ ' union all' if not loop.last }}
     {%- endfor %}

@@ -1,6 +1,7 @@
 {#
     Random numbers from 64-bit integer arithmetic alone, so that every warehouse makes the same rows.
     `key` is a bigint expression below 2^31 that tells rows apart. Each `topic` is an independent stream.
+    Give each result a column before dividing it again: the BigQuery emulator doubles an expression for each division around it.
 #}
 
 {# A number from 0 to `below` - 1: a polynomial in the key modulo a prime, with coefficients that follow from the topic. #}
@@ -23,11 +24,9 @@
     ({{ 1000 - 30 * percent }} + {{ quotient(bell(key, topic) ~ ' * ' ~ percent, 100) }})
 {%- endmacro %}
 
-{# `value` times each of the factors, which are in thousandths. #}
-{% macro scaled(value, factors) %}
-    {%- set product = namespace(sql=value) -%}
-    {%- for factor in factors %}{% set product.sql = quotient('(%s) * (%s)' % (product.sql, factor), 1000) %}{% endfor -%}
-    {{ product.sql }}
+{# `value` times the factors, which are in thousandths. More than four could overflow. #}
+{% macro scaled(value, factors) -%}
+    {{ quotient(whole(value) ~ ' * (' ~ factors | join(') * (') ~ ')', 1000 ** (factors | length)) }}
 {%- endmacro %}
 
 {# A count whose mean and variance are both `mean`, given in thousandths. A square root rounds alike everywhere. #}

@@ -14,7 +14,7 @@
 {% macro simulated_page_sessions() %}
     with {{ simulated_visits() }},
 
-    rolled as {{ 'materialized' if target.type == 'postgres' }} (
+    rolled as {{ once() }} (
         select
             *,
             {{ draw('visitor_id', 'device', 100) }} as device_roll,
@@ -91,26 +91,33 @@
     ),
 
     -- Some who click leave before the page loads.
-    clicked as (select *, visits + {{ arrivals('row_id', 'lost ad clicks', 'visits * 60') }} as clicks from landed)
+    clicked as (
+        select
+            *,
+            visits + {{ arrivals('row_id', 'lost ad clicks', 'visits * 60') }} as clicks,
+            {{ wobble('row_id', 'auction', 4) }} as auction_noise
+        from landed
+    )
 
     select
         {{ date_of('day_number') }} as report_date,
         campaign_id,
         clicks,
-        {{ scaled('clicks * cpc', [wobble('row_id', 'auction', 4)]) }} * 1000000 as cost_micros
+        {{ scaled('clicks * cpc', ['auction_noise']) }} * 1000000 as cost_micros
     from clicked
 {% endmacro %}
 
 {% macro simulated_search_days() %}
-    with {{ simulated_traffic() }}
+    with {{ simulated_traffic() }},
+
+    ranked as (select *, {{ wobble('cell_id', 'ranking', 3) }} as ranking_noise from traffic where channel = 'organic')
 
     select
         {{ date_of('day_number') }} as data_date,
         product_id,
         category_id,
         engine as search_engine,
-        {{ scaled(quotient('interest', 'search_ctr'), ['1050', wobble('cell_id', 'ranking', 3)]) }} as impressions,
+        {{ scaled(quotient('interest', 'search_ctr'), [1050, 'ranking_noise']) }} as impressions,
         visits + {{ arrivals('cell_id', 'lost search clicks', 'visits * 50') }} as clicks
-    from traffic
-    where channel = 'organic'
+    from ranked
 {% endmacro %}

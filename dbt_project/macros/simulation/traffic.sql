@@ -2,7 +2,7 @@
 
 {# The CTE `traffic`: visits and their chance of converting, by day, stream of traffic and category. #}
 {% macro simulated_traffic() %}
-    days as ({{ simulated_days() }}),
+    days as {{ once() }} ({{ simulated_days() }}),
 
     -- daily_visits is the level at the start. stream_cvr is in ten-thousandths, and cpc in yen.
     streams as ({{ literal_rows(
@@ -38,30 +38,47 @@
         ]
     ) }}),
 
+    cells as (
+        select
+            *,
+            {{ scaled(
+                'daily_visits * case product_id when 1 then share_of_a else share_of_b end',
+                ['trend', 'weekday', 'season', 'new_year']
+            ) }} as usual_interest,
+            {{ wobble('day_number * 16 + stream_id', 'stream traffic', 3) }} as stream_noise,
+            {{ wobble('day_number * 8 + category_id', 'category traffic', 3) }} as category_noise,
+            case
+                when category_id = 2 and {{ during('flu_wave') }} then {{ scaled('flu_season', [2600]) }}
+                when category_id = 2 then flu_season
+                else 1000
+            end as flu,
+            case
+                when stream_id = 4 and {{ during('flood') }} then 6000
+                -- Automatic bidding sees no conversions, and so buys fewer clicks.
+                when campaign_id = 1 and {{ during('broken_tracking') }} then 670
+                else 1000
+            end as campaigning
+        from days cross join streams cross join categories
+        where stream_id <> 14 or {{ during('flood') }}
+    ),
+
     demand as (
         select
             (day_number * 16 + stream_id) * 8 + category_id as cell_id,
             day_number, product_id, category_id, channel, engine, campaign_id, cpc, search_ctr,
-            {{ scaled(whole('daily_visits * case product_id when 1 then share_of_a else share_of_b end'), [
-                'trend', 'weekday', 'season', 'new_year', 'traffic_noise',
-                wobble('day_number * 16 + stream_id', 'stream traffic', 3),
-                wobble('day_number * 8 + category_id', 'category traffic', 3),
-                'case when category_id = 2 then flu_season else 1000 end',
-                'case when category_id = 2 and ' ~ during('flu_wave') ~ ' then 2600 else 1000 end',
-                'case when stream_id = 4 and ' ~ during('flood') ~ ' then 6000 else 1000 end',
-                'case when campaign_id = 1 and ' ~ during('broken_tracking') ~ ' then 670 else 1000 end',
-            ]) }} as interest,
+            {{ scaled(
+                scaled('usual_interest', ['traffic_noise', 'stream_noise', 'category_noise']), ['flu', 'campaigning']
+            ) }} as interest,
             -- The coupon decides for its visitors, whatever they came to read.
             case
                 when campaign_id = 1 then stream_cvr
                 else {{ scaled('stream_cvr', ['intent', 'intent_noise']) }}
             end as usual_cvr,
             product_id = 1 and channel = 'organic' and category_id = 1 and {{ during('release') }} as sees_new_page
-        from days cross join streams cross join categories
-        where stream_id <> 14 or {{ during('flood') }}
+        from cells
     ),
 
-    expected as (
+    expected as {{ once() }} (
         select
             *,
             {{ scaled('interest', ['case when sees_new_page then 750 else 1000 end']) }} as mean_visits,
@@ -69,7 +86,7 @@
         from demand
     ),
 
-    traffic as {{ 'materialized' if target.type == 'postgres' }} (
+    traffic as {{ once() }} (
         select *, {{ arrivals('cell_id', 'visits', 'mean_visits') }} as visits from expected
     )
 {% endmacro %}
@@ -83,7 +100,7 @@
         from traffic cross join {{ counting('n', 'visits') }}
     ),
 
-    visits as {{ 'materialized' if target.type == 'postgres' }} (
+    visits as {{ once() }} (
         select
             *,
             -- The pool of visitors slides with time, so that people come back for about a month.
