@@ -1,0 +1,173 @@
+"""From metrics, dimensions and conditions to the warehouse's SQL.
+
+MetricFlow writes a template with numbered slots where dates and conditions go. So it never sees a value, which it
+would render as Jinja, and the cached template serves every period and segment.
+"""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from textwrap import indent
+
+from kpi.errors import InputError
+from kpi.metrics.definitions import widest
+from kpi.metrics.dimensions import GRAIN_DAYS, GRAINS, METRIC_TIME, Dimension
+from kpi.metrics.query import Condition
+from kpi.metrics.semantics import Semantics
+from kpi.period import Period
+from kpi.segment import Value
+from kpi.warehouse.dialects import Dialect
+
+_SLOT = re.compile(r"KPI_SLOT_(\d+)_")
+
+
+def during(period: Period, time: Dimension, syntax: Dialect) -> Condition:
+    """`time` is truncated to days, so the whole of the last day is inside."""
+    days = f" BETWEEN {syntax.literal(period.start)} AND {syntax.literal(period.end)}"
+    return Condition(("", days), (time,), period.start, period.end)
+
+
+def equal_to(dimension: Dimension, value: Value | date, syntax: Dialect) -> Condition:
+    return Condition(("", " IS NULL" if value is None else f" = {syntax.literal(value)}"), (dimension,))
+
+
+def containing(dimension: Dimension, text: str, syntax: Dialect) -> Condition:
+    wanted = f"LOWER({syntax.literal(text)})"
+    if syntax.sqlglot == "bigquery":
+        return Condition(("STRPOS(LOWER(CAST(", f" AS STRING)), {wanted}) > 0"), (dimension,))
+    kind = "STRING" if syntax.sqlglot == "databricks" else "VARCHAR"
+    return Condition((f"POSITION({wanted} IN LOWER(CAST(", f" AS {kind}))) > 0"), (dimension,))
+
+
+def metric_values(
+    semantics: Semantics,
+    syntax: Dialect,
+    first_weekday: int,
+    metrics: Sequence[str],
+    by: Sequence[tuple[str, Dimension]],
+    conditions: Sequence[Condition],
+) -> str:
+    """A SELECT of each dimension in `by` under the name that is paired with it, and then of the metrics."""
+    dimensions = list(dict.fromkeys(dimension for _, dimension in by))
+    facts = [semantics.facts(metric) for metric in metrics]
+    start, stop = _days_read(semantics, metrics, dimensions, conditions)
+    slots = [syntax.literal(start), syntax.literal(stop), *(text for each in conditions for text in each.texts)]
+    numbers = iter(range(2, len(slots)))
+    filters = [
+        "".join(
+            f"KPI_SLOT_{next(numbers)}_{call}"
+            for call in (*(f"{{{{ {_call(each)} }}}}" for each in condition.dimensions), "")
+        )
+        for condition in conditions
+    ]
+    is_dated = any(each.first_day or each.last_day for each in conditions)
+    bounds = (
+        "KPI_SLOT_0_" if start else None,
+        "KPI_SLOT_1_" if stop else None,
+        is_dated and syntax.sqlglot == "bigquery",
+    )
+    # Data that comes in weeks has its own first day.
+    weekday = 0 if any(each.grain == "week" for each in facts) else first_weekday
+    names = [_call(each) if "extract_" in (each.grain or "") else each.name for each in dimensions]
+
+    def write(group: Sequence[str]) -> str:
+        from kpi.metrics.pruning import Bounds
+
+        try:
+            return semantics.engine(group, weekday).sql(group, names, filters, Bounds(*bounds))
+        except InputError as error:
+            if "not include 'metric_time'" not in str(error):
+                raise
+            raise InputError(
+                f"{' or '.join(group)} has a window or an offset, so it has a value only for each day, week or month. "
+                f"Group it by {METRIC_TIME}__{facts[0].grain}."
+            ) from None
+
+    def template() -> str:
+        # Beside its own input, a conversion metric shares a scan with it and is overcounted.
+        alone = [[metric] for metric, each in zip(metrics, facts, strict=True) if each.converts]
+        groups = [group for group in ([metric for metric in metrics if [metric] not in alone], *alone) if group]
+        return (
+            write(metrics) if len(groups) == 1 else _side_by_side([(each, write(each)) for each in groups], dimensions)
+        )
+
+    sql = semantics.cached("sql", metrics, [names, filters, bounds, weekday], template)
+    columns = [*(_column(name, dimension, syntax) for name, dimension in by), *metrics]
+    body = _SLOT.sub(lambda slot: slots[int(slot[1])], indent(sql, "  "))
+    return f"SELECT {', '.join(columns)}\nFROM (\n{body}\n) metric_values"
+
+
+def column_name(name: str, dimension: Dimension, syntax: Dialect) -> str:
+    """A short name may be a reserved word, which MetricFlow's own names are not."""
+    return name if name == dimension.name else syntax.name(name)
+
+
+def _column(name: str, dimension: Dimension, syntax: Dialect) -> str:
+    value = f"CAST({dimension.name} AS DATE)" if dimension.is_day else dimension.name
+    return name if value == name else f"{value} AS {column_name(name, dimension, syntax)}"
+
+
+def _call(dimension: Dimension) -> str:
+    """How a MetricFlow filter names a dimension."""
+    path = dimension.stem.split("__")
+    kept = 1 if dimension.kind == "entity" else 2
+    arguments = [repr("__".join(path[-kept:]))]
+    if dimension.grain:
+        part = dimension.grain.removeprefix("extract_")
+        arguments.append(repr(part) if part == dimension.grain else f"date_part_name={part!r}")
+    if path[:-kept]:
+        arguments.append(f"entity_path={path[:-kept]!r}")
+    function = {"entity": "Entity", "time": "TimeDimension", "categorical": "Dimension"}[dimension.kind]
+    return f"{function}({', '.join(arguments)})"
+
+
+def _days_read(
+    semantics: Semantics, metrics: Sequence[str], by: Sequence[Dimension], conditions: Sequence[Condition]
+) -> tuple[date | None, date | None]:
+    """The first day whose rows can bear on the result, and the first after it that can't."""
+    facts = [semantics.facts(metric) for metric in metrics]
+    before, after = widest([each.before for each in facts]), widest([each.after for each in facts])
+    slack: int | None = max(GRAIN_DAYS[each.grain] for each in facts) - 1
+    if before != 0:
+        # An offset can reach for the whole of a week or a month of which the period has one day.
+        named = (*by, *(dimension for each in conditions for dimension in each.dimensions))
+        grains = [each.grain for each in named if each.grain]
+        slack = widest([slack, *(GRAIN_DAYS.get(grain, 1 if grain in GRAINS else None) for grain in grains)])
+    first = max((each.first_day for each in conditions if each.first_day), default=None)
+    last = min((each.last_day for each in conditions if each.last_day), default=None)
+    if slack is None:
+        return None, None
+    return (
+        _moved(first, -before - slack) if first and before is not None else None,
+        _moved(last, after + slack + 1) if last and after is not None else None,
+    )
+
+
+def _moved(day: date, days: int) -> date | None:
+    number = day.toordinal() + days
+    return date.fromordinal(number) if 1 <= number <= date.max.toordinal() else None
+
+
+def _side_by_side(groups: Sequence[tuple[Sequence[str], str]], dimensions: Sequence[Dimension]) -> str:
+    """Several results as one. As in MetricFlow's own joins, the GROUP BY lines up rows whose dimension is NULL."""
+    names = [each.name for each in dimensions]
+
+    def merged(name: str, count: int) -> str:
+        sides = [f"side_{number}.{name}" for number in range(count)]
+        return sides[0] if count == 1 else f"COALESCE({', '.join(sides)})"
+
+    columns = [f"{merged(name, len(groups))} AS {name}" for name in names]
+    sources = []
+    for number, (metrics, sql) in enumerate(groups):
+        columns += [f"MAX(side_{number}.{metric}) AS {metric}" for metric in metrics]
+        source = f"(\n{indent(sql, '  ')}\n) side_{number}"
+        same = " AND ".join(f"{merged(name, number)} = side_{number}.{name}" for name in names)
+        sources.append(
+            f"FROM {source}"
+            if not number
+            else f"FULL OUTER JOIN {source} ON {same}"
+            if names
+            else f"CROSS JOIN {source}"
+        )
+    grouping = [f"GROUP BY {', '.join(str(number + 1) for number in range(len(names)))}"] if names else []
+    return "\n".join([f"SELECT {', '.join(columns)}", *sources, *grouping])

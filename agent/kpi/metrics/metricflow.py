@@ -1,0 +1,83 @@
+"""MetricFlow, used as a library that only writes SQL. Importing this module takes most of a second."""
+
+import json
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from threading import RLock
+from types import SimpleNamespace
+from typing import Any, cast
+
+from metricflow.engine.metricflow_engine import MetricFlowEngine, MetricFlowQueryRequest
+from metricflow.protocols.sql_client import SqlClient, SqlEngine
+from metricflow.sql.optimizer.optimization_levels import SqlOptimizationLevel
+from metricflow_semantic_interfaces.references import MetricReference
+from metricflow_semantics.model.dbt_manifest_parser import parse_manifest_from_dbt_generated_manifest
+from metricflow_semantics.model.linkable_element_property import GroupByItemProperty as Property
+from metricflow_semantics.model.semantic_manifest_lookup import SemanticManifestLookup
+from metricflow_semantics.model.semantics.element_filter import GroupByItemSetFilter
+from metricflow_semantics.model.semantics.linkable_element_set_base import AnnotatedSpec
+
+from kpi.errors import InputError
+from kpi.metrics.definitions import Definitions, Json
+from kpi.metrics.pruning import Bounds, bound_sources
+from kpi.metrics.weeks import start_weeks_on
+from kpi.warehouse.dialects import Dialect
+
+for _package in ("metricflow", "metricflow_semantics", "metricflow_semantic_interfaces"):
+    logging.getLogger(_package).addHandler(logging.NullHandler())
+
+# MetricFlow numbers its aliases from shared counters.
+_WRITING = RLock()
+
+
+class MetricFlow:
+    def __init__(self, definitions: Definitions, hidden: list[Json], dialect: Dialect, first_weekday: int) -> None:
+        self._definitions = definitions
+        module, _, renderer = dialect.renderer.partition(".")
+        self._renderer = getattr(import_module(f"metricflow.sql.render.{module}"), renderer)()
+        if first_weekday:
+            start_weeks_on(first_weekday, self._renderer)
+        client = SimpleNamespace(sql_engine_type=SqlEngine(dialect.title), sql_plan_renderer=self._renderer)
+        manifest = {**definitions.manifest, "metrics": [*definitions.manifest["metrics"], *hidden]}
+        with _explained("MetricFlow can't read the semantic layer, which `dbt parse` should also report"):
+            self._lookup = SemanticManifestLookup(parse_manifest_from_dbt_generated_manifest(json.dumps(manifest)))
+            self._engine = MetricFlowEngine(self._lookup, cast(SqlClient, client))
+
+    def group_bys(self, metric: str) -> Sequence[AnnotatedSpec]:
+        """Its dimensions and entities under all their names, each time dimension at its finest grain."""
+        left_out = (Property.DERIVED_TIME_GRANULARITY, Property.DATE_PART, Property.METRIC)
+        with _explained(f"MetricFlow can't list the dimensions of {metric}"):
+            return self._lookup.metric_lookup.get_common_group_by_items(
+                metric_references=(MetricReference(metric),),
+                set_filter=GroupByItemSetFilter.create(any_properties_denylist=left_out),
+            ).annotated_specs
+
+    def sql(self, metrics: Sequence[str], by: Sequence[str], filters: Sequence[str], bounds: Bounds) -> str:
+        request = MetricFlowQueryRequest.create(
+            metric_names=metrics,
+            group_by_names=by,
+            where_constraints=filters,
+            # The next level shares scans through CTEs, which DuckDB and Postgres then hold whole in memory.
+            sql_optimization_level=SqlOptimizationLevel.O4,
+        )
+        with _explained("MetricFlow can't compute this"):
+            plans = self._engine.explain(request).convert_to_execution_plan_result
+        select: Any = plans.convert_to_sql_plan_result.sql_plan.render_node
+        bounded = bound_sources(select, bounds, self._definitions, self._renderer.expr_renderer)
+        return str(bounded.accept(self._renderer).sql)
+
+
+@contextmanager
+def _explained(opening: str) -> Iterator[None]:
+    """MetricFlow raises many kinds of error, with layouts meant for its own command line."""
+    try:
+        with _WRITING:
+            yield
+    except Exception as error:
+        first = re.search(
+            r"Message:(.*?)(?:Suggestions:|Query Input:|Issue Location:|Error #|$)", str(error), re.DOTALL
+        )
+        raise InputError(f"{opening}: {' '.join((first[1] if first else str(error)).split())[:500]}") from None

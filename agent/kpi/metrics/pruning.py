@@ -1,0 +1,80 @@
+"""Bounds on the bare time column of each table that a query reads, so that the warehouse can skip partitions.
+
+MetricFlow filters on a truncated copy of the column, and for windows and offsets only after a join. The bounds
+added here are wider than anything that the query can use, so they change its cost and never its result.
+"""
+
+import re
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from metricflow.sql.sql_select_node import SqlSelectStatementNode
+from metricflow.sql.sql_select_text_node import SqlSelectTextNode
+from metricflow_semantics.sql.sql_exprs import SqlDateTruncExpression, SqlStringExpression
+
+from kpi.metrics.definitions import Definitions, expr_of
+
+
+class Bounds(NamedTuple):
+    start: str | None = None
+    stop: str | None = None
+    """SQL for the first day that is read, and for the first that is not."""
+    open_filter: bool = False
+    """Whether other reads of a table with a time column get a filter that keeps every row.
+
+    A join needs all of them, and BigQuery's `require_partition_filter` needs a filter.
+    """
+
+
+def bound_sources(node: Any, bounds: Bounds, definitions: Definitions, renderer: Any) -> Any:
+    """A copy of a node in MetricFlow's SQL plan, with the bounds added and its comments taken out."""
+    if not isinstance(node, SqlSelectStatementNode):
+        return node
+    conditions = _own_bounds(node, bounds, definitions, renderer)
+    if bounds.open_filter and not conditions:
+        conditions = _open_filter(node.from_source, node.from_source_alias, definitions)
+    joins = tuple(
+        replace(join, right_source=_joined(join.right_source, join.right_source_alias, bounds, definitions, renderer))
+        for join in node.join_descs
+    )
+    where = node.where
+    if conditions:
+        earlier = [f"({renderer.render_sql_expr(where).sql})"] if where else []
+        where = SqlStringExpression.create(" AND ".join([*conditions, *earlier]))
+    source = bound_sources(node.from_source, bounds, definitions, renderer)
+    return replace(node, _description="", from_source=source, join_descs=joins, where=where)
+
+
+def _own_bounds(node: SqlSelectStatementNode, bounds: Bounds, definitions: Definitions, renderer: Any) -> list[str]:
+    if not _semantic_model(node.from_source, node.from_source_alias, definitions):
+        return []
+    for column in node.select_columns:
+        if column.column_alias.startswith("metric_time__") and isinstance(column.expr, SqlDateTruncExpression):
+            time = _bare(renderer.render_sql_expr(column.expr.arg).sql)
+            return [f"{time} {sign} {day}" for sign, day in ((">=", bounds.start), ("<", bounds.stop)) if day]
+    return []
+
+
+def _joined(source: Any, alias: str, bounds: Bounds, definitions: Definitions, renderer: Any) -> Any:
+    if bounds.open_filter and (conditions := _open_filter(source, alias, definitions)):
+        return SqlSelectTextNode.create(
+            f"SELECT * FROM {source.sql_table.sql} {alias} WHERE {' AND '.join(conditions)}"
+        )
+    return bound_sources(source, bounds, definitions, renderer)
+
+
+def _open_filter(source: Any, alias: str, definitions: Definitions) -> list[str]:
+    model = _semantic_model(source, alias, definitions) or {}
+    default = (model.get("defaults") or {}).get("agg_time_dimension")
+    times = [each for each in model.get("dimensions") or () if each["type"].lower() == "time"]
+    chosen = [each for each in times if each.get("is_partition")] or [each for each in times if each["name"] == default]
+    columns = [expr_of(each) for each in chosen if re.fullmatch(r"[^\W_]\w*", expr_of(each))]
+    return [f"({alias}.{column} >= '0001-01-01' OR {alias}.{column} IS NULL)" for column in columns]
+
+
+def _semantic_model(source: Any, alias: str, definitions: Definitions) -> dict[str, Any] | None:
+    return definitions.models.get(alias.rpartition("_src_")[0]) if source.as_sql_table_node else None
+
+
+def _bare(sql: str) -> str:
+    return sql if re.fullmatch(r"[\w.]+", sql) else f"({sql})"

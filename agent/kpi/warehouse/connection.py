@@ -1,0 +1,117 @@
+"""The project's warehouse, connected when the first query needs it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from threading import Lock
+
+from kpi.project import Project
+from kpi.warehouse.dialects import Dialect, dialect_of
+from kpi.warehouse.engine import Engine, WarehouseError
+from kpi.warehouse.profile import Profile, read_profile
+from kpi.warehouse.table import Arrays, Table
+
+
+class Warehouse:
+    """Runs trusted SQL. What a person or a model wrote goes through `kpi.metrics` first.
+
+    The byte budget of a diagnosis is that of one object.
+    """
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.hide_values_in_errors = False
+        self._engine: Engine | None = None
+        self._billed_before: int | None = None
+        self._connecting = Lock()
+
+    @cached_property
+    def profile(self) -> Profile:
+        return read_profile(self.project)
+
+    @property
+    def syntax(self) -> Dialect:
+        return dialect_of(self.profile.adapter)
+
+    @property
+    def dialect(self) -> str:
+        """sqlglot's name for the warehouse's SQL."""
+        return self.syntax.sqlglot
+
+    @property
+    def bytes_billed(self) -> int | None:
+        """The total so far, or None where the warehouse doesn't charge by the byte."""
+        return self._engine.bytes_billed if self._engine else self._billed_before
+
+    def run(self, sql: str, *, max_rows: int | None = None) -> Table:
+        return self.run_many([sql], max_rows=max_rows)[0]
+
+    def run_many(self, statements: Sequence[str], *, max_rows: int | None = None) -> list[Table]:
+        """On BigQuery they run at once, and none starts unless all fit the budget."""
+        with self._connected() as engine:
+            return engine.run(list(statements), max_rows)
+
+    def arrays(self, sql: str) -> tuple[Arrays, Table]:
+        """The result by column, and a table without rows that holds the facts of the run.
+
+        A missing value is NaN among floats and NaT among days. Text, and integers or booleans with
+        a missing value, are object arrays that hold None.
+        """
+        with self._connected() as engine:
+            return engine.arrays(sql)
+
+    def estimate(self, sql: str) -> int | None:
+        """The bytes that a query would scan, at no cost. None where the warehouse can't say."""
+        if self.profile.adapter != "bigquery":
+            return None
+        with self._connected() as engine:
+            return engine.estimate(sql)
+
+    def preview(self, relation: str, rows: int) -> Table | None:
+        """The first rows of a table at no cost, where a query would be billed for the whole of it."""
+        with self._connected() as engine:
+            return engine.preview(relation, rows)
+
+    def close(self) -> None:
+        with self._connecting:
+            engine, self._engine = self._engine, None
+        if engine:
+            self._billed_before = engine.bytes_billed
+            engine.close()
+
+    @contextmanager
+    def _connected(self) -> Iterator[Engine]:
+        with self._connecting:
+            engine = self._engine = self._engine or self._connect()
+        try:
+            yield engine
+        except WarehouseError as error:
+            if not self.hide_values_in_errors:
+                raise
+            raise WarehouseError(error.engine, _without_values(error.said), error.advice) from None
+
+    def _connect(self) -> Engine:
+        title, settings = self.syntax.title, self.project.settings
+        if title == "DuckDB":
+            from kpi.warehouse.duckdb import DuckDB
+
+            return DuckDB(self.project.root, self.profile, settings)
+        if title == "BigQuery":
+            from kpi.warehouse.bigquery import BigQuery
+
+            return BigQuery(self.project, self.profile, settings, self._billed_before or 0)
+        from kpi.warehouse.adapter import Adapter
+
+        return Adapter(self.project, self.profile, settings)
+
+
+def open_warehouse(project: Project) -> Warehouse:
+    return Warehouse(project)
+
+
+def _without_values(said: str) -> str:
+    """The opening words of a message. Warehouses quote the value at fault after them, in no dependable form."""
+    words = re.match(r"(?:\w+ Error: )?[A-Za-z ]{0,80}", said)
+    opening = words[0].rpartition(" ")[0] if words else ""
+    return f"{opening} ... (the rest is hidden, since it may quote personal data; `kpi sql` shows it)."

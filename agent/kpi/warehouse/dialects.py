@@ -1,0 +1,70 @@
+"""The warehouses that MetricFlow writes SQL for, and how each one spells a name and a value."""
+
+import math
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from kpi.errors import InputError
+
+
+@dataclass(frozen=True)
+class Dialect:
+    title: str
+    sqlglot: str
+    renderer: str
+    """The module and class in `metricflow.sql.render`."""
+    backslash_escapes: bool = False
+    name_quote: str = '"'
+    typed_dates: bool = False
+    """Whether text must be made a date before it is compared with one."""
+
+    def name(self, name: str) -> str:
+        quote = self.name_quote
+        if self.sqlglot in ("bigquery", "clickhouse"):
+            return quote + name.replace("\\", "\\\\").replace(quote, f"\\{quote}") + quote
+        return quote + name.replace(quote, quote * 2) + quote
+
+    def literal(self, value: str | bool | int | float | date | None) -> str:
+        if value is None:
+            return "NULL"
+        if isinstance(value, bool):
+            return "TRUE" if value else "FALSE"
+        if isinstance(value, date):
+            # Left as text, a day compares with a DATE, a DATETIME and a TIMESTAMP alike.
+            kind = "TIMESTAMP" if isinstance(value, datetime) else "DATE"
+            return f"{kind} '{value}'" if self.typed_dates else f"'{value}'"
+        if isinstance(value, str):
+            return self._text(value)
+        if not math.isfinite(value):
+            raise InputError(f"{value} is not a number that SQL can compare with.")
+        return str(value)
+
+    def _text(self, text: str) -> str:
+        if "\0" in text:
+            raise InputError("A value holds a NUL character, which SQL can't carry. Remove it.")
+        if not self.backslash_escapes:
+            return "'" + text.replace("'", "''") + "'"
+        return "'" + text.translate({ord("\\"): r"\\", ord("'"): r"\'", ord("\n"): r"\n", ord("\r"): r"\r"}) + "'"
+
+
+DIALECTS = {
+    "duckdb": Dialect("DuckDB", "duckdb", "duckdb_renderer.DuckDbSqlPlanRenderer"),
+    "bigquery": Dialect("BigQuery", "bigquery", "big_query.BigQuerySqlPlanRenderer", True, "`"),
+    "postgres": Dialect("Postgres", "postgres", "postgres.PostgresSQLSqlPlanRenderer"),
+    "redshift": Dialect("Redshift", "redshift", "redshift.RedshiftSqlPlanRenderer", True),
+    "snowflake": Dialect("Snowflake", "snowflake", "snowflake.SnowflakeSqlPlanRenderer", True),
+    "databricks": Dialect("Databricks", "databricks", "databricks.DatabricksSqlPlanRenderer", True, "`"),
+    "trino": Dialect("Trino", "trino", "trino.TrinoSqlPlanRenderer", typed_dates=True),
+    "athena": Dialect("Athena", "trino", "athena.AthenaSqlPlanRenderer", typed_dates=True),
+    "clickhouse": Dialect("ClickHouse", "clickhouse", "clickhouse.ClickHouseSqlPlanRenderer", True),
+    "vertica": Dialect("Vertica", "postgres", "vertica.VerticaSqlPlanRenderer"),
+}
+"""By dbt adapter type. A title is MetricFlow's name for the engine."""
+
+
+def dialect_of(adapter: str) -> Dialect:
+    if adapter not in DIALECTS:
+        raise InputError(
+            f"MetricFlow writes no SQL for {adapter}. Choose a --target of one of these types: {', '.join(DIALECTS)}."
+        )
+    return DIALECTS[adapter]

@@ -1,0 +1,201 @@
+"""DuckDB, opened read-only from the profile, with bounded memory and no downloads."""
+
+import os
+import re
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Lock, Timer
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from kpi.errors import KpiError
+from kpi.warehouse.dialects import DIALECTS
+from kpi.warehouse.engine import QueryTimeout, WarehouseError
+from kpi.warehouse.profile import Profile
+from kpi.warehouse.table import Arrays, Table
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from kpi.settings import Settings
+
+_SYNTAX = DIALECTS["duckdb"]
+_REMOTE = re.compile(r"[a-z][a-z0-9_+]+:|:memory:", re.IGNORECASE)
+# Connections in one process share a database, and DuckDB refuses two that set it up at the same moment.
+_OPENING = Lock()
+
+
+class DuckDB:
+    bytes_billed = None
+
+    def __init__(self, root: Path, profile: Profile, settings: "Settings") -> None:
+        self._root = root
+        self._seconds = settings.limits.query_seconds
+        self._busy = Lock()
+        with _OPENING:
+            self._connection = self._open(profile.output)
+            try:
+                for statement in self._setup(profile.output, settings):
+                    self._connection.execute(statement)
+            except (duckdb.Error, KeyError, TypeError, AttributeError) as error:
+                self._connection.close()
+                raise _locked(error) or KpiError(
+                    f"Can't apply the settings, extensions, secrets or attach of {profile.target} in {profile.path}: "
+                    f"{_gist(error)} Run `dbt debug`, which also installs the extensions."
+                ) from None
+
+    def run(self, statements: Sequence[str], max_rows: int | None) -> list[Table]:
+        tables = []
+        for sql in statements:
+            started = time.perf_counter()
+            with self._running(sql) as result:
+                fetched = result.fetchall() if max_rows is None else result.fetchmany(max_rows + 1)
+                columns = [column[0] for column in result.description]
+            tables.append(Table.of(columns, fetched, max_rows, sql, time.perf_counter() - started))
+        return tables
+
+    def arrays(self, sql: str) -> tuple[Arrays, Table]:
+        started = time.perf_counter()
+        with self._running(sql) as result:
+            types = [str(column[1]) for column in result.description]
+            fetched = result.fetchnumpy()
+        arrays = {name: _unmasked(array, kind) for (name, array), kind in zip(fetched.items(), types, strict=True)}
+        return arrays, Table(tuple(arrays), [], sql=sql, seconds=time.perf_counter() - started)
+
+    def estimate(self, sql: str) -> None:
+        return None
+
+    def preview(self, relation: str, rows: int) -> None:
+        return None
+
+    def close(self) -> None:
+        self._connection.interrupt()
+        with self._busy, _OPENING:
+            self._connection.close()
+
+    @contextmanager
+    def _running(self, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
+        with self._busy:
+            timer = Timer(self._seconds, self._connection.interrupt)
+            timer.daemon = True
+            timer.start()
+            try:
+                yield self._connection.execute(sql)
+            except duckdb.InterruptException:
+                raise QueryTimeout(self._seconds) from None
+            except duckdb.Error as error:
+                raise WarehouseError("DuckDB", _gist(error), _advice(error)) from None
+            except RuntimeError as error:
+                if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt) or "interrupted" in str(error):
+                    raise KeyboardInterrupt from None
+                raise
+            finally:
+                timer.cancel()
+
+    def _open(self, output: dict[str, Any]) -> duckdb.DuckDBPyConnection:
+        path = self._located(output.get("path") or ":memory:")
+        if not _REMOTE.match(path) and not Path(path).is_file():
+            raise KpiError(f"There is no database at {path}. Run `dbt build` to make it.")
+        config = {
+            "temp_directory": str(Path(tempfile.gettempdir()) / f"kpi-duckdb-{os.getpid()}-{abs(hash(path))}"),
+            **(output.get("config_options") or {}),
+            "autoinstall_known_extensions": False,
+        }
+        config.pop("access_mode", None)
+        try:
+            return duckdb.connect(path, read_only=not path.startswith(":memory:"), config=config)
+        except duckdb.Error as error:
+            shown = path.partition("?")[0]
+            raise _locked(error) or KpiError(f"Can't open {shown}: {_gist(error)} Check it with `dbt debug`.") from None
+
+    def _setup(self, output: dict[str, Any], settings: "Settings") -> Iterator[str]:
+        ours = {"memory_limit": f"{int(settings.limits.memory)}B", "timezone": settings.timezone}
+        chosen = {
+            "memory_limit": "memory" in settings.limits.model_fields_set,
+            "timezone": "timezone" in settings.model_fields_set,
+        }
+        at_opening = {key.lower() for key in output.get("config_options") or {}}
+        values = {
+            "enable_progress_bar": False,
+            # Views and external models name their files from the project's folder, where dbt ran.
+            "file_search_path": str(self._root),
+            **{key: value for key, value in ours.items() if key not in at_opening},
+            **{key.lower(): value for key, value in (output.get("settings") or {}).items()},
+            **{key: value for key, value in ours.items() if chosen[key]},
+            "autoinstall_known_extensions": False,
+        }
+        for extension in output.get("extensions") or []:
+            yield f"LOAD {_SYNTAX.literal(extension if isinstance(extension, str) else extension['name'])}"
+        for key, value in values.items():
+            yield f"SET {key} = {_SYNTAX.literal(str(value))}"
+        for number, secret in enumerate(output.get("secrets") or []):
+            name = _SYNTAX.name(secret.get("name") or f"secret_{number}")
+            options = {key: value for key, value in secret.items() if key not in ("name", "persistent")}
+            yield f"CREATE SECRET IF NOT EXISTS {name} ({_options(options)})"
+        for attachment in output.get("attach") or []:
+            options = {key: attachment.get(key) for key in ("type", "secret")} | (attachment.get("options") or {})
+            alias = f" AS {attachment['alias']}" if attachment.get("alias") else ""
+            path = _SYNTAX.literal(self._located(attachment["path"]))
+            yield f"ATTACH IF NOT EXISTS {path}{alias} ({_options(options | {'read_only': True})})"
+
+    def _located(self, path: object) -> str:
+        is_file = not _REMOTE.match(str(path)) and not re.match(r"\w+=", str(path))
+        return str(self._root / Path(str(path)).expanduser()) if is_file else str(path)
+
+
+def _options(options: dict[str, Any]) -> str:
+    def spelt(key: str, value: Any) -> str:
+        if key in ("type", "provider", "secret"):
+            return str(value)
+        if isinstance(value, dict):
+            return "MAP {" + ", ".join(f"{spelt('', name)}: {spelt('', each)}" for name, each in value.items()) + "}"
+        if isinstance(value, list):
+            return f"[{', '.join(spelt('', each) for each in value)}]"
+        return _SYNTAX.literal(value)
+
+    return ", ".join(f"{key} {spelt(key, value)}" for key, value in options.items() if value is not None)
+
+
+def _locked(error: Exception) -> KpiError | None:
+    if not re.search(r"set lock|used by another process|different configuration", str(error)):
+        return None
+    holder = re.search(r"PID (\d+)", str(error))
+    return KpiError(
+        f"The DuckDB database is locked by another program{f' (process {holder[1]})' if holder else ''}, "
+        "such as a running dbt or an open DuckDB shell. Let it finish or close it, then try again."
+    )
+
+
+def _gist(error: Exception) -> str:
+    """The message without the SQL that DuckDB appends."""
+    text = " ".join(re.split(r"\n+LINE \d+:|\n\n", str(error))[0].split())[:600]
+    return text if text.endswith((".", "?", "!")) else f"{text}."
+
+
+def _advice(error: duckdb.Error) -> str:
+    if isinstance(error, duckdb.OutOfMemoryException):
+        return "Ask for fewer dimensions, or raise limits.memory in kpi.yml."
+    if re.search(r"(Table with name|Catalog|[Ss]chema) .* does not exist", str(error)):
+        return "Run `dbt build`, and check that --target is the one that was built."
+    return ""
+
+
+def _unmasked(array: Any, kind: str) -> "NDArray[Any]":
+    import numpy as np
+
+    values, missing = np.asarray(np.ma.getdata(array)), np.ma.getmaskarray(array)
+    if kind == "DATE":
+        values = values.astype("datetime64[D]")
+    if kind == "UUID":
+        values = values.astype(str).astype(object)
+    if not missing.any():
+        return values
+    if values.dtype.kind in "fM":
+        return np.where(missing, np.array(None, dtype=values.dtype), values)
+    values = values.astype(object)
+    values[missing] = None
+    return values

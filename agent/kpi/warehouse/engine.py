@@ -1,0 +1,54 @@
+"""What each kind of warehouse must do, and how it fails."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from kpi.errors import KpiError
+from kpi.warehouse.table import Arrays, Table
+
+
+class WarehouseError(KpiError):
+    """The warehouse could not run a query. `said` is its own message, which may quote the data."""
+
+    def __init__(self, engine: str, said: str, advice: str = "") -> None:
+        super().__init__(f"{engine} could not run the query: {said.strip()}{f' {advice}' if advice else ''}")
+        self.engine = engine
+        self.said = said
+        self.advice = advice
+
+
+class QueryTimeout(KpiError):  # noqa: N818
+    def __init__(self, seconds: float) -> None:
+        super().__init__(
+            f"The query was cancelled after {seconds:g} s. "
+            "Ask for a shorter period or fewer dimensions, or raise limits.query_seconds in kpi.yml."
+        )
+
+
+class OverBudgetError(KpiError):
+    """A query was refused because of what it would cost."""
+
+
+class Engine(Protocol):
+    @property
+    def bytes_billed(self) -> int | None: ...
+
+    def run(self, statements: Sequence[str], max_rows: int | None) -> list[Table]: ...
+
+    def arrays(self, sql: str) -> tuple[Arrays, Table]: ...
+
+    def estimate(self, sql: str) -> int | None: ...
+
+    def preview(self, relation: str, rows: int) -> Table | None:
+        """The first rows of a table, where the engine has a cheaper way to them than a query."""
+
+    def close(self) -> None: ...
+
+
+def readable_size(size: float) -> str:
+    """`1.25 GB`."""
+    for unit in ("bytes", "kB", "MB", "GB", "TB"):
+        if size < 999.5 or unit == "TB":
+            break
+        size /= 1000
+    return f"{size:.3g} {unit}" if size < 999.5 else f"{size:,.0f} {unit}"
