@@ -162,6 +162,8 @@ def _part(stamp: Stamp, frame: Period, unit: Unit) -> Period:
         return Period(days[0], days[0] + timedelta(bool(stamp.weekend)))
     if stamp.leading:
         return Period(frame.start, frame.start + timedelta(stamp.leading - 1))
+    if stamp.closing:
+        return Period.ending(frame.end, stamp.closing)
     number, parts = (stamp.half, 2) if stamp.half else (stamp.third, 3)
     if not number:
         return frame

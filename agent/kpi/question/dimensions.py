@@ -1,9 +1,9 @@
 """The dimensions that a question names, and those by which it asks for a breakdown."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kpi.errors import InputError, UnclearError
 from kpi.question import vocabulary
@@ -16,9 +16,26 @@ if TYPE_CHECKING:
     from kpi.metrics import Dimension
 
 
-def name_dimensions(sentence: Sentence, dimensions: Sequence["Dimension"]) -> list[Mention["Dimension"]]:
+def declared_aliases(semantic_manifest: Mapping[str, Any]) -> dict[str, list[str]]:
+    """Each dimension's `meta.aliases`, under its short name."""
+    aliases: dict[str, list[str]] = {}
+    for model in semantic_manifest["semantic_models"]:
+        for dimension in model.get("dimensions") or ():
+            declared = ((dimension.get("config") or {}).get("meta") or {}).get("aliases") or []
+            names = declared if isinstance(declared, list) else re.split("[,、]", str(declared))
+            aliases.setdefault(dimension["name"], []).extend(map(str, names))
+    return aliases
+
+
+def name_dimensions(
+    sentence: Sentence, dimensions: Sequence["Dimension"], aliases: Mapping[str, Sequence[str]]
+) -> list[Mention["Dimension"]]:
     """Claim the names of dimensions: whole ones, then parts of them, then misspelt ones."""
-    whole = Names((each, name) for each in dimensions for name in _whole_names(each))
+    whole = Names(
+        (each, name)
+        for each in dimensions
+        for name in (each.name, each.short_name, each.label, bare_name(each), *aliases.get(each.short_name, ()))
+    )
     parts = Names(
         (each, word) for each in dimensions for word in {*bare_name(each).split(), *each.name.split("__")[:-1]}
     )
@@ -55,12 +72,6 @@ def nearest(dimensions: Sequence["Dimension"]) -> list["Dimension"]:
     """Those that take the fewest joins to reach."""
     fewest = min(len(each.joins) for each in dimensions)
     return [each for each in dimensions if len(each.joins) == fewest]
-
-
-def _whole_names(dimension: "Dimension") -> Iterator[str]:
-    yield from (dimension.name, dimension.name.rpartition("__")[2], bare_name(dimension), *dimension.aliases)
-    if dimension.label:
-        yield dimension.label
 
 
 def _only(sentence: Sentence, mention: Mention["Dimension"]) -> str:

@@ -1,5 +1,6 @@
 """Which metrics a question names, and which of them it is about."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -109,7 +110,12 @@ class MetricNames:
     ) -> tuple[Mention[str], list[Span]] | None:
         """The metrics that share most terms with the question, in any order, and the words that they use."""
         texts, needing = {term.text for term in said}, set(needing)
-        scores: dict[str, tuple[int, bool, frozenset[str]]] = {}
+        # Of two words the one that fewer metrics have tells more: "delayed" in "flights delayed".
+        holders = Counter(
+            term
+            for _, term in {(metric, term) for metric, terms in self._names.terms for term in texts.intersection(terms)}
+        )
+        scores: dict[str, tuple[int, bool, int, frozenset[str]]] = {}
         for metric, terms in self._names.terms:
             shared = frozenset(texts.intersection(terms))
             missing = set(terms) - shared
@@ -117,13 +123,14 @@ class MetricNames:
             telling = [term for term in shared - self._qualifiers if len(term) > 1]
             if (not missing and len(shared) > 1 if whole else telling) and (not needing or needing & shared):
                 # "Cancellations" is a count: it is not the cancellation rate while something else fits.
-                score = (len(shared), not missing & self._ratio and not self._is_ratio(metric, texts), shared)
-                scores[metric] = max(scores.get(metric, score), score, key=lambda each: each[:2])
+                is_plain = not missing & self._ratio and not self._is_ratio(metric, texts)
+                score = (len(shared), is_plain, -min(holders[term] for term in shared), shared)
+                scores[metric] = max(scores.get(metric, score), score, key=lambda each: each[:3])
         if not scores:
             return None
-        top = max(score[:2] for score in scores.values())
-        best = [metric for metric, score in scores.items() if score[:2] == top]
-        used = [term.span for term in said if any(term.text in scores[metric][2] for metric in best)]
+        top = max(score[:3] for score in scores.values())
+        best = [metric for metric, score in scores.items() if score[:3] == top]
+        used = [term.span for term in said if any(term.text in scores[metric][3] for metric in best)]
         return Mention(_cover(used), tuple(best), Fit.SYNONYM if whole else Fit.PARTIAL), used
 
     def _is_ratio(self, metric: str, said: set[str]) -> bool:

@@ -8,7 +8,7 @@ from enum import IntEnum
 from typing import Generic, TypeVar
 
 from kpi.question.sentence import Sentence, Span
-from kpi.question.words import is_typo, meanings, split, stem
+from kpi.question.words import is_typo, meanings, split, stem, terms_of
 
 Thing = TypeVar("Thing", bound=Hashable)
 
@@ -36,7 +36,7 @@ class Mention(Generic[Thing]):
 class Names(Generic[Thing]):
     """An index of things by their names. Spaces, case, width and punctuation make no difference."""
 
-    def __init__(self, named: Iterable[tuple[Thing, str]]) -> None:
+    def __init__(self, named: Iterable[tuple[Thing, str]], synonyms: Iterable[tuple[Thing, str]] = ()) -> None:
         self.terms: list[tuple[Thing, tuple[str, ...]]] = []
         self._index: dict[Fit, dict[str, dict[Thing, None]]] = {fit: defaultdict(dict) for fit in Fit}
         for thing, name in named:
@@ -46,6 +46,8 @@ class Names(Generic[Thing]):
             self.terms.append((thing, terms))
             for fit, parts in ((Fit.EXACT, words), (Fit.INFLECTED, stems), (Fit.SYNONYM, terms)):
                 self._index[fit]["".join(parts)][thing] = None
+        for thing, name in synonyms:
+            self._index[Fit.SYNONYM]["".join(terms_of(name))][thing] = None
 
     def find(self, sentence: Sentence, words: Sequence[Span]) -> list[Mention[Thing]]:
         """Every mention among `words`, overlapping ones too."""

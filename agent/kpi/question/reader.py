@@ -13,7 +13,7 @@ from kpi.language import Phrases, language_of
 from kpi.period import Period
 from kpi.question import cues, scope
 from kpi.question.almanac import Almanac
-from kpi.question.dimensions import asks_for_breakdown, breakdown, name_dimensions
+from kpi.question.dimensions import asks_for_breakdown, breakdown, declared_aliases, name_dimensions
 from kpi.question.follow_up import follow_up
 from kpi.question.metric import MAX_CHOICES, MetricNames
 from kpi.question.names import Fit, Mention, Names, longest
@@ -110,7 +110,9 @@ class _Reader:
     def _claim_names(self) -> tuple[list["Area"], list["Area"], list[Mention[str]]]:
         """Claim metrics and areas first, since their names may hold any word; then times and small words."""
         sentence = self.sentence
-        area_names = Names((area.name, name) for area in self.areas.values() for name in (area.name, *area.aliases))
+        area_names = Names(
+            (area.name, name) for area in self.areas.values() for name in (area.name, area.label, *area.aliases)
+        )
         metrics = self.names.spelt_out(sentence, (stamp.span for stamp in self._stamps()))
         areas = [each for each in area_names.find(sentence, sentence.words) if not sentence.is_filler(each.span)]
         winners = longest([*metrics, *areas])
@@ -177,16 +179,24 @@ class _Reader:
         sentence = self.sentence
         if not sentence.unexplained():
             return cues.grains(sentence), [], []
-        named = name_dimensions(sentence, self._dimensions)
-        finder = ValueFinder(sentence, named, self._values)
+        named = name_dimensions(
+            sentence, self._dimensions, declared_aliases(self.workspace.catalog.semantic_manifest(self.metrics))
+        )
+        finder = ValueFinder(sentence, named, self._values, self.workspace.knowledge.glossary().synonyms)
         finder.find(self._dimensions)
-        described = set(terms_of(self.workspace.catalog.metric(self.metrics[0]).description or ""))
+        # The "flights" of "flight delays" only says what the rows are.
+        entities = Names((None, entity) for each in self._dimensions for entity in each.name.split("__")[:-1])
+        for mention in longest(entities.find(sentence, sentence.unexplained())):
+            sentence.claim(mention.span, "connective")
         is_loose = not self.is_metric_certain
         finder.guess([each for each in sentence.phrases() if is_loose or cues.looks_like_a_filter(sentence, each)])
+        described = set(terms_of(self.workspace.catalog.metric(self.metrics[0]).description))
         for phrase in sentence.phrases():
+            if described.issuperset(terms_of(sentence[phrase])) and len(sentence[phrase]) > 1:
+                continue
             if cues.looks_like_a_filter(sentence, phrase):
                 raise self._unknown(phrase, finder)
-            if is_loose and not described.issuperset(terms_of(sentence[phrase])) and self._may_be_a_metric(phrase):
+            if is_loose and self._may_be_a_metric(phrase):
                 raise self._no_metric()
         by = breakdown(sentence, [each for each in named if sentence.claims.get(each.span) == "dimension"])
         return [*cues.grains(sentence), *by], finder.filters(), [*map(sentence.quote, sentence.phrases())]

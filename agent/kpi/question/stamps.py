@@ -33,6 +33,7 @@ class Stamp:
     third: int | None = None  # early, middle or late
     week: int | None = None  # of the month, or else of the year; -1 is the last
     leading: int | None = None  # the first so many days
+    closing: int | None = None  # the last so many days
     day: int | None = None
     weekday: int | None = None
     weekend: int | None = None
@@ -77,7 +78,7 @@ def _pieces(text: str, country: str | None) -> Iterator[Stamp]:
     for pattern, fixed in _patterns():
         for match in pattern.finditer(text):
             said = {name.rstrip("_"): _number(word) for name, word in match.groupdict().items() if word}
-            if "year" in said and ("era" in fixed or said["year"] < 100):
+            if "year" in said and ("era" in fixed or len(match["year"]) == 2):
                 said["year"] += fixed.get("era", 2000)
             stamp: dict[str, Any] = {name: value for name, value in fixed.items() if name != "era"} | said
             yield Stamp(Span(*match.span()), **stamp)
@@ -100,7 +101,7 @@ def _patterns() -> list[tuple[re.Pattern[str], Mapping[str, Any]]]:
 def _number(word: str) -> int:
     if word.isascii() and word.isdigit():
         return int(word)
-    for kind in ("month", "weekday", "unit", "ordinal", "count"):
+    for kind in ("month", "weekday", "unit", "ordinal", "count", "era"):
         if word in vocabulary.numbers(kind):
             return vocabulary.numbers(kind)[word]
     total = 0
@@ -111,7 +112,7 @@ def _number(word: str) -> int:
 
 def _belong_together(first: Stamp, second: Stamp, text: str) -> bool:
     gap = text[first.span.end : second.span.start]
-    if first.said.keys() & second.said.keys():
+    if first.compares or second.compares or first.said.keys() & second.said.keys():
         return False
     return bool(vocabulary.pattern("(?: ?<time_glue>)* ?").fullmatch(gap))
 

@@ -164,6 +164,9 @@ class _Reader:
             found = Period(start.start, end.end)
         else:
             found = self.almanac.days(time.first)
+            if time.first.day and found.days == 1 and time.first.weekday not in (None, found.start.weekday()):
+                words = self.sentence.quote(time.span)
+                raise UnclearError(f'{found} is a {found.start:%A}, which does not fit "{words}". Give the date alone.')
         # Days that the user spelt out are never trimmed, but "March" in the middle of March is the month so far.
         closing = time.last or time.first
         return found if closing.day and closing.week_of is None else self._so_far(found)

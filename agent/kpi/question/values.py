@@ -42,12 +42,19 @@ class Found:
 class ValueFinder:
     """Looks up at most MAX_DIMENSIONS + MAX_SEARCHES times, and not at all when every word is explained."""
 
-    def __init__(self, sentence: Sentence, named: Sequence[Mention["Dimension"]], fetch: Fetch) -> None:
+    def __init__(
+        self,
+        sentence: Sentence,
+        named: Sequence[Mention["Dimension"]],
+        fetch: Fetch,
+        synonyms: Callable[[str], Sequence[str]],
+    ) -> None:
         self.seen: list[Found] = []
         self.unsearched: list[Dimension] = []
         self._sentence = sentence
         self._named = named
         self._fetch = fetch
+        self._synonyms = synonyms
         self._mentions: list[Mention[Found]] = []
 
     def find(self, dimensions: Sequence["Dimension"]) -> None:
@@ -108,7 +115,10 @@ class ValueFinder:
         return len(rows)
 
     def _names(self) -> Names[Found]:
-        return Names((found, name) for found in self.seen for name in _names_of(found))
+        return Names(
+            ((found, name) for found in self.seen for name in _names_of(found)),
+            ((found, name) for found in self.seen for name in self._synonyms(str(found.value))[1:]),
+        )
 
     def _match(self) -> None:
         # A value may take in words that looked like something else, as "Black Friday sale" does.

@@ -1,0 +1,67 @@
+import pytest
+
+from kpi.errors import UnclearError
+from kpi.question.cues import claim_cues
+from kpi.question.metric import MetricNames
+from kpi.question.sentence import Sentence
+
+UNANNOTATED = {
+    "scheduled_flights": ("Scheduled flights",),
+    "cancelled_flights": ("Cancelled flights",),
+    "cancellation_rate": ("Cancellation rate",),
+    "average_delay": ("Average departure delay",),
+    "active_aircraft": ("Active aircraft",),
+    "conversions": (),
+    "order_count": (),
+    "gross_revenue": (),
+    "net_revenue": (),
+}
+
+
+def candidates(text, known=UNANNOTATED):
+    names, sentence = MetricNames(known), Sentence(text)
+    mentions = names.spelt_out(sentence, ())
+    for mention in mentions:
+        sentence.claim(mention.span, "metric")
+    claim_cues(sentence)
+    return [set(mention.things) for mention in names.settle(sentence, mentions, loosely=True)]
+
+
+@pytest.mark.parametrize(
+    ("text", "metric"),
+    [
+        ("why were cancellations up", "cancelled_flights"),
+        ("why were so many flights canceled", "cancelled_flights"),
+        ("flight cancellations", "cancelled_flights"),
+        ("ｃａｎｃｅｌｌｅｄ＿ｆｌｉｇｈｔｓ", "cancelled_flights"),
+        ("欠航が増えたのはなぜ", "cancelled_flights"),
+        ("欠航率が上がったのはなぜ", "cancellation_rate"),
+        ("cancelation rates", "cancellation_rate"),
+        ("cancellaiton rate", "cancellation_rate"),
+        ("the rate of cancellations", "cancellation_rate"),
+        ("the percentage of cancelled flights", "cancellation_rate"),
+        ("why were delays so bad", "average_delay"),
+        ("why were flights delayed", "average_delay"),
+        ("how many airplanes", "active_aircraft"),
+        ("the number of orders", "order_count"),
+        ("net sales", "net_revenue"),
+    ],
+)
+def test_a_metric_is_found_without_aliases(text, metric):
+    assert candidates(text) == [{metric}]
+
+
+def test_a_word_that_fits_two_metrics_gives_both():
+    assert candidates("why is revenue down") == [{"gross_revenue", "net_revenue"}]
+
+
+def test_a_rate_is_not_its_numerator():
+    with pytest.raises(UnclearError, match="conversion rate") as raised:
+        candidates("why is the conversion rate down")
+    assert raised.value.choices[0] == "conversions"
+
+
+def test_a_number_is_never_a_typo():
+    known = {f"retention_day_{day}": () for day in range(3000)}
+    assert candidates("retention day 2718", known) == [{"retention_day_2718"}]
+    assert len(candidates("retention day 3718", known)[0]) == len(known)
