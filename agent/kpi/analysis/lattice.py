@@ -20,6 +20,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 MAX_WORK = 20_000_000
 """Leaves times cuboids that one pass over a lattice may visit."""
 MAX_CUBOIDS = 1_000
+MAX_SEGMENTS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +66,10 @@ class Lattice:
         self.codes = np.asfortranarray(codes)
         self.leaves = len(codes)
         self._known: dict[tuple[int, ...], Cuboid | None] = {}
-        singles = self._distinct_dimensions()
-        self.dimensions = tuple(cuboid.dimensions[0] for cuboid in singles)
-        self.max_depth = min(max_depth, len(singles))
-        self.cuboids = self._grow(singles, min(MAX_CUBOIDS, max_work // max(self.leaves, 1)))
+        self.singles = self._distinct_dimensions()
+        self.dimensions = tuple(cuboid.dimensions[0] for cuboid in self.singles)
+        self.max_depth = min(max_depth, len(self.singles))
+        self.cuboids = self._grow(self.singles, min(MAX_CUBOIDS, max_work // max(self.leaves, 1)))
 
     def cuboid(self, dimensions: tuple[int, ...]) -> Cuboid | None:
         """The cuboid of these dimensions, in ascending order, or None if a simpler one stands for it."""
@@ -82,6 +83,12 @@ class Lattice:
             for added in self.dimensions:
                 if added not in cuboid.dimensions and (child := self.cuboid(_with(cuboid.dimensions, added))):
                     yield child
+
+    def coarser(self, cuboid: Cuboid) -> Iterator[Cuboid]:
+        """The cuboids with one dimension fewer."""
+        for fewer in combinations(cuboid.dimensions, len(cuboid.dimensions) - 1):
+            if parent := self.cuboid(fewer):
+                yield parent
 
     def penalty(self, cuboid: Cuboid) -> float:
         """The nats that it takes to name one of the cuboid's segments: a depth, then dimensions, then values."""
@@ -99,17 +106,18 @@ class Lattice:
 
     def _grow(self, singles: list[Cuboid], allowed: int) -> tuple[Cuboid, ...]:
         sizes = {cuboid.dimensions[0]: cuboid.size for cuboid in singles}
-        cuboids, level = list(singles), singles
+        cuboids, level, segments = list(singles), singles, sum(sizes.values())
         for _ in range(1, self.max_depth):
             wanted = {
                 (*cuboid.dimensions, added) for cuboid in level for added in sizes if added > cuboid.dimensions[-1]
             }
             level = []
             for dimensions in sorted(wanted, key=lambda each: (math.prod(sizes[one] for one in each), each)):
-                if len(cuboids) + len(level) >= allowed:
+                if len(cuboids) + len(level) >= allowed or segments >= MAX_SEGMENTS:
                     break
                 if cuboid := self.cuboid(dimensions):
                     level.append(cuboid)
+                    segments += cuboid.size
             cuboids += level
         return tuple(cuboids)
 

@@ -5,10 +5,13 @@ from typing import Protocol
 
 import numpy as np
 
-from kpi.analysis.lattice import Cuboid, Floats, Lattice, Mask
+from kpi.analysis.lattice import Cuboid, Floats, Integers, Lattice, Mask
 
 THRESHOLD = 3.0
 """Nats that a segment must have left after the penalty for the search: odds of 20 to 1."""
+MOST_CHILDREN = 4
+MOST_COVER = 2 / 3
+"""A segment gives way to its children only if few of them moved, and they hold at most this share of its leaves."""
 
 
 class Judge(Protocol):
@@ -35,8 +38,54 @@ class Found:
 class _Candidate:
     cuboid: Cuboid
     segment: int
-    evidence: float
     score: float
+
+
+class _Round:
+    """The scores of segments, which are evidence less the penalty for the search, given the leaves that remain."""
+
+    def __init__(self, lattice: Lattice, judge: Judge, remaining: Mask, threshold: float) -> None:
+        self._lattice, self._judge, self._remaining, self._threshold = lattice, judge, remaining, threshold
+        self._scores: dict[Cuboid, Floats] = {}
+
+    def winner(self) -> _Candidate | None:
+        # Rounding gives a tie to the earlier, simpler cuboid, whatever the order in which leaves were summed.
+        best = max(map(self._best_in, self._lattice.cuboids), key=lambda candidate: round(candidate.score, 6))
+        if best.score < self._threshold:
+            return None
+        while narrower := self._narrow(best):
+            best = narrower
+        return best
+
+    def _best_in(self, cuboid: Cuboid) -> _Candidate:
+        scores = self._score(cuboid)
+        return _Candidate(cuboid, int(scores.argmax()), float(scores.max()))
+
+    def _narrow(self, parent: _Candidate) -> _Candidate | None:
+        """The best child, if some of the children, each paying for its own name, say more than their parent.
+
+        Two causes under one parent can give it more evidence than either has alone.
+        """
+        narrower, to_beat = None, parent.score - self._threshold
+        for cuboid in self._lattice.finer(parent.cuboid):
+            children = np.flatnonzero(parent.cuboid.index[cuboid.example] == parent.segment)
+            scores = self._score(cuboid)[children]
+            named = scores >= self._threshold
+            together = float((scores[named] - self._threshold).sum())
+            if together > to_beat and self._spares_much(cuboid, children[named], children):
+                narrower, to_beat = _Candidate(cuboid, int(children[scores.argmax()]), float(scores.max())), together
+        return narrower
+
+    def _spares_much(self, cuboid: Cuboid, named: Integers, children: Integers) -> bool:
+        """When nearly all of the children moved, however unevenly, the parent is the simpler truth."""
+        leaves = cuboid.total(self._remaining)
+        return len(named) <= MOST_CHILDREN and bool(leaves[named].sum() <= MOST_COVER * leaves[children].sum())
+
+    def _score(self, cuboid: Cuboid) -> Floats:
+        if cuboid not in self._scores:
+            evidence = self._judge.evidence(cuboid, self._remaining)
+            self._scores[cuboid] = np.where(np.isnan(evidence), 0, evidence) - self._lattice.penalty(cuboid)
+        return self._scores[cuboid]
 
 
 def search(lattice: Lattice, judge: Judge, limit: int = 10, threshold: float = THRESHOLD) -> list[Found]:
@@ -44,18 +93,23 @@ def search(lattice: Lattice, judge: Judge, limit: int = 10, threshold: float = T
     remaining = np.ones(lattice.leaves, bool)
     found: list[Found] = []
     while len(found) < limit and lattice.cuboids and remaining.any():
-        best = max((_best(lattice, judge, cuboid, remaining) for cuboid in lattice.cuboids), key=lambda c: c.score)
-        leaves = remaining & (best.cuboid.index == best.segment)
-        if best.score < threshold or not leaves.any():
+        if (best := _Round(lattice, judge, remaining, threshold).winner()) is None:
             break
-        codes = lattice.codes[best.cuboid.example[best.segment], list(best.cuboid.dimensions)]
-        found.append(Found(best.cuboid.dimensions, tuple(codes.tolist()), leaves, best.evidence))
+        whole = best.cuboid.index == best.segment
+        leaves = remaining & whole
+        if not leaves.any():
+            break
+        dimensions = _simplest(lattice, best.cuboid, whole).dimensions
+        codes = lattice.codes[whole.argmax(), list(dimensions)]
+        found.append(Found(dimensions, tuple(codes.tolist()), leaves, best.score + lattice.penalty(best.cuboid)))
         judge.accept(leaves)
         remaining = remaining & ~leaves
     return found
 
 
-def _best(lattice: Lattice, judge: Judge, cuboid: Cuboid, remaining: Mask) -> _Candidate:
-    evidence = np.nan_to_num(judge.evidence(cuboid, remaining), nan=0.0)
-    segment = int(evidence.argmax())
-    return _Candidate(cuboid, segment, float(evidence[segment]), float(evidence[segment]) - lattice.penalty(cuboid))
+def _simplest(lattice: Lattice, cuboid: Cuboid, leaves: Mask) -> Cuboid:
+    """Drop each dimension that the same leaves can be named without."""
+    for parent in lattice.coarser(cuboid):
+        if np.array_equal(parent.index == parent.index[leaves.argmax()], leaves):
+            return _simplest(lattice, parent, leaves)
+    return cuboid

@@ -1,0 +1,178 @@
+"""Explain the gap between two snapshots of a sum or a ratio by the few segments that moved."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from kpi.analysis.attribution import split_ratio
+from kpi.analysis.lattice import Floats, Integers, Lattice, Mask
+from kpi.analysis.search import Found
+from kpi.analysis.snapshot_changes import Amounts, Scale, Shares, divide, ratio_scale
+from kpi.analysis.snapshot_judge import find_movers
+from kpi.errors import InputError
+from kpi.segment import Segment, Value
+
+MINOR_SHARE = 0.1
+MINOR_CHANGE = 0.25
+"""Beside the largest driver, a segment is left to the rest if both its contribution and its own change are minor."""
+MIX_DEVIATIONS = 4.0
+"""A shift in volume is a driver of a ratio if it moves the ratio by this many times the ratio's own noise."""
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshots:
+    """One entry for each leaf. `codes` has a column for each dimension, which indexes that dimension's values.
+
+    `measures` has the rows actual and expected, or for a ratio: numerator, denominator, and their expected values.
+    """
+
+    dimensions: Mapping[str, Sequence[Value]]
+    codes: Integers
+    measures: Floats
+
+    @property
+    def is_ratio(self) -> bool:
+        return len(self.measures) == 4
+
+
+@dataclass(frozen=True)
+class Mover:
+    """`actual` and `expected` are the segment's own values. For a ratio, `rate` and `mix` make up `contribution`."""
+
+    segment: Segment
+    effect: Literal["rate", "mix", "volume"]
+    contribution: float
+    share: float | None
+    actual: float | None
+    expected: float | None
+    rate: float | None
+    mix: float | None
+    overlaps: bool
+    """Some of the segment's rows belong to another driver, and are counted only there."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The drivers' contributions and `unexplained` add up to `actual - expected`."""
+
+    actual: float
+    expected: float
+    drivers: tuple[Mover, ...]
+    unexplained: float
+    unexplained_share: float | None
+
+
+def explain(snapshots: Snapshots, max_depth: int = 5, limit: int = 10) -> Explanation:
+    """The segments that moved beyond the noise of the others, largest contribution first."""
+    present = snapshots.measures.any(axis=0)
+    lattice, measures = Lattice(snapshots.codes[present], max_depth), snapshots.measures[:, present]
+    actual, expected = _values(measures.sum(axis=1))
+    if actual is None or expected is None:
+        side = "actual" if actual is None else "expected"
+        raise InputError(f"The {side} denominator adds up to zero, so the ratio has no value. Compare the sums instead.")
+    if snapshots.is_ratio:
+        found = _ratio_movers(lattice, measures, limit)
+    else:
+        scale = Amounts(*measures)
+        found = _major(find_movers(lattice, scale, limit), scale, measures)
+
+    gap = actual - expected
+    # Between segments that cancel exactly, the gap is a rounding error, and shares of it mean nothing.
+    has_gap = abs(gap) > 1e-9 * max(abs(actual), abs(expected))
+    totals = _totals(found, measures)
+    contributions, rates = _contributions(totals)
+    movers = []
+    for number, each in enumerate(found):
+        contribution = float(contributions[number])
+        rate = None if rates is None else float(rates[number])
+        mix = None if rate is None else contribution - rate
+        movers.append(
+            Mover(
+                _named(snapshots, each),
+                "volume" if rate is None or mix is None else "rate" if abs(rate) >= abs(mix) else "mix",
+                contribution,
+                contribution / gap if has_gap else None,
+                *_values(totals[:, number]),
+                rate=rate,
+                mix=mix,
+                overlaps=bool((lattice.codes[:, each.dimensions] == each.codes).all(axis=1).sum() > each.leaves.sum()),
+            )
+        )
+    movers.sort(key=lambda mover: -abs(mover.contribution))
+    rest = float(contributions[-1])
+    return Explanation(actual, expected, tuple(movers), rest, rest / gap if has_gap else None)
+
+
+def _ratio_movers(lattice: Lattice, measures: Floats, limit: int) -> list[Found]:
+    """Segments whose own ratio moved, then those whose volume moved enough to shift the overall ratio."""
+    by_volume = find_movers(lattice, Amounts(measures[1], measures[3]), limit)
+    new = _claimed([each for each in by_volume if not measures[3, each.leaves].any()], lattice.leaves)
+    # A new segment has no rate to have moved from, and must not be blamed on the segments that it falls in.
+    scale = ratio_scale(measures * ~new, lattice)
+    by_rate = _major(_without(find_movers(lattice, scale, limit), new), scale, measures)
+    candidates = by_rate + _without(by_volume, _claimed(by_rate, lattice.leaves))
+    sizes = np.abs(_contributions(_totals(candidates, measures))[0])
+    noise = _ratio_noise(measures, ~_claimed(candidates, lattice.leaves), counted=isinstance(scale, Shares))
+    least = max(MIX_DEVIATIONS * noise, MINOR_SHARE * sizes.max())
+    kept = [number for number in range(len(candidates)) if number < len(by_rate) or sizes[number] > least]
+    return [candidates[number] for number in sorted(kept, key=lambda number: -sizes[number])[:limit]]
+
+
+def _ratio_noise(measures: Floats, calm: Mask, *, counted: bool) -> float:
+    """The deviation that the calm leaves put into the overall ratio, and for a rate at least that of counting."""
+    top, base, expected_top, expected_base = measures
+    overall = expected_top.sum() / expected_base.sum()
+    residuals = (top - base * divide(expected_top, expected_base, overall))[calm]
+    least = abs(base.sum()) * max(overall * (1 - overall), 0) if counted else (1e-9 * top.sum()) ** 2
+    return float(np.sqrt(max((residuals**2).sum(), least)) / abs(base.sum()))
+
+
+def _major(found: list[Found], scale: Scale, measures: Floats) -> list[Found]:
+    """In a large file, faint side effects are beyond noise too, but they are not why the total moved."""
+    if not found:
+        return []
+    sizes = np.abs(_contributions(_totals(found, measures))[0][:-1])
+    changes = np.abs(scale.totals(_totals(found, scale.columns)[:, :-1]).change)
+    major = (sizes >= MINOR_SHARE * sizes.max()) | (changes >= MINOR_CHANGE * min(changes[sizes.argmax()], 1))
+    return [each for each, is_major in zip(found, major, strict=True) if is_major]
+
+
+def _claimed(found: list[Found], leaves: int) -> Mask:
+    claimed = np.zeros(leaves, bool)
+    for each in found:
+        claimed |= each.leaves
+    return claimed
+
+
+def _without(found: list[Found], taken: Mask) -> list[Found]:
+    trimmed = (Found(each.dimensions, each.codes, each.leaves & ~taken, each.evidence) for each in found)
+    return [each for each in trimmed if each.leaves.any()]
+
+
+def _totals(found: list[Found], columns: Floats) -> Floats:
+    """A column of sums for each segment, and last for the rest."""
+    groups = [*(each.leaves for each in found), ~_claimed(found, columns.shape[1])]
+    return np.stack([columns[:, leaves].sum(axis=1) for leaves in groups], axis=1)
+
+
+def _contributions(totals: Floats) -> tuple[Floats, Floats | None]:
+    """Each group's contribution and, for a ratio, the part of it that is rate."""
+    if len(totals) == 2:
+        return totals[0] - totals[1], None
+    attribution = split_ratio(*totals)
+    return attribution.contribution, attribution.rate
+
+
+def _values(totals: Floats) -> tuple[float | None, float | None]:
+    if len(totals) == 2:
+        return float(totals[0]), float(totals[1])
+    top, base, expected_top, expected_base = totals.tolist()
+    return top / base if base else None, expected_top / expected_base if expected_base else None
+
+
+def _named(snapshots: Snapshots, found: Found) -> Segment:
+    names = list(snapshots.dimensions)
+    pairs = zip(found.dimensions, found.codes, strict=True)
+    return {names[dimension]: snapshots.dimensions[names[dimension]][code] for dimension, code in pairs}
