@@ -1,0 +1,45 @@
+"""A chart as an SVG picture, which has no script and loads nothing."""
+
+from kpi.report.charts.canvas import FONT_SIZE, WIDTH, Canvas, element
+from kpi.report.charts.chart import Chart
+from kpi.report.charts.pie import draw_pie
+from kpi.report.charts.sideways import draw_sideways, draw_waterfall
+from kpi.report.charts.upright import draw_upright
+from kpi.report.typography import shortened
+
+_DRAW = {"waterfall": draw_waterfall, "horizontal_bar": draw_sideways, "pie": draw_pie}
+_FONTS = "system-ui, 'Segoe UI', 'Hiragino Sans', 'Yu Gothic UI', 'Noto Sans CJK JP', sans-serif"
+
+
+def chart_svg(chart: Chart, *, in_page: bool = False, margin: int = 16) -> str:
+    """The picture on white. One `in_page` takes its font, background and tooltips from the report's style sheet."""
+    canvas, panels = Canvas(hover=in_page), chart.panels()
+    bottom = 0.0
+    if chart.title:
+        canvas.text(0, 10, shortened(chart.title, WIDTH / 15), "ink", font_size=14, font_weight=600)
+        bottom = 28
+    for panel in panels:
+        if len(panels) > 1:
+            canvas.text(0, bottom + 12, shortened(panel.title, WIDTH / 13), "ink", font_weight=600)
+            bottom += 26
+        bottom = _DRAW.get(panel.kind, draw_upright)(canvas, panel, bottom)
+    margin = 0 if in_page else margin
+    width, height = WIDTH + 2 * margin, round(bottom) + 2 * margin
+    paper = "" if in_page else element("rect", fill="paper", x=-margin, y=-margin, width=width, height=height)
+    return element(
+        "svg",
+        "".join([paper, *canvas.elements, *canvas.tooltips]),
+        xmlns=None if in_page else "http://www.w3.org/2000/svg",
+        viewBox=f"{-margin} {-margin} {width} {height}",
+        width=width,
+        height=height,
+        role="img",
+        aria_label=describe(chart),
+        font_family=None if in_page else _FONTS,
+        font_size=FONT_SIZE,
+    )
+
+
+def describe(chart: Chart) -> str:
+    """What a screen reader says in the picture's place."""
+    return chart.title or ", ".join(series.name for series in chart.series)

@@ -1,0 +1,229 @@
+"""What a report says, apart from how it looks. Diagnoses and decks become a Document, and every format draws one."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
+
+from kpi.language import Language, Phrases
+from kpi.report.palette import Tone
+from kpi.report.typography import ems, one_line, printable
+from kpi.units import NO_VALUE, Unit, percent
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from kpi.report.charts.chart import Chart
+
+Style = Literal["plain", "strong", "emphasis", "code", "evidence", "unverified"]
+Form = Literal["value", "gap", "share", "change", "exact"]
+
+
+@dataclass(frozen=True)
+class Span:
+    """A run of text on one line. Whatever it is given, it holds no control character and no link but to the web."""
+
+    text: str
+    style: Style = "plain"
+    tone: Tone | None = None
+    url: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", one_line(printable(self.text)))
+        if self.url and not (self.url.startswith(("https://", "http://")) and self.url.isprintable()):
+            object.__setattr__(self, "url", None)
+
+
+Text: TypeAlias = tuple[Span, ...]
+
+
+def plain(text: Text) -> str:
+    return "".join(span.text for span in text)
+
+
+def cited(text: str, evidence: tuple[str, ...] = ()) -> Text:
+    """A sentence, followed by the ids of the queries that it rests on."""
+    return (Span(text), *(span for query in evidence for span in (Span(" "), Span(query, "evidence"))))
+
+
+@dataclass(frozen=True)
+class Number:
+    """What a cell stands for, so that a spreadsheet can hold the number itself."""
+
+    value: float | None
+    unit: Unit = Unit()  # noqa: RUF009
+    form: Form = "value"
+
+    def text(self, language: Language) -> str:
+        if self.value is None or not math.isfinite(self.value):
+            return NO_VALUE
+        if self.form == "exact":
+            return str(self.value) if isinstance(self.value, int) else f"{self.value:.10g}"
+        if self.form in ("share", "change"):
+            return percent(self.value, signed=self.form == "change")
+        return self.unit.gap(self.value, language) if self.form == "gap" else self.unit.value(self.value)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`note` is a quieter second line, and `depth` an indent. List items are cells too."""
+
+    text: Text = ()
+    note: Text = ()
+    number: Number | None = None
+    depth: int = 0
+
+    @classmethod
+    def of(cls, text: str, style: Style = "plain", tone: Tone | None = None) -> "Cell":
+        return cls((Span(text, style, tone),))
+
+    @classmethod
+    def counting(cls, number: Number, language: Language, style: Style = "plain", tone: Tone | None = None) -> "Cell":
+        return cls((Span(number.text(language), style, tone),), number=number)
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    kind: ClassVar[str] = "paragraph"
+    text: Text
+    role: Literal["body", "heading", "note", "warning"] = "body"
+
+
+@dataclass(frozen=True)
+class Bullets:
+    """Items are numbered from `start`, if there is one."""
+
+    kind: ClassVar[str] = "bullets"
+    items: tuple[Cell, ...]
+    start: int | None = None
+
+    @property
+    def markers(self) -> list[str]:
+        markers, number = [], self.start
+        for item in self.items:
+            if item.depth or number is None:
+                markers.append("–" if item.depth else "•")
+            else:
+                markers.append(f"{number}.")
+                number += 1
+        return markers
+
+
+@dataclass(frozen=True)
+class Table:
+    kind: ClassVar[str] = "table"
+    columns: tuple[Cell, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+
+    @property
+    def numeric(self) -> list[bool]:
+        """Which columns hold numbers, and so are set flush right."""
+        return [any(row[index].number for row in self.rows) for index in range(len(self.columns))]
+
+    @property
+    def widths(self) -> list[float]:
+        """The longest line of each column, in ems."""
+        return [
+            max(max(ems(plain(cell.text)) + 1.5 * cell.depth, ems(plain(cell.note)) * 0.9) for cell in column)
+            for column in zip(self.columns, *self.rows, strict=True)
+        ]
+
+    @property
+    def narrow(self) -> list[bool]:
+        """Which columns are short enough never to wrap. The widest text takes whatever room is left."""
+        widths, numeric = self.widths, self.numeric
+        widest = max(range(len(widths)), key=lambda index: (not numeric[index], widths[index]))
+        return [index != widest and (numeric[index] or width <= 9) for index, width in enumerate(widths)]
+
+    def fitted(self, room: float) -> list[float]:
+        """Column widths that add up to `room` ems, padding included, for formats that can't work them out."""
+        wanted = [width + 1.6 for width in self.widths]
+        narrow = self.narrow
+        fixed = sum(width for width, keep in zip(wanted, narrow, strict=True) if keep)
+        if fixed > room * 0.8:
+            return [room * width**0.5 / sum(each**0.5 for each in wanted) for width in wanted]
+        # Long text gives way more than short text does.
+        weights = [0 if keep else width**0.7 for width, keep in zip(wanted, narrow, strict=True)]
+        return [
+            (room - fixed) * weight / sum(weights) if weight else width
+            for width, weight in zip(wanted, weights, strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class Figure:
+    kind: ClassVar[str] = "figure"
+    chart: "Chart"
+
+
+@dataclass(frozen=True)
+class Code:
+    kind: ClassVar[str] = "code"
+    source: str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "source", printable(self.source).strip("\n").expandtabs(4))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A query, folded away where the format can. `rows` are those that were kept of its `row_count`."""
+
+    kind: ClassVar[str] = "evidence"
+    id: Span
+    purpose: Span
+    facts: Span
+    sql: Code
+    rows: Table
+    row_count: int
+
+    def blocks(self, say: Phrases, most: int | None = 10) -> list[Paragraph | Table | Code]:
+        """The SQL and its first rows, with a word on those that are left out."""
+        shown = self.rows.rows[:most] if self.rows.columns else ()
+        blocks: list[Paragraph | Table | Code] = [self.sql]
+        if shown:
+            blocks.append(Table(self.rows.columns, shown))
+        if 0 < len(shown) < self.row_count:
+            blocks.append(Paragraph((Span(say("evidence.first", shown=len(shown), count=self.row_count)),), "note"))
+        return blocks
+
+
+Block: TypeAlias = Paragraph | Bullets | Table | Figure | Code | Evidence
+
+
+@dataclass(frozen=True)
+class Section:
+    """`notes` are for whoever presents it."""
+
+    title: Span
+    blocks: tuple[Block, ...]
+    notes: str = ""
+
+
+@dataclass(frozen=True)
+class Headline:
+    """One of the few large figures under the conclusion."""
+
+    label: str
+    value: Cell
+
+
+@dataclass(frozen=True)
+class Document:
+    language: Language
+    source: "BaseModel"
+    title: Span
+    subtitle: Span = Span("")
+    verdict: Span | None = None
+    conclusion: Text = ()
+    headlines: tuple[Headline, ...] = ()
+    opening: tuple[Block, ...] = ()
+    sections: tuple[Section, ...] = ()
+    footer: Span = Span("")
+
+    @property
+    def say(self) -> Phrases:
+        return Phrases("kpi.report", self.language)
+
+    @property
+    def name(self) -> str:
+        return " · ".join(filter(None, (self.title.text, self.subtitle.text)))

@@ -1,0 +1,111 @@
+"""How the conclusion was reached, what it rests on, and what to do about it."""
+
+from collections.abc import Iterator, Sequence
+
+from kpi.diagnosis.result import Diagnosis
+from kpi.language import Phrases
+from kpi.report.document import Block, Bullets, Cell, Number, Paragraph, Span, Table, cited
+from kpi.report.outline.drivers import headings
+from kpi.report.palette import Tone
+from kpi.report.typography import day_text
+
+_STATUSES: dict[str, Tone] = {"supported": "accent", "untested": "warning", "rejected": "muted"}
+_LISTED_MODELS = 25
+
+
+def hypotheses(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+    rows = tuple(
+        (
+            Cell.of(say(f"statuses.{status}"), "strong", tone),
+            Cell(
+                (Span(each.statement, "strong" if status == "supported" else "plain"),),
+                note=cited(each.finding, each.evidence) if each.finding or each.evidence else (),
+            ),
+        )
+        for status, tone in _STATUSES.items()
+        for each in diagnosis.hypotheses
+        if each.status == status
+    )
+    if rows:
+        yield Table(headings(say, "result", "hypothesis"), rows)
+
+
+def earlier_findings(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+    if diagnosis.earlier_findings:
+        yield Bullets(
+            tuple(
+                Cell((Span(day_text(finding.date, say.language), "strong"), Span(f" · {finding.text}")))
+                for finding in diagnosis.earlier_findings
+            )
+        )
+        yield Paragraph((Span(say("earlier.caution")),), "note")
+
+
+def lineage(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+    """Sources first. Of a long lineage, what is broken or at risk is kept, then what is nearest to the metric."""
+    nodes = diagnosis.lineage
+    plain = [at for at, node in enumerate(nodes) if not (node.broken or node.risks)]
+    left_out = set(plain[: max(0, len(nodes) - _LISTED_MODELS)])
+    kinds = say.entry("resources")
+    rows = tuple(
+        (
+            Cell(
+                (Span(node.name, "strong" if node.broken else "plain"),),
+                note=(Span(kinds.get(node.resource_type, node.resource_type)),),
+            ),
+            Cell.of(", ".join(node.parents), tone="muted"),
+            Cell(
+                (
+                    *([Span(f"{say('lineage.broken')} ", "strong", "bad")] if node.broken else []),
+                    Span(" ".join(node.risks)),
+                )
+            ),
+        )
+        for at, node in enumerate(nodes)
+        if at not in left_out
+    )
+    if rows:
+        kept = 3 if len(plain) < len(nodes) else 2
+        yield Table(headings(say, "node", "parents", "risks")[:kept], tuple(row[:kept] for row in rows))
+    if left_out:
+        yield Paragraph((Span(say("lineage.more", count=len(left_out), metric=diagnosis.metric)),), "note")
+
+
+def assumptions(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+    yield from _listed(diagnosis.assumptions)
+    rows = tuple(
+        (
+            Cell((Span(other.assumption),), note=(Span(other.flags, "code"),) if other.flags else ()),
+            Cell.counting(Number(other.expected, diagnosis.unit), say.language),
+            Cell.counting(Number(other.actual, diagnosis.unit), say.language),
+        )
+        for other in diagnosis.alternatives
+    )
+    if rows:
+        yield Table(headings(say, "alternative", "expected", "actual"), rows)
+
+
+def arithmetic(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+    return _listed(diagnosis.arithmetic)
+
+
+def next_steps(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+    return _listed(diagnosis.next_steps, start=1)
+
+
+def checks(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+    rows = tuple(
+        (
+            Cell.of(say(f"steps.{step.name}")),
+            Cell.of(say(f"statuses.{step.status}"), tone="warning" if step.status == "flagged" else "muted"),
+            Cell(cited(" ".join(step.notes), step.evidence)),
+        )
+        for step in diagnosis.steps
+    )
+    if rows:
+        yield Table(headings(say, "step", "result", "notes"), rows)
+
+
+def _listed(sentences: Sequence[str], start: int | None = None) -> Iterator[Block]:
+    if sentences:
+        yield Bullets(tuple(map(Cell.of, sentences)), start)

@@ -1,0 +1,62 @@
+"""Text as a report shows it: harmless, measured, and with dates in the reader's language."""
+
+import re
+import unicodedata
+from datetime import date, timedelta
+
+from kpi.language import Language, Phrases
+from kpi.period import Period
+
+# Terminal escapes, what XML can't hold, and the overrides that make text read in another order than it is stored.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", text)
+
+
+def one_line(text: str) -> str:
+    return re.sub(r"[ \t]*[\n\t\u2028\u2029]\s*", " ", text)
+
+
+def ems(text: str) -> float:
+    """About how wide the text is, in multiples of its font size."""
+    return sum(_em(character) for character in text)
+
+
+def _em(character: str) -> float:
+    if character.isascii():
+        return 0.32 if character in " .,:;'|!iljtf()" else 0.72 if character.isupper() or character in "mw%" else 0.6
+    return 1.0 if unicodedata.east_asian_width(character) in "WF" else 0.7
+
+
+def shortened(text: str, room: float) -> str:
+    """The text within `room` ems. Its middle gives way, since labels that are alike tend to differ at an end."""
+    if ems(text) <= room:
+        return text
+    kept = min(len(text), int(room * 4))
+    while kept > 2 and ems(text[: kept - kept // 3] + text[len(text) - kept // 3 :]) + 1 > room:
+        kept -= 1
+    return f"{text[: kept - kept // 3].rstrip()}…{text[len(text) - kept // 3 :].lstrip()}"
+
+
+def day_text(day: date, language: Language, form: str = "full") -> str:
+    """`form` names a pattern under `dates` in the catalog."""
+    say = Phrases("kpi.report", language)
+    month, weekday = say.entry("dates.months")[day.month - 1], say.entry("dates.weekdays")[day.weekday()]
+    return say(f"dates.{form}", year=day.year, month=month, day=day.day, weekday=weekday)
+
+
+def period_text(period: Period, language: Language) -> str:
+    """`Mar 9 – 15, 2026`, `Feb 2026`, `2026年3月9日〜15日`: nothing that both ends share is said twice."""
+    start, end = period.start, period.end
+    if start == end:
+        return day_text(start, language, "weekday")
+    one_month = (start.year, start.month) == (end.year, end.month)
+    if one_month and start.day == (end + timedelta(1)).day == 1:
+        return day_text(start, language, "month")
+    first, last = "from", "to_day" if one_month else "to_month"
+    if start.year != end.year:
+        first = last = "full"
+    say = Phrases("kpi.report", language)
+    return say("dates.range", start=day_text(start, language, first), end=day_text(end, language, last))

@@ -1,0 +1,45 @@
+"""Line breaks for a terminal. rich breaks only at spaces, which leaves Japanese ragged and strands its punctuation."""
+
+import re
+from collections.abc import Iterator
+
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions
+from rich.measure import Measurement
+from rich.text import Text
+
+_WIDE = "\u3000-\u9fff\uff00-\uffef"
+# What stays on one line: opening brackets, a word or one wide character, and whatever may not start a line.
+_PIECE = re.compile(
+    rf"[「『（【]*(?:[^\s{_WIDE}]+(?: pp\b|ポイント)?|.)[、。，．）」』】：；！？ーぁぃぅぇぉっゃゅょァィゥェォッャュョ]* *"
+)
+
+
+class Wrapped:
+    """Text that fills its width, hanging from `marker`."""
+
+    def __init__(self, text: Text, marker: Text | None = None) -> None:
+        self._lines = text.split("\n")
+        self._marker = marker or Text()
+
+    def __rich_measure__(self, console: Console, options: ConsoleOptions) -> Measurement:
+        return Measurement(2, max(line.cell_len for line in self._lines) + self._marker.cell_len)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+        lead, room = self._marker, max(options.max_width - self._marker.cell_len, 2)
+        for line in self._lines:
+            for part in line.divide(_breaks(line.plain, room)):
+                part.rstrip()
+                yield Text.assemble(lead, part)
+                lead = Text(" " * self._marker.cell_len)
+
+
+def _breaks(text: str, room: int) -> Iterator[int]:
+    at = used = 0
+    for whole in _PIECE.findall(text):
+        for piece in [whole] if cell_len(whole.rstrip()) <= room else whole:
+            if used and piece.strip() and used + cell_len(piece.rstrip()) > room:
+                yield at
+                used = 0
+            at += len(piece)
+            used += cell_len(piece)
