@@ -1,6 +1,7 @@
 """What a report says, apart from how it looks. Diagnoses and decks become a Document, and every format draws one."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 Style = Literal["plain", "strong", "emphasis", "code", "evidence", "unverified"]
 Form = Literal["value", "gap", "share", "change", "exact"]
 
+_WEB_ADDRESS = re.compile(r"https?://\S{1,2000}")
+
 
 @dataclass(frozen=True)
 class Span:
@@ -29,8 +32,18 @@ class Span:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "text", one_line(printable(self.text)))
-        if self.url and not (self.url.startswith(("https://", "http://")) and self.url.isprintable()):
+        if not (self.url and self.url.isprintable() and _WEB_ADDRESS.fullmatch(self.url)):
             object.__setattr__(self, "url", None)
+
+    @property
+    def colour(self) -> Tone | None:
+        return "accent" if self.url else "warning" if self.style == "unverified" else self.tone
+
+    def written(self, say: Phrases) -> str:
+        """The text for a format that has no badges, where the words alone must tell what it is."""
+        if self.style == "unverified":
+            return say("marked_unverified", figure=self.text)
+        return f"[{self.text}]" if self.style == "evidence" else self.text
 
 
 Text: TypeAlias = tuple[Span, ...]

@@ -1,4 +1,4 @@
-"""The colours of every format, on white. The HTML page's style sheet has their counterparts for dark screens."""
+"""The look that the formats share. Colours are for white paper, and the HTML style sheet has those for dark screens."""
 
 from typing import Literal
 
@@ -20,6 +20,8 @@ COLOURS = {
     "caution": "#fdf4df",
     **{f"series{number}": colour for number, colour in enumerate(SERIES)},
 }
+# For Latin and for Japanese text. Both come with Office on Windows and on macOS.
+OFFICE_FONTS = ("Calibri", "Yu Gothic")
 
 
 def tone_of(change: float | None, good_direction: str | None) -> Tone | None:

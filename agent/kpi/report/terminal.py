@@ -86,7 +86,7 @@ def _item(marker: str, item: Cell, say: Phrases) -> Wrapped:
 
 
 def _table(table: Table, say: Phrases, width: int) -> RenderableType:
-    rows = [[_cell(cell, say) for cell in row] for row in table.rows]
+    rows = [[_cell(cell, say, "" if column else "  ") for column, cell in enumerate(row)] for row in table.rows]
     names = [_line(column.text, say) for column in table.columns]
     needs = [
         max(cell_len(line) for cell in column for line in cell.plain.split("\n"))
@@ -126,14 +126,15 @@ def _records(names: Sequence[Line], rows: Sequence[Sequence[Line]]) -> Group:
     return Group(*records)
 
 
-def _cell(cell: Cell, say: Phrases) -> Line:
-    return Line("\n").join([_line(cell.text, say), *([_line(cell.note, say, "dim")] if cell.note else [])])
+def _cell(cell: Cell, say: Phrases, note_indent: str = "") -> Line:
+    return Line("\n").join(
+        [_line(cell.text, say), *([Line(note_indent) + _line(cell.note, say, "dim")] if cell.note else [])]
+    )
 
 
 def _line(text: Text, say: Phrases, style: str = "") -> Line:
     line = Line()
     for span in text:
-        words = {"evidence": f"[{span.text}]", "unverified": f"{span.text} ({say('unverified')})"}.get(span.style)
         looks = (style, _STYLES.get(span.style), _TONES.get(span.tone or ""))
-        line.append(words or span.text, " ".join(filter(None, looks)))
+        line.append(span.written(say), " ".join(filter(None, looks)))
     return line

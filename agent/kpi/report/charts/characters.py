@@ -1,69 +1,85 @@
-"""A line chart drawn with characters: a dot for each value, over the shaded band."""
+"""A line chart drawn with Braille dots, two across and four down in each character."""
 
-import math
-from collections.abc import Sequence
-from statistics import fmean
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from rich.cells import cell_len
 from rich.text import Text
 
 from kpi.report.charts.chart import Chart
 
-_ROWS = 7
-_BAND, _EARLIER, _FOCUS, _ONSET = "░", "•", "●", "▲"
+_ROWS = 6
+_WIDEST = 72
+_BLANK = 0x2800
+_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
+_BAND, _ONSET = "░", "▲"
 
 
 def plot(chart: Chart, width: int) -> Text:
-    """The first series. When there are more values than columns, neighbours are averaged."""
-    room = max(width - 4 - max(cell_len(chart.unit.value(value)) for value in chart.series[0].values), 10)
-    merged = math.ceil(len(chart.x) / room)
-    values = _averaged(chart.series[0].values, merged)
-    lows, highs = (_averaged(side, merged) for side in ((chart.band.low, chart.band.high) if chart.band else ((), ())))
-    known = [value for value in (*values, *lows, *highs) if value is not None]
+    """The first series. The band is shaded only behind the focus, since at this size all of it would hide the line."""
+    values = chart.series[0].values
+    first, last = chart.focus or (0, len(values) - 1)
+    sides = enumerate(zip(chart.band.low, chart.band.high, strict=True)) if chart.band else ()
+    band = {
+        at: (low, high) for at, (low, high) in sides if first <= at <= last and low is not None and high is not None
+    }
+    known = [value for value in (*values, *(end for span in band.values() for end in span)) if value is not None]
     bottom, top = min(known), max(known)
-    stride = min(room // len(values), 4)
+    ticks = {0: top, _ROWS - 1: bottom} if top > bottom else {_ROWS // 2: top}
+    margin = max(cell_len(chart.unit.value(value)) for value in ticks.values()) + 1
+    columns = max(min(width - margin - 1, _WIDEST, 4 * len(values)), 1)
+    xs = [int((at + 0.5) * 2 * columns / len(values)) for at in range(len(values))]
 
-    def row_of(value: float) -> int:
-        return round((top - value) / (top - bottom) * (_ROWS - 1)) if top > bottom else _ROWS // 2
+    def height(value: float) -> int:
+        return round((top - value) / (top - bottom) * (4 * _ROWS - 1)) if top > bottom else 2 * _ROWS
 
-    grid = [[(" ", "")] * (len(values) * stride) for _ in range(_ROWS)]
-    for at, (low, high) in enumerate(zip(lows, highs, strict=True)):
-        for row in range(row_of(high), row_of(low) + 1) if low is not None and high is not None else ():
-            grid[row][at * stride : (at + 1) * stride] = [(_BAND, "dim")] * stride
-    for at, value in enumerate(values):
-        if value is not None:
-            in_focus = chart.focus and chart.focus[0] // merged <= at <= chart.focus[1] // merged
-            grid[row_of(value)][at * stride] = (_FOCUS, "bold cyan") if in_focus else (_EARLIER, "")
+    grid = [[(" ", "")] * columns for _ in range(_ROWS)]
+    for at, (low, high) in band.items():
+        for row in range(height(high) // 4, height(low) // 4 + 1):
+            for column in range(at * columns // len(values), -(-(at + 1) * columns // len(values))):
+                grid[row][column] = (_BAND, "dim")
+    dots: dict[tuple[int, int], int] = {}
+    for x, y in _joined([None if value is None else (x, height(value)) for x, value in zip(xs, values, strict=True)]):
+        dots[y // 4, x // 2] = dots.get((y // 4, x // 2), _BLANK) | _DOTS[y % 4][x % 2]
+    for (row, column), code in dots.items():
+        grid[row][column] = (chr(code), "bold cyan" if xs[first] // 2 <= column <= xs[last] // 2 else "")
 
-    ticks = {row_of(value): chart.unit.value(value) for value in (bottom, (bottom + top) / 2, top)}
-    margin = max(map(cell_len, ticks.values())) + 1
-    lines = [
-        Text.assemble((" " * (margin - 1 - cell_len(ticks.get(row, ""))) + ticks.get(row, "") + " ", "dim"), *cells)
-        for row, cells in enumerate(grid)
-    ]
-    lines += (Text(" " * margin) + line for line in _footing(chart, len(grid[0]), merged, stride))
-    return Text("\n", no_wrap=True, overflow="crop").join(lines)
+    lines = []
+    for row, cells in enumerate(grid):
+        tick = f"{chart.unit.value(ticks[row])} ┤" if row in ticks else "│"
+        lines.append(Text.assemble((" " * (margin + 1 - cell_len(tick)) + tick, "dim"), *cells))
+    lines += (Text(" " * (margin + 1)) + line for line in _footing(chart, xs, columns, bool(band)))
+    return Text("\n").join(lines)
 
 
-def _footing(chart: Chart, width: int, merged: int, stride: int) -> list[Text]:
+def _joined(points: Sequence[tuple[int, int] | None]) -> Iterator[tuple[int, int]]:
+    """Every dot of the lines between neighbouring points, with a gap wherever one is missing."""
+    yield from filter(None, points)
+    for start, end in pairwise(points):
+        if start and end:
+            across, down = end[0] - start[0], end[1] - start[1]
+            count = max(across, abs(down))
+            yield from (
+                (start[0] + round(across * n / count), start[1] + round(down * n / count)) for n in range(count)
+            )
+
+
+def _footing(chart: Chart, xs: Sequence[int], columns: int, shaded: bool) -> Iterator[Text]:
     """The marks, the first and last day, and the key."""
-    flags = [" "] * (width + 1)
+    flags = [" "] * columns
     for mark in sorted(chart.marks, key=lambda mark: not mark.onset):
-        at = mark.at // merged * stride
+        at = xs[mark.at] // 2
         # A flag whose place is taken stands just before it, as an event stands before what follows from it.
-        free = next((column for column in (*range(at, -1, -1), *range(at, width)) if flags[column] == " "), at)
+        free = next((column for column in (*range(at, -1, -1), *range(at, columns)) if flags[column] == " "), at)
         flags[free] = _ONSET if mark.onset else mark.label
-    labels = chart.labels()
-    ends = labels[0] + (
-        labels[-1].rjust(max(width - cell_len(labels[0] + labels[-1]), 1) + len(labels[-1])) if len(labels) > 1 else ""
-    )
-    key = [f"{_FOCUS} {chart.series[0].name}"]
-    key += [f"{_BAND} {chart.band.name}"] if chart.band else []
-    key += [f"{_ONSET} {mark.label}" for mark in chart.marks if mark.onset]
-    marks = [Text("".join(flags), "yellow")] if chart.marks else []
-    return [*marks, Text(ends, "dim"), Text("  ".join(key), "dim")]
-
-
-def _averaged(values: Sequence[float | None], count: int) -> list[float | None]:
-    groups = ([each for each in values[at : at + count] if each is not None] for at in range(0, len(values), count))
-    return [fmean(group) if group else None for group in groups]
+    if chart.marks:
+        yield Text("".join(flags), "yellow")
+    first, *later = chart.labels()
+    last = later[-1] if later else ""
+    key = [f"{_BAND} {chart.band.name}"] if chart.band and shaded else []
+    legend = "  ".join([*key, *(f"{_ONSET} {mark.label}" for mark in chart.marks if mark.onset)])
+    spare = columns - cell_len(first + legend + last)
+    if spare >= 6:
+        yield Text(first + " " * (spare // 2) + legend + " " * (spare - spare // 2) + last, "dim")
+    else:
+        yield Text(f"{first}{' ' * max(columns - cell_len(first + last), 1)}{last}\n{legend}".rstrip(), "dim")

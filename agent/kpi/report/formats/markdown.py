@@ -95,7 +95,7 @@ def _text(text: Text, say: Phrases) -> str:
 
 
 def _span(span: Span, say: Phrases) -> str:
-    words = _escaped(span.text)
+    words = _escaped(span.written(say))
     if span.url:
         return f"[{words}]({quote(span.url, safe='/:?=&#%@+,;')})"
     if span.style == "code" and re.fullmatch(r"[^`|<\[\\]+", span.text):
@@ -105,9 +105,7 @@ def _span(span: Span, say: Phrases) -> str:
         stars, tag = ("**", "strong") if span.style == "strong" else ("*", "em")
         safe = core[0].isalnum() and core[-1].isalnum()
         return words.replace(core, f"{stars}{core}{stars}" if safe else f"<{tag}>{core}</{tag}>")
-    if span.style == "unverified":
-        return f"{words} ({say('unverified')})"
-    return f"\\[{words}\\]" if span.style == "evidence" else words
+    return words
 
 
 def _escaped(text: str) -> str:

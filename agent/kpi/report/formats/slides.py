@@ -1,0 +1,290 @@
+"""A PowerPoint deck: a slide for each section, with real titles, text, tables and charts, all editable."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
+from pptx.util import Pt
+
+from kpi.files import replacing
+from kpi.report.charts.powerpoint import add_chart, rgb
+from kpi.report.document import (
+    Block,
+    Bullets,
+    Cell,
+    Code,
+    Document,
+    Evidence,
+    Figure,
+    Paragraph,
+    Span,
+    Table,
+    Text,
+    plain,
+)
+from kpi.report.formats.slide_master import BOTTOM, LEFT, TITLE_SIZE, TOP, WIDTH, blank_deck
+from kpi.report.palette import COLOURS
+from kpi.report.typography import ems
+
+_GAP = 14
+_INDENT = 24
+_LINE = 1.35
+_TABLE_SIZE = 14
+_NOTE = 0.85
+_SIZES = {"body": 18, "heading": 18, "note": 13, "warning": 16}
+_PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
+
+
+def write(document: Document, path: Path) -> None:
+    writer = _Writer(document)
+    writer.cover()
+    writer.flow(document.say("sections.summary") if document.verdict else document.title.text, document.opening)
+    for section in document.sections:
+        queries = [block for block in section.blocks if isinstance(block, Evidence)]
+        if queries:
+            writer.evidence(section.title.text, queries)
+        else:
+            # Short sections of a diagnosis share a slide, while those of a deck are its slides.
+            writer.flow(section.title.text, section.blocks, section.notes, may_share=bool(document.verdict))
+    with replacing(path) as scratch:
+        writer.deck.save(str(scratch))
+
+
+class _Writer:
+    def __init__(self, document: Document) -> None:
+        self.document, self.say = document, document.say
+        self.deck = blank_deck(document.name)
+        self.slide: Any = None
+        self.title, self.y = "", float(BOTTOM)
+
+    def cover(self) -> None:
+        document = self.document
+        if document.opening and not document.verdict:
+            return
+        self.slide = self.deck.slides.add_slide(self.deck.slide_layouts[0])
+        title, subtitle = self.slide.placeholders
+        headline = document.conclusion or (document.title,)
+        size = next((size for size in (32, 28, 24, 20) if _height(Cell(headline), size, WIDTH) <= 170), 16)
+        self._runs(title.text_frame.paragraphs[0], headline, size)
+        subject = (Span(document.title.text, "strong"), Span(f" · {document.subtitle.text} · "), document.verdict)
+        above = tuple(filter(None, subject)) if document.verdict else (document.subtitle,)
+        self._runs(subtitle.text_frame.paragraphs[0], above, 20)
+        wants = [
+            max(ems(plain(each.value.text)) * 32, ems(plain(each.value.note)) * 14, 110) for each in document.headlines
+        ]
+        left = float(LEFT)
+        for each, want in zip(document.headlines, wants, strict=True):
+            frame = self._box(left, 350, WIDTH * want / sum(wants), 100)
+            self._runs(frame.paragraphs[0], (Span(each.label),), 14, "muted")
+            self._runs(
+                frame.add_paragraph(), tuple(Span(span.text, "strong", span.tone) for span in each.value.text), 32
+            )
+            self._runs(frame.add_paragraph(), each.value.note, 14, "muted")
+            left += WIDTH * want / sum(wants)
+        self._runs(self._box(LEFT, BOTTOM + 10, WIDTH, 20).paragraphs[0], (document.footer,), 11, "muted")
+
+    def flow(self, title: str, blocks: Sequence[Block], notes: str = "", *, may_share: bool = False) -> None:
+        """Lay blocks down the slide, and go on to another where they don't fit."""
+        if not blocks and (self.document.verdict or title == self.document.title.text):
+            return
+        self.title = title
+        needs = sum(map(_block_height, blocks))
+        if may_share and self.y + needs + 56 <= BOTTOM:
+            self.y += 16
+            self._runs(self._box(LEFT, self.y, WIDTH, 34).paragraphs[0], (Span(title, "strong"),), TITLE_SIZE)
+            self.y += 48
+        else:
+            self._new_slide(title)
+        if notes:
+            self.slide.notes_slide.notes_text_frame.text = notes
+        for position, block in enumerate(blocks):
+            match block:
+                case Figure():
+                    self._figure(block, sum(map(_block_height, blocks[position + 1 :])))
+                case Table():
+                    self._table(block)
+                case Paragraph() | Bullets() | Code():
+                    self._text(_paragraphs(block), isinstance(block, Paragraph) and block.role == "warning")
+
+    def evidence(self, title: str, queries: Sequence[Evidence]) -> None:
+        """A list of the queries, whose SQL is folded away in the notes."""
+        for first in range(0, len(queries), 8):
+            some = queries[first : first + 8]
+            items = (
+                Cell(
+                    (
+                        Span(each.id.text, "strong"),
+                        Span(f"  {each.purpose.text}"),
+                        Span(f"  {each.facts.text}", tone="muted"),
+                    )
+                )
+                for each in some
+            )
+            blocks = (Bullets(tuple(items)), Paragraph((Span(self.say("evidence.in_notes")),), "note"))
+            sql = "\n\n".join(f"-- {each.id.text}\n{each.sql.source}" for each in some)
+            self.flow(self.say("continued", title=title) if first else title, blocks, sql)
+
+    def _new_slide(self, title: str | None = None) -> None:
+        self.slide = self.deck.slides.add_slide(self.deck.slide_layouts[1])
+        title = self.say("continued", title=self.title) if title is None else title
+        size = TITLE_SIZE if ems(title) * TITLE_SIZE < WIDTH else 18
+        self._runs(self.slide.shapes.title.text_frame.paragraphs[0], (Span(title),), size)
+        footer = f"{self.document.name}  ·  {len(self.deck.slides)}"
+        self._runs(self._box(LEFT, BOTTOM + 10, WIDTH, 20).paragraphs[0], (Span(footer),), 11, "muted")
+        self.y = TOP
+
+    def _make_room(self, height: float) -> None:
+        if self.y + height > BOTTOM and self.y > TOP:
+            self._new_slide()
+
+    def _figure(self, figure: Figure, following: float) -> None:
+        """The chart leaves room for what follows, if that still leaves it large enough to read."""
+        chart = figure.chart
+        rows = len(chart.x) + 1 if chart.kind == "waterfall" else 0
+        least = max(150, 26 * rows) if rows else 250
+        self._make_room(least)
+        height = BOTTOM - self.y - _GAP - following
+        if height < least:
+            height = min(BOTTOM - self.y - _GAP, 64 * rows or math.inf)
+        panels = chart.panels()
+        for index, panel in enumerate(panels):
+            add_chart(
+                self.slide.shapes, panel, (LEFT + index * WIDTH / len(panels), self.y, WIDTH / len(panels), height)
+            )
+        self.y += height + _GAP if rows or following else BOTTOM
+
+    def _text(self, paragraphs: Iterable[tuple[str, Cell, int]], shaded: bool) -> None:
+        frame = None
+        for marker, cell, size in paragraphs:
+            height = _paragraph_height(marker, cell, size)
+            if self.y + height > BOTTOM + 8 and self.y > TOP:
+                self._new_slide()
+                frame = None
+            paragraph = frame.add_paragraph() if frame else None
+            if not frame:
+                frame, top = self._box(LEFT, self.y, WIDTH, height, shaded), self.y
+                paragraph = frame.paragraphs[0]
+            self._cell(paragraph, cell, size, "muted" if size == _SIZES["note"] else "ink")
+            _hang(paragraph, marker, cell.depth)
+            self.y += height
+            frame._parent.height = Pt(self.y - top)
+        self.y += 6
+
+    def _table(self, table: Table) -> None:
+        widths, heights = _measured(table)
+        self._make_room(sum(heights) if sum(heights) <= BOTTOM - TOP else sum(heights[:4]))
+        pages, used, page = [], self.y + heights[0], 0
+        for number, height in enumerate(heights[1:]):
+            if used + height > BOTTOM and number:
+                used, page = TOP + heights[0], page + 1
+            used += height
+            pages.append(page)
+        for page, numbers in groupby(range(len(table.rows)), pages.__getitem__):
+            if page:
+                self._new_slide()
+            rows = [(table.columns, heights[0]), *((table.rows[number], heights[number + 1]) for number in numbers)]
+            self._grid(rows, widths, table.numeric)
+
+    def _grid(self, rows: Sequence[tuple[Sequence[Cell], float]], widths: Sequence[float], numeric: list[bool]) -> None:
+        height = sum(height for _, height in rows)
+        grid = self.slide.shapes.add_table(len(rows), len(widths), Pt(LEFT), Pt(self.y), Pt(WIDTH), Pt(height)).table
+        grid._tbl.tblPr[0].text = _PLAIN_TABLE
+        for column, width in zip(grid.columns, widths, strict=True):
+            column.width = Pt(width)
+        for number, (row, (cells, tall)) in enumerate(zip(grid.rows, rows, strict=True)):
+            row.height = Pt(tall)
+            for box, cell, right in zip(row.cells, cells, numeric, strict=True):
+                box.margin_left, box.margin_right = Pt(_INDENT * cell.depth), Pt(0 if cell is cells[-1] else 14)
+                box.margin_top = box.margin_bottom = Pt(4)
+                box.vertical_anchor = MSO_ANCHOR.MIDDLE
+                paragraph = box.text_frame.paragraphs[0]
+                paragraph.alignment = PP_ALIGN.RIGHT if right else PP_ALIGN.LEFT
+                self._cell(paragraph, cell, _TABLE_SIZE, "ink" if number else "muted")
+                colour = f'<a:solidFill><a:srgbClr val="{COLOURS["rule" if number else "rest"][1:]}"/></a:solidFill>'
+                box._tc.get_or_add_tcPr().append(parse_xml(f'<a:lnB {nsdecls("a")} w="9525">{colour}</a:lnB>'))
+        self.y += height + _GAP
+
+    def _box(self, left: float, top: float, width: float, height: float, shaded: bool = False) -> Any:
+        shape = self.slide.shapes.add_textbox(Pt(left), Pt(top), Pt(width), Pt(height))
+        frame = shape.text_frame
+        frame.word_wrap = True
+        frame.margin_left = frame.margin_right = Pt(10 if shaded else 0)
+        frame.margin_top, frame.margin_bottom = Pt(5 if shaded else 0), 0
+        if shaded:
+            shape.fill.solid()
+            shape.fill.fore_color.rgb = rgb("caution")
+        return frame
+
+    def _cell(self, paragraph: Any, cell: Cell, size: float, colour: str) -> None:
+        self._runs(paragraph, cell.text or (Span(" "),), size, colour)
+        if cell.note:
+            paragraph.add_line_break()
+            self._runs(paragraph, cell.note, size * _NOTE, "muted")
+
+    def _runs(self, paragraph: Any, text: Text, size: float, colour: str = "ink") -> None:
+        for span in text:
+            run = paragraph.add_run()
+            run.text = span.written(self.say)
+            font, cited = run.font, span.style == "evidence"
+            font.size = Pt(round(size * (0.8 if cited else 1)))
+            font.bold, font.italic = span.style == "strong" or None, span.style == "emphasis" or None
+            font.color.rgb = rgb(span.colour or ("muted" if cited else colour))
+            font.name = "Consolas" if span.style == "code" else None
+            # PowerPoint keeps punctuation from the start of a line only in text that is marked as Japanese.
+            font._rPr.set("lang", "ja-JP" if self.document.language == "ja" else "en-US")
+            run.hyperlink.address = span.url
+
+
+def _hang(paragraph: Any, marker: str, depth: int) -> None:
+    paragraph.space_after = Pt(8)
+    if marker:
+        properties = paragraph._p.get_or_add_pPr()
+        properties.set("marL", str(Pt(_INDENT * (depth + 1))))
+        properties.set("indent", str(Pt(-_INDENT)))
+        bullet = 'buAutoNum type="arabicPeriod" startAt="{}"' if marker[0].isdigit() else 'buChar char="{}"'
+        properties.append(parse_xml(f"<a:{bullet.format(marker)} {nsdecls('a')}/>"))
+
+
+def _paragraphs(block: Paragraph | Bullets | Code) -> list[tuple[str, Cell, int]]:
+    """Each with its bullet or the number that its list starts at, and its size."""
+    if isinstance(block, Bullets):
+        markers = (str(max(block.start or 1, 1)) if marker.endswith(".") else marker for marker in block.markers)
+        return [(marker, item, _SIZES["body"]) for marker, item in zip(markers, block.items, strict=True)]
+    if isinstance(block, Code):
+        return [("", Cell.of(line, "code"), 11) for line in block.source.splitlines()]
+    text = (Span(plain(block.text), "strong"),) if block.role == "heading" else block.text
+    return [("", Cell(text), _SIZES[block.role])]
+
+
+def _height(cell: Cell, size: float, width: float) -> float:
+    lines = (
+        math.ceil(ems(plain(text)) * scale * size / width) * scale
+        for text, scale in ((cell.text, 1), (cell.note, _NOTE))
+    )
+    return max(sum(lines), 1) * size * _LINE
+
+
+def _paragraph_height(marker: str, cell: Cell, size: int) -> float:
+    return _height(cell, size, WIDTH - _INDENT * (cell.depth + bool(marker))) + 8
+
+
+def _measured(table: Table) -> tuple[list[float], list[float]]:
+    """The widths of its columns and the heights of its rows, the heading's first."""
+    widths = [width * _TABLE_SIZE for width in table.fitted(WIDTH / _TABLE_SIZE)]
+    return widths, [
+        max(_height(cell, _TABLE_SIZE, max(width - 14, 14)) for cell, width in zip(row, widths, strict=True)) + 9
+        for row in (table.columns, *table.rows)
+    ]
+
+
+def _block_height(block: Block) -> float:
+    if isinstance(block, Table):
+        return sum(_measured(block)[1]) + _GAP
+    if isinstance(block, Figure | Evidence):
+        return BOTTOM
+    return sum(_paragraph_height(*paragraph) for paragraph in _paragraphs(block)) + 6
