@@ -2,14 +2,33 @@
 
 from kpi.catalog.catalog import Catalog
 from kpi.catalog.opening import open_catalog, open_manifest
-from kpi.catalog.values import AnnotationFault, Column, Failure, JoinKey, Metric, Node, PipelineStatus, Risk
+from kpi.catalog.values import (
+    AnnotationFault,
+    Column,
+    ColumnLineage,
+    ColumnStep,
+    Failure,
+    Hit,
+    JoinKey,
+    JoinPath,
+    JoinStep,
+    Metric,
+    Node,
+    PipelineStatus,
+    Risk,
+)
 
 __all__ = [
     "AnnotationFault",
     "Catalog",
     "Column",
+    "ColumnLineage",
+    "ColumnStep",
     "Failure",
+    "Hit",
     "JoinKey",
+    "JoinPath",
+    "JoinStep",
     "Metric",
     "Node",
     "PipelineStatus",

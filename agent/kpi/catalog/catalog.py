@@ -2,16 +2,30 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from kpi.catalog import pages
+from kpi.catalog.code import Code
 from kpi.catalog.index import Index
+from kpi.catalog.personal import personal_columns
 from kpi.catalog.pruning import pruned_text
 from kpi.catalog.results import Outcome, Results
-from kpi.catalog.rows import decode_metric, decode_risks
-from kpi.catalog.values import Failure, Metric, Node, PipelineStatus, Risk
+from kpi.catalog.rows import decode_metric
+from kpi.catalog.values import (
+    TABLE_TYPES,
+    AnnotationFault,
+    ColumnLineage,
+    Failure,
+    Hit,
+    JoinPath,
+    Metric,
+    Node,
+    PipelineStatus,
+    Risk,
+)
 from kpi.errors import InputError, suggest
 
 
@@ -27,7 +41,9 @@ class Catalog:
         results: Results | None = None,
     ) -> None:
         self._index = Index(index)
-        self._root, self._target_folder, self._results = root, target_folder, results
+        self._code = Code(self._index, root, target_folder)
+        self._results = results
+        self._personal: dict[int, frozenset[str]] = {}
 
     @property
     def project_name(self) -> str | None:
@@ -80,9 +96,7 @@ class Catalog:
 
     def risks(self, unique_id: str) -> tuple[Risk, ...]:
         """Its own and those of everything upstream, most upstream first."""
-        number = self._index.number(unique_id)
-        rows = self._index.among("select body from risks", [*self._index.reached(number, "upstream"), number])
-        return tuple(risk for (body,) in rows for risk in decode_risks(body))
+        return tuple(self._index.risks(self._index.number(unique_id)))
 
     def semantic_manifest(self, metrics: Iterable[str]) -> dict[str, Any]:
         """`semantic_manifest.json`, cut to these metrics, their inputs and the semantic models within two joins."""
@@ -100,9 +114,42 @@ class Catalog:
 
     def pii_columns(self, unique_id: str) -> frozenset[str]:
         """In lower case: those declared on the node, and those carried down from upstream."""
-        number = self._index.number(unique_id)
-        rows = self._index.among("select name, pii from personal", [*self._index.reached(number, "upstream"), number])
-        return frozenset(name for name, pii in rows if pii)
+        return personal_columns(self._code, self._index.number(unique_id), self._personal)
+
+    def annotation_faults(self) -> tuple[AnnotationFault, ...]:
+        """Errors first: names that are known not to exist. Then near misses, such as `join_key` for `join_keys`."""
+        return tuple(AnnotationFault(**fault) for fault in self._index.fact("faults"))
+
+    def search(
+        self, text: str, limit: int = 10, *, resource_types: Collection[str] = (), offset: int = 0
+    ) -> tuple[Hit, ...]:
+        from kpi.catalog.search.hits import search
+
+        pages.check_page(limit, offset)
+        return search(self._index, text, limit, resource_types, offset)
+
+    def describe(self, name: str, *, limit: int = 50, offset: int = 0) -> dict[str, Any]:
+        """All that is known of a node, with a page of its columns."""
+        return pages.describe(self, self._index, name, limit, offset)
+
+    def lineage(
+        self, name: str, *, direction: str = "both", depth: int | None = None, limit: int = 50, offset: int = 0
+    ) -> dict[str, Any]:
+        """A page of what lies upstream and downstream, nearest first."""
+        return pages.lineage(self._index, name, direction, depth, limit, offset)
+
+    def listing(self, resource_type: str, *, limit: int = 50, offset: int = 0) -> dict[str, Any]:
+        return pages.listing(self._index, resource_type, limit, offset)
+
+    def join_path(self, start: str, end: str) -> JoinPath:
+        from kpi.catalog.joins import find_join_path
+
+        return find_join_path(self._index, self.node(start, *TABLE_TYPES), self.node(end, *TABLE_TYPES))
+
+    def column_lineage(self, model: str, column: str) -> ColumnLineage:
+        from kpi.catalog.columns import trace_column
+
+        return trace_column(self._code, self._index.number(model, TABLE_TYPES), column)
 
     def pipeline_status(self) -> PipelineStatus:
         if self._results is None:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from kpi.catalog.artifacts import UnreadableArtifactError
-from kpi.catalog.rows import decode_node
-from kpi.catalog.values import Node
+from kpi.catalog.rows import decode_node, decode_risks
+from kpi.catalog.values import Node, Risk
 from kpi.errors import InputError, UnclearError, suggest
 
 Direction = Literal["upstream", "downstream"]
@@ -74,6 +74,32 @@ class Index:
     def neighbours(self, number: int, direction: Direction) -> list[int]:
         near, far = _STEPS[direction]
         return [each for (each,) in self.rows(f"select {far} from edges where {near} = ? order by 1", number)]
+
+    def by_distance(self, number: int, direction: Direction, depth: int | None = None) -> list[tuple[int, int, int]]:
+        """Each node that way, nearest first, with its distance and the neighbour by which it was reached."""
+        near, far = _STEPS[direction]
+        query = f"select {far}, min({near}) from edges where {near} in (select value from json_each(?)) group by 1"
+        found: list[tuple[int, int, int]] = []
+        seen, edge, distance = {number}, [number], 0
+        while edge and distance != depth:
+            distance += 1
+            step = [(at, distance, via) for at, via in self.rows(query, json.dumps(edge)) if at not in seen]
+            edge = [at for at, _, _ in step]
+            seen.update(edge)
+            found += step
+        return found
+
+    def names_below(self, number: int, resource_type: str) -> list[str]:
+        """The nodes of one type that are built on this one, nearest first."""
+        below = [at for at, _, _ in self.by_distance(number, "downstream")]
+        query = (
+            "select name from json_each(?) cross join nodes on nodes.id = value where resource_type = ? order by key"
+        )
+        return [name for (name,) in self.rows(query, json.dumps(below), resource_type)]
+
+    def risks(self, number: int) -> list[Risk]:
+        rows = self.among("select body from risks", [*self.reached(number, "upstream"), number])
+        return [risk for (body,) in rows for risk in decode_risks(body)]
 
     def among(self, query: str, numbers: Iterable[int]) -> list[Any]:
         """The rows of `query` for these nodes, in topological order."""

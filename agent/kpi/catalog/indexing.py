@@ -7,10 +7,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from kpi.catalog.artifacts import Artifacts, UnreadableArtifactError, listed, mapping
+from kpi.catalog.faults import find_faults
 from kpi.catalog.names import spellings
 from kpi.catalog.nodes import Graph
 from kpi.catalog.pruning import write_semantics
 from kpi.catalog.rows import encode, encode_node
+from kpi.catalog.search.documents import write_documents
 from kpi.catalog.semantic import Semantics
 from kpi.errors import KpiError
 from kpi.files import replacing
@@ -86,9 +88,14 @@ def _fill(database: sqlite3.Connection, artifacts: Artifacts) -> None:
         ((key, test["name"], " ".join(graph.tested[key])) for key, test in sorted(graph.tests.items())),
     )
     write_semantics(database, semantics)
+    superseded = {
+        key for key, each in graph.entries.items() if str(each.get("version")) != str(each.get("latest_version"))
+    }
+    write_documents(database, graph.nodes, metrics, superseded)
     disabled = mapping(artifacts.manifest.get("disabled")).values()
     facts = {
         "metadata": mapping(artifacts.manifest.get("metadata")),
+        "faults": find_faults(graph),
         "metric_names": labels,
         "disabled": sorted({str(entry.get("name")).lower() for entries in disabled for entry in listed(entries)}),
         "semantic_configuration": mapping(artifacts.semantic_manifest).get("project_configuration"),

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from kpi.catalog.annotations import items, meta_of, prose, read_direction, read_metric_names, read_owner
+from kpi.catalog.annotations import items, meta_of, prose, read_direction, read_metric_names
 from kpi.catalog.artifacts import Artifacts, Json, listed, mapping, parents_of
 from kpi.catalog.values import Metric, Node
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 TABLE_TYPES = ("model", "seed", "snapshot", "source")
+RESOURCE_TYPES = (*TABLE_TYPES, "metric", "semantic_model", "saved_query", "exposure")
 
 
 @dataclass(frozen=True)
@@ -154,3 +155,58 @@ class AnnotationFault:
 
     def __str__(self) -> str:
         return f"{self.path}: {self.subject}: {self.message} {self.fix}"
+
+
+@dataclass(frozen=True)
+class Hit:
+    name: str
+    resource_type: str
+    unique_id: str
+    """For a column, its table's."""
+    score: float
+    description: str
+    why: tuple[str, ...]
+    grain: str
+    risks: tuple[str, ...]
+    metrics: tuple[str, ...]
+    """The first few that are built on it, nearest first."""
+
+
+@dataclass(frozen=True)
+class JoinStep:
+    left: str
+    right: str
+    on: str
+    cardinality: str | None
+    """From left to right, or None if it is unknown."""
+    inferred: bool
+
+
+@dataclass(frozen=True)
+class JoinPath:
+    steps: tuple[JoinStep, ...]
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ColumnStep:
+    model: str
+    column: str
+    expression: str | None
+    """How it is computed, unless it is passed on unchanged or the trail ends here."""
+    inputs: tuple[str, ...]
+    """Each as `table.column`."""
+
+
+@dataclass(frozen=True)
+class ColumnLineage:
+    steps: tuple[ColumnStep, ...]
+    """From the column asked about towards its sources."""
+    notes: tuple[str, ...]
+    """Where the trail was lost, and why."""
+
+
+def brief(text: str, characters: int = 200) -> str:
+    """One line. `textwrap.shorten` would drop the whole of a Japanese sentence, which has no spaces."""
+    line = " ".join(text.split())
+    return line if len(line) <= characters else f"{line[: characters - 1]}…"

@@ -1,0 +1,56 @@
+"""Writes each node into the full-text index."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from kpi.catalog.rows import encode
+from kpi.catalog.search.standing import standings, tables_under
+from kpi.catalog.search.words import TOKENIZER, WORD, identifiers, indexable
+from kpi.catalog.values import Metric, Node
+
+FIELDS = ("name", "description", "columns", "notes")
+
+
+def write_documents(
+    database: sqlite3.Connection, nodes: Mapping[str, Node], metrics: Sequence[Metric], superseded: set[str]
+) -> None:
+    labels = {metric.unique_id: " ".join((metric.label, *metric.aliases)) for metric in metrics}
+    # A table is also found by the names of the metrics on it, which may be the only words in the asker's language.
+    served: dict[str, list[str]] = defaultdict(list)
+    for metric in metrics:
+        for table in tables_under(nodes[metric.unique_id], nodes):
+            served[table].append(f"{metric.name} {labels[metric.unique_id]}")
+    documents = [
+        (
+            identifiers(f"{node.name} {labels.get(key, '')}"),
+            indexable(f"{node.description} {node.grain_note} {node.usage}"),
+            identifiers(" ".join([*(column.name for column in node.columns), *served[key]])),
+            indexable(" ".join(f"{column.description} {column.usage}" for column in node.columns)),
+        )
+        for key, node in nodes.items()
+    ]
+    database.execute(
+        f"create virtual table words using fts5({', '.join(FIELDS)}, "
+        f"content='', columnsize=0, detail=column, tokenize='{TOKENIZER}')"
+    )
+    database.executemany(
+        f"insert into words (rowid, {', '.join(FIELDS)}) values (?, ?, ?, ?, ?)",
+        ((number, *document) for number, document in enumerate(documents)),
+    )
+    standing = list(standings(nodes, superseded).values())
+    database.execute("create table reasons (id integer primary key, body text)")
+    database.executemany("insert into reasons values (?, ?)", enumerate(encode(each.reasons) for each in standing))
+    names = {name for document in documents for field in (0, 2) for name in document[field].lower().split()}
+    facts = {
+        "standing": [each.weight for each in standing],
+        "types": [node.resource_type for node in nodes.values()],
+        "lengths": [_relative([len(each[field].strip()) for each in documents]) for field in range(len(FIELDS))],
+        "name_words": sorted({word for word in WORD.findall(" ".join(names)) if word.isascii() and word.isalpha()}),
+    }
+    database.executemany("insert into facts values (?, ?)", ((name, encode(body)) for name, body in facts.items()))
+
+
+def _relative(lengths: list[int]) -> list[float]:
+    usual = sum(lengths) / max(1, sum(map(bool, lengths))) or 1
+    return [round(length / usual, 2) for length in lengths]

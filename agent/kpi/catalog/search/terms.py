@@ -1,0 +1,126 @@
+"""The subjects of a question, each with the ways that a project might spell it."""
+
+import re
+import sqlite3
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from kpi.catalog.search.words import TOKENIZER, UNSPACED, WORD, identifiers, normalised, pairs
+from kpi.language import Phrases
+
+_INSIDE_A_NAME, _SYNONYM, _SHORTENED = 0.8, 0.5, 0.5
+_SHORTEST_PART = 4
+_ACRONYM_LENGTHS = (3, 4, 5)
+_MOST_COMPOUNDS = 60
+_PARTICLES = re.compile("[のをはがにでともへや]")
+_HIRAGANA = re.compile("[ぁ-ゖ]+")
+
+
+@dataclass(frozen=True)
+class Term:
+    word: str
+    weight: float = 1.0
+    spellings: dict[str, float] = field(default_factory=dict)
+    """Each token that stands for the word, and how surely. One that ends in `*` is a prefix."""
+
+    def queries(self) -> Iterator[tuple[str, float]]:
+        """An FTS5 query for each degree of sureness, the surest first."""
+        for sureness in sorted(set(self.spellings.values()), reverse=True):
+            tokens = [token for token, each in self.spellings.items() if each == sureness]
+            yield " OR ".join(f'"{token.rstrip("*")}"{"*" * token.endswith("*")}' for token in tokens), sureness
+
+
+def read_terms(text: str, name_words: Collection[str]) -> list[Term]:
+    """`name_words` are those that the project's names of tables and columns are made of."""
+    text = normalised(text)
+    words = WORD.findall(identifiers(UNSPACED.sub(" ", text)).lower())
+    terms = [*_spaced_terms(words, name_words), *_unspaced_terms(text)]
+    # A question of nothing but stop words, such as "data", is still a question.
+    return terms or [Term(word, spellings={word: 1}) for word in dict.fromkeys(words)]
+
+
+def _spaced_terms(words: list[str], name_words: Collection[str]) -> list[Term]:
+    english = Phrases("kpi.catalog", "en")
+    stop_words = set(english.entry("search.stop_words").split())
+    groups = [group.split() for group in english.entry("search.synonyms")]
+    joined = [first + second for first, second in zip(words, words[1:], strict=False)]
+    stems = _stems([*words, *joined, *(word for group in groups for word in group)])
+    terms: dict[str, Term] = {}
+    for at, word in enumerate(words):
+        if word in stop_words:
+            continue
+        stem = stems[word]
+        spellings = terms.setdefault(stem, Term(word)).spellings
+        # "sign up" may be `signup`.
+        wholes = [whole for whole in joined[max(0, at - 1) : at + 1] if {whole, stems[whole]} & set(name_words)]
+        meanings = {stem, *(stems[whole] for whole in joined[at : at + 1])}
+        for sureness, tokens in (
+            (_SYNONYM, (each for group in groups if meanings & {stems[each] for each in group} for each in group)),
+            (_SHORTENED, (word[:end] for end in range(_SHORTEST_PART, len(stem) - 1) if word[:end] in name_words)),
+            (_INSIDE_A_NAME, [*_compounds(stem, word, name_words), *_acronyms(words, at, name_words, stop_words)]),
+            (1.0, [word, *wholes]),
+        ):
+            spellings |= {token: max(sureness, spellings.get(token, 0)) for token in tokens}
+    return list(terms.values())
+
+
+def _compounds(stem: str, word: str, name_words: Collection[str]) -> list[str]:
+    """The names that run the word together with others: `lineitem` holds "item", and `discount` doesn't hold "count"."""
+
+    def is_word(part: str) -> bool:
+        return len(part) >= _SHORTEST_PART - 1 and part in name_words
+
+    root = stem if word.startswith(stem) else stem[:-1]
+    if len(root) < _SHORTEST_PART - 1:
+        return []
+    found = []
+    for name in (name for name in name_words if root in name and len(name) >= len(root) + _SHORTEST_PART - 1):
+        before, _, after = name.partition(root)
+        endings = range(min(len(after), 5) + 1)
+        rests = [
+            after[end:]
+            for end in endings
+            if not end or word.startswith(root + after[:end]) or is_word(root + after[:end])
+        ]
+        if (not before or is_word(before)) and any(is_word(rest) or (before and rest in ("", "s")) for rest in rests):
+            found.append(name)
+    return found[:_MOST_COMPOUNDS]
+
+
+def _acronyms(words: list[str], at: int, name_words: Collection[str], stop_words: set[str]) -> Iterator[str]:
+    """The initials of each phrase around a word that the project uses in names, as `cpc` for "cost per click"."""
+    for length in _ACRONYM_LENGTHS:
+        for start in range(max(0, at - length + 1), min(at, len(words) - length) + 1):
+            phrase = words[start : start + length]
+            initials = "".join(word[0] for word in phrase)
+            is_phrase = phrase[-1] not in stop_words and 2 * sum(word in stop_words for word in phrase) <= length
+            if is_phrase and initials in name_words and initials not in stop_words:
+                yield initials
+
+
+def _unspaced_terms(text: str) -> Iterator[Term]:
+    japanese = Phrases("kpi.catalog", "ja")
+    whole = UNSPACED.findall(text)
+    for word in japanese.entry("search.stop_words").split():
+        text = text.replace(normalised(word), " ")
+    runs = UNSPACED.findall(text)
+    # Hiragana is mostly grammar, so it counts only as a long word between particles, or when it is all there is.
+    words = [word for run in runs for word in _HIRAGANA.split(run) if word]
+    words += [word for run in runs for word in _PARTICLES.split(run) if len(word) > 2 and _HIRAGANA.fullmatch(word)]
+    for word in dict.fromkeys(words or runs or whole):
+        tokens = pairs(word) or [f"{word}*"]
+        translated = {known: each for known, each in japanese.entry("search.english").items() if known in word}
+        for token in tokens:
+            english = [each for known, text in translated.items() if token in known for each in text.split()]
+            yield Term(word, len(tokens) ** -0.5, dict.fromkeys(english, _SYNONYM) | {token: 1.0})
+
+
+def _stems(words: Sequence[str]) -> dict[str, str]:
+    """By the same stemmer as the index."""
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(f"create virtual table words using fts5(word, tokenize='{TOKENIZER}')")
+        database.execute("create virtual table stems using fts5vocab(words, instance)")
+        database.executemany("insert into words (rowid, word) values (?, ?)", enumerate(words))
+        stems = {words[at]: stem for at, stem in database.execute("select doc, term from stems")}
+    return {word: stems.get(word, word) for word in words}

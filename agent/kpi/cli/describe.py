@@ -1,0 +1,26 @@
+from typing import Annotated
+
+import typer
+
+from kpi.cli.catalog_options import Manifest, Name, Offset, chosen_catalog
+from kpi.cli.options import Json, ProfilesDir, ProjectDir, Target, print_json
+
+
+def run(
+    name: Name,
+    limit: Annotated[int, typer.Option("--limit", min=1, help="How many columns to show.")] = 100,
+    offset: Offset = 0,
+    as_json: Json = False,
+    manifest: Manifest = None,
+    project_dir: ProjectDir = None,
+    profiles_dir: ProfilesDir = None,
+    target: Target = None,
+) -> None:
+    """Show a model's grain, join keys, risks and columns, or a metric's definition."""
+    from kpi.catalog.display import description_text
+
+    page = chosen_catalog(manifest, project_dir, profiles_dir, target).describe(name, limit=limit, offset=offset)
+    if as_json:
+        print_json(page)
+    else:
+        typer.echo(description_text(page))
