@@ -48,6 +48,8 @@ class Almanac:
     def days(self, stamp: Stamp) -> Period:
         """The days that a stamp names. One that leaves out the year or the month is the latest that has begun."""
         found = self._find(stamp)
+        if stamp.shift:
+            found = Period.ending(found.end if stamp.shift > 0 else found.start, 1).shifted(stamp.shift)
         if stamp.week_of is not None:
             if stamp.week_of == 0:
                 return self.whole(Unit.WEEK, found.start)

@@ -50,10 +50,11 @@ def name_dimensions(
     return sorted([*found, *_claimed(sentence, whole.find_misspelt(sentence))], key=lambda each: each.span)
 
 
-def breakdown(sentence: Sentence, mentions: Sequence[Mention["Dimension"]]) -> list[str]:
+def breakdown(sentence: Sentence, mentions: Sequence[Mention["Dimension"]]) -> dict[Span, str]:
+    """The names of the dimensions to split by, under the words that ask for each."""
     by_span = {mention.span: mention for mention in mentions}
     groups = [group for group in lists(sentence, by_span) if asks_for_breakdown(sentence, group)]
-    return [_only(sentence, by_span[span]) for group in groups for span in group]
+    return {span: _only(sentence, by_span[span]) for group in groups for span in group}
 
 
 def asks_for_breakdown(sentence: Sentence, group: Sequence[Span]) -> bool:
@@ -74,13 +75,15 @@ def nearest(dimensions: Sequence["Dimension"]) -> list["Dimension"]:
     return [each for each in dimensions if len(each.joins) == fewest]
 
 
+def personal_data(name: str) -> InputError:
+    return InputError(f"{name} is marked as personal data, so a question can't use it. Choose another dimension.")
+
+
 def _only(sentence: Sentence, mention: Mention["Dimension"]) -> str:
     words = sentence.quote(mention.span)
     allowed = [each for each in mention.things if not each.pii]
     if not allowed:
-        raise InputError(
-            f'"{words}" is marked as personal data, so a question can\'t use it. Choose another dimension.'
-        )
+        raise personal_data(mention.things[0].name)
     choices = [each.name for each in (allowed if mention.fit == Fit.PARTIAL else nearest(allowed))]
     if len(choices) > 1:
         raise UnclearError(f'"{words}" fits several dimensions. Name one of {", ".join(choices)}.', choices)

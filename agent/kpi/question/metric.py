@@ -162,7 +162,7 @@ def _is_an_aside(sentence: Sentence, span: Span) -> bool:
     before = sentence.before(span)
     if vocabulary.precedes("list", before) or vocabulary.follows("list", sentence.after(span)):
         return vocabulary.precedes("before_breakdown", before)
-    return not vocabulary.pattern("<clause>").search(sentence.text)
+    return not vocabulary.pattern("<clause>|<turn>").search(sentence.text)
 
 
 def _cover(spans: Sequence[Span]) -> Span:

@@ -38,6 +38,7 @@ class Names(Generic[Thing]):
 
     def __init__(self, named: Iterable[tuple[Thing, str]], synonyms: Iterable[tuple[Thing, str]] = ()) -> None:
         self.terms: list[tuple[Thing, tuple[str, ...]]] = []
+        self._labels: dict[str, list[str]] = {}
         self._index: dict[Fit, dict[str, dict[Thing, None]]] = {fit: defaultdict(dict) for fit in Fit}
         for thing, name in named:
             words = split(name)
@@ -46,6 +47,7 @@ class Names(Generic[Thing]):
             self.terms.append((thing, terms))
             for fit, parts in ((Fit.EXACT, words), (Fit.INFLECTED, stems), (Fit.SYNONYM, terms)):
                 self._index[fit]["".join(parts)][thing] = None
+            self._labels["".join(words)] = self._labels["".join(stems)] = _labels(words)
         for thing, name in synonyms:
             self._index[Fit.SYNONYM]["".join(terms_of(name))][thing] = None
 
@@ -68,7 +70,9 @@ class Names(Generic[Thing]):
         words = [*sentence.free_words(), *(word for word in sentence.words if any(map(word.overlaps, reaching)))]
         for fit, span, key in _keys(sentence, words):
             near = (name for more in (-1, 0, 1) for name in alike.get((fit, key[0], len(key) + more), ()))
-            names = [name for name in near if is_typo(key, name) and not _differs_in_a_label(sentence[span], name)]
+            names = [
+                name for name in near if is_typo(key, name) and self._labels[name] == _labels(split(sentence[span]))
+            ]
             if names and any(span.overlaps(word) for word in unexplained):
                 things = {thing: None for name in names for thing in self._index[fit][name]}
                 found.append(Mention(span, tuple(things), Fit.TYPO))
@@ -84,11 +88,9 @@ def longest(mentions: Iterable[Mention[Thing]]) -> list[Mention[Thing]]:
     return sorted(kept, key=lambda each: each.span)
 
 
-def _differs_in_a_label(typed: str, name: str) -> bool:
-    """ "Project C" is not a slip for "project A", nor "visits a" for "visits"."""
-    words = split(typed)
-    first, last = words[0], words[-1]
-    return (last.isascii() and len(last) < 4 and not name.endswith(last)) or (first.isascii() and len(first) < 2)
+def _labels(words: Sequence[str]) -> list[str]:
+    """The short words, in which a slip is another name: neither "project C" nor "project" is "project A"."""
+    return [word for word in words if len(word) < 4 and word.isascii()]
 
 
 def _keys(sentence: Sentence, words: Sequence[Span]) -> Iterator[tuple[Fit, Span, str]]:

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
-from difflib import get_close_matches
-from functools import cache, cached_property
+from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 from kpi.errors import InputError, UnclearError
@@ -13,22 +12,19 @@ from kpi.language import Phrases, language_of
 from kpi.period import Period
 from kpi.question import cues, scope
 from kpi.question.almanac import Almanac
-from kpi.question.dimensions import asks_for_breakdown, breakdown, declared_aliases, name_dimensions
+from kpi.question.dimensions import asks_for_breakdown
 from kpi.question.follow_up import follow_up
-from kpi.question.metric import MAX_CHOICES, MetricNames
+from kpi.question.metric import MetricNames
 from kpi.question.names import Fit, Mention, Names, longest
 from kpi.question.reading import Filter, Reading
 from kpi.question.sentence import Sentence, Span
+from kpi.question.slicing import Slice, read_slice
 from kpi.question.stamps import Stamp, find_stamps
 from kpi.question.timing import Timing, read_timing
-from kpi.question.values import MAX_VALUES, ValueFinder
-from kpi.question.words import terms_of
-from kpi.segment import Value
 from kpi.workspace import Workspace
 
 if TYPE_CHECKING:
     from kpi.context import Area
-    from kpi.metrics import Dimension
 
 MAX_CHARACTERS = 1000
 _DAYS_OF_VALUES = 366
@@ -76,7 +72,9 @@ class _Reader:
         sentence = self.sentence
         kept, excluded, mentions = self._claim_names()
         self._choose_metrics(mentions, given, [name for area in kept for name in area.metrics])
-        by, filters, ignored = self._slice()
+        rows = self._slice()
+        by = [*cues.grains(sentence), *rows.by]
+        ignored = [sentence.quote(span) for span in sorted((*rows.unknown, *rows.idle))]
         intent = cues.intent(sentence, bool(by))
         # A whole question that names its metric starts afresh.
         is_new = intent and sentence.claimed("metric") and not sentence.claimed("follow_up")
@@ -84,8 +82,9 @@ class _Reader:
         intent = intent or (previous.intent if previous else "what")
         if intent == "why" and self.metrics[1:]:
             self._note("other_metrics", metric=self.metrics[0], others=self._listed(self.metrics[1:]))
+        by += self._comparison(intent, kept, rows.filters)
         timing = self._timing(intent, previous)
-        for each in filters:
+        for each in rows.filters:
             values = self.say("notes.or").join(map(str, each.values))
             self._note("excluded" if each.excluded else "kept", dimension=each.dimension, values=values)
         if ignored:
@@ -100,7 +99,7 @@ class _Reader:
             direction=self._direction(),
             language=self.language,
             notes=(*self.notes, *timing.notes),
-            filters=tuple(filters),
+            filters=rows.filters,
             ignored=tuple(ignored),
             areas=tuple(area.name for area in kept),
             excluded_areas=tuple(area.name for area in excluded),
@@ -172,51 +171,38 @@ class _Reader:
     def _no_metric(self, favoured: Sequence[str] = ()) -> UnclearError:
         words = " ".join(self.sentence.quote(phrase) for phrase in self.sentence.phrases())
         reason = f'No metric is called "{words}".' if words else "The question names no metric."
+        favoured = favoured or [name for area in self.areas.values() for name in area.metrics]
         return self.names.unclear(reason, self.names.nearest(self.sentence.text, favoured))
 
-    def _slice(self) -> tuple[list[str], list[Filter], list[str]]:
-        """The breakdown, the filters, and the words that are left over."""
-        sentence = self.sentence
-        if not sentence.unexplained():
-            return cues.grains(sentence), [], []
-        named = name_dimensions(
-            sentence, self._dimensions, declared_aliases(self.workspace.catalog.semantic_manifest(self.metrics))
+    def _slice(self) -> Slice:
+        found = read_slice(
+            self.workspace,
+            self.sentence,
+            self.metrics,
+            cache(self._period_of_values),
+            eagerly=not self.is_metric_certain,
         )
-        finder = ValueFinder(sentence, named, self._values, self.workspace.knowledge.glossary().synonyms)
-        finder.find(self._dimensions)
-        # The "flights" of "flight delays" only says what the rows are.
-        entities = Names((None, entity) for each in self._dimensions for entity in each.name.split("__")[:-1])
-        for mention in longest(entities.find(sentence, sentence.unexplained())):
-            sentence.claim(mention.span, "connective")
-        is_loose = not self.is_metric_certain
-        finder.guess([each for each in sentence.phrases() if is_loose or cues.looks_like_a_filter(sentence, each)])
-        described = set(terms_of(self.workspace.catalog.metric(self.metrics[0]).description))
-        for phrase in sentence.phrases():
-            if described.issuperset(terms_of(sentence[phrase])) and len(sentence[phrase]) > 1:
-                continue
-            if cues.looks_like_a_filter(sentence, phrase):
-                raise self._unknown(phrase, finder)
-            if is_loose and self._may_be_a_metric(phrase):
-                raise self._no_metric()
-        by = breakdown(sentence, [each for each in named if sentence.claims.get(each.span) == "dimension"])
-        return [*cues.grains(sentence), *by], finder.filters(), [*map(sentence.quote, sentence.phrases())]
+        if not self.is_metric_certain and any(map(self._may_be_a_metric, found.unknown)):
+            raise self._no_metric()
+        return found
+
+    def _comparison(self, intent: str, areas: Sequence["Area"], filters: Sequence[Filter]) -> list[str]:
+        """The dimensions that set side by side the segments which the question compares."""
+        choices = [self.sentence.quote(span) for span in scope.compared(self.sentence)]
+        if not choices:
+            return []
+        by = [each.dimension for each in filters if each.values[1:] and not each.excluded]
+        by += scope.shared_dimensions(areas) if areas[1:] else []
+        if intent == "why" or not by:
+            reason = "An answer follows one segment over time, and can't set two against each other."
+            raise UnclearError(f"{reason} Ask about {' or about '.join(choices)}.", choices)
+        return by
 
     def _may_be_a_metric(self, phrase: Span) -> bool:
         """With a metric named in part, only a word beside it can be the rest of another name."""
         named = self.sentence.claimed("metric")
         return not named or any(not self.sentence.between(*sorted((each, phrase))).strip() for each in named)
 
-    @cached_property
-    def _dimensions(self) -> list["Dimension"]:
-        return [each for each in self.workspace.metrics.dimensions(*self.metrics) if each.kind == "categorical"]
-
-    def _values(self, dimension: "Dimension", like: str | None) -> list[tuple[Value, float]]:
-        table = self.workspace.metrics.values(
-            self.metrics[0], dimension.name, period=self._period_of_values, like=like, limit=MAX_VALUES
-        )
-        return [(row[0], abs(float(row[1] or 0))) for row in table.rows]
-
-    @cached_property
     def _period_of_values(self) -> Period:
         """From a year before anything that is asked about, so that a value which has vanished is still found."""
         latest = self.latest_day(self.metrics[0])
@@ -226,23 +212,6 @@ class _Reader:
             timing = self._timing("why", self.previous)
             periods += [timing.period, timing.baseline]
         return Period(min(each.start for each in periods if each) - timedelta(_DAYS_OF_VALUES), latest)
-
-    def _unknown(self, phrase: Span, finder: ValueFinder) -> UnclearError:
-        words, metric = self.sentence.quote(phrase), self.metrics[0]
-        if asks_for_breakdown(self.sentence, [phrase]):
-            choices = [each.name for each in self._dimensions if not each.pii][:MAX_CHOICES]
-            known = f"It can be split by {', '.join(choices)}." if choices else "It has only time."
-            return UnclearError(f'The metric {metric} has no dimension "{words}". {known}', choices)
-        hinted = finder.hints(phrase)
-        if hinted and all(each.pii for each in hinted):
-            return UnclearError(f"{hinted[0].name} is marked as personal data, so a question can't filter on it.")
-        known_values = [str(found.value) for found in finder.seen if not hinted or found.dimension in hinted]
-        candidates = list(dict.fromkeys([*([] if hinted else self.areas), *known_values]))
-        choices = get_close_matches(words.lower(), candidates, MAX_CHOICES, 0 if hinted else 0.6)
-        offer = f" Did you mean {' or '.join(choices)}?" if choices else ""
-        unsearched = " Not every dimension was searched: write its name beside the value." if finder.unsearched else ""
-        reason = f'"{words}" matches no area, date or dimension value of the metric {metric}.'
-        return UnclearError(f"{reason}{offer}{unsearched} Correct it, or ask without it.", choices)
 
     def _stamps(self) -> list[Stamp]:
         return find_stamps(self.sentence.without("metric", "area", "value"), self.workspace.project.settings.country)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from kpi.question import vocabulary
@@ -32,6 +33,27 @@ def left_out(sentence: Sentence, spans: Iterable[Span]) -> set[Span]:
         or vocabulary.follows("after_exclusion", sentence.after(group[-1]))
         for span in group
     }
+
+
+def compared(sentence: Sentence) -> list[Span]:
+    """Values or areas that are set against each other, as in "iOS vs Android", and not taken together."""
+    rest = sentence.without("time")
+    for first, second in pairwise(sentence.claimed("value", "area")):
+        gap = rest[first.end : second.start]
+        if vocabulary.joins("before_baseline", gap) or vocabulary.follows("after_baseline", gap):
+            return [first, second]
+        if vocabulary.follows("after_baseline", rest[second.end :]):
+            return [first, second]
+        is_listed = vocabulary.joins("list", gap) and len(sentence.claimed("time")) < 2
+        if is_listed and vocabulary.pattern("<comparison>").search(rest):
+            return [first, second]
+    return []
+
+
+def shared_dimensions(areas: Sequence["Area"]) -> list[str]:
+    """The dimensions that every one of the areas filters on."""
+    names = re.findall(r"\w+__\w+", areas[0].filter or "") if areas else []
+    return [name for name in dict.fromkeys(names) if all(filters_on(area, name) for area in areas)]
 
 
 def area_filter(kept: Sequence["Area"], excluded: Sequence["Area"]) -> list[str]:

@@ -42,6 +42,7 @@ class Stamp:
     back: int | None = None  # so many units ago
     count: int | None = None  # the latest so many units
     week_of: int | None = None  # the week that holds (0), starts on (1) or ends on (-1) the day
+    shift: int | None = None  # days later: "the day after Christmas"
     past: int | None = None  # "last March" is never the present one
     same: int | None = None  # "the same week"
     relative: int | None = None  # counted from the period asked about: "the week before"
@@ -71,7 +72,7 @@ def find_stamps(text: str, country: str | None) -> list[Stamp]:
             first = stamps.pop()
             piece = replace(first, span=Span(first.span.start, piece.span.end), **piece.said)
         stamps.append(piece)
-    return [stamp for stamp in stamps if stamp.said.keys() - {"third", "same", "week_of"}]
+    return [stamp for stamp in stamps if stamp.said.keys() - {"third", "same", "week_of", "shift"}]
 
 
 def _pieces(text: str, country: str | None) -> Iterator[Stamp]:
@@ -112,6 +113,10 @@ def _number(word: str) -> int:
 
 def _belong_together(first: Stamp, second: Stamp, text: str) -> bool:
     gap = text[first.span.end : second.span.start]
+    # In "lower than last year in February", February is the period and not a part of the baseline.
+    is_baseline = first.back and vocabulary.precedes("before_baseline", text[: first.span.start])
+    if is_baseline and gap.strip() and not vocabulary.joins("modifies", gap):
+        return False
     if first.compares or second.compares or first.said.keys() & second.said.keys():
         return False
     return bool(vocabulary.pattern("(?: ?<time_glue>)* ?").fullmatch(gap))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from kpi.errors import UnclearError
 from kpi.question import vocabulary
-from kpi.question.dimensions import bare_name, nearest
+from kpi.question.dimensions import asks_for_breakdown, bare_name, nearest
 from kpi.question.metric import MAX_CHOICES
 from kpi.question.names import Fit, Mention, Names, longest
 from kpi.question.reading import Filter
@@ -55,6 +55,7 @@ class ValueFinder:
         self._named = named
         self._fetch = fetch
         self._synonyms = synonyms
+        self._listed: set[Dimension] = set()
         self._mentions: list[Mention[Found]] = []
 
     def find(self, dimensions: Sequence["Dimension"]) -> None:
@@ -74,6 +75,7 @@ class ValueFinder:
             self._look(dimension, max(re.split("[ _]", self._sentence.quote(phrase)), key=len))
         if searches:
             self._match()
+        self._match_beside_names()
 
     def guess(self, phrases: Sequence[Span]) -> None:
         """Claim phrases that are a part of a value ("Delta" for "Delta Air Lines") or one slip away from it."""
@@ -98,9 +100,14 @@ class ValueFinder:
             for dimension in mention.things
         ]
 
+    def without_value(self) -> list[Mention["Dimension"]]:
+        """The mentions of dimensions that are not a part of a value's, as "channel" is in "the organic channel"."""
+        taken = [*map(self._with_its_name, self._mentions)]
+        return [mention for mention in self._named if not any(span.overlaps(mention.span) for span in taken)]
+
     def filters(self) -> list[Filter]:
         # "except the device iOS" and 「iOS端末以外」 reach past the dimension's name.
-        mentions = {self._with_its_name(mention.span): mention for mention in self._mentions}
+        mentions = {self._with_its_name(mention): mention for mention in self._mentions}
         excluded = left_out(self._sentence, mentions)
         chosen: dict[tuple[str, bool], dict[Value, None]] = {}
         for group in lists(self._sentence, mentions):
@@ -111,6 +118,7 @@ class ValueFinder:
 
     def _look(self, dimension: "Dimension", like: str | None) -> int:
         rows = self._fetch(dimension, like)
+        self._listed.add(dimension)
         self.seen += [Found(dimension, value, size) for value, size in rows if value is not None]
         return len(rows)
 
@@ -121,13 +129,31 @@ class ValueFinder:
         )
 
     def _match(self) -> None:
-        # A value may take in words that looked like something else, as "Black Friday sale" does.
-        sentence, unexplained = self._sentence, self._sentence.unexplained()
-        fixed = sentence.claimed("metric", "area", "value")
-        words = [word for word in sentence.words if not any(span.holds(word) for span in fixed)]
-        mentions = self._names().find(sentence, words)
+        unexplained = self._sentence.unexplained()
+        mentions = self._names().find(self._sentence, self._open_words())
         for mention in longest(each for each in mentions if any(map(each.span.overlaps, unexplained))):
             self._keep(mention)
+
+    def _match_beside_names(self) -> None:
+        """Beside its dimension's name any word may be a value: "the monthly plan", "priority high"."""
+        for name in self.without_value():
+            if asks_for_breakdown(self._sentence, [name.span]) or vocabulary.precedes(
+                "list", self._sentence.before(name.span)
+            ):
+                continue
+            for dimension in name.things:
+                if not dimension.pii and dimension not in self._listed and len(self._listed) < MAX_DIMENSIONS:
+                    self._look(dimension, None)
+            for mention in longest(self._names().find(self._sentence, self._open_words())):
+                if self._is_beside(mention.span, name.span) and any(
+                    each.dimension in name.things for each in mention.things
+                ):
+                    self._keep(mention)
+
+    def _open_words(self) -> list[Span]:
+        """A value may take in words that looked like something else, as "Black Friday sale" does."""
+        fixed = self._sentence.claimed("metric", "area", "value")
+        return [word for word in self._sentence.words if not any(span.holds(word) for span in fixed)]
 
     def _keep(self, mention: Mention[Found]) -> None:
         self._mentions.append(mention)
@@ -169,8 +195,10 @@ class ValueFinder:
         gap = self._sentence.between(*sorted((one, other)))
         return not one.overlaps(other) and bool(vocabulary.pattern("[ \"'「」]*(?:<equals>[ \"'「]*)?").fullmatch(gap))
 
-    def _with_its_name(self, span: Span) -> Span:
-        spans = [span, *(mention.span for mention in self._named if self._is_beside(mention.span, span))]
+    def _with_its_name(self, value: Mention[Found]) -> Span:
+        own = {found.dimension for found in value.things}
+        names = [each.span for each in self._named if own.intersection(each.things)]
+        spans = [value.span, *(name for name in names if self._is_beside(name, value.span))]
         return Span(min(each.start for each in spans), max(each.end for each in spans))
 
 

@@ -13,6 +13,7 @@ WORD = re.compile(rf"[{_JAPANESE}]|[^\W_{_JAPANESE}]+")
 _PUNCTUATION = str.maketrans("‘’`´“”‐‑–—−", "''''\"\"-----")
 _ENDINGS = ("ation", "ion", "ing", "ed", "e")
 _SHORTEST_STEM = 4
+_FIRST_KANJI = "㐀"
 
 
 def tidy(text: str) -> str:
@@ -74,9 +75,11 @@ def is_typo(typed: str, name: str) -> bool:
         return False
     at = next((at for at, (one, other) in enumerate(zip(typed, name, strict=False)) if one != other), None)
     if at is None:
-        return not max(typed, name, key=len)[-1].isdigit()
+        last = max(typed, name, key=len)[-1]
+        return not last.isdigit() and last < _FIRST_KANJI
     one, other = typed[at:], name[at:]
-    if one[0].isdigit() or other[0].isdigit():
+    # One kanji is a word: クリック数 is not a slip for クリック率.
+    if any(each.isdigit() or each >= _FIRST_KANJI for each in (one[0], other[0])):
         return False
     return one[1:] in (other, other[1:]) or one == other[1:] or one[1::-1] + one[2:] == other
 

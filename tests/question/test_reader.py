@@ -1,0 +1,246 @@
+"""Questions put to the demo. Each case lists all that its reading holds, so anything read into it fails too."""
+
+import random
+from datetime import date
+
+import pytest
+
+from kpi.errors import InputError, UnclearError
+from kpi.metrics import MetricQuery
+from kpi.period import Period
+from kpi.project import Project
+from kpi.question import MAX_CHARACTERS, read_question
+from kpi.question.values import MAX_DIMENSIONS, MAX_SEARCHES
+from kpi.workspace import Workspace
+
+WEEK, FEBRUARY = "2026-03-09..2026-03-15", "2026-02-01..2026-02-28"
+
+
+@pytest.fixture(scope="module")
+def workspace(demo):
+    with Workspace(Project(demo)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def lookups(workspace, monkeypatch):
+    """The dimensions whose values were fetched."""
+    seen, values = [], workspace.metrics.values
+
+    def record(metric, dimension, **options):
+        seen.append(dimension)
+        return values(metric, dimension, **options)
+
+    monkeypatch.setattr(workspace.metrics, "values", record)
+    return seen
+
+
+def read(workspace, text, **options):
+    return read_question(workspace, text, latest_day=lambda metric: date(2026, 3, 15), **options)
+
+
+def summary(reading):
+    parts = [
+        reading.intent,
+        "+".join(reading.metrics),
+        {1: "up", -1: "down"}.get(reading.direction),
+        *reading.areas,
+        *(f"not {area}" for area in reading.excluded_areas),
+        *("not " * each.excluded + "|".join(map(str, each.values)) for each in reading.filters),
+        *(f"by {name.rpartition('__')[2]}" for name in reading.by),
+        reading.period,
+        reading.baseline and f"vs {reading.baseline}",
+        *(f"ignoring {words}" for words in reading.ignored),
+    ]
+    return " ".join(str(part) for part in parts if part)
+
+
+QUESTIONS = {
+    "why is project A's CVR down?": "why cvr down project_a",
+    "WHY IS THE CVR DOWN FOR PROJECT A": "why cvr down project_a",
+    "Any idea what's behind the drop in conversion rate for project_a?": "why cvr down project_a",
+    "why has the convresion rate fallen for projct A": "why cvr down project_a",
+    "Visits are up, so why is CVR down?": "why cvr+visits down",
+    "why did the rate of conversions slump": "why cvr down",
+    "What happened to conversions on July 16?": "why conversions 2025-07-16",
+    "How come we had so few sign-ups last week?": f"why crm_signups down {WEEK}",
+    "explain the spike in sessions in the week of Jan 26": "why visits up 2026-01-26..2026-02-01",
+    "why did cost per click get worse in February": f"why cpc up {FEBRUARY}",
+    "why is CVR down for iOS users": "why cvr down ios",
+    "why did organic CVR drop by 20% on Android": "why cvr down organic android",
+    "why is revenue down excluding iOS and Android": "why revenue down not ios|android",
+    "why is non-organic traffic up": "why visits up not organic",
+    "why is CVR down outside project B": "why cvr down not project_b",
+    "why are flu visits up": "why visits up cold_and_flu",
+    "why did CVR for the first visit coupon campaign collapse": "why cvr down first_visit_coupon",
+    "why is CVR down in Kansia": "why cvr down kansai",
+    "why did CVR fall after the homepage redesign": "why cvr down ignoring homepage redesign",
+    "Which channel drove the drop in revenue last week?": f"why revenue down by channel {WEEK}",
+    "why is revenue lower than last year in February": f"why revenue down {FEBRUARY} vs 2025-02-01..2025-02-28",
+    "what was CVR last week?": f"what cvr {WEEK}",
+    "what was the last 7 days' conversion rate": f"what cvr {WEEK}",
+    "what was the 7-day conversion rate": "what visitor_cvr_7d",
+    "show daily visits and revenue by channel and device": "what visits+revenue by day by channel by device",
+    "How many unique visitors did we have in Kanto or Kansai last month?": f"what unique_users kanto|kansai {FEBRUARY}",
+    "break down ad spend per campaign": "what ad_cost by campaign_name",
+    "CVR of project A vs project B": "what cvr project_a project_b by product_name",
+    "関東と関西の売上を比較して": "what revenue kanto|kansai by region",
+    "why is CVR down for that campaign": "why cvr down ignoring campaign",
+    "revenue from the monthly plan": "what revenue monthly",
+    "プロジェクトAのCVRが下がっているんだけど、なぜ？": "why cvr down project_a",
+    "プロジェクトＡのｃｖｒが先週落ちた原因を教えて": f"why cvr down project_a {WEEK}",
+    "訪問数は増えているのにコンバージョン率が低下したのはどうして": "why cvr+visits down",
+    "先月の売上が前年同期比で減った理由は？": f"why revenue down {FEBRUARY} vs 2025-02-01..2025-02-28",
+    "iOSユーザーのCVRが急に悪化した要因を調べてください": "why cvr down ios",
+    "iOS以外の訪問数が増えたのはなぜですか": "why visits up not ios",
+    "関西の自然検索からの流入が伸び悩んでいる理由": "why visits down kansai organic",
+    "インフルエンザのアクセス数が1月26日から2月1日に急増したのはなぜ": "why visits up cold_and_flu 2026-01-26..2026-02-01",
+    "年末年始にセッションが減ったのはなんで？": "why visits down 2025-12-29..2026-01-03",
+    "先週の売上はいくら？": f"what revenue {WEEK}",
+    "先月のCVRをチャネル別に見せて": f"what cvr by channel {FEBRUARY}",
+    "直近7日の広告費の推移": f"what ad_cost by day {WEEK}",
+}
+
+
+@pytest.mark.parametrize(("text", "expected"), QUESTIONS.items())
+def test_reading(workspace, text, expected):
+    assert summary(read(workspace, text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "choice"),
+    [
+        ("why is it down?", "cvr"),
+        ("why is project A down?", "cvr"),
+        ("why are clicks down", "ad_clicks"),
+        ("クリック数が減ったのはなぜ", "search_clicks"),
+        ("why is the revenue rate down", "revenue"),
+        ("why is CVR down for project C", "project_a"),
+        ("プロジェクトCのCVRが下がったのはなぜ", "project_b"),
+        ("what was CVR by weather", "visit__channel"),
+        ("why is CVR down on device Blackberry", "ios"),
+        ("why is CVR down in Osaka", None),
+        ("大阪のCVRが下がったのはなぜ", None),
+        ("why is tablet CVR down", None),
+        ("why is CVR down on iOS and Windows", None),
+        ("why is ad cost up on iOS", None),
+        ("why is CVR lower on iOS than on Android", "Android"),
+        ("why is CVR down for the project", None),
+        ("why is churn up", None),
+        ("", None),
+    ],
+)
+def test_it_asks_rather_than_guesses(workspace, text, choice):
+    with pytest.raises(UnclearError) as raised:
+        read(workspace, text)
+    assert choice is None or (choice in raised.value.choices and choice in str(raised.value))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("now split that by region", f"what cvr down project_a ios by region {WEEK}"),
+        ("what about project B?", f"why cvr down project_b ios {WEEK}"),
+        ("and last month?", f"why cvr project_a ios {FEBRUARY}"),
+        ("先月は？", f"why cvr project_a ios {FEBRUARY}"),
+        ("じゃあAndroidは？", f"why cvr down project_a android {WEEK}"),
+        ("what about paid search?", f"why cvr down project_a ios paid_search {WEEK}"),
+        ("and revenue?", f"why revenue project_a ios {WEEK}"),
+        ("and the week before?", "why cvr project_a ios 2026-03-02..2026-03-08"),
+        ("compared with last year?", f"why cvr project_a ios {WEEK} vs 2025-03-10..2025-03-16"),
+        ("and overall?", f"why cvr down {WEEK}"),
+        ("what was revenue in February?", f"what revenue {FEBRUARY}"),
+    ],
+)
+def test_follow_up(workspace, text, expected):
+    previous = read(workspace, "why was project A's CVR down on iOS last week?")
+    assert summary(read(workspace, text, previous=previous)) == expected
+
+
+@pytest.mark.parametrize("text", ["why is churn up?", "what about clicks?", "解約率は？"])
+def test_a_follow_up_about_an_unknown_metric_does_not_keep_the_old_one(workspace, text):
+    with pytest.raises(UnclearError):
+        read(workspace, text, previous=read(workspace, "why is CVR down?"))
+
+
+def test_a_given_metric_wins(workspace):
+    assert summary(read(workspace, "why was it down on iOS?", metric="revenue")) == "why revenue down ios"
+    assert read(workspace, "why is CVR down?", metric="revenue").metric == "revenue"
+
+
+def test_the_filter_selects_the_rows_named(workspace):
+    def visits(where):
+        query = MetricQuery(("visits",), period=Period.parse(WEEK), where=where)
+        return workspace.metrics.query(query).rows[0][0]
+
+    only = read(workspace, "project A visits for the symptom search campaign")
+    others = read(workspace, "project A visits excluding the symptom search campaign")
+    assert (only.area, only.segment, others.segment) == ("project_a", {"campaign__campaign_name": "symptom_search"}, {})
+    assert visits(only.where) > 0
+    # Visits with no campaign at all are among the others.
+    assert visits(only.where) + visits(others.where) == visits("product__product_name = 'project_a'")
+
+
+def test_notes_are_in_the_language_of_the_question(workspace):
+    assert any("先週" in note and WEEK in note and "解釈" in note for note in read(workspace, "先週のCVR").notes)
+    assert "homepage redesign" in read(workspace, "why did CVR fall after the homepage redesign").notes[-1]
+
+
+def test_nothing_is_queried_when_every_word_is_explained(workspace, lookups):
+    def latest_day(metric):
+        raise AssertionError
+
+    read_question(workspace, "why is project A's CVR down?", latest_day=latest_day)
+    read_question(workspace, "プロジェクトAのCVRが下がっているんだけど、なぜ？", latest_day=latest_day)
+    assert lookups == []
+
+
+def test_lookups_are_bounded_and_leave_personal_data_alone(workspace, lookups):
+    with pytest.raises(UnclearError):
+        read(workspace, "why are signups down for " + " and ".join(f"place{number}" for number in range(40)))
+    for text in ("signups by postal code", "signups for postal code 100-0001"):
+        with pytest.raises(InputError, match="personal data"):
+            read(workspace, text)
+    assert 0 < len(lookups) <= MAX_DIMENSIONS + MAX_SEARCHES
+    assert not {"visit__postal_code", "signup__email"} & set(lookups)
+
+
+def test_a_long_question_is_refused(workspace):
+    with pytest.raises(InputError, match="1,000 characters"):
+        read(workspace, "why is CVR down" + "?" * MAX_CHARACTERS)
+
+
+def test_only_input_errors_escape(workspace, monkeypatch):
+    # Real values, fetched once each, so that the time goes into reading.
+    fetched, values = {}, workspace.metrics.values
+
+    def once(metric, dimension, *, limit, **options):
+        if dimension not in fetched:
+            fetched[dimension] = values(metric, dimension, period=Period.parse(WEEK), limit=limit)
+        return fetched[dimension]
+
+    monkeypatch.setattr(workspace.metrics, "values", once)
+    chance = random.Random(7)
+    pieces = [text[at : at + chance.randint(1, 12)] for text in QUESTIONS for at in range(0, len(text), 4)]
+    pieces += [
+        *"'\"\\{}%_\0\ud800İß㍿٣😀-/〜0",
+        "{{ x }}",
+        "9999",
+        "vs",
+        "since",
+        "ago",
+        "Q4",
+        "Feb 29",
+        "年",
+        "月",
+        "日",
+    ]
+    previous, outcomes = None, set()
+    for _ in range(400):
+        text = chance.choice(("", " ")).join(chance.choices(pieces, k=chance.randint(0, 6)))
+        try:
+            previous = read(workspace, chance.choice(("CVR ", "")) + text, previous=previous)
+            outcomes.add("read")
+        except InputError:
+            outcomes.add("refused")
+    assert outcomes == {"read", "refused"}
