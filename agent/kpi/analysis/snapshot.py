@@ -14,6 +14,7 @@ from kpi.analysis.snapshot_judge import find_movers
 from kpi.errors import InputError
 from kpi.segment import Segment, Value
 
+SOUGHT = 10
 MINOR_SHARE = 0.1
 MINOR_CHANGE = 0.25
 """Beside the largest driver, a segment is left to the rest if both its contribution and its own change are minor."""
@@ -64,19 +65,20 @@ class Explanation:
     unexplained_share: float | None
 
 
-def explain(snapshots: Snapshots, max_depth: int = 5, limit: int = 10) -> Explanation:
+def explain(snapshots: Snapshots, max_depth: int = 5, limit: int = SOUGHT) -> Explanation:
     """The segments that moved beyond the noise of the others, largest contribution first."""
     present = snapshots.measures.any(axis=0)
     lattice, measures = Lattice(snapshots.codes[present], max_depth), snapshots.measures[:, present]
     actual, expected = _values(measures.sum(axis=1))
     if actual is None or expected is None:
         side = "actual" if actual is None else "expected"
-        raise InputError(f"The {side} denominator adds up to zero, so the ratio has no value. Compare the sums instead.")
-    if snapshots.is_ratio:
-        found = _ratio_movers(lattice, measures, limit)
-    else:
-        scale = Amounts(*measures)
-        found = _major(find_movers(lattice, scale, limit), scale, measures)
+        raise InputError(
+            f"The {side} denominator adds up to zero, so the ratio has no value. Compare the sums instead."
+        )
+    # Causes beyond a small limit must still be found, or they would pass for noise.
+    found = (_ratio_movers if snapshots.is_ratio else _amount_movers)(lattice, measures, max(limit, SOUGHT))
+    sizes = np.abs(_contributions(_totals(found, measures))[0])
+    found = [found[number] for number in np.argsort(-sizes[:-1], kind="stable")[:limit]]
 
     gap = actual - expected
     # Between segments that cancel exactly, the gap is a rounding error, and shares of it mean nothing.
@@ -101,8 +103,14 @@ def explain(snapshots: Snapshots, max_depth: int = 5, limit: int = 10) -> Explan
             )
         )
     movers.sort(key=lambda mover: -abs(mover.contribution))
-    rest = float(contributions[-1])
+    if abs(rest := float(contributions[-1])) <= 1e-12 * abs(gap):
+        return Explanation(actual, expected, tuple(movers), 0.0, 0.0 if has_gap else None)
     return Explanation(actual, expected, tuple(movers), rest, rest / gap if has_gap else None)
+
+
+def _amount_movers(lattice: Lattice, measures: Floats, limit: int) -> list[Found]:
+    scale = Amounts(*measures)
+    return _major(find_movers(lattice, scale, limit), scale, measures)
 
 
 def _ratio_movers(lattice: Lattice, measures: Floats, limit: int) -> list[Found]:
@@ -116,8 +124,7 @@ def _ratio_movers(lattice: Lattice, measures: Floats, limit: int) -> list[Found]
     sizes = np.abs(_contributions(_totals(candidates, measures))[0])
     noise = _ratio_noise(measures, ~_claimed(candidates, lattice.leaves), counted=isinstance(scale, Shares))
     least = max(MIX_DEVIATIONS * noise, MINOR_SHARE * sizes.max())
-    kept = [number for number in range(len(candidates)) if number < len(by_rate) or sizes[number] > least]
-    return [candidates[number] for number in sorted(kept, key=lambda number: -sizes[number])[:limit]]
+    return [each for number, each in enumerate(candidates) if number < len(by_rate) or sizes[number] > least]
 
 
 def _ratio_noise(measures: Floats, calm: Mask, *, counted: bool) -> float:

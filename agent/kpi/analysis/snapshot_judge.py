@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from kpi.analysis.lattice import Cuboid, Floats, Lattice, Mask
-from kpi.analysis.search import Found, search
+from kpi.analysis.search import THRESHOLD, Found, search
 from kpi.analysis.snapshot_changes import Changes, Scale
 from kpi.analysis.snapshot_noise import MEDIAN_SQUARE, Noise, additive, first_guess, fit_noise
 
@@ -23,10 +23,12 @@ def find_movers(lattice: Lattice, scale: Scale, limit: int) -> list[Found]:
     comparable = scale.leaves.comparable
     if not comparable.any():
         return []
-    found = search(lattice, SnapshotJudge(lattice, scale, first_guess(scale)), limit)
+    # Among a handful of leaves the noise's heavy tail is caution enough, and the full threshold would silence them.
+    threshold = min(THRESHOLD, max(math.log(comparable.sum() / 3), 0))
+    found = search(lattice, SnapshotJudge(lattice, scale, first_guess(scale)), limit, threshold)
     calm = _calm(comparable, found)
     for _ in range(PASSES - 1):
-        found = search(lattice, SnapshotJudge(lattice, scale, fit_noise(lattice, scale, calm)), limit)
+        found = search(lattice, SnapshotJudge(lattice, scale, fit_noise(lattice, scale, calm)), limit, threshold)
         before, calm = calm, _calm(comparable, found)
         if (before != calm).sum() <= 0.001 * calm.sum():
             break
