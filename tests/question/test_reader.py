@@ -94,7 +94,7 @@ QUESTIONS = {
     "iOSユーザーのCVRが急に悪化した要因を調べてください": "why cvr down ios",
     "iOS以外の訪問数が増えたのはなぜですか": "why visits up not ios",
     "関西の自然検索からの流入が伸び悩んでいる理由": "why visits down kansai organic",
-    "インフルエンザのアクセス数が1月26日から2月1日に急増したのはなぜ": "why visits up cold_and_flu 2026-01-26..2026-02-01",
+    "インフルのアクセスが1月26日から2月1日に急増した理由": "why visits up cold_and_flu 2026-01-26..2026-02-01",
     "年末年始にセッションが減ったのはなんで？": "why visits down 2025-12-29..2026-01-03",
     "先週の売上はいくら？": f"what revenue {WEEK}",
     "先月のCVRをチャネル別に見せて": f"what cvr by channel {FEBRUARY}",

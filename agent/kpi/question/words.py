@@ -49,7 +49,8 @@ def meanings(stems: Sequence[str]) -> Iterator[tuple[int, int, tuple[str, ...]]]
     glossary, light = _glossary(), stems_of("light")
     at = 0
     while at < len(stems):
-        length, terms = 1, (stems[at],) if stems[at] not in light else ()
+        length = 1
+        terms: tuple[str, ...] = () if stems[at] in light else (stems[at],)
         for phrase, meaning in glossary.get(stems[at], ()):
             if tuple(stems[at : at + len(phrase)]) == phrase:
                 length, terms = len(phrase), meaning
