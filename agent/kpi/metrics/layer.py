@@ -146,9 +146,12 @@ class SemanticLayer:
 
     def _where(self, where: str, metrics: Sequence[str], names: GroupBys) -> list[Condition]:
         def read() -> list[object]:
-            from kpi.metrics.filters import read_filter
+            from kpi.metrics.filters import conditions_of
+            from kpi.metrics.guard import checked_condition
 
-            return [each.as_json() for each in read_filter(where, names, self)]
+            dialect = self.warehouse.dialect
+            conditions = conditions_of(checked_condition(where, dialect), names, self.metric_names, dialect)
+            return [each.as_json() for each in conditions]
 
         return [Condition.from_json(each, names) for each in self._semantics.cached("where", metrics, where, read)]
 

@@ -73,6 +73,11 @@ class Warehouse:
         with self._connected() as engine:
             return engine.preview(relation, rows)
 
+    def cancel(self) -> None:
+        """Stop the queries that are running in other threads, which then raise QueryCancelledError."""
+        if engine := self._engine:
+            engine.cancel()
+
     def close(self) -> None:
         with self._connecting:
             engine, self._engine = self._engine, None

@@ -5,7 +5,7 @@ import re
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Lock, Timer
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ import duckdb
 
 from kpi.errors import KpiError
 from kpi.warehouse.dialects import DIALECTS
-from kpi.warehouse.engine import QueryTimeout, WarehouseError
+from kpi.warehouse.engine import QueryCancelledError, QueryTimeout, WarehouseError
 from kpi.warehouse.profile import Profile
 from kpi.warehouse.table import Arrays, Table
 
@@ -72,21 +72,26 @@ class DuckDB:
     def preview(self, relation: str, rows: int) -> None:
         return None
 
+    def cancel(self) -> None:
+        with suppress(duckdb.ConnectionException):
+            self._connection.interrupt()
+
     def close(self) -> None:
-        self._connection.interrupt()
+        self.cancel()
         with self._busy, _OPENING:
             self._connection.close()
 
     @contextmanager
     def _running(self, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
         with self._busy:
-            timer = Timer(self._seconds, self._connection.interrupt)
+            deadline = time.monotonic() + self._seconds
+            timer = Timer(self._seconds, self.cancel)
             timer.daemon = True
             timer.start()
             try:
                 yield self._connection.execute(sql)
             except duckdb.InterruptException:
-                raise QueryTimeout(self._seconds) from None
+                raise (QueryTimeout(self._seconds) if time.monotonic() >= deadline else QueryCancelledError()) from None
             except duckdb.Error as error:
                 raise WarehouseError("DuckDB", _gist(error), _advice(error)) from None
             except RuntimeError as error:

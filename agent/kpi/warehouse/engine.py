@@ -25,6 +25,11 @@ class QueryTimeout(KpiError):  # noqa: N818
         )
 
 
+class QueryCancelledError(KpiError):
+    def __init__(self) -> None:
+        super().__init__("The query was cancelled.")
+
+
 class OverBudgetError(KpiError):
     """A query was refused because of what it would cost."""
 
@@ -41,6 +46,9 @@ class Engine(Protocol):
 
     def preview(self, relation: str, rows: int) -> Table | None:
         """The first rows of a table, where the engine has a cheaper way to them than a query."""
+
+    def cancel(self) -> None:
+        """Stop what is running. It is called from another thread."""
 
     def close(self) -> None: ...
 
