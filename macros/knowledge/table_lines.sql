@@ -5,7 +5,8 @@
     {% for table in tables.values() | sort(attribute='name,id') %}
         {% set id, node, meta = table['id'], table['node'], table['meta'] %}
         {% do lines.extend(kpi.heading_lines(table['name'], node['description'])) %}
-        {% do lines.append('- Defined in: ' ~ node['original_file_path'] | replace('\\', '/') ~ ' (' ~ node['resource_type'] ~ ')') %}
+        {% set files = [node['original_file_path']] + (node.get('patch_path') or '').split('://')[1:] %}
+        {% do lines.append('- Defined in: ' ~ files | join(', ') | replace('\\', '/')) %}
 
         {% set grain = kpi.prose(meta['grain']) if meta.get('grain') else inferred['grain'].get(id) %}
         {% if grain %}{% do lines.append('- Grain: ' ~ grain) %}{% endif %}

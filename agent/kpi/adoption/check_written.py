@@ -1,0 +1,56 @@
+"""Checks the knowledge that people write against the project's metrics."""
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+from kpi.adoption.check_problem import Problem
+from kpi.context import Area, Template
+from kpi.errors import InputError, suggest
+from kpi.metrics import MetricQuery
+from kpi.workspace import Workspace
+
+# A parameter with no default has no known type, so a template passes if it compiles with a date or a number there.
+_STAND_INS = ("2000-01-01", "1")
+_MOST_ATTEMPTS = 64
+
+
+def check_written(workspace: Workspace) -> Iterator[Problem]:
+    for template in workspace.knowledge.templates():
+        if refusal := _refusal(workspace, template):
+            message = f"the template {template.name} doesn't compile. {refusal}"
+            yield Problem("error", "template", f"{template.path}:{template.lines[0]}", message)
+    for area in workspace.knowledge.areas():
+        yield from _check_area(workspace, area)
+    for fault in (*workspace.knowledge.faults(), *workspace.memory.faults()):
+        path, _, message = fault.partition(": ")
+        yield Problem("warning", "knowledge", path, message)
+
+
+def _refusal(workspace: Workspace, template: Template) -> InputError | None:
+    open_names = [parameter.name for parameter in template.parameters if parameter.default is None]
+    refusals = []
+    for values in islice(product(_STAND_INS, repeat=len(open_names)), _MOST_ATTEMPTS):
+        try:
+            workspace.metrics.compile_sql(template.sql, template.bind(dict(zip(open_names, values, strict=True))))
+        except InputError as refusal:
+            refusals.append(refusal)
+        else:
+            return None
+    return refusals[0]
+
+
+def _check_area(workspace: Workspace, area: Area) -> Iterator[Problem]:
+    path = f"knowledge/areas/{area.name}/area.md"
+    for name in area.metrics:
+        try:
+            metric = workspace.catalog.metric(name).name
+        except InputError:
+            fix = suggest(name, workspace.catalog.metric_names()) or " Remove it, or define it."
+            yield Problem("error", "area", path, f"there is no metric {name}.{fix}")
+            continue
+        try:
+            if area.filter:
+                by = (f"metric_time__{workspace.metrics.formula(metric).grain}",)
+                workspace.metrics.compile(MetricQuery((metric,), by=by, where=area.filter))
+        except InputError as refusal:
+            yield Problem("error", "area", path, f"the filter doesn't apply to {metric}. {refusal}")
