@@ -41,7 +41,7 @@ class Cuboid:
     @property
     def codes(self) -> Integers:
         """The value codes of each segment, a column for each of `dimensions`."""
-        return self.leaf_codes[np.ix_(self.example, self.dimensions)]
+        return self.leaf_codes[:, self.dimensions][self.example]
 
     def total(self, weights: NDArray[Any]) -> Floats:
         """Sums per segment. Weights of shape (leaves, columns) give sums of shape (segments, columns)."""
@@ -134,6 +134,7 @@ class Lattice:
         return cuboid if all(cuboid.size > parent.size for parent in parents) else None
 
     def _group(self, dimensions: tuple[int, ...], keys: Integers) -> Cuboid:
+        index: Integers
         span = int(keys.max()) + 1
         if span <= 16 * self.leaves:
             # A table of all possible keys is several times faster than sorting.

@@ -120,7 +120,8 @@ def _typical_rates(lattice: Lattice, top: Floats, base: Floats) -> Floats:
         more = (successes + PRIOR_EVENTS) / (predicted + PRIOR_EVENTS)
         fewer = (trials - successes + PRIOR_EVENTS) / (trials - predicted + PRIOR_EVENTS)
         odds *= (more / fewer)[cuboid.index]
-    return np.clip(odds / (1 + odds), 1e-12, 1 - 1e-12)
+    rates: Floats = np.clip(odds / (1 + odds), 1e-12, 1 - 1e-12)
+    return rates
 
 
 def _angle(rate: Floats) -> Floats:

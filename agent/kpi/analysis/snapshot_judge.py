@@ -12,7 +12,7 @@ from kpi.analysis.snapshot_noise import MEDIAN_SQUARE, Noise, additive, first_gu
 EFFECTS = tuple(sign * 2.0**power for sign in (-1, 1) for power in range(-6, 1))
 UNEVENNESS = 0.5
 """How much the effect may differ between the leaves of one segment, relative to its size."""
-SPARED = 0.2
+SPARED = 0.05
 """The chance that a leaf of a segment that moved was not touched."""
 PASSES = 4
 FEWEST_PEERS = 8

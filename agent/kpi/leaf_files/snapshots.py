@@ -34,7 +34,7 @@ def read_snapshots(path: Path, layout: Layout, note: Callable[[str], None]) -> S
         dimensions[name] = [values[code] for code in order]
         columns.append(np.argsort(order).astype(np.int32)[codes[kept]])
     leaf, first = _leaves(columns)
-    measures = np.stack([np.bincount(leaf, measure[kept]) for measure in rows.measures])
+    measures = np.stack([np.bincount(leaf, measure[kept]) for measure in rows.measures], dtype=np.float64)
     return Snapshots(dimensions, np.stack([column[first] for column in columns], axis=1), measures)
 
 
@@ -62,14 +62,14 @@ def _total_rows(rows: Rows) -> Mask:
         labelled &= np.array([value is None or bool(_TOTAL.fullmatch(str(value))) for value in values])[codes]
     halves = rows.measures.sum(axis=1, keepdims=True) / 2
     totals: Mask = labelled & np.isclose(rows.measures, halves, rtol=1e-3).all(axis=0)
-    return totals & (totals.sum() == 1) & (len(totals) > 2)
+    return totals if totals.sum() == 1 and len(totals) > 2 else np.zeros_like(totals)
 
 
 def _looks_measured(values: Sequence[Value]) -> bool:
     return len(values) > 20 and sum(bool(_FRACTION.fullmatch(str(value))) for value in values[:20]) > 15
 
 
-def _leaves(columns: list[Integers]) -> tuple[Integers, Integers]:
+def _leaves(columns: Sequence[Integers]) -> tuple[Integers, Integers]:
     """Each row's leaf, and each leaf's first row."""
     key = np.zeros(len(columns[0]), np.int64)
     for column in columns:

@@ -1,0 +1,109 @@
+"""Accuracy of `kpi drivers` on folders of labelled cases, and on simulated worlds.
+
+    python -m benchmarks.drivers                      false alarms and planted causes in simulated worlds
+    python -m benchmarks.drivers FOLDER...            F1, or the share of silent cases if nothing is labelled
+    python -m benchmarks.drivers --by-day FOLDER      the same, with the judge's constants chosen on other days
+
+A folder holds CSV or Parquet files and `labels.json`, which maps each file's name to a list of segments. The measures
+are the columns `actual` and `expected`, over `actual_base` and `expected_base` where a file has them.
+"""
+
+import argparse
+import json
+import re
+import time
+from itertools import product
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+
+from kpi.analysis import snapshot_judge, snapshot_noise
+from kpi.analysis.snapshot import explain
+from kpi.errors import InputError
+from kpi.leaf_files.columns import Layout
+from kpi.leaf_files.snapshots import read_snapshots
+from tests.analysis.snapshot_worlds import KINDS, world
+
+SPARED, UNEVENNESS, TAIL = (0.05, 0.1, 0.2, 0.3), (0.3, 0.5, 0.7), (4.0, 8.0, 16.0)
+SHAPES = ((6,), (3, 4), (3, 5, 8), (4, 6, 8, 10))
+WORLDS = 25
+
+
+def load(folder):
+    cases = {}
+    for name, causes in json.loads((folder / "labels.json").read_text(encoding="utf-8")).items():
+        try:
+            snapshots = read_snapshots(folder / name, Layout("actual/actual_base", "expected/expected_base"), print)
+        except InputError:
+            snapshots = read_snapshots(folder / name, Layout("actual", "expected"), print)
+        cases[name] = snapshots, as_set(causes)
+    return cases
+
+
+def as_set(segments):
+    return {frozenset((name, str(value)) for name, value in segment.items()) for segment in segments}
+
+
+def tally(cases):
+    """For each case: the segments found and labelled, those found, and those labelled."""
+    found = [as_set(driver.segment for driver in explain(snapshots).drivers) for snapshots, _ in cases.values()]
+    pairs = zip(found, cases.values(), strict=True)
+    return np.array([(len(named & causes), len(named), len(causes)) for named, (_, causes) in pairs])
+
+
+def f1(counts):
+    hits, named, labelled = counts.sum(axis=0)
+    return 2 * hits / (named + labelled)
+
+
+def score(folder):
+    cases = load(folder)
+    started = time.process_time()
+    counts = tally(cases)
+    figure = f"F1 {f1(counts):.3f}" if counts[:, 2].any() else f"silent {(counts[:, 1] == 0).mean():.3f}"
+    print(f"{folder.name}: {figure}, {(time.process_time() - started) / len(cases):.2f} s of CPU a case")
+
+
+def cross_validate(folder):
+    """Score each day's cases with the constants that do best on the other days. A name holds its day as MMDD."""
+    cases = load(folder)
+    days = np.array([re.search(r"(?:^\d{4}|_)(\d{4})", name.replace("-", ""))[1] for name in cases])
+    trials = []
+    for spared, unevenness, tail in product(SPARED, UNEVENNESS, TAIL):
+        with (
+            patch.multiple(snapshot_judge, SPARED=spared, UNEVENNESS=unevenness),
+            patch.object(snapshot_noise, "TAILS", (tail, *snapshot_noise.TAILS[1:])),
+        ):
+            trials.append(tally(cases))
+        print(f"  spared {spared}, unevenness {unevenness}, tail {tail}: F1 {f1(trials[-1]):.3f}")
+    held_out = [max(trials, key=lambda counts: f1(counts[days != day]))[days == day] for day in set(days)]
+    print(f"{folder.name}: F1 {f1(np.vstack(held_out)):.3f}, leaving out each of {len(held_out)} days in turn")
+
+
+def simulate():
+    print("kind       false alarms at 5, 100 and 10,000 events a leaf   a halved segment named exactly, at the same")
+    for kind in KINDS:
+        random = np.random.default_rng(0)
+        alarms, exact = [], []
+        for events in (5, 100, 10_000):
+            quiet = [world(random, kind, shape, events) for shape in SHAPES for _ in range(WORLDS)]
+            alarms.append(np.mean([bool(explain(each).drivers) for each in quiet]))
+            hits = []
+            for shape, _ in product(SHAPES, range(WORLDS)):
+                cause = dict.fromkeys("ab"[: max(1, len(shape) - 1)], 1)
+                drivers = explain(world(random, kind, shape, events, [(cause, 0.5)])).drivers
+                hits.append([driver.segment for driver in drivers] == [cause])
+            exact.append(np.mean(hits))
+        print(f"{kind:18}", *(f"{share:14.0%}" for share in alarms + exact), flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folders", nargs="*", type=Path)
+    parser.add_argument("--by-day", action="store_true")
+    arguments = parser.parse_args()
+    for each in arguments.folders:
+        (cross_validate if arguments.by_day else score)(each)
+    if not arguments.folders:
+        simulate()
