@@ -93,6 +93,12 @@ def test_a_measure_taken_for_a_dimension_is_pointed_out(saved):
     assert ["--ignore" in note for note in notes] == [True]
 
 
+def test_missing_numbers_are_zero_and_are_pointed_out(saved):
+    notes = []
+    assert leaves_of(saved("area,now,before\nx,n/a,2\ny,3,\n"), note=notes.append) == {("x",): [0, 2], ("y",): [3, 0]}
+    assert notes == ["Counted 2 empty or missing numbers as zero."]
+
+
 def test_too_many_rows_are_refused(saved, monkeypatch):
     monkeypatch.setattr(columns, "MAX_ROWS", 2)
     with pytest.raises(InputError, match="limit is 2 rows"):

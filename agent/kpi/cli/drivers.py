@@ -35,11 +35,14 @@ def run(
 
     layout = Layout(actual, expected, tuple(ignore or ()), decimal)
     for name in files:
+        notes: list[str] = []
         try:
-            snapshots = read_snapshots(Path(name), layout, note)
+            snapshots = read_snapshots(Path(name), layout, notes.append)
             explanation = explain(snapshots, depth, limit)
         except InputError as error:
             raise InputError(printable(f"{name}: {error}")) from None
+        for each in notes:
+            note(printable(f"{name}: {each}"))
         if as_json:
             print_json({"file": name, **asdict(explanation)}, indent=None)
         else:

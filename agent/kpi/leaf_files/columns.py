@@ -54,7 +54,10 @@ class Layout:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """A file's rows: for each dimension its distinct values and each row's index into them, and the measures."""
+    """A file's rows: for each dimension its distinct values and each row's index into them, and the measures.
+
+    An empty measure is NaN.
+    """
 
     dimensions: dict[str, tuple[list[Value], Integers]]
     measures: Floats

@@ -9,6 +9,7 @@ from typing import Literal
 from kpi.errors import InputError
 
 _MISSING = frozenset({"", "-", "–", "—", "null", "none", "nan", "na", "n/a", "#n/a", "\\n"})
+_GAP = math.nan
 _DECORATION = re.compile(r"[$€£¥円\s'’]")
 _NEGATIVE = re.compile(r"\((.+)\)|[−–▲△](.+)|(.+)-")
 _WITH_POINT = re.compile(r"[+-]?([1-9]\d{0,2}(,\d{2,3})*,\d{3}|\d*)(\.\d*)?(e[+-]?\d+)?")
@@ -24,7 +25,7 @@ class NumberError(InputError):
 
 
 def read_numbers(cells: Iterable[str], separator: str, decimal: Literal[".", ","] | None) -> dict[str, float]:
-    """The value of each distinct cell, all read with one decimal mark. An empty cell is zero."""
+    """The value of each distinct cell, all read with one decimal mark. An empty cell is NaN."""
     distinct = dict.fromkeys(cells)
     by_point = {cell: _number(cell, ".") for cell in distinct} if decimal != "," else {}
     # Spreadsheets separate with semicolons where the comma is the decimal mark.
@@ -34,7 +35,7 @@ def read_numbers(cells: Iterable[str], separator: str, decimal: Literal[".", ","
     best = min(filter(None, (by_point, by_comma)), key=lambda reading: list(reading.values()).count(None))
     if by_point and by_comma and None not in by_point.values() and None not in by_comma.values():
         for cell in distinct:
-            if by_point[cell] != by_comma[cell]:
+            if by_point[cell] is not _GAP and by_point[cell] != by_comma[cell]:
                 raise NumberError(cell, "has two readings. Give the decimal mark with --decimal . or --decimal ,")
     return _complete(best)
 
@@ -53,7 +54,7 @@ def _number(cell: str, decimal: str) -> float | None:
         return float(cell)
     text = _DECORATION.sub("", unicodedata.normalize("NFKC", cell)).lower()
     if text in _MISSING:
-        return 0.0
+        return _GAP
     if negative := _NEGATIVE.fullmatch(text):
         text = "-" + "".join(negative.groups(""))
     if decimal == ",":

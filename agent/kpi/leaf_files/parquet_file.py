@@ -41,12 +41,12 @@ def _database() -> duckdb.DuckDBPyConnection:
 
 def _measure(source: duckdb.DuckDBPyRelation, at: int) -> Floats:
     try:
-        numbers = source.project(f"coalesce(#{at + 1}::double, 0) as number").fetchnumpy()["number"]
+        numbers = source.project(f"coalesce(#{at + 1}::double, 'nan') as number").fetchnumpy()["number"]
     except duckdb.ConversionException:
         raise InputError(f"Column {source.columns[at]!r} holds values that are not numbers.") from None
     if np.isinf(numbers).any():
         raise InputError(f"Column {source.columns[at]!r} holds an infinite value. Correct it or leave it empty.")
-    return np.nan_to_num(np.asarray(numbers, np.float64))
+    return np.asarray(numbers, np.float64)
 
 
 def _dimension(source: duckdb.DuckDBPyRelation, at: int) -> tuple[list[Value], Integers]:

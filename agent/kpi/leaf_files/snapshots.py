@@ -21,6 +21,9 @@ _FRACTION = re.compile(r"-?\d+[.,]\d+%?")
 def read_snapshots(path: Path, layout: Layout, note: Callable[[str], None]) -> Snapshots:
     """Rows with the same values are added up. Neither the order of rows nor that of columns affects the result."""
     rows = _read(path, layout)
+    if gaps := int(np.isnan(rows.measures).sum()):
+        note(f"Counted {gaps:,} empty or missing number{'s' * (gaps > 1)} as zero.")
+        rows = Rows(rows.dimensions, np.nan_to_num(rows.measures))
     if np.abs(rows.measures).max() > LARGEST:
         raise InputError(f"A measure is above the limit of {LARGEST:.0e}. Check that it is not an identifier.")
     kept = ~_total_rows(rows)

@@ -24,11 +24,13 @@ def print_explanation(name: str, explanation: Explanation, *, is_ratio: bool) ->
         console.print("No segment stands out from the others: the gap is noise, or spread across them all.\n")
         return
 
-    figures = ["Actual", "Expected", "Contribution", "Share", *(["Rate", "Mix"] if is_ratio else [])]
     table = Table(
         Column("Segment", overflow="fold"),
         Column("Effect", no_wrap=True),
-        *(Column(heading, justify="right", no_wrap=True) for heading in figures),
+        *(
+            Column(heading, justify="right", no_wrap=True)
+            for heading in ("Actual", "Expected", "Contribution", "Share")
+        ),
         box=box.SIMPLE_HEAD,
         collapse_padding=True,
         pad_edge=False,
@@ -41,7 +43,6 @@ def print_explanation(name: str, explanation: Explanation, *, is_ratio: bool) ->
             unit.value(driver.expected),
             unit.gap(driver.contribution),
             percent(driver.share),
-            *([unit.gap(driver.rate), unit.gap(driver.mix)] if is_ratio else []),
         )
     rest = unit.gap(explanation.unexplained), percent(explanation.unexplained_share)
     table.add_row("Unexplained rest", "", "", "", *rest, style="dim")
