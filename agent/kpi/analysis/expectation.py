@@ -1,0 +1,261 @@
+"""What a metric should have shown over a span of days, and how far from that it usually lands.
+
+The usual variation is measured, not assumed: the same forecast is made for earlier spans of the metric's own history.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from kpi.analysis.baseline import Fit, fit, ordinary_days, windows_before
+from kpi.analysis.robust import Floats, Mask, as_normal, as_student, divide, mean, median, spread
+
+Parts = Mapping[str, Floats]
+
+BASELINE_WEEKS = 12
+NEW_NORMAL_WEEKS = 4
+Z_95 = 1.96
+_TRIALS = 52
+_FEWEST_WEEKS_FOR_TRIAL = 2
+_LEAST_RELATIVE_ERROR = 0.004
+
+
+@dataclass(frozen=True)
+class Series:
+    """A metric's parts by day, NaN where nothing is known. `over_time` says how a part's days make a span."""
+
+    parts: Parts
+    evaluate: Callable[[Parts], Floats]
+    holidays: Mask
+    cycle: int = 7
+    ratio: tuple[str, str] | None = None
+    over_time: Literal["sum", "mean", "last"] = "sum"
+
+    def __len__(self) -> int:
+        return len(self.holidays)
+
+    @cached_property
+    def daily(self) -> Floats:
+        return self.evaluate(self.parts)
+
+    @cached_property
+    def signed(self) -> bool:
+        return bool((self.daily < 0).any())
+
+    def over(self, days: Parts) -> dict[str, Floats]:
+        """Each part over a span, from its days along the last axis."""
+        if self.over_time == "last":
+            return {name: values[..., -1] for name, values in days.items()}
+        if self.over_time == "mean":
+            return {name: mean(values) for name, values in days.items()}
+        return {
+            name: np.where(np.isnan(values).all(-1), np.nan, np.nansum(values, -1)) for name, values in days.items()
+        }
+
+    def days(self, origins: np.ndarray, length: int) -> dict[str, Floats]:
+        return {name: values[origins[:, None] + np.arange(length)] for name, values in self.parts.items()}
+
+    def value(self, origins: np.ndarray, length: int) -> Floats:
+        return self.evaluate(self.over(self.days(origins, length)))
+
+
+@dataclass(frozen=True)
+class Method:
+    """How quickly the level follows recent weeks, and how much of the trend is carried forward."""
+
+    memory: float
+    trend: float
+
+
+METHODS = tuple(Method(memory, trend) for memory in (1 / 2, 1 / 8) for trend in (1.0, 0.5, 0.0))
+
+
+class Forecast:
+    """The ordinary days that follow each origin, fitted on the weeks before it."""
+
+    def __init__(self, series: Series, origins: np.ndarray, weeks: int) -> None:
+        self.series = series
+        fitted = dict(series.parts)
+        if series.ratio:  # A rate is steadier than its numerator, which also carries the denominator's noise.
+            fitted[series.ratio[0]] = divide(*(series.parts[name] for name in series.ratio))
+        usable = windows_before(np.where(series.holidays, np.nan, 1.0), origins, weeks, series.cycle)
+        self._windows: dict[str, tuple[Floats, Mask, bool]] = {}
+        self._fits: dict[float, dict[str, Fit]] = {}
+        for name, values in fitted.items():
+            signed = bool((values < 0).any())
+            windows = windows_before(values, origins, weeks, series.cycle) * usable
+            self._windows[name] = windows, ordinary_days(windows, signed), signed
+        kept = [each[1] | np.isnan(each[0]) & ~np.isnan(usable) for each in self._windows.values()]
+        self.ordinary: Mask = np.logical_and.reduce(kept).reshape(len(origins), -1)
+
+    def days(self, steps: np.ndarray, method: Method) -> dict[str, Floats]:
+        if method.memory not in self._fits:
+            self._fits[method.memory] = {name: fit(*each, method.memory) for name, each in self._windows.items()}
+        parts = {name: each.at(steps, method.trend) for name, each in self._fits[method.memory].items()}
+        if self.series.ratio:
+            top, bottom = self.series.ratio
+            parts[top] = parts[top] * parts[bottom]
+        return parts
+
+    def value(self, length: int, method: Method) -> Floats:
+        return self.series.evaluate(self.series.over(self.days(np.arange(length), method)))
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The scale on which errors are alike in size: relative, unless the metric can be negative.
+
+    Falls are logarithmic. Rises are not, because that would make a tenfold spike look like a rough day.
+    """
+
+    offset: float | None
+
+    def gap(self, actual: Floats | float, expected: Floats | float) -> Floats:
+        if self.offset is None:
+            return np.asarray(actual - expected, dtype=float)
+        times = divide(np.maximum(actual, 0) + self.offset, np.maximum(expected, 0) + self.offset)
+        return np.where(times > 1, 2 * (np.sqrt(times) - 1), np.log(times))
+
+    def shift(self, expected: float, gap: float) -> float:
+        if self.offset is None:
+            return expected + gap
+        times = (1 + gap / 2) ** 2 if gap > 0 else math.exp(gap)
+        return max((expected + self.offset) * times - self.offset, 0.0)
+
+
+@dataclass(frozen=True)
+class Variation:
+    scale: Scale
+    deviation: float
+    freedom: float
+
+    def z(self, actual: float, expected: float) -> float:
+        """How unusual a value is, as a normal deviate. It is zero when that can't be told."""
+        return float(np.nan_to_num(as_normal(divide(self.scale.gap(actual, expected), self.deviation), self.freedom)))
+
+    def interval(self, expected: float) -> tuple[float, float]:
+        reach = as_student(Z_95, self.freedom) * self.deviation
+        return self.scale.shift(expected, -reach), self.scale.shift(expected, reach)
+
+    def widened(self, factor: float) -> "Variation":
+        return replace(self, deviation=self.deviation * factor)
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """`days` runs from the start of the fitted weeks, `lead` days before the span, to the end of the series."""
+
+    start: int
+    length: int
+    weeks: int
+    method: Method
+    days: Parts
+    ordinary: Mask
+    variation: Variation | None
+    daily_variation: Variation | None
+    new_normal: bool = False
+
+    @property
+    def lead(self) -> int:
+        return len(self.ordinary)
+
+    def part(self, name: str, first: int, stop: int) -> Floats:
+        """A part's expected values for the series' days from `first` up to `stop`."""
+        return self.days[name][first - self.start + self.lead : stop - self.start + self.lead]
+
+    def span(self) -> dict[str, Floats]:
+        return {name: self.part(name, self.start, self.start + self.length) for name in self.days}
+
+
+def expect(series: Series, start: int, length: int) -> Expectation:
+    weeks = min(max(BASELINE_WEEKS, 2 * math.ceil(length / series.cycle)), 52)
+    trials = _trial_origins(series, start, length)
+    forecast, tried = Forecast(series, np.array([start]), weeks), Forecast(series, trials, weeks)
+    actuals = series.value(trials, length)
+    scale = _scale(series, series.value(np.append(trials, start), length), length)
+    errors = {method: scale.gap(actuals, tried.value(length, method)) for method in METHODS}
+    method = min(METHODS, key=lambda each: _loss(errors[each], errors[METHODS[0]]))
+
+    steps = np.arange(-weeks * series.cycle, len(series) - start)
+    recent = Forecast(series, np.array([start]), NEW_NORMAL_WEEKS)
+    new_normal = _has_settled_anew(series, start, length, forecast, recent, method)
+    days = {name: values[0] for name, values in (recent if new_normal else forecast).days(steps, method).items()}
+    ordinary = np.pad(recent.ordinary[0], (-steps[0] - recent.ordinary.size, 0)) if new_normal else forecast.ordinary[0]
+
+    daily_scale = _scale(series, series.daily[: start + length], 1)
+    before = windows_before(series.daily, np.array([start]), weeks, series.cycle).ravel()
+    fitted = series.evaluate(days)[: len(before)]
+    daily_errors = np.where(ordinary & (fitted != 0), daily_scale.gap(before, fitted), np.nan)
+    # Each weekday's level was fitted to these very days, which hides part of their error.
+    used = int(np.isfinite(daily_errors).sum())
+    daily = _variation(daily_errors, daily_scale, before, used - series.cycle) if used > series.cycle else None
+    if daily:
+        daily = daily.widened(math.sqrt((used + series.cycle) / (used - series.cycle)))
+
+    stride = abs(int(trials[1] - trials[0])) if len(trials) > 1 else length
+    freedom = np.isfinite(errors[method]).sum() * min(1.0, stride / length)
+    variation = _variation(errors[method], scale, actuals, freedom) if freedom >= 3 else daily
+    return Expectation(start, length, weeks, method, days, ordinary, variation, daily, new_normal)
+
+
+def _trial_origins(series: Series, start: int, length: int) -> np.ndarray:
+    """Earlier spans on the same weekdays or, when the history holds few of those, on any."""
+    known = np.flatnonzero(~np.isnan(series.daily))
+    earliest = (known[0] if len(known) else 0) + max(_FEWEST_WEEKS_FOR_TRIAL * series.cycle, 3)
+    latest = start - math.ceil(length / series.cycle) * series.cycle
+    count = max(_TRIALS, 8 * math.ceil(length / series.cycle))
+    origins = np.arange(latest, earliest - 1, -series.cycle)[:count]
+    origins = origins if len(origins) >= _TRIALS // 3 else np.arange(start - length, earliest - 1, -1)
+    return origins if len(origins) else np.array([0])
+
+
+def _scale(series: Series, values: Floats, length: int) -> Scale:
+    if series.signed:
+        return Scale(None)
+    positive = values[values > 0]
+    if not len(positive):
+        return Scale(1.0)
+    # The offset keeps zero finite. Where zero is common, it is as large as a usual value.
+    common_zero = (values == 0).sum() > 0.1 * len(positive) and (length > 1 or series.cycle == 1 or _is_sparse(series))
+    return Scale(float(np.median(positive)) * (1.0 if common_zero else 0.05))
+
+
+def _is_sparse(series: Series) -> bool:
+    """Whether days are often zero on weekdays that are not always so."""
+    weeks = windows_before(series.daily, np.array([len(series)]), len(series) // series.cycle + 1, series.cycle)[0]
+    open_days = weeks[:, (weeks > 0).any(0)]
+    return bool((open_days == 0).sum() > 0.1 * (open_days > 0).sum())
+
+
+def _variation(errors: Floats, scale: Scale, values: Floats, freedom: float) -> Variation:
+    size = 1.0 if scale.offset is not None else float(np.nan_to_num(median(np.abs(values))[0]))
+    known = errors[np.isfinite(errors)]
+    # When most errors are exactly zero, as in a sparse count, the few that are not are the usual variation.
+    sparse = (values == 0).sum() > 0.3 * len(known)
+    deviation = float(np.sqrt(np.mean(known**2)) if sparse else spread(known, _LEAST_RELATIVE_ERROR * size))
+    return Variation(scale, max(deviation, _LEAST_RELATIVE_ERROR * size), max(freedom, 1.0))
+
+
+def _loss(errors: Floats, yardstick: Floats) -> float:
+    return float(np.nansum(np.minimum(np.abs(errors), 3 * median(np.abs(yardstick))[0])))
+
+
+def _has_settled_anew(
+    series: Series, start: int, length: int, long: Forecast, recent: Forecast, method: Method
+) -> bool:
+    """Whether the last weeks hold a level of their own, and the span is nearer to that than to the older one."""
+    steps = np.arange(-NEW_NORMAL_WEEKS * series.cycle, 0)
+    if start + steps[0] < 0:
+        return False
+    lately = series.daily[start + steps]
+    misses = [
+        np.abs(mean((lately - series.evaluate(each.days(steps, method))[0]).reshape(NEW_NORMAL_WEEKS, -1)))
+        for each in (long, recent)
+    ]
+    actual = series.value(np.array([start]), length)[0]
+    nearer = abs(actual - recent.value(length, method)[0]) < abs(actual - long.value(length, method)[0])
+    return bool(nearer and median(misses[0])[0] > 2 * misses[1].max())

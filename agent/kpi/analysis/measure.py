@@ -1,0 +1,195 @@
+"""What a segment's earlier weeks say of its volume or its rate in the period."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kpi.analysis.contrast import Contrast, Sides, additive, proportional
+from kpi.analysis.lattice import Cuboid
+from kpi.analysis.robust import OUTLIER_DEVIATIONS, Floats, Mask, as_normal, divide, mean, median, spread
+
+_PEERS = 50
+_PRIOR_FREEDOM = 10
+_LEAST_RELATIVE_SPREAD = 0.015
+_SETTLED_BLOCKS = 4
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """Amounts by leaf (rows) and block: the period, then earlier blocks of like days, latest first.
+
+    With `anchored`, the first earlier block is a baseline that the user chose, and the others show only the noise.
+    """
+
+    amount: Floats
+    exposure: Floats | None
+    expected_amount: float
+    expected_exposure: float = 1.0
+    anchored: bool = False
+
+    @property
+    def reference(self) -> Floats:
+        """The weight of each block in a baseline."""
+        blocks = np.arange(self.amount.shape[1])
+        return (blocks == 1 if self.anchored else blocks > 0).astype(float)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One measure of some segments. `change` and `rest_change` are against each side's own expected value."""
+
+    gain: Floats
+    z: Floats
+    change: Floats
+    rest_change: Floats
+    is_new: Mask
+
+
+class Measure:
+    """One thing about a segment that can move: its volume, or its rate."""
+
+    def __init__(self, blocks: Blocks) -> None:
+        self.blocks = blocks
+        self.signed = bool((blocks.amount < 0).any())
+        amount, exposure = blocks.amount, blocks.exposure
+        if exposure is None and self.signed:
+            exposure = np.repeat(np.abs(amount).mean(1, keepdims=True), amount.shape[1], axis=1)
+        self._leaves = np.asfortranarray(amount if exposure is None else np.hstack([amount, exposure]))
+        self._width = amount.shape[1]
+        self._compare = additive if self.signed else proportional
+        self._totals: dict[Cuboid, tuple[Mask, Floats]] = {}
+        self._spreads: dict[Cuboid, float] = {}
+        self.dispersion = self._leaf_dispersion()
+        whole = self._leaves.sum(0, keepdims=True)
+        self._usual_whole = float(self._usual(*self._halves(whole), blocks.reference[None])[0])
+        due = blocks.expected_amount / (blocks.expected_exposure or 1.0)
+        self._due_whole = due / whole[0, -1] if self.signed and blocks.exposure is None and whole[0, -1] else due
+
+    def sides(self, cuboid: Cuboid, remaining: Mask) -> Sides:
+        counted, totals = self._totals.get(cuboid, (None, None))
+        if counted is None or totals is None or (remaining & ~counted).any():
+            totals = cuboid.total(self._leaves * remaining[:, None] if not remaining.all() else self._leaves)
+        elif len(gone := np.flatnonzero(counted & ~remaining)):
+            totals = totals.copy()
+            np.subtract.at(totals, cuboid.index[gone], self._leaves[gone])
+            totals[np.abs(totals) < 1e-9 * self.dispersion] = 0
+        self._totals[cuboid] = remaining, totals
+        return self._against_rest(totals)
+
+    def read(self, cuboid: Cuboid, sides: Sides, which: np.ndarray) -> Reading:
+        between = self._spread_between(cuboid, sides)
+        sides = sides.rows(which)
+        contrast, weights, own = self._learn(sides)
+        information = contrast.information
+        usual = np.maximum(mean(information[:, 1:]), 1e-12)
+        # A dozen blocks give a rough variance, so it is pulled towards that of the cuboid's other segments.
+        freedom = 0.9 * np.maximum((information[:, 1:] > 0).sum(1) - 1, 0)
+        prior_freedom = min(_PRIOR_FREEDOM, 2 * cuboid.size)
+        prior = self.dispersion + between * usual
+        variance = (freedom * np.nan_to_num(own**2) + prior_freedom * prior) / (freedom + prior_freedom)
+        drift = np.maximum((variance - self.dispersion) / usual, 0 if self.signed else _LEAST_RELATIVE_SPREAD**2)
+        learnt = (weights * information).sum(1)
+        variance = self.dispersion * (1 + divide(information[:, 0], learnt, 1e12))
+        variance += drift * information[:, 0] * (1 + 1 / np.maximum(weights.sum(1), 1))
+        residual = contrast.residual[:, 0]
+        return Reading(
+            gain=residual**2 / (2 * self.dispersion),
+            z=as_normal(residual / np.sqrt(variance), freedom + prior_freedom),
+            change=self._change(sides.amount, sides.exposure, weights),
+            rest_change=self._change(sides.rest_amount, sides.rest_exposure, weights),
+            is_new=self._is_new(contrast),
+        )
+
+    def rough_gain(self, sides: Sides) -> Floats:
+        """Much cheaper than `read`, as it pools the earlier blocks and keeps their outliers."""
+        pool = np.stack([np.arange(self._width) == 0, self.blocks.reference], axis=1)
+        pooled = Sides(*(each @ pool for each in vars(sides).values()))
+        residual = self._compare(pooled, np.array([[0.0, 1.0]]), self.dispersion).residual[:, 0]
+        return residual**2 / (2 * self.dispersion)
+
+    def expected(self, groups: list[Mask]) -> Floats:
+        """The expected volume or rate of each group of leaves, from its ordinary blocks."""
+        totals = np.stack([self._leaves[group].sum(0) for group in groups])
+        own, rest = self._halves(totals), self._halves(self._leaves.sum(0) - totals)
+        due = self._due(self._usual(*own, self._learn(Sides(*own, *rest))[1]))
+        return due * own[1][:, 0] if self.blocks.exposure is None else due
+
+    def change_of(self, remaining: Mask) -> float:
+        """How far what remains is from its expected value: relatively, or for a signed measure absolutely."""
+        return float(self._change(*self._halves((remaining @ self._leaves)[None]), self.blocks.reference[None])[0])
+
+    def _halves(self, totals: Floats) -> tuple[Floats, Floats]:
+        amount = totals[:, : self._width]
+        exposure = totals[:, self._width :] if totals.shape[1] > self._width else np.ones_like(amount)
+        return amount if self.signed else np.maximum(amount, 0), exposure
+
+    def _against_rest(self, totals: Floats) -> Sides:
+        return Sides(*self._halves(totals), *self._halves(totals.sum(0) - totals))
+
+    def _learn(self, sides: Sides) -> tuple[Contrast, Floats, Floats]:
+        """The contrast, the blocks that it was learnt from and their spread. Earlier incidents are left out."""
+        weights = np.tile(np.arange(self._width) > self.blocks.anchored, (len(sides.amount), 1)).astype(float)
+        first = self._compare(sides, weights, self.dispersion)
+        earlier = np.where((weights > 0) & (first.information > 0), first.residual, np.nan)
+        earlier = earlier - median(earlier)
+        floor = np.sqrt(self.dispersion)
+        weights *= ~(np.abs(earlier) > OUTLIER_DEVIATIONS * np.fmax(spread(earlier, floor), floor)[:, None])
+        contrast = self._compare(sides, weights, self.dispersion)
+        kept = (weights > 0) & (contrast.information > 0)
+        own = np.sqrt(divide((kept * contrast.residual**2).sum(1), kept.sum(1) - 1.0))
+        if self.blocks.anchored:
+            weights = np.tile(self.blocks.reference, (len(sides.amount), 1))
+            contrast = self._compare(sides, weights, self.dispersion)
+        return contrast, weights, np.where(kept.sum(1) > 1, own, np.nan)
+
+    def _is_new(self, contrast: Contrast) -> Mask:
+        """False where each of the last blocks already stood about where the period does."""
+        effect = divide(contrast.residual, np.sqrt(contrast.information), 0.0)
+        if self.blocks.anchored or self._width <= _SETTLED_BLOCKS + 1:
+            return np.ones(len(effect), bool)
+        lately = (effect[:, 1 : _SETTLED_BLOCKS + 1] * np.sign(effect[:, :1])).min(1)
+        is_new: Mask = lately < np.abs(effect[:, 0]) / 2
+        return is_new
+
+    def _usual(self, amount: Floats, exposure: Floats, weights: Floats) -> Floats:
+        return divide((weights * amount).sum(1), (weights * exposure).sum(1))
+
+    def _due(self, usual: Floats) -> Floats:
+        """A usual value carried to the period, by the trend that the whole is expected to follow."""
+        if self.signed:
+            return usual + self._due_whole - self._usual_whole
+        return usual * float(divide(self._due_whole, self._usual_whole, 1.0))
+
+    def _change(self, amount: Floats, exposure: Floats, weights: Floats) -> Floats:
+        due = self._due(self._usual(amount, exposure, weights)) * exposure[:, 0]
+        if self.signed:
+            return np.nan_to_num(divide(amount[:, 0] - due, exposure[:, 0]))
+        return np.nan_to_num(np.log((amount[:, 0] + self.dispersion / 2) / (due + self.dispersion / 2)))
+
+    def _spread_between(self, cuboid: Cuboid, sides: Sides) -> float:
+        """The variance per unit of information that the cuboid's larger segments show beyond sampling."""
+        if cuboid not in self._spreads:
+            size = (sides.exposure if self.signed else sides.amount)[:, 1:].sum(1)
+            contrast, _, own = self._learn(sides.rows(np.argsort(-size, kind="stable")[:_PEERS]))
+            excess = divide(own**2 - self.dispersion, mean(contrast.information[:, 1:]))
+            self._spreads[cuboid] = max(float(np.nan_to_num(median(excess)[0])), 0.0)
+        return self._spreads[cuboid]
+
+    def _leaf_dispersion(self) -> float:
+        """The variance of an amount per unit of itself: 1 for a count of independent events, more for money."""
+        amount, exposure = (each[:, 1 + self.blocks.anchored :] for each in self._halves(self._leaves))
+        common = divide(amount.sum(0), exposure.sum(0), 0.0)
+        if self.signed:
+            usual = divide((amount - exposure * common).sum(1), exposure.sum(1), 0.0)[:, None]
+            squares = divide((amount - exposure * (common + usual)) ** 2, exposure)
+        else:
+            due = exposure * common * divide(amount.sum(1), (exposure * common).sum(1), 0.0)[:, None]
+            squares = divide((amount - due) ** 2, due)
+        blocks = (~np.isnan(squares)).sum(1)
+        by_leaf = divide(np.nansum(squares, 1), np.maximum(blocks - 1, 0))
+        by_leaf = by_leaf[~np.isnan(by_leaf)]
+        whole_numbers = not self.signed and bool((self.blocks.amount % 1 == 0).all())
+        least = 0.8 if whole_numbers else 1e-4 * float(np.abs(self.blocks.amount).mean()) or 1.0
+        if not len(by_leaf):
+            return max(least, 1.0)
+        return max(float(np.minimum(by_leaf, np.quantile(by_leaf, 0.9)).mean()), least)

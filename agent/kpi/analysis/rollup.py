@@ -1,0 +1,66 @@
+"""Say once what several segments say together: a line rather than nine of its stations."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from kpi.analysis.history_judge import HistoryJudge
+from kpi.analysis.lattice import Cuboid, Lattice
+from kpi.analysis.robust import Mask
+from kpi.analysis.search import Found
+
+_FEWEST_MEMBERS = 3
+_COVER_FOR_TWO = 0.6
+_LARGEST_PARENT = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Cause:
+    """A segment to report. `members` are the narrower ones that it stands for."""
+
+    dimensions: tuple[int, ...]
+    codes: tuple[int, ...]
+    leaves: Mask
+    members: tuple["Cause", ...] = ()
+
+
+def roll_up(lattice: Lattice, judge: HistoryJudge, found: list[Found], size: np.ndarray) -> list[Cause]:
+    """Replace segments that moved the same way by a parent that holds them all and moved that way itself."""
+    causes = [Cause(each.dimensions, each.codes, each.leaves) for each in found]
+    while parent := _best_parent(lattice, judge, causes, size):
+        causes = [parent, *(cause for cause in causes if cause not in parent.members)]
+    return causes
+
+
+def _best_parent(lattice: Lattice, judge: HistoryJudge, causes: list[Cause], size: np.ndarray) -> Cause | None:
+    if len(causes) < 2:
+        return None
+    unclaimed = ~np.logical_or.reduce([cause.leaves for cause in causes])
+    families: dict[tuple[Cuboid, int, int], list[Cause]] = defaultdict(list)
+    for cause in causes:
+        leaves = np.flatnonzero(cause.leaves)
+        direction = 1 if judge.measure.change_of(cause.leaves) > judge.measure.change_of(unclaimed) else -1
+        for cuboid in lattice.cuboids:
+            segments = cuboid.index[leaves]
+            if (segments == segments[0]).all() and judge.can_name(cuboid)[segments[0]]:
+                families[cuboid, int(segments[0]), direction].append(cause)
+
+    def simplest(key: tuple[Cuboid, int, int]) -> tuple[int, float, int]:
+        return -len(families[key]), float(size[key[0].index == key[1]].sum()), len(key[0].dimensions)
+
+    for cuboid, segment, direction in sorted((key for key in families if len(families[key]) > 1), key=simplest):
+        members = families[cuboid, segment, direction]
+        claimed = np.logical_or.reduce([member.leaves for member in members])
+        leaves = (cuboid.index == segment) & (unclaimed | claimed)
+        covered = size[claimed].sum() >= _COVER_FOR_TWO * size[leaves].sum()
+        # A dimension that was crossed with the parent names each member exactly, and nothing is said twice.
+        nested = not any(set(cuboid.dimensions) <= set(member.dimensions) for member in members)
+        if (
+            (covered or (nested and len(members) >= _FEWEST_MEMBERS))
+            and size[leaves].sum() <= _LARGEST_PARENT * size.sum()
+            and judge.moved(cuboid, segment, unclaimed | claimed) == direction
+        ):
+            codes = lattice.codes[cuboid.example[segment], list(cuboid.dimensions)]
+            return Cause(cuboid.dimensions, tuple(codes.tolist()), leaves, tuple(members))
+    return None

@@ -1,0 +1,91 @@
+"""How much of a gap the same days of earlier years account for."""
+
+import calendar
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+
+from kpi.analysis.expectation import Forecast, Method, Series, Variation
+from kpi.analysis.robust import Floats, divide
+
+LEAST_SHARE = 0.5
+"""The calendar must account for this much of a gap, with the remainder within the usual variation."""
+AMPLE_SHARE = 0.65
+"""Or for this much whatever the remainder, since no holiday is as deep every year."""
+
+
+@dataclass(frozen=True)
+class Season:
+    """`gaps` are the earlier years' own, latest first: relative, or absolute for a metric that can be negative."""
+
+    origins: tuple[int, ...]
+    gaps: tuple[float, ...]
+    expected: float
+    share: float
+    accounts: bool
+
+
+def _same_date(day: date, year: int) -> date:
+    return date(year, day.month, min(day.day, calendar.monthrange(year, day.month)[1]))
+
+
+def _nearest_weekday(day: date, year: int) -> date:
+    near = _same_date(day, year)
+    return near + timedelta((day.weekday() - near.weekday() + 3) % 7 - 3)
+
+
+def _same_weekday_of_month(day: date, year: int) -> date:
+    """The fourth Thursday for a fourth Thursday, as many holidays are set."""
+    first = date(year, day.month, 1)
+    return first + timedelta((day.weekday() - first.weekday()) % 7 + (day.day - 1) // 7 * 7)
+
+
+def _same_weekday_from_month_end(day: date, year: int) -> date:
+    last = date(year, day.month, calendar.monthrange(year, day.month)[1])
+    weeks = (calendar.monthrange(day.year, day.month)[1] - day.day) // 7
+    return last - timedelta((last.weekday() - day.weekday()) % 7 + weeks * 7)
+
+
+ALIGNMENTS: tuple[Callable[[date, int], date], ...] = (
+    _nearest_weekday,
+    _same_date,
+    _same_weekday_of_month,
+    _same_weekday_from_month_end,
+)
+
+
+def earlier_gaps(series: Series, origins: np.ndarray, length: int, weeks: int, method: Method) -> Floats:
+    """How far earlier spans stood from the ordinary days before each of them."""
+    return gaps_between(series, series.value(origins, length), Forecast(series, origins, weeks).value(length, method))
+
+
+def gaps_between(series: Series, actual: Floats, expected: Floats) -> Floats:
+    return actual - expected if series.signed else divide(actual, expected) - 1
+
+
+def best_season(
+    alignments: Iterable[tuple[np.ndarray, Floats]], actual: float, expected: float, variation: Variation
+) -> Season | None:
+    """The alignment of earlier years that comes nearest to `actual`. One rule is held to for all of the years."""
+    seasons = []
+    for origins, gaps in alignments:
+        known = np.isfinite(gaps)
+        if known.any():
+            typical = _typical(gaps[known])
+            seasonal = expected + typical if variation.scale.offset is None else expected * (1 + typical)
+            share = (seasonal - expected) / (actual - expected) if actual != expected else 0.0
+            remainder = variation.widened(np.sqrt(1 + 1 / known.sum())).z(actual, seasonal)
+            accounts = share >= AMPLE_SHARE or (share >= LEAST_SHARE and abs(remainder) < 2)
+            seasons.append(
+                Season(tuple(origins[known].tolist()), tuple(gaps[known].tolist()), seasonal, share, accounts)
+            )
+    return min(seasons, key=lambda season: (not season.accounts, abs(actual - season.expected)), default=None)
+
+
+def _typical(gaps: Floats) -> float:
+    """The median or, of two years, the milder: one year's incident must not pass for a season."""
+    if len(gaps) == 2:
+        return float(gaps[np.abs(gaps).argmin()]) if gaps[0] * gaps[1] > 0 else 0.0
+    return float(np.median(gaps))
