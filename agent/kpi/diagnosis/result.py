@@ -15,6 +15,7 @@ FORMAT_VERSION = 1
 Verdict = Literal["no_change", "localized", "broad", "seasonal", "data_issue"]
 Effect = Literal["rate", "mix", "volume"]
 Status = Literal["supported", "rejected", "untested"]
+Role = Literal["input", "companion", "correction", "same_segment", "check_with", "cross_check"]
 StepName = Literal["clarify", "plan", "sample", "run", "sanity", "cross_check", "arithmetic", "assumptions", "conclude"]
 
 
@@ -92,7 +93,7 @@ class RelatedMetric(Record):
     metric: str
     label: str
     unit: Unit
-    role: Literal["input", "companion", "correction", "same_segment", "check_with", "cross_check"]
+    role: Role
     segment: dict[str, Value] = {}
     segment_label: str = ""
     actual: float | None

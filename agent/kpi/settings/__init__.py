@@ -11,6 +11,7 @@ from kpi.errors import InputError, suggest
 from kpi.files import read_text
 from kpi.settings.claude import ClaudeSettings
 from kpi.settings.collectors import Source
+from kpi.settings.diagnosis import DiagnosisSettings
 from kpi.settings.limits import Limits
 from kpi.settings.section import Section
 
@@ -30,6 +31,7 @@ class Settings(Section):
     language: Literal["en", "ja"] = Field(
         "en", description="The language of answers when there is no question to follow."
     )
+    diagnosis: DiagnosisSettings = DiagnosisSettings()
     limits: Limits = Limits()
     claude: ClaudeSettings = ClaudeSettings()
     collect: list[Source] = Field([], description="Where `kpi collect` gathers events.")

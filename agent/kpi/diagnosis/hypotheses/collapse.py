@@ -1,0 +1,81 @@
+"""A count collapsed while metrics from other pipelines held: it stopped being recorded, not happening."""
+
+from kpi.diagnosis.case import Case, Finding
+from kpi.diagnosis.evidence import cite
+from kpi.diagnosis.movement import Movement
+from kpi.diagnosis.witnesses import Witness, hear_witnesses
+from kpi.metrics import Part
+from kpi.segment import Segment
+from kpi.units import percent
+
+_COLLAPSED = 0.3
+"""The share of its expected value that is left of a count that has collapsed."""
+_LEAST_COUNT = 20
+_HELD = 2.5
+"""A witness held if this many times more of it is left."""
+
+
+def examine(case: Case) -> Finding | None:
+    parts = [part for part in case.subject.formula.parts if part.additive]
+    if case.settled or case.subject.over_time != "sum" or not (case.movement.moved or case.drivers):
+        return None
+    say = case.say
+    segments: list[Segment] = [{}, *(each.segment for each in case.drivers[:1])]
+    for segment in segments:
+        movement = case.within(segment)
+        fallen = [(left, part) for part in parts if (left := _left(movement, part)) is not None and left <= _COLLAPSED]
+        if fallen:
+            left, part = min(fallen, key=lambda each: each[0])
+            return _ask_witnesses(case, movement, part, left)
+    evidence = cite(*(case.within(segment).evidence for segment in segments))
+    return Finding(case.tested("collapse", "rejected", say("collapse.none"), evidence))
+
+
+def _left(movement: Movement, part: Part) -> float | None:
+    """What is left of a part since the change began."""
+    series, first = movement.history.series, movement.start
+    if movement.expected is not None and movement.moved:
+        first = max(first, movement.history.timeline.step(movement.onset()))
+    due = float(movement.expectation.part(part.name, first, movement.stop).sum())
+    return float(series.parts[part.name][first : movement.stop].sum()) / due if due >= _LEAST_COUNT else None
+
+
+def _ask_witnesses(case: Case, movement: Movement, part: Part, left: float) -> Finding:
+    say, segment = case.say, movement.history.subject.segment
+    name = say.label(case.catalog.metric(part.metric)) if part.metric else part.label
+    words = {"name": name, "fall": percent(1 - left), "within": case.within_text(segment)}
+    witnesses = hear_witnesses(case, part.model, segment)
+    if not witnesses:
+        todo = say("collapse.declare", model=case.model_name(part.model))
+        finding = say("collapse.no_witness", **words)
+        return Finding(case.tested("collapse", "untested", finding, movement.evidence, "segment"), todo=todo)
+    related = tuple(case.related(each.movement, each.role) for each in witnesses)
+    evidence = cite(movement.evidence, *(each.evidence for each in related))
+    changes = [
+        say("related.change", label=each.label, change=say.change(each.actual, each.expected, each.unit))
+        for each in related
+    ]
+    fell = [change for change, each in zip(changes, witnesses, strict=True) if not _held(each, movement, left)]
+    if fell:
+        finding = say("collapse.real", witnesses=say.listed(fell), **words)
+        return Finding(case.tested("collapse", "rejected", finding, evidence, "segment"), related=related)
+    suspect, why = case.broken_model(part.model, ["other", "zero_rows"])
+    what = say("collapse.cause", witnesses=say.listed(changes), model=case.model_name(suspect), **words)
+    return Finding(
+        case.tested("collapse", "supported", say.sentences(say("sentence", clause=what), why), evidence, "segment"),
+        verdict="data_issue",
+        cause=what,
+        segment=segment,
+        model=suspect,
+        todo=say("collapse.todo", model=case.model_name(suspect), **words),
+        related=related,
+    )
+
+
+def _held(witness: Witness, collapsed: Movement, left: float) -> bool:
+    """Both are measured over the days since the change began."""
+    movement, day = witness.movement, collapsed.onset() if collapsed.moved else collapsed.period.start
+    days = slice(max(movement.history.timeline.step(day), movement.start), movement.stop)
+    actual, due = movement.history.series.daily[days], movement.daily_expected[days]
+    seen = (actual == actual) & (due == due)
+    return bool(due[seen].sum() > 0 and actual[seen].sum() / due[seen].sum() >= max(_HELD * left, 0.5))

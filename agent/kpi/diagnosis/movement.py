@@ -1,0 +1,155 @@
+"""A metric over a period, beside what was expected of it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+
+from kpi.analysis.expectation import Expectation, Variation, expect
+from kpi.analysis.onset import find_onset
+from kpi.analysis.robust import Floats, divide
+from kpi.diagnosis.history import History
+from kpi.period import Period
+
+MOVED_Z = 2.58
+"""One ordinary period in a hundred lands this far out."""
+_ONSET_LOOKBACK_WEEKS = 4
+
+
+@dataclass(frozen=True)
+class Movement:
+    history: History
+    period: Period
+    expectation: Expectation
+    actual: float | None
+    expected: float | None
+    expected_parts: Mapping[str, float]
+    variation: Variation | None
+    evidence: tuple[str, ...]
+    baseline: Period | None = None
+
+    @property
+    def start(self) -> int:
+        return self.expectation.start
+
+    @property
+    def stop(self) -> int:
+        return self.expectation.start + self.expectation.length
+
+    @property
+    def gap(self) -> float:
+        return 0.0 if self.actual is None or self.expected is None else self.actual - self.expected
+
+    @property
+    def direction(self) -> int:
+        return -1 if self.gap < 0 else 1
+
+    @property
+    def z(self) -> float:
+        if self.variation is None or self.actual is None or self.expected is None:
+            return 0.0
+        return self.variation.z(self.actual, self.expected)
+
+    @property
+    def moved(self) -> bool:
+        return abs(self.z) >= MOVED_Z
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return self.variation.interval(self.expected) if self.variation and self.expected is not None else None
+
+    @property
+    def usual_error(self) -> float:
+        """One standard error of an ordinary period, in the metric's units."""
+        if self.variation is None or self.expected is None:
+            return abs(self.expected or 0.0) / 10
+        return self.variation.scale.shift(self.expected, self.variation.deviation) - self.expected
+
+    @cached_property
+    def daily_expected(self) -> Floats:
+        """For each step of the history; NaN before the weeks that were fitted."""
+        series, expectation = self.history.series, self.expectation
+        fitted = series.evaluate(expectation.days)
+        padded = np.concatenate([np.full(len(series), np.nan), fitted])[-len(series) :]
+        if not self.baseline:
+            return padded
+        forecast, chosen = (series.evaluate(each) for each in (series.over(expectation.span()), self.expected_parts))  # type: ignore[arg-type]
+        shifted: Floats = (
+            padded + (chosen - forecast) / self._days_in_value if series.signed else padded * divide(chosen, forecast)
+        )
+        return shifted
+
+    @property
+    def _days_in_value(self) -> int:
+        series = self.history.series
+        return self.expectation.length if series.over_time == "sum" and not series.ratio else 1
+
+    def daily_deviates(self) -> Floats:
+        daily = self.expectation.daily_variation
+        if daily is None:
+            return np.full(len(self.daily_expected), np.nan)
+        return daily.scale.gap(self.history.series.daily, self.daily_expected) / daily.deviation
+
+    def onset(self) -> date:
+        first = max(self.start - _ONSET_LOOKBACK_WEEKS * self.history.timeline.cycle, 0)
+        deviates = self.direction * self.daily_deviates()
+        deviates[: self.start][self.history.series.holidays[: self.start]] = np.nan
+        # A day on which nothing was due and nothing came says nothing of when a change began.
+        deviates[(self.daily_expected == 0) & (self.history.series.daily == 0)] = np.nan
+        return self.history.timeline.day(first + find_onset(deviates[first:], self.start - first, self.stop - first))
+
+    def z_of_days(self, steps: np.ndarray) -> float:
+        """How unusual some of the period's days are, taken together."""
+        series = self.history.series
+        if self.variation is None or not len(steps):
+            return 0.0
+        actual = series.evaluate(series.over({name: values[steps] for name, values in series.parts.items()}))
+        due = {name: values[steps - self.start] for name, values in self.expectation.span().items()}
+        variation = self.variation.widened((self.expectation.length / len(steps)) ** 0.25)
+        return variation.z(float(actual), float(series.evaluate(series.over(due))))
+
+
+def measure_movement(history: History, period: Period, baseline: Period | None = None) -> Movement:
+    """From the daily history alone. That is exact for a metric whose parts add up over days."""
+    series = history.series
+    start, length = history.timeline.span(period)
+    expectation = expect(series, start, length)
+    parts, variation = series.over(expectation.span()), expectation.variation
+    if baseline:
+        first, count = history.timeline.span(baseline)
+        parts = {name: values[0] for name, values in series.over(series.days(np.array([first]), count)).items()}
+        if series.over_time == "sum":
+            parts = {name: np.nan_to_num(value) * length / count for name, value in parts.items()}
+        # The baseline has a chance error of its own.
+        variation = variation and variation.widened(math.sqrt(1 + min(length / count, 1)))
+    actual = series.value(np.array([start]), length)[0]
+    numbers = {name: float(value) for name, value in parts.items()}
+    return Movement(
+        history,
+        period,
+        expectation,
+        known(actual),
+        known(series.evaluate(parts)),
+        numbers,
+        variation,
+        (history.evidence,),
+        baseline,
+    )
+
+
+def calibrated(movement: Movement, actual: float | None, expected: float | None, *evidence: str) -> Movement:
+    """The movement with values that the warehouse computed over whole periods."""
+    variation = movement.variation
+    if variation and variation.scale.offset and expected and movement.expected:
+        offset = variation.scale.offset * abs(expected / movement.expected)
+        variation = replace(variation, scale=replace(variation.scale, offset=offset))
+    return replace(
+        movement, actual=actual, expected=expected, variation=variation, evidence=(*movement.evidence, *evidence)
+    )
+
+
+def known(value: Floats | float | None) -> float | None:
+    return float(value) if value is not None and np.isfinite(value) else None

@@ -1,0 +1,71 @@
+"""What a diagnosis is about to read, said before it reads it, and what that would cost."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from kpi.diagnosis.cube_sql import CubeSql
+from kpi.diagnosis.history import Subject
+from kpi.diagnosis.observer import Observer
+from kpi.diagnosis.result import Request
+from kpi.diagnosis.scope import Scope, language_for, resolve
+from kpi.diagnosis.wording import Wording
+from kpi.period import Period
+from kpi.workspace import Workspace
+
+_CUBE_WEEKS = 12
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`scans` are the bytes of each main query by its purpose, or None where the warehouse can't say."""
+
+    plan: tuple[str, ...]
+    scans: dict[str, int | None]
+
+
+def describe_plan(observer: Observer, scope: Scope) -> tuple[str, ...]:
+    say, workspace, metric = observer.say, observer.workspace, scope.metric
+    formula = workspace.metrics.formula(metric.name)
+    dimensions = [
+        each for each in workspace.metrics.dimensions(metric.name) if each.kind == "categorical" and not each.pii
+    ]
+    models = {part.model for part in formula.parts}
+    joined = [
+        f"{workspace.catalog.node(each.model).name} ({' → '.join(each.joins)})"
+        for each in dimensions
+        if each.joins and each.model
+    ]
+    others = [*formula.inputs, *metric.companions, *filter(None, [metric.cross_check])]
+    lines = [
+        say("plan.metrics", metrics=say.listed([metric.name, *others], most=12)),
+        say("plan.models", models=say.listed(sorted(workspace.catalog.node(each).name for each in models))),
+        say("plan.joins", joins=say.listed(joined, most=12)) if joined else "",
+        say("plan.filter", where=" ".join(scope.where.split())) if scope.where else "",
+    ]
+    return tuple(filter(None, lines))
+
+
+def estimate_cost(workspace: Workspace, request: Request) -> Estimate:
+    """Spends nothing, so a period that is not given is taken to end yesterday."""
+    say = Wording(language_for(workspace, request))
+    observer, layer = Observer(workspace, say), workspace.metrics
+    yesterday = observer.today - timedelta(1)
+    scope = resolve(workspace, request, lambda _: yesterday, None)
+    period, subject = (
+        scope.period or Period.ending(yesterday, 7),
+        Subject(layer.formula(scope.metric.name), scope.where),
+    )
+    label, years = say.label(scope.metric), observer.settings.diagnosis.earlier_years
+    wanted = {
+        say("purpose.daily", label=label): layer.compile(
+            subject.daily(observer.reach(subject, period, scope.baseline, years))
+        )
+    }
+    if not subject.formula.needs_time:
+        wanted[say("purpose.whole", label=label)] = layer.compile(subject.query((subject.metric,), period))
+    if names := [each.name for each in layer.dimensions(subject.metric) if each.kind == "categorical" and not each.pii]:
+        earlier = Period.ending(period.start - timedelta(1), 7 * _CUBE_WEEKS)
+        blocks = [period, *filter(None, [scope.baseline]), earlier]
+        wanted[say("purpose.cube")] = CubeSql(workspace, subject, names, blocks, ()).leaves()
+    scans = {purpose: workspace.warehouse.estimate(sql) for purpose, sql in wanted.items()}
+    return Estimate(describe_plan(observer, scope), scans)
