@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from kpi.context.markdown import Block, blocks, cells, key_and_value, plain, split_list
+from kpi.context.markdown import Block, blocks, cells, key_and_value, plain, split_list, without_comments
 from kpi.context.words import fold
 
 _FIELD_NAMES = {
@@ -55,7 +55,7 @@ def read_area(name: str, text: str) -> Area:
             found[field].append(value)
         used.update(range(block.line, block.line + (block.text.count("\n") + 2 if block.kind == "code" else 1)))
     rest = "\n".join(line for number, line in enumerate(text.split("\n"), 1) if number not in used)
-    playbook = re.sub(r"\n{3,}", "\n\n", re.sub(r"(?s)<!--.*?-->|\A(?:\s*---\n)+", "", rest)).strip()
+    playbook = re.sub(r"\n{3,}", "\n\n", re.sub(r"\A(?:\s*---(?:\n|$))+", "", without_comments(rest))).strip()
     aliases = [alias for value in found["aliases"] for alias in split_list(value)]
     metrics = [each for value in found["metrics"] for each in split_list(re.split(r"[:：(（]| [-–—] ", value)[0])]
     if label and label != name:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from kpi.context.dates import leading_dates
 from kpi.context.glossary import Glossary
-from kpi.context.markdown import Block, blocks, cells, one_line, plain
+from kpi.context.markdown import Block, blocks, cells, one_line, plain, without_comments
 from kpi.context.words import Lexicon, Words, words
 from kpi.errors import InputError
 
@@ -36,7 +36,7 @@ def read_corrections(text: str) -> Iterator[tuple[int, str]]:
         last = block
     for item in items:
         if not item.text.startswith("~~") and not (item.kind == "heading" and item.level == 1):
-            said = " ".join(cells(item.text)) if item.kind == "row" else re.sub(r"(?<!\\)<!--.*?-->", "", item.text)
+            said = " ".join(cells(item.text)) if item.kind == "row" else without_comments(item.text)
             yield item.line, _without_date(one_line(plain(said)))
 
 

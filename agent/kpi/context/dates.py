@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from functools import cache
 from typing import Literal
 
@@ -94,6 +94,13 @@ def read_dates(text: str, *, order: Order | None = None) -> Dated:
     if not found or found.rest.strip(" ~〜～"):
         raise InputError(f"Can't read the date {text[:60]!r}. Write it as in 2026-03-07.")
     return found
+
+
+def read_day(text: str, today: date) -> tuple[date, date | None]:
+    """The start and the end that a flag gives: a date, a range, `today` or `yesterday`."""
+    ago = {"today": 0, "今日": 0, "yesterday": 1, "昨日": 1}.get(text.strip().lower())
+    found = read_dates(text) if ago is None else Dated(today - timedelta(ago), None, "")
+    return found.start, found.end
 
 
 def order_of(cells: Iterable[str]) -> Order | None:

@@ -9,6 +9,8 @@ from typing import Any, Literal
 Kind = Literal["event", "finding", "trap", "todo", "definition", "correction"]
 
 MAX_TEXT = 2000
+EVERY_NODE = "the whole project"
+"""Stands for the models of a commit that changed too many to list."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,13 @@ class Entry:
     """What kpi keeps in the line's comment: a finding's metric and segments, a commit's models, a revision."""
     path: str = ""
     line: int = 0
+
+    @property
+    def days(self) -> str:
+        return "..".join(str(day) for day in (self.date, self.end) if day)
+
+    def __str__(self) -> str:
+        return "  ".join(filter(None, (self.id, self.days, self.kind, self.text)))
 
     def as_json(self) -> dict[str, str | None]:
         days = {"date": self.date and self.date.isoformat(), "end": self.end and self.end.isoformat()}

@@ -11,7 +11,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from kpi.context.change import Change
-from kpi.context.entry import Entry
+from kpi.context.entry import EVERY_NODE, Entry
 from kpi.context.memory import Memory
 from kpi.context.mentions import Mention, Mentions, Moved
 from kpi.context.words import words
@@ -153,7 +153,8 @@ def _segment_clues(said: set[Mention], areas: set[str], segments: Sequence[Seque
     for place, segment in enumerate(segments):
         strengths = {each: strength for each in segment if (strength := _strength(each, said, areas))}
         matched |= {each.dimension for each in strengths}
-        if strengths:
+        # Nearly everything in an area's memory belongs to that area, so that alone picks out no narrower segment.
+        if strengths and (len(segment) == 1 or not all(each.area for each in strengths)):
             whole = sum(strengths.values()) / len(segment)
             weight = (2.5 * max(strengths.values()) + 1.5 * whole) * (1 if place == 0 else 0.75)
             if weight > best:
@@ -199,7 +200,7 @@ def _topic_clues(said: set[Mention], cues: set[str], change: Change) -> Iterator
 def _lineage_clues(entry: Entry, said: set[Mention], change: Change) -> Iterator[_Clue]:
     nodes = entry.details.get("nodes")
     if isinstance(nodes, list) and nodes:
-        changed = [name for name in map(str, nodes) if name in change.upstream]
+        changed = [name for name in map(str, nodes) if name in change.upstream or name == EVERY_NODE]
         yield _Clue("definition", 3.5, changed[0]) if changed else _Clue("unrelated_model", -4)
     elif models := sorted(each.name for each in said if each.sort == "model"):
         yield _Clue("model", 3 if change.data_issue else 1.5, models[0])

@@ -1,7 +1,7 @@
 """What a team has written down in `knowledge/`, for everyone and for each area."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,11 +10,11 @@ from kpi.context.corrections import Correction, MetricNames, read_corrections
 from kpi.context.entry import Entry, digest
 from kpi.context.glossary import Glossary, read_terms
 from kpi.context.layout import Page, area_names, page, pages, writing
-from kpi.context.markdown import escape
+from kpi.context.markdown import escape, without_comments
 from kpi.context.memory_format import strike
 from kpi.context.templates import Parameter, Template, placeholders, read_templates, template_key, write_template
 from kpi.context.words import words
-from kpi.errors import InputError, suggest
+from kpi.errors import InputError, KpiError, suggest
 from kpi.files import write_atomically
 from kpi.project import Project
 
@@ -55,10 +55,15 @@ class Knowledge:
         for file in self._visible(_CORRECTIONS, name):
             parts.append((file, "\n".join(f"- {text}" for _, text in read_corrections(file.read()))))
         for file in self._visible("institutional-context.md", name):
-            parts.append((file, re.sub(r"(?s)<!--.*?-->\n*", "", file.read()).strip()))
+            parts.append((file, without_comments(file.read())))
         for file in self._visible(_QUERIES, name):
             parts.append((file, "\n".join(map(_signature, read_templates(file)))))
         return _fitted([(f"## {file.shown}\n{text}") for file, text in parts if text], max_characters)
+
+    def collecting_instructions(self, area: str | None) -> str:
+        """What the team wants kept and dropped when Claude summarises for `kpi collect`: everyone's, then the area's."""
+        texts = [without_comments(file.read()) for file in reversed(self._visible("collect-instructions.md", area))]
+        return _fitted(list(filter(None, texts)), 12_000)
 
     def corrections(self, metric: str, area: str | None, names: Mapping[str, Sequence[str]]) -> tuple[Correction, ...]:
         """The corrections, everyone's and the area's, that bear on `metric`."""
@@ -69,9 +74,18 @@ class Knowledge:
             if metric in each.metrics or (finder and len(each.metrics) > 1 and finder.shares_subject(each.text, metric))
         )
 
-    def metrics_named(self, text: str, area: str | None, names: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
-        """The metrics that a correction with this text would have checked together."""
-        return MetricNames(names, self._glossary, self.area(area).metrics if area else ()).named_in(text)
+    def effect_of(self, correction: Entry, names: Callable[[], Mapping[str, Sequence[str]]]) -> str:
+        """A sentence on what a new correction will change, so that its writer sees whether it was understood."""
+        try:
+            finder = MetricNames(names(), self._glossary, self.area(correction.area).metrics if correction.area else ())
+        except KpiError:
+            return "The project's metrics can't be read now, so its names were not checked. `kpi check` shows why."
+        metrics = finder.named_in(correction.text)
+        if len(metrics) > 1:
+            return f"A diagnosis of any of {', '.join(metrics)} will check them all, and cite this."
+        if metrics:
+            return f"A diagnosis of {metrics[0]} will cite this."
+        return "It names no metric, so only Claude will read it. Name metrics to have them checked together."
 
     def add_correction(self, entry: Entry) -> Entry:
         file = page(self.project, _CORRECTIONS, entry.area)

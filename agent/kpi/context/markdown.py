@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import quote
 
-MAX_URL = 1000
+MAX_URL = 2000
 
 _BULLET = re.compile(r"(?:[-*+–—]\s+|\d{1,3}[.)]\s+(?!\d{1,2}\.)|[・•●○■◆－＊]\s*|[-*](?=\d{4}|[^\x00-\x7f]))")
 _HEADING = re.compile(r"([#＃]{1,6})(?![#＃])(?:\s+|(?=\D|\d{4}))(.*)")
@@ -85,9 +85,18 @@ def key_and_value(text: str) -> tuple[str, str]:
     return (found[1].strip("*_`\"' 　\t"), found[2].strip()) if found else ("", "")
 
 
+def without_comments(text: str) -> str:
+    return re.sub(r"(?s)(?<!\\)<!--(?:(?!<!--).)*?-->\n?", "", text).strip()
+
+
 def one_line(text: str) -> str:
     """`text` with no line break, terminal escape or invisible character."""
     return " ".join(_INVISIBLE.sub(" ", text).split())
+
+
+def shorten(text: str, limit: int) -> str:
+    text = one_line(text)
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
 def escape(text: str) -> str:
@@ -102,7 +111,8 @@ def plain(text: str) -> str:
 
 def safe_url(url: str | None) -> str | None:
     """A web address that can't end a Markdown link early, or None for anything else."""
-    if not url or len(url) > MAX_URL or not re.match(r"https?://\S", url.strip(), re.IGNORECASE):
+    if not url or not re.match(r"https?://\S", url.strip(), re.IGNORECASE):
         return None
     without_login = re.sub(r"(?<=://)[^/?#]*@", "", url.strip(), count=1)
-    return quote(without_login, safe="%/:=&?#+!$,;@~-._", errors="replace")
+    quoted = quote(without_login, safe="%/:=&?#+!$,;@~-._", errors="replace")
+    return quoted if len(quoted) <= MAX_URL and not quoted.endswith("://") else None

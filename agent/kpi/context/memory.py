@@ -114,9 +114,10 @@ class Memory:
         name = name.strip()
         with self.editing() as editor:
             found = editor.index.select("id = ? or id in (select finding from repeats where diagnosis = ?)", [name] * 2)
+            written_by = f'"diagnosis": {json.dumps(name)}'
+            found = found or editor.index.select("kind = 'finding' and instr(details, ?)", [written_by])
             if not found and len(name) >= _SHORTEST_PREFIX:
-                by_prefix = "substr(id, 1, length(?1)) = lower(?1) or (kind = 'finding' and instr(details, ?2))"
-                found = editor.index.select(by_prefix, [name, f'"diagnosis": {json.dumps(name)}'])
+                found = editor.index.select("substr(id, 1, length(?1)) = lower(?1)", [name])
             if len(choices := _once(found)) > 1:
                 listed = [f"{entry.id} {entry.text[:60]}" for entry in choices[:10]]
                 raise UnclearError(f"Several entries start with {name!r}. Give more of the id: {listed}", listed)
@@ -128,6 +129,15 @@ class Memory:
         if not found:
             raise InputError(f"Memory has no entry {name[:60]!r}. Find its id with `kpi retract --find WORDS`.")
         return found
+
+    def retractable(self, text: str = "") -> list[Entry]:
+        """The entries and corrections that match `text` or, with none, the latest conclusions."""
+        if not text.strip():
+            return self.search(kinds=["finding"])
+        return [
+            *(each for each in self.knowledge.correction_entries() if fold(text) in fold(each.text)),
+            *self.search(text),
+        ]
 
     def record_finding(
         self,
@@ -220,7 +230,7 @@ def _kind(name: str) -> Kind:
 
 def _pairs(segment: Segment) -> Iterator[str]:
     """`channel=organic` for each value. The entity is left out, since two metrics may reach a dimension differently."""
-    return (f"{dimension.rpartition('__')[2]}={value}" for dimension, value in segment.items())
+    return (f"{dimension.rpartition('__')[2]}={value}"[:200] for dimension, value in segment.items())
 
 
 def _once(entries: Iterable[Entry]) -> list[Entry]:

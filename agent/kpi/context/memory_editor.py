@@ -20,7 +20,7 @@ class Editor:
         self._struck: list[tuple[Entry, str]] = []
 
     def find(self, name: str) -> Entry | None:
-        return self._added.get(name) or next(iter(self.index.select("id = ?", [name])), None)
+        return self._added.get(name) or self.index.find(name)
 
     def placed(self, entry: Entry) -> Entry:
         return replace(entry, path=page(self._project, "memory.md", entry.area).shown)

@@ -28,7 +28,7 @@ _KIND_NAMES: dict[Kind, str] = {
     "correction": "correction 訂正",
 }
 _KINDS = {name: kind for kind, names in _KIND_NAMES.items() for name in names.split()}
-_MAX_LINE = 20_000
+_MAX_LINE = 100_000
 
 _MARK = re.compile(r"(?<!\\)<!-- id:(\w+)(?: (\{[^<>]*\}))? -->$")
 _STRUCK = re.compile(r"~~(.+)(?<!\\)~~|~~(.+\\\\)~~")
@@ -57,13 +57,13 @@ class _Setting:
 
 
 def write_entry(entry: Entry) -> str:
-    dates = "..".join(str(day) for day in (entry.date, entry.end) if day)
     label = re.sub(r"[^\w .#-]", "", entry.source)[:40].strip() or "note"
     source = f"([{label}]({entry.url}))" if entry.url else f"(source: {label})"
     details = json.dumps(entry.details, ensure_ascii=True, separators=(",", ":")) if entry.details else ""
     details = details.replace("<", r"\u003c").replace(">", r"\u003e").replace("--", r"-\u002d")
     mark = " ".join(filter(None, (f"<!-- id:{entry.id}", details, "-->")))
-    return f"- {dates} [{entry.kind}] {escape(entry.text)} {source} {mark}"
+    body = f"{entry.days} [{entry.kind}] {escape(entry.text)} {source}"
+    return f"- ~~{body}~~ (withdrawn at its source) {mark}" if entry.retracted else f"- {body} {mark}"
 
 
 def strike(line: str, reason: str) -> str:

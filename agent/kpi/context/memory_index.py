@@ -39,6 +39,9 @@ class MemoryIndex:
     def select(self, condition: str, values: Sequence[object] = ()) -> list[Entry]:
         return list(map(_entry, self._database.execute(f"select * from entries where {condition}", values)))
 
+    def find(self, name: str) -> Entry | None:
+        return next(iter(self.select("id = ?", [name])), None)
+
     def faults(self) -> list[str]:
         rows = self._database.execute("select faults from files order by path")
         return [fault for (faults,) in rows for fault in json.loads(faults)]

@@ -1,0 +1,37 @@
+"""`kpi remember`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from kpi.cli.options import Json, ProfilesDir, ProjectDir, Target, note, open_workspace, print_json
+
+NoteKind = Literal["event", "trap", "todo", "definition", "correction"]
+
+
+def run(
+    text: Annotated[list[str], typer.Argument(help="What to remember.", metavar="TEXT", show_default=False)],
+    date: Annotated[str | None, typer.Option(help="The day, or `A..B` for a campaign. By default, today.")] = None,
+    area: Annotated[str | None, typer.Option(help="The area it concerns. By default, everyone.")] = None,
+    kind: Annotated[NoteKind, typer.Option(case_sensitive=False, help="What sort of note it is.")] = "event",
+    link: Annotated[str | None, typer.Option(help="Where to read more.")] = None,
+    json: Json = False,
+    project_dir: ProjectDir = None,
+    profiles_dir: ProfilesDir = None,
+    target: Target = None,
+) -> None:
+    """Add an event, trap, to-do, definition or correction to the team's knowledge."""
+    from kpi.context.dates import read_day
+
+    with open_workspace(project_dir, profiles_dir, target) as workspace:
+        memory = workspace.memory
+        start, end = read_day(date, memory.today()) if date else (None, None)
+        entry = memory.add(" ".join(text), kind, start, area, end=end, url=link)
+        for fault in memory.faults()[:5]:
+            note(f"Warning: {fault}")
+        if json:
+            print_json(entry.as_json())
+            return
+        print(f"Remembered in {entry.path}:\n{entry}")
+        if kind == "correction":
+            print(workspace.knowledge.effect_of(entry, lambda: workspace.catalog.metric_names()))
