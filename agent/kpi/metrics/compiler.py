@@ -84,7 +84,7 @@ def metric_values(
             ) from None
 
     def template() -> str:
-        # Beside its own input, a conversion metric shares a scan with it and is overcounted.
+        # MetricFlow has been known to overcount a conversion metric that shares a scan with its own input.
         alone = [[metric] for metric, each in zip(metrics, facts, strict=True) if each.converts]
         groups = [group for group in ([metric for metric in metrics if [metric] not in alone], *alone) if group]
         return (

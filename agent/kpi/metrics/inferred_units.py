@@ -23,6 +23,9 @@ def infer_unit(name: str, catalog: "Catalog", formula_of: Callable[[str], Formul
     formula = formula_of(metric.name)
     words = f"{metric.name} {metric.label}".lower().replace("_", " ")
     sounds_like_a_share = bool(_SHARE.search(words)) and not _PER.search(words)
+    if formula.inputs and not re.search(r"[*/]", formula.text):
+        shared = {infer_unit(each, catalog, formula_of) for each in formula.inputs}
+        return shared.pop() if len(shared) == 1 else Unit()
     if not formula.ratio:
         is_fraction = "/" in formula.text and not re.search(r"\b100\b", formula.text)
         return Unit("percent") if formula.inputs and is_fraction and sounds_like_a_share else Unit()

@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
 from threading import RLock
 from types import SimpleNamespace
@@ -21,7 +22,7 @@ from metricflow_semantics.model.semantics.element_filter import GroupByItemSetFi
 from metricflow_semantics.model.semantics.linkable_element_set_base import AnnotatedSpec
 
 from kpi.errors import InputError
-from kpi.metrics.definitions import Definitions, Json
+from kpi.metrics.definitions import Definitions, Json, filters_of
 from kpi.metrics.pruning import Bounds, bound_sources
 from kpi.metrics.weeks import start_weeks_on
 from kpi.warehouse.dialects import Dialect
@@ -41,7 +42,10 @@ class MetricFlow:
         if first_weekday:
             start_weeks_on(first_weekday, self._renderer)
         client = SimpleNamespace(sql_engine_type=SqlEngine(dialect.title), sql_plan_renderer=self._renderer)
-        manifest = {**definitions.manifest, "metrics": [*definitions.manifest["metrics"], *hidden]}
+        metrics = [
+            each for one in (*definitions.metrics.values(), *hidden) for each in _with_two_sides(one, definitions)
+        ]
+        manifest = {**definitions.manifest, "metrics": metrics}
         with _explained("MetricFlow can't read the semantic layer, which `dbt parse` should also report"):
             self._lookup = SemanticManifestLookup(parse_manifest_from_dbt_generated_manifest(json.dumps(manifest)))
             self._engine = MetricFlowEngine(self._lookup, cast(SqlClient, client))
@@ -68,6 +72,24 @@ class MetricFlow:
         select: Any = plans.convert_to_sql_plan_result.sql_plan.render_node
         bounded = bound_sources(select, bounds, self._definitions, self._renderer.expr_renderer)
         return str(bounded.accept(self._renderer).sql)
+
+
+def _with_two_sides(metric: Json, definitions: Definitions) -> list[Json]:
+    """A conversion from a measure to itself, such as a return visit, needs a name for each side.
+
+    MetricFlow would give both sides' columns one name, and so always find a rate of 100%.
+    """
+    params = metric["type_params"].get("conversion_type_params") or {}
+    inputs = {side: params.get(f"{side}_metric") or params.get(f"{side}_measure") for side in ("base", "conversion")}
+    if not params or len({each["name"] for each in inputs.values() if each}) > 1:
+        return [metric]
+    sides, params = [], dict(params)
+    for (side, given), aggregation in zip(inputs.items(), definitions.own_aggregations(metric), strict=True):
+        name, own = f"{metric['name']}_{side}_side", definitions.metrics.get((given or {})["name"], {})
+        filters = filters_of(own) if params.get(f"{side}_metric") else ()
+        sides.append(replace(aggregation, filters=filters).as_metric(name))
+        params |= {f"{side}_measure": None, f"{side}_metric": {"name": name, "filter": (given or {}).get("filter")}}
+    return [*sides, metric | {"type_params": metric["type_params"] | {"conversion_type_params": params}}]
 
 
 @contextmanager

@@ -1,0 +1,223 @@
+"""BigQuery, where a careless query costs money: each is dry-run, capped, labelled, and cancelled when abandoned."""
+
+import os
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from threading import Event
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from dbt.adapters.bigquery.credentials import create_google_credentials
+from google.api_core.client_info import ClientInfo
+from google.api_core.client_options import ClientOptions
+from google.api_core.exceptions import GoogleAPICallError, GoogleAPIError
+from google.auth.exceptions import GoogleAuthError
+from google.cloud import bigquery
+
+from kpi.errors import KpiError
+from kpi.project import Project
+from kpi.warehouse.budget import Budget
+from kpi.warehouse.credentials import adapter_credentials, first_line
+from kpi.warehouse.engine import OverBudgetError, QueryCancelledError, QueryTimeout, WarehouseError
+from kpi.warehouse.profile import Profile
+from kpi.warehouse.table import Arrays, Table, arrays_of
+
+if TYPE_CHECKING:
+    from kpi.settings import Settings
+
+_Result = TypeVar("_Result")
+_REQUEST_SECONDS = 20
+_ADVICE = {
+    "without a filter over column": "The table requires a partition filter: give a period, or filter on metric_time__day.",
+    "Not found": "Run `dbt build`, and check that --target is the one that was built.",
+    "Access Denied": "The account needs the roles BigQuery Job User and BigQuery Data Viewer.",
+}
+
+
+class BigQuery:
+    def __init__(self, project: Project, profile: Profile, settings: "Settings", spent: int = 0) -> None:
+        limits = settings.limits
+        self._profile = credentials = adapter_credentials(profile, project.root)
+        self._budget = Budget(
+            limits.bytes_per_query, limits.bytes_per_diagnosis, credentials.maximum_bytes_billed, spent
+        )
+        self._seconds = min(limits.query_seconds, credentials.job_execution_timeout_seconds or limits.query_seconds)
+        self._at_once = limits.concurrent_queries
+        self._timezone = settings.timezone
+        self._labels = {
+            "app": "kpi",
+            "kpi_project": _label(str(project.definition.get("name"))),
+            "kpi_run": os.urandom(6).hex(),
+        }
+        patience = min(self._seconds, _REQUEST_SECONDS)
+        self._request: dict[str, Any] = {"retry": bigquery.DEFAULT_RETRY.with_timeout(patience), "timeout": patience}
+        self._estimates: dict[str, int | None] = {}
+        self._stops: set[Event] = set()
+        try:
+            # Not dbt's own client, which would start an interactive gcloud login in the middle of a command.
+            self._client = bigquery.Client(
+                credentials.execution_project,
+                create_google_credentials(credentials),
+                location=credentials.location,
+                client_info=ClientInfo(user_agent="kpi"),
+                client_options=ClientOptions(
+                    quota_project_id=credentials.quota_project, api_endpoint=credentials.api_endpoint
+                ),
+            )
+        except Exception as error:
+            raise _signed_out(error) from None
+
+    @property
+    def bytes_billed(self) -> int:
+        return self._budget.spent
+
+    def run(self, statements: Sequence[str], max_rows: int | None) -> list[Table]:
+        if not statements:
+            return []
+        stop = Event()
+        self._stops.add(stop)
+        try:
+            estimates = self._together([partial(self.estimate, sql) for sql in statements], stop)
+            with self._budget.reserving([each or 0 for each in estimates]) as caps:
+                jobs = [partial(self._run, sql, cap, max_rows, stop) for sql, cap in zip(statements, caps, strict=True)]
+                return self._together(jobs, stop)
+        finally:
+            self._stops.discard(stop)
+
+    def arrays(self, sql: str) -> tuple[Arrays, Table]:
+        table = self.run([sql], None)[0]
+        return arrays_of(table), replace(table, rows=[])
+
+    def estimate(self, sql: str) -> int | None:
+        if sql not in self._estimates:
+            # With the cache on, a dry run of a cached query says that it is free.
+            config = self._config(dry_run=True, use_query_cache=False)
+            with _explained():
+                job = self._client.query(sql, config, job_retry=None, **self._request)
+            if job.statement_type not in (None, "SELECT"):
+                raise KpiError(f"kpi only reads, so it did not run this {job.statement_type} statement.")
+            self._estimates[sql] = job.total_bytes_processed
+        return self._estimates[sql]
+
+    def preview(self, relation: str, rows: int) -> Table | None:
+        started = time.perf_counter()
+        with _explained():
+            table = self._client.get_table(relation.replace("`", ""), **self._request)
+            if table.table_type != "TABLE":
+                return None
+            fetched = [row.values() for row in self._client.list_rows(table, max_results=rows, **self._request)]
+        return Table.of(
+            [field.name for field in table.schema], fetched[:rows], rows, "", time.perf_counter() - started, 0
+        )
+
+    def cancel(self) -> None:
+        for stop in list(self._stops):
+            stop.set()
+
+    def close(self) -> None:
+        self.cancel()
+        self._client.close()
+
+    def _together(self, tasks: Sequence[Callable[[], _Result]], stop: Event) -> list[_Result]:
+        """On Ctrl-C or the first failure, the others cancel their jobs before this returns."""
+        pool = ThreadPoolExecutor(self._at_once, thread_name_prefix="kpi-bigquery")
+        try:
+            futures = [pool.submit(task) for task in tasks]
+            for future in wait(futures, return_when=FIRST_EXCEPTION).done:
+                future.result()
+            return [future.result() for future in futures]
+        except BaseException:
+            stop.set()
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _run(self, sql: str, cap: int, max_rows: int | None, stop: Event) -> Table:
+        if stop.is_set():
+            raise QueryCancelledError
+        started = time.perf_counter()
+        config = self._config(maximum_bytes_billed=cap, job_timeout_ms=max(round(self._seconds * 1000), 1))
+        # With a name of our own, a job can be cancelled even if the answer to its creation is lost.
+        job_id, job = f"kpi_{os.urandom(16).hex()}", None
+        try:
+            with _explained():
+                job = self._client.query(sql, config, job_id=job_id, job_retry=None, **self._request)
+                self._await(job, started + self._seconds, stop)
+                billed = job.total_bytes_billed or 0
+                self._budget.spend(billed)
+                if "timed out" in (job.error_result or {}).get("message", ""):
+                    raise QueryTimeout(self._seconds)
+                result = job.result(
+                    max_results=None if max_rows is None else max_rows + 1, job_retry=None, **self._request
+                )
+                fetched = [tuple(row) for row in result]
+        except BaseException:
+            if job is None or job.state != "DONE":
+                self._abandon(job_id, job and job.location)
+                # A cancelled job may still be billed in full.
+                self._budget.spend((self._estimates[sql] or 0) if job else 0)
+            raise
+        columns = [field.name for field in result.schema]
+        return Table.of(columns, fetched, max_rows, sql, time.perf_counter() - started, billed)
+
+    def _await(self, job: Any, deadline: float, stop: Event) -> None:
+        pause = 0.05
+        while job.state != "DONE":
+            if stop.wait(pause):
+                raise QueryCancelledError
+            if time.perf_counter() > deadline:
+                raise QueryTimeout(self._seconds)
+            job.reload(**self._request)
+            pause = min(pause * 1.5, 1)
+
+    def _abandon(self, job_id: str, location: str | None) -> None:
+        # If this fails too, the job's own time limit ends it.
+        with suppress(KpiError), _explained():
+            self._client.cancel_job(job_id, location=location, retry=self._request["retry"].with_timeout(1), timeout=5)
+
+    def _config(self, **options: Any) -> bigquery.QueryJobConfig:
+        if self._timezone != "UTC":
+            options["connection_properties"] = [bigquery.ConnectionProperty("time_zone", self._timezone)]
+        if self._profile.reservation:
+            options["reservation"] = self._profile.reservation
+        return bigquery.QueryJobConfig(labels=self._labels, **options)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except GoogleAuthError as error:
+        raise _signed_out(error) from None
+    except GoogleAPICallError as error:
+        fault = error.errors[0] if error.errors and isinstance(error.errors[0], dict) else {}
+        said = str(fault.get("message") or re.sub(r"^(GET|POST) \S+: ", "", first_line(error)))
+        if error.code == 401:
+            raise _signed_out(error) from None
+        if fault.get("reason") == "bytesBilledLimitExceeded":
+            raise OverBudgetError(
+                f"BigQuery stopped a query, free of charge, that would have passed the byte limit: {said} "
+                "Ask for a shorter period, or raise the limits in kpi.yml."
+            ) from None
+        raise WarehouseError(
+            "BigQuery", said[:600], next((text for key, text in _ADVICE.items() if key in said), "")
+        ) from None
+    except (GoogleAPIError, OSError) as error:
+        cause = getattr(error, "cause", None) or error
+        said = first_line(cause) if isinstance(cause, GoogleAPICallError) else type(cause).__name__
+        raise KpiError(f"BigQuery did not answer ({said}). Check the network, then try again.") from None
+
+
+def _signed_out(error: Exception) -> KpiError:
+    return KpiError(
+        f"Can't sign in to BigQuery: {first_line(error)}. Check the profile with `dbt debug`. "
+        "For `method: oauth`, run `gcloud auth application-default login`."
+    )
+
+
+def _label(text: str) -> str:
+    return re.sub(r"[^a-z0-9_-]", "_", text.lower())[:63]

@@ -1,0 +1,52 @@
+"""What queries may cost, settled from their dry runs before any of them starts."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from threading import Lock
+
+from kpi.warehouse.engine import OverBudgetError, readable_size
+
+# BigQuery bills at least this much for a query that reads a table.
+MINIMUM_BILL = 10 * 2**20
+_ADVICE = "Nothing was run. Ask for a shorter period or fewer dimensions, or raise"
+
+
+class Budget:
+    def __init__(self, per_query: int, total: int, profile_limit: int | None = None, spent: int = 0) -> None:
+        self.spent = spent
+        self._per_query = min(per_query, profile_limit or per_query)
+        is_ours = self._per_query == per_query
+        self._setting = "limits.bytes_per_query in kpi.yml" if is_ours else "maximum_bytes_billed in profiles.yml"
+        self._total = total
+        self._reserved = 0
+        self._lock = Lock()
+
+    @contextmanager
+    def reserving(self, estimates: Sequence[int]) -> Iterator[list[int]]:
+        """The most that each query may be billed. Those add up to no more than is left, however wrong the estimates."""
+        bills = [max(estimate, MINIMUM_BILL) for estimate in estimates]
+        if max(bills) > self._per_query:
+            raise OverBudgetError(
+                f"A query would scan {readable_size(max(bills))}, and the limit for one is "
+                f"{readable_size(self._per_query)}. {_ADVICE} {self._setting}."
+            )
+        with self._lock:
+            left = self._total - self.spent - self._reserved
+            if sum(bills) > left:
+                raise OverBudgetError(
+                    f"The next queries would scan {readable_size(sum(bills))}, and {readable_size(max(left, 0))} is left "
+                    f"of the {readable_size(self._total)} allowed. {_ADVICE} limits.bytes_per_diagnosis in kpi.yml."
+                )
+            # Half of the rest covers rounding and growth since the dry run. The other half is for other threads.
+            margin = (left - sum(bills)) // (2 * len(bills))
+            caps = [min(bill + margin, self._per_query) for bill in bills]
+            self._reserved += sum(caps)
+        try:
+            yield caps
+        finally:
+            with self._lock:
+                self._reserved -= sum(caps)
+
+    def spend(self, billed: int) -> None:
+        with self._lock:
+            self.spent += billed
