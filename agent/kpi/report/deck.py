@@ -17,7 +17,7 @@ class SlideTable(Drawn):
 
     columns: tuple[str, ...] = Field(min_length=1, max_length=20)
     rows: tuple[tuple[JsonValue, ...], ...] = Field(max_length=500)
-    units: dict[str, Unit] = {}
+    units: dict[str, Unit] = Field(default_factory=dict)
 
 
 class Slide(Drawn):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
 
 from kpi.language import Language, Phrases
 from kpi.report.palette import Tone
-from kpi.report.typography import ems, one_line, printable
+from kpi.report.typography import aligned_gap, ems, one_line, printable
 from kpi.units import NO_VALUE, Unit, percent
 
 if TYPE_CHECKING:
@@ -60,11 +60,12 @@ def cited(text: str, evidence: tuple[str, ...] = ()) -> Text:
 
 @dataclass(frozen=True)
 class Number:
-    """What a cell stands for, so that a spreadsheet can hold the number itself."""
+    """What a cell stands for, so that a spreadsheet can hold the number itself. A gap lines up with `largest`."""
 
     value: float | None
     unit: Unit = Unit()  # noqa: RUF009
     form: Form = "value"
+    largest: float | None = None
 
     def text(self, language: Language) -> str:
         if self.value is None or not math.isfinite(self.value):
@@ -73,7 +74,9 @@ class Number:
             return str(self.value) if isinstance(self.value, int) else f"{self.value:.10g}"
         if self.form in ("share", "change"):
             return percent(self.value, signed=self.form == "change")
-        return self.unit.gap(self.value, language) if self.form == "gap" else self.unit.value(self.value)
+        if self.form == "gap":
+            return aligned_gap(self.value, self.largest or self.value, self.unit, language)
+        return self.unit.value(self.value)
 
 
 @dataclass(frozen=True)
@@ -144,13 +147,16 @@ class Table:
     def narrow(self) -> list[bool]:
         """Which columns are short enough never to wrap. The widest text takes whatever room is left."""
         widths, numeric = self.widths, self.numeric
-        widest = max(range(len(widths)), key=lambda index: (not numeric[index], widths[index]))
+        widest = max(range(len(widths)), key=lambda index: (not numeric[index], max(widths[index], 9), index))
         return [index != widest and (numeric[index] or width <= 9) for index, width in enumerate(widths)]
 
     def fitted(self, room: float) -> list[float]:
         """Column widths that add up to `room` ems, padding included, for formats that can't work them out."""
-        wanted = [width + 1.6 for width in self.widths]
         narrow = self.narrow
+        # A figure must not wrap even in bold, or in a wider font that stands in for a missing one.
+        wanted = [width * (1.2 if keep else 1) + 1.4 for width, keep in zip(self.widths, narrow, strict=True)]
+        if sum(wanted) <= room:
+            return [width * room / sum(wanted) for width in wanted]
         fixed = sum(width for width, keep in zip(wanted, narrow, strict=True) if keep)
         if fixed > room * 0.8:
             return [room * width**0.5 / sum(each**0.5 for each in wanted) for width in wanted]
@@ -218,6 +224,11 @@ class Headline:
 
     label: str
     value: Cell
+
+    @property
+    def width(self) -> float:
+        """The room it wants, in ems of its figure's font."""
+        return max(ems(plain(self.value.text)) * 1.25, ems(plain(self.value.note)) * 0.5, 3) + 0.6
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ COLOURS = {
     "wash": "#f4f6f9",
     "band": "#dce6f7",
     "rest": "#aab2bf",
+    "total": "#4b566b",
     "accent": "#2457c5",
     "good": "#17784f",
     "bad": "#bf3a30",

@@ -2,6 +2,7 @@
 
 import math
 import re
+from datetime import date
 from io import BytesIO
 from typing import Any
 
@@ -16,11 +17,13 @@ def new_workbook(target: BytesIO) -> Any:
     return Workbook(target, {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False})
 
 
-def put(sheet: Any, row: int, column: int, value: str | float | None, look: Any = None) -> None:
+def put(sheet: Any, row: int, column: int, value: str | float | date | None, look: Any = None) -> None:
     """Text is stored as text, whatever it starts with."""
     if isinstance(value, str) and value:
         # XlsxWriter takes text between <r> and </r> for its own XML, and would write it unescaped.
         sheet.write_string(row, column, value[: _LONGEST_TEXT - 1] + " " * value.startswith("<r>"), look)
+    elif isinstance(value, date):
+        sheet.write_datetime(row, column, value, look)
     elif isinstance(value, int | float) and math.isfinite(value):
         sheet.write_number(row, column, value, look)
     else:

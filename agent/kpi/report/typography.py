@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from kpi.language import Language, Phrases
 from kpi.period import Period
+from kpi.units import Unit
 
 # Terminal escapes, what XML can't hold, and the overrides that make text read in another order than it is stored.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -38,6 +39,22 @@ def shortened(text: str, room: float) -> str:
     while kept > 2 and ems(text[: kept - kept // 3] + text[len(text) - kept // 3 :]) + 1 > room:
         kept -= 1
     return f"{text[: kept - kept // 3].rstrip()}…{text[len(text) - kept // 3 :].lstrip()}"
+
+
+def aligned_gap(gap: float, largest: float, unit: Unit, language: Language) -> str:
+    """A difference to as many places as the largest in its column, unless that would leave nothing of it."""
+    decimal = re.search(r"^\D*[\d,]+\.(\d+)", unit.gap(largest))
+    digits = f"{abs(gap) * (100 if unit.kind == 'percent' else 1):,.{len(decimal[1]) if decimal else 0}f}"
+    text = unit.gap(gap, language)
+    return re.sub(r"\d[\d,.]*", digits, text, count=1) if digits.strip("0.") else text if gap else "0"
+
+
+def day_in(text: str) -> date | None:
+    """The day, if the text is one as a warehouse writes it."""
+    try:
+        return date.fromisoformat(text) if re.fullmatch(r"(19|2\d)\d\d-\d\d-\d\d", text) else None
+    except ValueError:
+        return None
 
 
 def day_text(day: date, language: Language, form: str = "full") -> str:

@@ -9,10 +9,9 @@ from rich.measure import Measurement
 from rich.text import Text
 
 _WIDE = "\u3000-\u9fff\uff00-\uffef"
+_NEVER_FIRST = "、。，．）」』】：；！？ーぁぃぅぇぉっゃゅょァィゥェォッャュョ"
 # What stays on one line: opening brackets, a word or one wide character, and whatever may not start a line.
-_PIECE = re.compile(
-    rf"[「『（【]*(?:[^\s{_WIDE}]+(?: pp\b|ポイント)?|.)[、。，．）」』】：；！？ーぁぃぅぇぉっゃゅょァィゥェォッャュョ]* *"
-)
+_PIECE = re.compile(rf"[「『（【]*(?:[^\s{_WIDE}]+(?: pp\b|ポイント)?|.)[{_NEVER_FIRST}]* *")
 
 
 class Wrapped:
@@ -37,9 +36,17 @@ class Wrapped:
 def _breaks(text: str, room: int) -> Iterator[int]:
     at = used = 0
     for whole in _PIECE.findall(text):
-        for piece in [whole] if cell_len(whole.rstrip()) <= room else whole:
+        for piece in _fitting(whole, room):
             if used and piece.strip() and used + cell_len(piece.rstrip()) > room:
                 yield at
                 used = 0
             at += len(piece)
             used += cell_len(piece)
+
+
+def _fitting(piece: str, room: int) -> list[str]:
+    """A name too long for a line is broken after its underscores and dots, or failing that anywhere."""
+    if cell_len(piece.rstrip()) <= room:
+        return [piece]
+    parts = re.split(r"(?<=[_./-])", piece)
+    return [bit for part in parts for bit in ([part] if cell_len(part.rstrip()) <= room else part)]

@@ -50,7 +50,7 @@ class Canvas:
         tip.rect(left, top, wide, tall, "ink", rx=5)
         for row, line in enumerate(lines):
             tip.text(left + 10, top + 15 + row * 17, line, "paper", font_weight=None if row else 600)
-        shown = f'<g class="tip" visibility="hidden">{"".join(tip.elements)}</g>'
+        shown = f'<g class="tip" display="none">{"".join(tip.elements)}</g>'
         self.tooltips.append(f'<g class="target">{element("rect", **box)}{shown}</g>')
 
     def legend(self, top: float, entries: Sequence[tuple[str, str, str]]) -> float:

@@ -2,15 +2,16 @@
 
 import math
 import re
+from collections.abc import Sequence
 from datetime import date
 from itertools import accumulate
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from kpi.language import Language, Phrases
 from kpi.report.palette import SERIES, tone_of
-from kpi.report.typography import day_text, one_line, printable
+from kpi.report.typography import aligned_gap, day_in, day_text, one_line, printable
 from kpi.units import Unit
 
 MOST_POINTS = 5000
@@ -50,6 +51,14 @@ class Mark(Drawn):
     label: Label
     text: Label = ""
     onset: bool = False
+
+
+class Step(NamedTuple):
+    label: str
+    size: str
+    start: float
+    end: float
+    colour: str
 
 
 class Chart(Drawn):
@@ -100,24 +109,19 @@ class Chart(Drawn):
 
     def days(self) -> list[date] | None:
         """`x` as days, if that is what it holds."""
-        try:
-            return [date.fromisoformat(label if label[4:5] == "-" else "") for label in self.x]
-        except ValueError:
-            return None
+        days = [day for label in self.x if (day := day_in(label))]
+        return days if len(days) == len(self.x) else None
 
     def labels(self, *, full: bool = False) -> list[str]:
         """`x` as it is shown: briefly on an axis, or in `full`."""
         days = self.days()
         if not days:
             return list(self.x)
-        if len(days) > 1 and all(day.day == 1 for day in days):
-            form = "month"
-        else:
-            form = "weekday" if full else "short" if (max(days) - min(days)).days < 330 else "full"
-        return [day_text(day, self.language, form) for day in days]
+        form = day_form(days)
+        return [day_text(day, self.language, "weekday" if full and form != "month" else form) for day in days]
 
-    def steps(self) -> list[tuple[str, float, float, str]]:
-        """A waterfall's bars, ending with the total: label, start, end and colour."""
+    def steps(self) -> list[Step]:
+        """A waterfall's bars, ending with the total."""
         sizes = [value or 0.0 for value in self.series[0].values]
         ends = list(accumulate(sizes))
         colours: list[str] = [
@@ -126,8 +130,20 @@ class Chart(Drawn):
         if self.remainder:
             colours[-1] = "rest"
         total = Phrases("kpi.report", self.language)("chart.total")
-        return [*zip(self.labels(), [0.0, *ends[:-1]], ends, colours, strict=True), (total, 0.0, ends[-1], "ink")]
+        bars = [*zip(self.labels(), [0.0, *ends[:-1]], sizes, colours, strict=True), (total, 0.0, ends[-1], "total")]
+        largest = max(map(abs, sizes))
+        return [
+            Step(label, aligned_gap(size, largest, self.unit, self.language), start, start + size, colour)
+            for label, start, size, colour in bars
+        ]
 
     def colours(self) -> list[str]:
         """The palette's name for each series' colour."""
         return ["muted" if each.reference else f"series{index}" for index, each in enumerate(self.series)]
+
+
+def day_form(days: Sequence[date]) -> str:
+    """The briefest way to write these days that still tells them apart."""
+    if len(days) > 1 and all(day.day == 1 for day in days):
+        return "month"
+    return "short" if (max(days) - min(days)).days < 330 else "full"

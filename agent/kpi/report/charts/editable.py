@@ -1,15 +1,19 @@
 """A chart as columns of numbers, from which PowerPoint and Excel draw one that can be edited."""
 
+import math
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 from kpi.language import Phrases
 from kpi.report.charts.axis import Axis, decimals
-from kpi.report.charts.chart import Chart
+from kpi.report.charts.chart import Chart, day_form
 from kpi.report.charts.upright import value_axis
 from kpi.report.palette import COLOURS, SERIES
 from kpi.report.spreadsheet import number_format
 from kpi.report.typography import shortened
+
+_LABELS = 8
 
 
 @dataclass(frozen=True)
@@ -25,15 +29,24 @@ class Layer:
 
 
 @dataclass(frozen=True)
+class Calendar:
+    """An axis of real dates, with a label after `every` so many of `unit`."""
+
+    format: str
+    unit: Literal["days", "months"]
+    every: int
+
+
+@dataclass(frozen=True)
 class Editable:
     """`axis` is None where the program should choose, so that the chart follows its data when that is edited."""
 
-    categories: tuple[str | float, ...]
+    categories: tuple[str | float | date, ...]
     layers: tuple[Layer, ...]
     axis: Axis | None
     tick_format: str
     value_format: str
-    label_every: int = 1
+    calendar: Calendar | None = None
 
 
 def editable(chart: Chart) -> Editable:
@@ -57,21 +70,34 @@ def editable(chart: Chart) -> Editable:
             Layer(name, widths, "band", COLOURS["band"]),
         ]
     if chart.kind == "line" and chart.marks:
-        # Labels of neighbouring days would overlap, so those close together share one.
-        flags: dict[int, list[str]] = {}
-        for mark in sorted(chart.marks, key=lambda mark: not mark.onset):
-            near = next((at for at in flags if abs(at - mark.at) < len(chart.x) / 50), mark.at)
-            flags.setdefault(near, []).append(mark.label)
-        marked = {mark.at for mark in chart.marks}
-        tops = tuple(axis.high if at in marked else None for at in range(len(chart.x)))
-        labels = tuple((at, " ".join(names)) for at, names in flags.items())
-        layers.append(Layer(say("chart.marks"), tops, "flags", COLOURS["warning"], flags=labels))
+        layers.append(_flags(chart, axis, say))
     tick_format = number_format(chart.unit, decimals(axis.step * (100 if chart.unit.kind == "percent" else 1)))
-    categories = tuple(map(float, chart.x)) if chart.kind == "scatter" else tuple(chart.labels())
-    every = -(-len(chart.x) // 10) if chart.days() else 1
-    return Editable(
-        categories, tuple(layers), axis if chart.band or chart.marks else None, tick_format, value_format, every
-    )
+    fixed = axis if chart.band or chart.marks else None
+    days = chart.days()
+    if days and len(days) > _LABELS and chart.kind in ("line", "area"):
+        return Editable(tuple(days), tuple(layers), fixed, tick_format, value_format, _calendar(days, say))
+    categories = tuple(float(label) if chart.kind == "scatter" else label for label in chart.labels())
+    return Editable(categories, tuple(layers), fixed, tick_format, value_format)
+
+
+def _flags(chart: Chart, axis: Axis, say: Phrases) -> Layer:
+    """The onset's flag flies higher than the others, so that its word clears their numbers."""
+    names: dict[int, list[str]] = {}
+    heights: dict[int, float] = {}
+    for mark in sorted(chart.marks, key=lambda mark: mark.onset):
+        names.setdefault(mark.at, []).append(mark.label)
+        heights[mark.at] = axis.high - (0 if mark.onset else (axis.high - axis.low) / 8)
+    labels = tuple((at, ", ".join(each)) for at, each in sorted(names.items()))
+    values = tuple(map(heights.get, range(len(chart.x))))
+    return Layer(say("chart.marks"), values, "flags", COLOURS["warning"], flags=labels)
+
+
+def _calendar(days: list[date], say: Phrases) -> Calendar:
+    form, span = day_form(days), (max(days) - min(days)).days
+    if form == "month":
+        return Calendar(say(f"dates.office.{form}"), "months", math.ceil(span / 31 / _LABELS))
+    every = math.ceil(span / _LABELS)
+    return Calendar(say(f"dates.office.{form}"), "days", every if every < 3 else math.ceil(every / 7) * 7)
 
 
 def _slices(chart: Chart) -> tuple[str, ...]:
@@ -81,8 +107,8 @@ def _slices(chart: Chart) -> tuple[str, ...]:
 def _waterfall(chart: Chart, say: Phrases, value_format: str) -> Editable:
     """Stacked bars on an unseen one. A step that crosses zero is two bars, as stacks grow away from zero."""
     steps = chart.steps()
-    spans = [sorted((start, end)) for _, start, end, _ in steps]
-    colours = tuple(COLOURS[colour] for *_, colour in steps)
+    spans = [sorted((step.start, step.end)) for step in steps]
+    colours = tuple(COLOURS[step.colour] for step in steps)
     spacer = tuple(max(low, 0.0) + min(high, 0.0) for low, high in spans)
     above = tuple(max(high, 0.0) - max(low, 0.0) for low, high in spans)
     below = tuple(min(low, 0.0) - min(high, 0.0) for low, high in spans)
@@ -91,7 +117,5 @@ def _waterfall(chart: Chart, say: Phrases, value_format: str) -> Editable:
         Layer(say("chart.above"), above, point_colours=colours),
         Layer(say("chart.below"), below, point_colours=colours),
     )
-    names = (
-        f"{shortened(label, 26)}   {chart.unit.gap(end - start, chart.language)}" for label, start, end, _ in steps
-    )
-    return Editable(tuple(names), layers, None, value_format, value_format)
+    names = tuple(f"{shortened(step.label, 26)}   {step.size}" for step in steps)
+    return Editable(names, layers, None, value_format, value_format)

@@ -1,5 +1,6 @@
 """A chart as one of Excel's own, which draws on the cells of a sheet."""
 
+import re
 from typing import Any
 
 from kpi.report.charts.chart import Chart
@@ -17,7 +18,7 @@ _KINDS = {
 
 
 def excel_chart(book: Any, sheet: str, chart: Chart, plan: Editable) -> Any:
-    """Every name is given as a cell, since XlsxWriter would take some literal ones for formulas."""
+    """Names are given as cells, since XlsxWriter would take some literal ones for formulas."""
     drawn = book.add_chart(_KINDS.get(chart.kind, {"type": chart.kind}))
     banded = any(layer.role == "band" for layer in plan.layers)
     behind = book.add_chart(_KINDS["area"]) if banded else drawn
@@ -28,18 +29,27 @@ def excel_chart(book: Any, sheet: str, chart: Chart, plan: Editable) -> Any:
             "categories": [sheet, 1, 0, last, 0],
             "values": [sheet, 1, column, last, column],
         }
-        (behind if layer.role in ("spacer", "band") else drawn).add_series(cells | _series_look(chart, layer, last))
+        # The band's column is headed as the width that it holds, which is not what the key should call it.
+        name = {"name": re.sub("[=!]", " ", layer.name)} if layer.role == "band" else {}
+        (behind if layer.role in ("spacer", "band") else drawn).add_series(
+            cells | name | _series_look(chart, layer, last)
+        )
     if banded:
         behind.combine(drawn)
     layers = sorted(plan.layers, key=lambda layer: layer.role not in ("spacer", "band"))
-    quiet = {"num_font": {"color": COLOURS["muted"], "size": 9}, "line": {"none": True}}
+    quiet: dict[str, object] = {"num_font": {"color": COLOURS["muted"], "size": 9}, "line": {"none": True}}
     grid = {"visible": chart.kind != "waterfall", "line": {"color": COLOURS["rule"]}}
     values = quiet | {"num_format": plan.tick_format, "major_gridlines": grid, "visible": chart.kind != "waterfall"}
     if plan.axis:
         values |= {"min": plan.axis.low, "max": plan.axis.high, "major_unit": plan.axis.step}
     sideways = chart.kind in ("waterfall", "horizontal_bar")
-    labels = quiet | {"label_position": "low", "reverse": sideways, "interval_unit": plan.label_every}
-    labels |= {"line": {"color": COLOURS["rest"]}, "major_tick_mark": "none", "text_axis": True}
+    labels: dict[str, object] = quiet | {"label_position": "low", "reverse": sideways}
+    labels |= {"line": {"color": COLOURS["rest"]}, "major_tick_mark": "none"}
+    if calendar := plan.calendar:
+        labels |= {"date_axis": True, "num_format": calendar.format}
+        labels |= {"major_unit": calendar.every, "major_unit_type": calendar.unit}
+    if chart.kind == "scatter":
+        labels["name"] = [sheet, 0, 0]
     behind.set_x_axis(values if sideways else labels)
     behind.set_y_axis(labels if sideways else values)
     unnamed = [index for index, layer in enumerate(layers) if layer.role in ("spacer", "flags")]
@@ -57,8 +67,10 @@ def _series_look(chart: Chart, layer: Layer, count: int) -> dict[str, object]:
         paint = {"color": layer.colour}
         look: dict[str, object] = {"line": {"none": True}, "marker": {"type": "circle", "fill": paint, "border": paint}}
         if flags := dict(layer.flags):
-            custom = [{"value": flags[at].lstrip("=")} if at in flags else {"delete": True} for at in range(count)]
-            look["data_labels"] = {"value": True, "position": "below", "custom": custom}
+            custom: list[object] = [
+                {"value": flags[at].lstrip("=")} if at in flags else {"delete": True} for at in range(count)
+            ]
+            look["data_labels"] = {"value": True, "position": "above", "custom": custom}
         return look
     if chart.kind == "line" and layer.role != "band":
         dashed = layer.role == "reference"

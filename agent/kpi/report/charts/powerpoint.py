@@ -37,7 +37,7 @@ _KINDS = {
 
 def rgb(colour: str) -> Any:
     """A name from the palette, or `#rrggbb`."""
-    return RGBColor(*bytes.fromhex(COLOURS.get(colour, colour)[1:]))
+    return RGBColor.from_string(COLOURS.get(colour, colour)[1:])
 
 
 def add_chart(shapes: Any, chart: Chart, box: tuple[float, float, float, float]) -> None:
@@ -64,6 +64,8 @@ def add_chart(shapes: Any, chart: Chart, box: tuple[float, float, float, float])
         labels.show_value, labels.show_percentage = chart.kind != "pie", chart.kind == "pie"
         labels.number_format, labels.number_format_is_linked = "0%" if chart.kind == "pie" else plan.value_format, False
         labels.font.color.rgb = rgb("paper" if chart.kind == "pie" else "ink")
+    if plan.axis and layers[-1].role == "flags":
+        _drop_lines(plot.series[len(layers) - 1]._element, plan.axis.high - plan.axis.low)
     if chart.kind != "pie":
         _set_axes(drawn, chart, plan)
     _set_legend(drawn, chart, layers)
@@ -90,11 +92,12 @@ def _workbook(chart: Chart, plan: Editable, layers: list[Layer]) -> bytes:
     content = BytesIO()
     with new_workbook(content) as book:
         sheet, look = book.add_worksheet(), book.add_format({"num_format": plan.value_format})
+        day = book.add_format({"num_format": "yyyy-mm-dd"})
         for index, layer in enumerate(layers):
             top, column = (index * (len(plan.categories) + 2), 1) if chart.kind == "scatter" else (0, index + 1)
             put(sheet, top, column, layer.name)
             for row, (category, value) in enumerate(zip(plan.categories, layer.values, strict=True), top + 1):
-                put(sheet, row, 0, category)
+                put(sheet, row, 0, category, day if plan.calendar else None)
                 put(sheet, row, column, value, look)
     return content.getvalue()
 
@@ -112,7 +115,7 @@ def _paint(series: Any, chart: Chart, layer: Layer) -> None:
             label = series.points[at].data_label
             run = label.text_frame.paragraphs[0].add_run()
             run.text, run.font.size, run.font.bold, run.font.color.rgb = text, Pt(12), True, rgb(layer.colour)
-            label.position = XL_LABEL_POSITION.BELOW
+            label.position = XL_LABEL_POSITION.ABOVE
         # python-pptx turns on the values of a whole series when one of its points is given a label.
         for shown in series._element.xpath("c:dLbls/c:showVal"):
             shown.set("val", "0")
@@ -151,8 +154,12 @@ def _set_axes(drawn: Any, chart: Chart, plan: Editable) -> None:
         values.minimum_scale, values.maximum_scale, values.major_unit = plan.axis.low, plan.axis.high, plan.axis.step
     if chart.kind in ("waterfall", "horizontal_bar"):
         labels.reverse_order, labels.tick_labels.font.color.rgb = True, rgb("ink")
-    for last in labels._element.xpath("c:noMultiLvlLbl") if plan.label_every > 1 else ():
-        last.addprevious(_xml("tickLblSkip", plan.label_every))
+    if chart.kind == "scatter":
+        labels.axis_title.text_frame.text = chart.x_title
+    if calendar := plan.calendar:
+        labels.tick_labels.number_format, labels.tick_labels.number_format_is_linked = calendar.format, False
+        labels._element.xpath("c:baseTimeUnit")[0].set("val", calendar.unit)
+        labels._element.extend([_xml("majorUnit", calendar.every), _xml("majorTimeUnit", calendar.unit)])
 
 
 def _set_legend(drawn: Any, chart: Chart, layers: list[Layer]) -> None:
@@ -164,6 +171,16 @@ def _set_legend(drawn: Any, chart: Chart, layers: list[Layer]) -> None:
             entry = _xml("legendEntry")
             entry.extend([_xml("idx", index), _xml("delete", 1)])
             drawn.legend._element.insert(1, entry)
+
+
+def _drop_lines(flags: Any, length: float) -> None:
+    """An error bar from each flag down to the axis stands in for a vertical rule."""
+    bars = _xml("errBars")
+    settings = {"errDir": "y", "errBarType": "minus", "errValType": "fixedVal", "noEndCap": 1, "val": length}
+    bars.extend(_xml(tag, value) for tag, value in settings.items())
+    paint = f'<a:solidFill><a:srgbClr val="{COLOURS["warning"][1:]}"/></a:solidFill><a:prstDash val="sysDot"/>'
+    bars.append(parse_xml(f'<c:spPr {nsdecls("c", "a")}><a:ln w="9525">{paint}</a:ln></c:spPr>'))
+    flags.xpath("c:cat")[0].addprevious(bars)
 
 
 def _turn_into_band(lines: Any) -> None:

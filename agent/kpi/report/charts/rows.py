@@ -1,7 +1,8 @@
 """Turns a query's rows into a chart, choosing whatever the user leaves unsaid."""
 
+import math
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -9,7 +10,9 @@ from pydantic import ValidationError
 
 from kpi.errors import InputError, suggest
 from kpi.language import Language, Phrases
+from kpi.period import Period
 from kpi.report.charts.chart import MOST_POINTS, MOST_SERIES, Chart, ChartKind, Series
+from kpi.report.typography import day_in
 from kpi.units import Unit
 
 _MOST_LABELS = {"pie": MOST_SERIES, "horizontal_bar": 60, "waterfall": 60, "bar": 800, "stacked_bar": 800}
@@ -45,9 +48,9 @@ def chart_from_rows(
     if len(row_at) < len(rows):
         raise InputError(f"Several rows share one {x}. Choose a column to split by, or query with fewer dimensions.")
     order = list(dict.fromkeys(keys))
-    dated = all(map(_is_day, along))
+    dated = all(map(day_in, along))
     if dated:
-        order.sort()
+        order = sorted(order) if kind not in (None, "line", "area") else _without_holes(order)
     kind = kind or _fitting_kind(along, dated)
     names = list(dict.fromkeys(groups))
     _check_size(kind, len(order), len(names) * len(y))
@@ -82,7 +85,7 @@ def _roles(
     free = [name for name in table if name not in (x, split_by, *y)]
     # MetricFlow names a dimension ENTITY__NAME, and one such as an hour of the day is a number too.
     dimensions = [name for name in free if name not in numeric or "__" in name]
-    dimensions.sort(key=lambda name: (len(set(labels[name])) == 1, not all(map(_is_day, labels[name]))))
+    dimensions.sort(key=lambda name: (len(set(labels[name])) == 1, not all(map(day_in, labels[name]))))
     spare = [name for name in free if name in numeric and len(table[name]) > 1] if y or len(numeric) > 1 else []
     x = x or next(iter(spare if kind == "scatter" else dimensions or spare), None)
     y = y or [name for name in free if name != x and name not in dimensions]
@@ -98,6 +101,19 @@ def _check_size(kind: ChartKind, labels: int, series: int) -> None:
         raise InputError(f"A {kind} chart shows {most} values at most, not {labels}. Keep the largest, or group them.")
     if series > MOST_SERIES:
         raise InputError(f"A chart shows {MOST_SERIES} series at most, not {series}. Filter to the largest few.")
+
+
+def _without_holes(labels: Sequence[str]) -> list[str]:
+    """Every day, week or month from the first to the last, so that a stretch with no rows shows as a gap."""
+    days = sorted(map(date.fromisoformat, labels))
+    offsets = [(day - days[0]).days for day in days]
+    step = math.gcd(*offsets) or 1
+    every = [days[0] + timedelta(offset) for offset in range(0, offsets[-1] + 1, step)]
+    if all(day.day == 1 for day in days):
+        months = math.gcd(*((day.year - days[0].year) * 12 + day.month - days[0].month for day in days)) or 1
+        every = [day for day in Period(days[0], days[-1]) if day.day == 1][::months]
+    # A few scattered days are a list of occasions, not a series.
+    return list(map(str, every if len(every) <= min(3 * len(days), MOST_POINTS) else days))
 
 
 def _fitting_kind(labels: Sequence[str], dated: bool) -> ChartKind:
@@ -116,10 +132,3 @@ def _label(value: Any, missing: str) -> str:
     if isinstance(value, datetime) and value.time() == time():
         value = value.date()
     return missing if value is None else str(value).removesuffix("T00:00:00")
-
-
-def _is_day(label: str) -> bool:
-    try:
-        return date.fromisoformat(label).isoformat() == label
-    except ValueError:
-        return False

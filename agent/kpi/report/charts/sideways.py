@@ -13,11 +13,11 @@ _LABEL_EMS = 26
 def draw_waterfall(canvas: Canvas, chart: Chart, top: float) -> float:
     """It starts from zero change rather than from the metric's level, so that no axis is cut short."""
     steps, height = chart.steps(), 32
-    sizes = [chart.unit.gap(end - start, chart.language) for _, start, end, _ in steps]
-    axis, left, right = _frame([step[0] for step in steps], sizes, [step[2] for step in steps])
+    labels, sizes, _, ends, _ = zip(*steps, strict=True)
+    axis, left, right = _frame(labels, sizes, ends)
     zero = axis.place(0, left, right)
     canvas.line([(zero, top), (zero, top + height * len(steps))], "rest")
-    for row, ((label, start, end, colour), size) in enumerate(zip(steps, sizes, strict=True)):
+    for row, (label, size, start, end, colour) in enumerate(steps):
         y, total = top + row * height, row == len(steps) - 1
         first, last = axis.place(start, left, right), axis.place(end, left, right)
         weight = 600 if total else None

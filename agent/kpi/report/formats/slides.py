@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,7 @@ from kpi.report.palette import COLOURS
 from kpi.report.typography import ems
 
 _GAP = 14
+_HEADING = 46
 _INDENT = 24
 _LINE = 1.35
 _TABLE_SIZE = 14
@@ -44,13 +45,15 @@ def write(document: Document, path: Path) -> None:
     writer = _Writer(document)
     writer.cover()
     writer.flow(document.say("sections.summary") if document.verdict else document.title.text, document.opening)
-    for section in document.sections:
+    for section, after in zip_longest(document.sections, document.sections[1:]):
         queries = [block for block in section.blocks if isinstance(block, Evidence)]
         if queries:
             writer.evidence(section.title.text, queries)
         else:
             # Short sections of a diagnosis share a slide, while those of a deck are its slides.
-            writer.flow(section.title.text, section.blocks, section.notes, may_share=bool(document.verdict))
+            sharing = bool(document.verdict)
+            spare = _section_height(after.blocks) if after and sharing else 0
+            writer.flow(section.title.text, section.blocks, section.notes, may_share=sharing, spare=spare)
     with replacing(path) as scratch:
         writer.deck.save(str(scratch))
 
@@ -74,30 +77,35 @@ class _Writer:
         subject = (Span(document.title.text, "strong"), Span(f" · {document.subtitle.text} · "), document.verdict)
         above = tuple(filter(None, subject)) if document.verdict else (document.subtitle,)
         self._runs(subtitle.text_frame.paragraphs[0], above, 20)
-        wants = [
-            max(ems(plain(each.value.text)) * 32, ems(plain(each.value.note)) * 14, 110) for each in document.headlines
-        ]
-        left = float(LEFT)
+        if not document.verdict:
+            title.left, title.top, title.width, title.height = map(Pt, (LEFT, 130, WIDTH, 150))
+            subtitle.left, subtitle.top, subtitle.width, subtitle.height = map(Pt, (LEFT, 285, WIDTH, 70))
+            title.text_frame.vertical_anchor, subtitle.text_frame.vertical_anchor = MSO_ANCHOR.BOTTOM, MSO_ANCHOR.TOP
+        wants = [each.width * 32 for each in document.headlines]
+        left, scale = float(LEFT), WIDTH / max(sum(wants), WIDTH)
         for each, want in zip(document.headlines, wants, strict=True):
             frame = self._box(left, 350, WIDTH * want / sum(wants), 100)
             self._runs(frame.paragraphs[0], (Span(each.label),), 14, "muted")
             self._runs(
-                frame.add_paragraph(), tuple(Span(span.text, "strong", span.tone) for span in each.value.text), 32
+                frame.add_paragraph(),
+                tuple(Span(span.text, "strong", span.tone) for span in each.value.text),
+                32 * scale,
             )
-            self._runs(frame.add_paragraph(), each.value.note, 14, "muted")
+            self._runs(frame.add_paragraph(), each.value.note, 14 * scale, "muted")
             left += WIDTH * want / sum(wants)
         self._runs(self._box(LEFT, BOTTOM + 10, WIDTH, 20).paragraphs[0], (document.footer,), 11, "muted")
 
-    def flow(self, title: str, blocks: Sequence[Block], notes: str = "", *, may_share: bool = False) -> None:
-        """Lay blocks down the slide, and go on to another where they don't fit."""
+    def flow(
+        self, title: str, blocks: Sequence[Block], notes: str = "", *, may_share: bool = False, spare: float = 0
+    ) -> None:
+        """Lay blocks down the slide, and go on to another where they don't fit. A last chart leaves `spare` room."""
         if not blocks and (self.document.verdict or title == self.document.title.text):
             return
         self.title = title
-        needs = sum(map(_block_height, blocks))
-        if may_share and self.y + needs + 56 <= BOTTOM:
-            self.y += 16
-            self._runs(self._box(LEFT, self.y, WIDTH, 34).paragraphs[0], (Span(title, "strong"),), TITLE_SIZE)
-            self.y += 48
+        if may_share and self.y + _section_height(blocks) <= BOTTOM + 1:
+            heading = self._box(LEFT, self.y + 8, WIDTH, 30).paragraphs[0]
+            self._runs(heading, (Span(title, "strong"),), 22)
+            self.y += _HEADING
         else:
             self._new_slide(title)
         if notes:
@@ -105,7 +113,7 @@ class _Writer:
         for position, block in enumerate(blocks):
             match block:
                 case Figure():
-                    self._figure(block, sum(map(_block_height, blocks[position + 1 :])))
+                    self._figure(block, sum(map(_block_height, blocks[position + 1 :])) or spare)
                 case Table():
                     self._table(block)
                 case Paragraph() | Bullets() | Code():
@@ -146,7 +154,7 @@ class _Writer:
         """The chart leaves room for what follows, if that still leaves it large enough to read."""
         chart = figure.chart
         rows = len(chart.x) + 1 if chart.kind == "waterfall" else 0
-        least = max(150, 26 * rows) if rows else 250
+        least = max(150, 26 * rows) if rows else 230
         self._make_room(least)
         height = BOTTOM - self.y - _GAP - following
         if height < least:
@@ -156,10 +164,10 @@ class _Writer:
             add_chart(
                 self.slide.shapes, panel, (LEFT + index * WIDTH / len(panels), self.y, WIDTH / len(panels), height)
             )
-        self.y += height + _GAP if rows or following else BOTTOM
+        self.y += height + _GAP
 
     def _text(self, paragraphs: Iterable[tuple[str, Cell, int]], shaded: bool) -> None:
-        frame = None
+        frame, start = None, ""
         for marker, cell, size in paragraphs:
             height = _paragraph_height(marker, cell, size)
             if self.y + height > BOTTOM + 8 and self.y > TOP:
@@ -167,10 +175,12 @@ class _Writer:
                 frame = None
             paragraph = frame.add_paragraph() if frame else None
             if not frame:
-                frame, top = self._box(LEFT, self.y, WIDTH, height, shaded), self.y
+                frame, top, start = self._box(LEFT, self.y, WIDTH, height, shaded), self.y, ""
                 paragraph = frame.paragraphs[0]
             self._cell(paragraph, cell, size, "muted" if size == _SIZES["note"] else "ink")
-            _hang(paragraph, marker, cell.depth)
+            # PowerPoint counts for itself, from the number that all the items in a box say they start at.
+            start = start or marker[:-1]
+            _hang(paragraph, str(max(int(start), 1)) if marker.endswith(".") else marker, cell.depth)
             self.y += height
             frame._parent.height = Pt(self.y - top)
         self.y += 6
@@ -251,10 +261,9 @@ def _hang(paragraph: Any, marker: str, depth: int) -> None:
 
 
 def _paragraphs(block: Paragraph | Bullets | Code) -> list[tuple[str, Cell, int]]:
-    """Each with its bullet or the number that its list starts at, and its size."""
+    """Each with its marker and its size."""
     if isinstance(block, Bullets):
-        markers = (str(max(block.start or 1, 1)) if marker.endswith(".") else marker for marker in block.markers)
-        return [(marker, item, _SIZES["body"]) for marker, item in zip(markers, block.items, strict=True)]
+        return [(marker, item, _SIZES["body"]) for marker, item in zip(block.markers, block.items, strict=True)]
     if isinstance(block, Code):
         return [("", Cell.of(line, "code"), 11) for line in block.source.splitlines()]
     text = (Span(plain(block.text), "strong"),) if block.role == "heading" else block.text
@@ -280,6 +289,10 @@ def _measured(table: Table) -> tuple[list[float], list[float]]:
         max(_height(cell, _TABLE_SIZE, max(width - 14, 14)) for cell, width in zip(row, widths, strict=True)) + 9
         for row in (table.columns, *table.rows)
     ]
+
+
+def _section_height(blocks: Iterable[Block]) -> float:
+    return _HEADING + sum(map(_block_height, blocks))
 
 
 def _block_height(block: Block) -> float:

@@ -36,8 +36,9 @@ _STYLES = {
     "Caution": (10, "ink", False, 8, 8),
     "Table Text": (9.5, "ink", False, 3, 3),
     "Key Figure": (17, "ink", True, 0, 8),
-    "Code": (7.5, "ink", False, 2, 6),
+    "Code": (7.5, "ink", False, 8, 8),
 }
+_SHADED = {"Caution": "caution", "Code": "wash"}
 _ROLES = {"body": "Normal", "heading": "Heading 2", "note": "Note", "warning": "Caution"}
 
 
@@ -62,25 +63,28 @@ class _Writer:
         page = self.file.sections[0]
         page.page_width, page.page_height = Mm(210), Mm(297)
         page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
-        page.footer.paragraphs[0].add_run(document.footer.text)
+        footer = page.footer.paragraphs[0]
+        footer.add_run(f"{document.footer.text} · " if document.footer.text else "")
+        footer._p.append(_xml("fldSimple", 'w:instr="PAGE"'))
         self._define_styles()
 
     def _define_styles(self) -> None:
         latin, japanese = OFFICE_FONTS
-        tag = "ja-JP" if self.document.language == "ja" else "en-US"
         styles = self.file.styles
         for name, (size, colour, bold, before, after) in _STYLES.items():
             style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
             # The template's fonts follow its theme, which would win over any that are named here.
             for inherited in style.element.xpath("w:rPr | w:pPr/w:pBdr | w:pPr/w:contextualSpacing"):
                 inherited.getparent().remove(inherited)
-            if name == "Caution" or name == "Code":
-                fill = COLOURS["caution" if name == "Caution" else "wash"][1:]
-                style.element.get_or_add_pPr().append(_xml("shd", f'w:val="clear" w:fill="{fill}"'))
+            if fill := COLOURS.get(_SHADED.get(name, ""), "")[1:]:
+                # A border in the colour of the shading is the only padding that a paragraph can have.
+                padding, edge = _xml("pBdr"), f'w:val="single" w:sz="4" w:space="5" w:color="{fill}"'
+                padding.extend(_xml(side, edge) for side in ("top", "left", "bottom", "right"))
+                style.element.get_or_add_pPr().extend([padding, _xml("shd", f'w:val="clear" w:fill="{fill}"')])
             style.font.name = "Consolas" if name == "Code" else latin
             style.font.size, style.font.bold, style.font.color.rgb = Pt(size), bold, _rgb(colour)
             style.element.rPr.rFonts.set(qn("w:eastAsia"), japanese)
-            style.element.rPr.append(_xml("lang", f'w:val="{tag}" w:eastAsia="ja-JP"'))
+            style.element.rPr.append(_xml("lang", 'w:val="en-US" w:eastAsia="ja-JP"'))
             spacing = style.paragraph_format
             spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1.0
 
@@ -93,8 +97,11 @@ class _Writer:
         subject = (Span(document.title.text, "strong"), Span(f" · {document.subtitle.text} · "), document.verdict)
         self._text(self.file.add_paragraph(style="Subtitle"), subject)
         self._text(self.file.add_paragraph(style="Title"), document.conclusion)
-        row = self.file.add_table(1, len(document.headlines)).rows[0]
-        for headline, cell in zip(document.headlines, row.cells, strict=True):
+        grid, wanted = self.file.add_table(1, len(document.headlines)), sum(each.width for each in document.headlines)
+        grid.autofit = False
+        self.file.styles["Key Figure"].font.size = Pt(min(_STYLES["Key Figure"][0], int(_WIDTH.pt / wanted)))
+        for headline, column, cell in zip(document.headlines, grid.columns, grid.rows[0].cells, strict=True):
+            column.width = cell.width = Pt(_WIDTH.pt * headline.width / wanted)
             _rule(cell, "rule", "top", "bottom")
             cell.paragraphs[0].style = "Table Text"
             self._text(cell.paragraphs[0], (Span(headline.label, tone="muted"),))
@@ -117,6 +124,7 @@ class _Writer:
                 case Figure():
                     picture = self.file.add_picture(BytesIO(to_png(chart_svg(block.chart, margin=0))), _WIDTH)
                     picture._inline.docPr.set("descr", describe(block.chart))
+                    picture._inline.attrib.update({"distL": "0", "distR": "0"})
                 case Code():
                     self.file.add_paragraph(block.source, "Code")
                 case Evidence():

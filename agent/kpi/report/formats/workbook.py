@@ -3,8 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from datetime import date
 from io import BytesIO
 from itertools import chain, count
 from pathlib import Path
@@ -17,12 +15,13 @@ from kpi.report.charts.excel import excel_chart
 from kpi.report.document import Block, Bullets, Cell, Code, Document, Evidence, Figure, Number, Paragraph, Table
 from kpi.report.palette import COLOURS, OFFICE_FONTS
 from kpi.report.spreadsheet import new_workbook, number_format, put
-from kpi.report.typography import ems
+from kpi.report.typography import day_in, ems
 from kpi.units import Unit
 
 # The report's columns, in ems.
 _COLUMNS = (23, 9, 9, 9, 9, 9)
 _PIXELS_PER_EM = 14
+_DAY: dict[str, object] = {"num_format": "yyyy-mm-dd", "align": "left"}
 _ROLES: dict[str, dict[str, object]] = {
     "heading": {"bold": True},
     "note": {"font_color": COLOURS["muted"]},
@@ -46,7 +45,7 @@ class _Writer:
 
     def report(self) -> None:
         document = self.document
-        self._line(" · ".join(filter(None, (document.name, document.verdict and document.verdict.text))), bold=True)
+        self._line(document.name + (f" · {document.verdict.text}" if document.verdict else ""), bold=True)
         if document.conclusion:
             self._line(self._words(Cell(document.conclusion)), font_size=14, bold=True)
         for headline in document.headlines:
@@ -106,7 +105,10 @@ class _Writer:
     def _value(self, cell: Cell, words: str) -> tuple[str | float, dict[str, object]]:
         look: dict[str, object] = {}
         if cell.text:
-            look = {"bold": cell.text[0].style == "strong", "font_color": COLOURS[cell.text[0].colour or "ink"]}
+            look = {
+                "bold": cell.text[0].style == "strong" and not cell.note,
+                "font_color": COLOURS[cell.text[0].colour or "ink"],
+            }
         if not cell.number or cell.number.value is None:
             return words, look
         value, pattern = self._number(cell.number)
@@ -141,21 +143,13 @@ class _Writer:
         for row, cells in enumerate(query.rows.rows, 1):
             for column, cell in enumerate(cells):
                 value, look = self._value(cell, "" if cell.text[0].tone else self._words(cell))
-                self._datum(sheet, row, column, value, look)
+                day = day_in(value) if isinstance(value, str) else None
+                put(sheet, row, column, day or value, self._look(_DAY if day else look))
         sheet.freeze_panes(1, 0)
         notes = [block.text for block in query.blocks(self.say, None) if isinstance(block, Paragraph)]
         beside = [label, *(self._words(Cell(note)) for note in notes), "", *query.sql.source.splitlines()]
         for row, line in enumerate(beside):
             put(sheet, row, len(query.rows.columns) + 1, line, self._look({"font_name": "Consolas"}))
-
-    def _datum(self, sheet: Any, row: int, column: int, value: str | float | None, look: dict[str, object]) -> None:
-        """A value of a table of data, where a day is a real date."""
-        if isinstance(value, str) and re.fullmatch(r"(19|20)\d\d-\d\d-\d\d", value):
-            with suppress(ValueError):
-                day = date.fromisoformat(value)
-                sheet.write_datetime(row, column, day, self._look({"num_format": "yyyy-mm-dd", "align": "left"}))
-                return
-        put(sheet, row, column, value, self._look(look))
 
     def _chart(self, chart: Chart, title: str) -> None:
         """The chart stands in the report, and draws on a sheet of its own."""
@@ -163,11 +157,16 @@ class _Writer:
         sheet = self._new_sheet(
             chart.title or title, [24 if chart.kind == "waterfall" else 11, *[11] * len(plan.layers)]
         )
-        columns = [(chart.x_title, chart.x if chart.days() and chart.kind != "waterfall" else plan.categories)]
-        for column, (name, values) in enumerate([*columns, *((layer.name, layer.values) for layer in plan.layers)]):
+        columns: list[tuple[str, Sequence[Any]]] = [(chart.x_title, plan.categories)]
+        for layer in plan.layers:
+            columns.append(
+                (self.say("chart.width", name=layer.name) if layer.role == "band" else layer.name, layer.values)
+            )
+        for column, (name, values) in enumerate(columns):
             put(sheet, 0, column, name, self._look({"bold": True, "align": "right" if column else "left"}))
+            look = self._look({"num_format": plan.value_format} if column else _DAY if plan.calendar else {})
             for row, value in enumerate(values, 1):
-                self._datum(sheet, row, column, value, {"num_format": plan.value_format} if column else {})
+                put(sheet, row, column, value, look)
         sheet.freeze_panes(1, 1)
         if len(chart.series) == 1 and chart.kind != "waterfall":
             self._line(chart.title or chart.series[0].name, bold=True)
@@ -175,7 +174,7 @@ class _Writer:
         drawn = excel_chart(self.book, sheet.name, chart, plan)
         drawn.set_size({"width": sum(_COLUMNS) * _PIXELS_PER_EM, "height": rows * 20 - 4})
         self.sheet.insert_chart(self.row, 0, drawn)
-        for _ in range(rows):
+        for _ in range(rows + 1):
             self.sheet.set_row_pixels(self.row, 20)
             self.row += 1
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Literal
 
 from kpi.diagnosis.result import Diagnosis, Driver
@@ -26,7 +25,7 @@ def drivers(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
     if not diagnosis.drivers:
         return
     yield Figure(_waterfall(diagnosis, say))
-    rows = [
+    rows: list[tuple[Cell, ...]] = [
         (
             Cell(cited(driver.label, driver.evidence), note=_remark(driver, say)),
             Cell.of(say(f"effects.{driver.effect}")),
@@ -126,8 +125,8 @@ def related(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
 
 def _figure(diagnosis: Diagnosis, value: float | None, form: Form, style: Style = "plain", toned: bool = False) -> Cell:
     tone = tone_of(value, _good_direction(diagnosis)) if toned else None
-    cell = Cell.counting(Number(value, diagnosis.unit, form), diagnosis.language, style, tone)
-    return replace(cell, text=(Span("0", style),)) if value == 0 and form == "gap" else cell
+    largest = max(abs(driver.contribution) for driver in diagnosis.drivers)
+    return Cell.counting(Number(value, diagnosis.unit, form, largest), diagnosis.language, style, tone)
 
 
 def _good_direction(diagnosis: Diagnosis) -> Literal["up", "down"] | None:

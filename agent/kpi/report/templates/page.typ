@@ -7,6 +7,7 @@
 #set document(title: report.name)
 #set text(font: "Noto Sans CJK JP", size: 10pt, lang: report.language, fill: colour("ink"))
 #set par(leading: 0.72em, spacing: 1.1em)
+#set text(cjk-latin-spacing: none)
 #set page(
   paper: "a4",
   margin: (x: 20mm, top: 20mm, bottom: 22mm),
@@ -50,7 +51,7 @@
   table(
     columns: it.widths.map(width => width * 1fr),
     align: it.numeric.map(numeric => if numeric { right } else { left }),
-    inset: (x, _) => (left: if x > 0 { 8pt } else { 0pt }, right: 0pt, y: 0.66em),
+    inset: (x, _) => (left: if x > 0 { 10pt } else { 0pt }, right: 0pt, y: 0.66em),
     stroke: (_, y) => (bottom: if y == 0 { 0.6pt + colour("rest") } else { hairline }),
     table.header(..it.columns.map(column => text(0.9em, muted, cell(column)))),
     ..it.rows.flatten().map(each => table.cell(

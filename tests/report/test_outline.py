@@ -1,0 +1,140 @@
+import tomllib
+from datetime import date
+
+import pytest
+
+from kpi.diagnosis.result import DrillStep, Event, LineageNode, Point
+from kpi.period import Period
+from kpi.report.document import plain
+from kpi.report.outline import outline
+from kpi.report.typography import period_text
+from tests.report.samples import bare, crowded, localized, monthly
+
+
+def blocks(diagnosis, title):
+    return next(section.blocks for section in outline(diagnosis).sections if section.title.text == title)
+
+
+def rows(table):
+    return [[plain(cell.text) for cell in row] for row in table.rows]
+
+
+def difference(diagnosis):
+    return outline(diagnosis).headlines[2].value
+
+
+@pytest.mark.parametrize(
+    ("diagnosis", "figure", "note"),
+    [
+        (localized(), "-0.79 pp", "-20% relative · worse"),
+        (localized("ja"), "-0.79ポイント", "期待値比 -20% · 悪化"),
+        (localized(good_direction="down"), "-0.79 pp", "-20% relative · better"),
+        (localized(good_direction=None), "-0.79 pp", "-20% relative"),
+        (localized(expected=0.0), "+3.12 pp", "better"),
+        (crowded(), "+¥11,491,983", "+3.7% relative · worse"),
+        (monthly(), "+1.50 min", "+1.8% relative"),
+        (bare(), "–", ""),
+    ],
+)
+def test_the_difference_is_in_the_metrics_unit_and_judged_by_its_good_direction(diagnosis, figure, note):
+    assert (plain(difference(diagnosis).text), plain(difference(diagnosis).note)) == (figure, note)
+
+
+@pytest.mark.parametrize("verdict", ["no_change", "seasonal", "data_issue"])
+def test_noise_the_calendar_and_missing_rows_are_not_bad_news(verdict):
+    assert difference(localized(verdict=verdict)).text[0].tone is None
+
+
+def test_the_driver_table_adds_up_in_aligned_places():
+    assert rows(blocks(localized(), "Drivers")[1]) == [
+        ["organic × ios q2", "rate", "4.25%", "1.42%", "-0.62 pp", "78%"],
+        ["display q2", "mix", "1.18%", "1.31%", "-0.13 pp", "16%"],
+        ["Unexplained", "", "", "", "-0.04 pp", "5.1%"],
+        ["Whole metric", "", "3.91%", "3.12%", "-0.79 pp", "100%"],
+    ]
+
+
+def test_the_waterfall_parts_mix_from_rate_where_both_matter():
+    steps = blocks(localized(), "Drivers")[0].chart.steps()
+    assert [(step.label, step.size, step.colour) for step in steps] == [
+        ("organic × ios (rate)", "-0.62 pp", "bad"),
+        ("display (rate)", "+0.03 pp", "good"),
+        ("display (mix)", "-0.16 pp", "bad"),
+        ("Unexplained", "-0.04 pp", "rest"),
+        ("Total change", "-0.79 pp", "total"),
+    ]
+
+
+def test_a_waterfall_of_many_drivers_gathers_the_small_ones_and_still_ends_at_the_gap():
+    diagnosis = crowded()
+    *_, others, total = blocks(diagnosis, "Drivers")[0].chart.steps()
+    assert others.label == "6 smaller drivers"
+    assert total.end == pytest.approx(diagnosis.actual - diagnosis.expected)
+
+
+def test_a_level_that_drivers_share_stands_once_in_the_drill_down():
+    first = localized().drivers[0]
+    android = DrillStep(segment={"device": "android"}, label="organic × android", contribution=-0.0003, share=0.04)
+    second = first.model_copy(update={"path": (first.path[0], android)})
+    (table,) = blocks(localized(drivers=(first, second)), "Drill-down")
+    assert [(plain(row[0].text), row[0].depth) for row in table.rows] == [
+        ("Whole metric", 0),
+        ("organic", 1),
+        ("organic × ios", 2),
+        ("organic × android", 2),
+    ]
+
+
+def test_a_related_rate_changes_in_points_and_anything_else_in_percent():
+    orders = localized().related[0]
+    rate = orders.model_copy(update={"unit": localized().unit, "actual": 0.5, "expected": 0.4})
+    (table,) = blocks(localized(related=(orders, rate)), "Related metrics")
+    assert [row[3] for row in rows(table)] == ["-19%", "+10.0 pp"]
+
+
+def test_the_trend_marks_the_period_the_onset_and_events_by_their_number():
+    long_ago = Event(date=date(2020, 1, 1), text="Launch", source="slack")
+    chart = blocks(localized(events=(long_ago, *localized().events)), "Trend")[0].chart
+    assert [(chart.x[mark.at], mark.label) for mark in chart.marks] == [("2026-03-07", "2"), ("2026-03-09", "Began")]
+    assert [chart.x[at] for at in chart.focus] == ["2026-03-09", "2026-03-15"]
+
+
+def test_an_event_is_marked_on_its_month():
+    event = Event(date=date(2026, 2, 17), text="Price change", source="slack")
+    chart = blocks(monthly().model_copy(update={"events": (event,)}), "Trend")[0].chart
+    assert chart.labels()[chart.marks[0].at] == "Feb 2026"
+
+
+def test_sections_with_nothing_to_say_are_left_out():
+    assert outline(bare(series=(Point(day=date(2026, 3, 9), actual=float("nan")),))).sections == ()
+
+
+def test_a_long_lineage_keeps_every_risk():
+    nodes = [LineageNode(name=f"m{n}", resource_type="model", risks=("Late.",) * (n == 0)) for n in range(200)]
+    table, note = blocks(localized(lineage=tuple(nodes)), "Lineage and risks")
+    assert (rows(table)[0][0], rows(table)[-1][0], len(table.rows)) == ("m0", "m199", 25)
+    assert "175 more" in plain(note.text)
+
+
+@pytest.mark.parametrize(
+    ("period", "english", "japanese"),
+    [
+        ("2026-03-15", "Sun, Mar 15, 2026", "2026年3月15日（日）"),
+        ("2026-03-09..2026-03-15", "Mar 9 – 15, 2026", "2026年3月9日〜15日"),
+        ("2026-02", "Feb 2026", "2026年2月"),
+        ("2026-02-23..2026-03-01", "Feb 23 – Mar 1, 2026", "2026年2月23日〜3月1日"),
+        ("2025-12-29..2026-01-04", "Dec 29, 2025 – Jan 4, 2026", "2025年12月29日〜2026年1月4日"),
+    ],
+)
+def test_periods(period, english, japanese):
+    assert [period_text(Period.parse(period), language) for language in ("en", "ja")] == [english, japanese]
+
+
+def test_both_catalogs_have_the_same_keys():
+    def keys(table):
+        return {key: keys(value) if isinstance(value, dict) else None for key, value in table.items()}
+
+    english, japanese = (
+        tomllib.loads((files("kpi.report") / "text" / f"{name}.toml").read_text("utf-8")) for name in ("en", "ja")
+    )
+    assert keys(english) == keys(japanese)
