@@ -86,6 +86,16 @@ QUESTIONS = {
     "CVR of project A vs project B": "what cvr project_a project_b by product_name",
     "関東と関西の売上を比較して": "what revenue kanto|kansai by region",
     "why is CVR down for that campaign": "why cvr down ignoring campaign",
+    "why is bounce rate up on Android handsets": "why bounce_rate up android ignoring handsets",
+    "what is the average CPC": "what cpc ignoring average",
+    "why less traffic than we had a year ago": f"why visits down {WEEK} vs 2025-03-10..2025-03-16",
+    "revenue where device is not iOS or Android": "what revenue not ios|android",
+    "CVR for all channels except email": "what cvr not email",
+    "why is CVR down for visits with no campaign": "why cvr down None",
+    "キャンペーンなしの売上": "what revenue None",
+    "why is CVR down for product B": "why cvr down project_b",
+    "why has CVR been down for 2 weeks": "why cvr down 2026-03-02..2026-03-15",
+    "3日連続でCVRが下がっているのはなぜ": "why cvr down 2026-03-13..2026-03-15",
     "revenue from the monthly plan": "what revenue monthly",
     "プロジェクトAのCVRが下がっているんだけど、なぜ？": "why cvr down project_a",
     "プロジェクトＡのｃｖｒが先週落ちた原因を教えて": f"why cvr down project_a {WEEK}",
@@ -126,6 +136,7 @@ def test_reading(workspace, text, expected):
         ("why is ad cost up on iOS", None),
         ("why is CVR lower on iOS than on Android", "Android"),
         ("why is CVR down for the project", None),
+        ("what was average revenue", None),
         ("why is churn up", None),
         ("", None),
     ],
@@ -177,7 +188,7 @@ def test_the_filter_selects_the_rows_named(workspace):
     others = read(workspace, "project A visits excluding the symptom search campaign")
     assert (only.area, only.segment, others.segment) == ("project_a", {"campaign__campaign_name": "symptom_search"}, {})
     assert visits(only.where) > 0
-    # Visits with no campaign at all are among the others.
+    assert 0 < visits(read(workspace, "project A visits with no campaign").where) < visits(others.where)
     assert visits(only.where) + visits(others.where) == visits("product__product_name = 'project_a'")
 
 
@@ -203,6 +214,12 @@ def test_lookups_are_bounded_and_leave_personal_data_alone(workspace, lookups):
             read(workspace, text)
     assert 0 < len(lookups) <= MAX_DIMENSIONS + MAX_SEARCHES
     assert not {"visit__postal_code", "signup__email"} & set(lookups)
+
+
+@pytest.mark.parametrize("text", ["what was revenue over $100", "1万円以上の売上"])
+def test_a_threshold_is_refused_and_not_dropped(workspace, text):
+    with pytest.raises(InputError, match="threshold"):
+        read(workspace, text)
 
 
 def test_a_long_question_is_refused(workspace):

@@ -15,7 +15,7 @@ KINDS = (
     *_MOVES,
 )
 _CONNECTIVES = (
-    *("before_exclusion", "after_exclusion", "after_breakdown", "before_baseline", "after_baseline"),
+    *("before_exclusion", "after_exclusion", "after_breakdown", "after_missing", "before_baseline", "after_baseline"),
     *("comparison", "after_since", "before_since", "time_range", "also", "clause"),
 )
 
@@ -68,6 +68,10 @@ def looks_like_a_filter(sentence: Sentence, phrase: Span) -> bool:
     gaps = [sentence.between(phrase, name) for name in names if name.start >= phrase.end]
     if any(not gap.strip(" -") or vocabulary.joins("modifies", gap) for gap in gaps):
         return True
+    for name in sentence.claimed("value"):
+        # The "handsets" of "Android handsets" only says what kind of thing the value is.
+        if sentence.between(name, phrase) == " " and written.isalpha() and written.islower():
+            return False
     for name in sentence.claimed("dimension", "value", "area"):
         gap = sentence.between(*sorted((name, phrase)))
         if vocabulary.joins("list", gap) or not gap.strip(" =:"):

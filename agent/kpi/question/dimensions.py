@@ -57,6 +57,16 @@ def breakdown(sentence: Sentence, mentions: Sequence[Mention["Dimension"]]) -> d
     return {span: _only(sentence, by_span[span]) for group in groups for span in group}
 
 
+def missing(sentence: Sentence, mentions: Sequence[Mention["Dimension"]]) -> dict[Span, str]:
+    """The names of the dimensions that are to have no value, as in "with no campaign", under their words."""
+    return {
+        mention.span: _only(sentence, mention)
+        for mention in mentions
+        if vocabulary.precedes("before_missing", sentence.before(mention.span))
+        or vocabulary.follows("after_missing", sentence.after(mention.span))
+    }
+
+
 def asks_for_breakdown(sentence: Sentence, group: Sequence[Span]) -> bool:
     before, after = sentence.before(group[0]), sentence.after(group[-1])
     return vocabulary.precedes("before_breakdown", before) or vocabulary.follows("after_breakdown", after)

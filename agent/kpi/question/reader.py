@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from kpi.errors import InputError, UnclearError
 from kpi.language import Phrases, language_of
 from kpi.period import Period
-from kpi.question import cues, scope
+from kpi.question import cues, scope, vocabulary
 from kpi.question.almanac import Almanac
 from kpi.question.dimensions import asks_for_breakdown
 from kpi.question.follow_up import follow_up
@@ -82,10 +82,15 @@ class _Reader:
         intent = intent or (previous.intent if previous else "what")
         if intent == "why" and self.metrics[1:]:
             self._note("other_metrics", metric=self.metrics[0], others=self._listed(self.metrics[1:]))
+        if intent == "what" and (
+            limit := vocabulary.pattern("<threshold>").search(sentence.without("time", "value", "metric"))
+        ):
+            words = sentence.quote(Span(*limit.span()))
+            raise InputError(f'A threshold such as "{words}" can\'t be read from a question. Use `kpi sql` for it.')
         by += self._comparison(intent, kept, rows.filters)
         timing = self._timing(intent, previous)
         for each in rows.filters:
-            values = self.say("notes.or").join(map(str, each.values))
+            values = self.say("notes.or").join("NULL" if value is None else str(value) for value in each.values)
             self._note("excluded" if each.excluded else "kept", dimension=each.dimension, values=values)
         if ignored:
             self._note("ignored", words=self._listed(ignored))

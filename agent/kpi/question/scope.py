@@ -74,6 +74,8 @@ def value_filter(chosen: Filter, dialect: str) -> str:
     from sqlglot import exp
 
     column = exp.column(chosen.dimension)
+    if chosen.values == (None,):
+        return column.is_(exp.null()).sql(dialect)
     values = [exp.convert(value) for value in chosen.values]
     matches = column.eq(values[0]) if len(values) == 1 else column.isin(*values)
     if not chosen.excluded:

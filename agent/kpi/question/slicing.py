@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING
 from kpi.errors import InputError, UnclearError
 from kpi.period import Period
 from kpi.question.cues import looks_like_a_filter
-from kpi.question.dimensions import asks_for_breakdown, breakdown, declared_aliases, name_dimensions, personal_data
+from kpi.question.dimensions import (
+    asks_for_breakdown,
+    breakdown,
+    declared_aliases,
+    missing,
+    name_dimensions,
+    personal_data,
+)
 from kpi.question.metric import MAX_CHOICES
 from kpi.question.names import Names, longest
 from kpi.question.reading import Filter
@@ -52,6 +59,8 @@ def read_slice(
     for mention in longest(entities.find(sentence, sentence.unexplained())):
         sentence.claim(mention.span, "connective")
     described = set(terms_of(workspace.catalog.metric(metrics[0]).description))
+    if workspace.metrics.formula(metrics[0]).ratio:
+        described |= set(terms_of("average"))
 
     def is_described(phrase: Span) -> bool:
         return len(sentence[phrase]) > 1 and described.issuperset(terms_of(sentence[phrase]))
@@ -71,8 +80,11 @@ def read_slice(
             raise _no_such_value(sentence.quote(phrase), metrics[0], finder, finder.hints(phrase), areas)
     without_value = finder.without_value()
     by = breakdown(sentence, without_value)
-    idle = [*filter(is_described, sentence.phrases()), *(each.span for each in without_value if each.span not in by)]
-    return Slice(tuple(by.values()), tuple(finder.filters()), tuple(unknown), tuple(idle))
+    empty = missing(sentence, without_value)
+    filters = [*finder.filters(), *(Filter(name, (None,)) for name in empty.values())]
+    used = {*by.values(), *(each.dimension for each in filters)}
+    idle = [mention.span for mention in without_value if used.isdisjoint(each.name for each in mention.things)]
+    return Slice(tuple(by.values()), tuple(filters), tuple(unknown), (*filter(is_described, sentence.phrases()), *idle))
 
 
 def _no_such_dimension(words: str, metric: str, dimensions: Sequence["Dimension"]) -> UnclearError:

@@ -84,7 +84,12 @@ class ValueFinder:
         names = self._names()
         for phrase in phrases:
             said = terms_of(self._sentence[phrase])
-            holders = [found for found, terms in names.terms if len("".join(said)) > 1 and _contains(terms, said)]
+            hinted = self.hints(phrase)
+            holders = [
+                found
+                for found, terms in names.terms
+                if said and _contains(terms, said) and (len("".join(said)) > 1 or found.dimension in hinted)
+            ]
             if holders:
                 self._keep(Mention(phrase, tuple(dict.fromkeys(holders)), Fit.PARTIAL))
         for mention in names.find_misspelt(self._sentence):
@@ -109,6 +114,9 @@ class ValueFinder:
         # "except the device iOS" and 「iOS端末以外」 reach past the dimension's name.
         mentions = {self._with_its_name(mention): mention for mention in self._mentions}
         excluded = left_out(self._sentence, mentions)
+        # In "device is not iOS or Android" the word that excludes stands after the name.
+        inner = left_out(self._sentence, (mention.span for mention in self._mentions))
+        excluded |= {span for span, mention in mentions.items() if mention.span in inner}
         chosen: dict[tuple[str, bool], dict[Value, None]] = {}
         for group in lists(self._sentence, mentions):
             for span in group:
