@@ -1,6 +1,6 @@
 """Each metric of the demo against SQL written separately, straight on the source tables."""
 
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
@@ -85,7 +85,6 @@ def test_a_metric_by_day_and_product(workspace, metric):
 
 
 def test_a_conversion_belongs_to_the_visitors_last_visit_before_it(workspace):
-    # The conversion's own visit is that last one, so the window changes no day's count in this data.
     expected = workspace.warehouse.run(f"""
         with credited as (
             select event_id, max(earlier.session_date) as day
@@ -98,9 +97,11 @@ def test_a_conversion_belongs_to_the_visitors_last_visit_before_it(workspace):
         select day, count(*) / (select count(*) from raw_page_sessions where session_date = day)
         from credited where day between '{PERIOD.start}' and '{PERIOD.end}' group by day
     """)
-    found = workspace.metrics.query(MetricQuery(("visitor_cvr_7d",), ("metric_time__day",), PERIOD))
+    # MetricFlow sees only the visits inside the period, so the period runs on until the last window has closed.
+    longer = Period(PERIOD.start, PERIOD.end + timedelta(7))
+    found = workspace.metrics.query(MetricQuery(("visitor_cvr_7d",), ("metric_time__day",), longer))
     assert len(expected.rows) == 7
-    assert dict(found.rows) == pytest.approx(dict(expected.rows))
+    assert dict(sorted(found.rows)[:7]) == pytest.approx(dict(expected.rows))
 
 
 def test_a_distinct_count_and_a_median_are_taken_over_the_whole_period(workspace):

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self, TypeAlias
 
 import anthropic
@@ -42,7 +42,7 @@ class _CutShortError(Exception):
 class Reply:
     content: list[Block]
     stop_reason: str
-    usage: Usage
+    usage: Usage = field(default_factory=Usage)
 
     @property
     def text(self) -> str:
@@ -151,14 +151,10 @@ def _connect(settings: ClaudeSettings) -> Any:
     options: dict[str, Any] = {"max_retries": settings.retries}
     try:
         if settings.provider == "vertex":
-            from anthropic.lib.vertex import AnthropicVertex
-
             place = {"region": settings.region, "project_id": settings.cloud_project}
-            return AnthropicVertex(**options | {name: value for name, value in place.items() if value})
+            return anthropic.AnthropicVertex(**options | {name: value for name, value in place.items() if value})
         if settings.provider == "bedrock":
-            from anthropic.lib.bedrock import AnthropicBedrock
-
-            return AnthropicBedrock(aws_region=settings.region, **options)
+            return anthropic.AnthropicBedrock(aws_region=settings.region, **options)
         return anthropic.Anthropic(api_key=os.environ.get("ANTHROPIC_API_KEY", "").strip(), **options)
     except (ValueError, ImportError, anthropic.AnthropicError) as error:
         raise ServiceError(f"Can't set up {settings.provider}: {error} Check `claude` in kpi.yml.") from None

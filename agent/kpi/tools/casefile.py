@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from pydantic import JsonValue
 
@@ -13,9 +13,6 @@ from kpi.language import Language
 from kpi.tools.arithmetic import is_constant, shown_sum
 from kpi.tools.evidence import Evidence, Result, citable
 from kpi.tools.figures import MARK, Figure, figures_in, fold
-
-Ask: TypeAlias = Callable[[str, Sequence[str]], str | None]
-"""Puts a question and its choices to the user. It gives None when nobody is there."""
 
 _CITATION = re.compile(r"\be\d+\b", re.ASCII)
 
@@ -36,7 +33,8 @@ class Casefile:
         self.quoted: list[str] = []
         self.language: Language | None = None
         self.deep = False
-        self.ask: Ask = lambda question, choices: None
+        self.ask: Callable[[str, Sequence[str]], str] | None = None
+        """Puts a question and its choices to the user, when one is there."""
         self._next_number = first_number
         self._figures: dict[str, list[Figure]] = {}
 

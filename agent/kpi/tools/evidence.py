@@ -4,21 +4,25 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time
 from decimal import Decimal
+from textwrap import wrap
 from typing import Literal
 
 from pydantic import JsonValue
 
 from kpi.diagnosis.result import Diagnosis, Hypothesis, Query, Record
 from kpi.tools.figures import MARK, Figure, figures_in
+from kpi.units import Unit
 
 PAGE_TOKENS = 2_000
 MAX_CELL_CHARACTERS = 200
+_FOOTER_TOKENS = 40
+_LINE_TOKENS = 700
 
 Row = tuple[JsonValue, ...]
 
 
 class File(Record):
-    """A file in the reports folder. `content` is what a later call needs in order to revise it."""
+    """A file in the reports folder. `content` is a chart's own data, from which a deck can draw it again."""
 
     name: str
     kind: Literal["chart", "deck", "report"]
@@ -30,10 +34,11 @@ class Result(Record):
     text: str = ""
     columns: tuple[str, ...] = ()
     rows: tuple[Row, ...] = ()
-    basis: Literal["measured", "recorded", "echo"] = "recorded"
-    """`measured` in the warehouse, `recorded` elsewhere, or an `echo` of the caller's words, which proves nothing."""
+    basis: Literal["measured", "recorded", "reference", "echo"] = "reference"
+    """The first two can test a hypothesis. An `echo` of the caller's own words can't even support a figure."""
     supplied: tuple[float, ...] = ()
     """Numbers that the caller put in. Finding them in the result proves nothing either."""
+    units: dict[str, Unit] = {}
     queries: tuple[Query, ...] = ()
     definitions: dict[str, str] = {}
     diagnosis: Diagnosis | None = None
@@ -51,8 +56,8 @@ class Evidence(Result):
 
     @property
     def shown(self) -> str:
-        """What the model is sent: the first page."""
-        return self.page(1)
+        """What the model is sent: the first page, or the page of another result that this one holds."""
+        return self.text if self.tool == "read_result" else self.page(1)
 
     def page(self, number: int) -> str:
         pages = self.pages()
@@ -62,16 +67,16 @@ class Evidence(Result):
 
     def pages(self) -> list[list[str]]:
         """The lines, divided so that each page is within the cap. A table's header is repeated."""
-        header = [" | ".join(self.columns)[:1_000]] if self.columns else []
-        prose = [line[at : at + 1_000] for line in self.text.split("\n") for at in range(0, len(line) or 1, 1_000)]
-        table = [" | ".join(map(written, row))[:1_000] for row in self.rows]
+        header = [within(" | ".join(self.columns), _LINE_TOKENS)] if self.columns else []
+        prose = [part for line in self.text.split("\n") for part in wrap(line, _LINE_TOKENS, break_on_hyphens=False)]
+        table = [within(" | ".join(map(written, row)), _LINE_TOKENS) for row in self.rows]
         pages: list[list[str]] = [[]]
-        room = PAGE_TOKENS - 40
+        room = PAGE_TOKENS - _FOOTER_TOKENS
         for index, line in enumerate([*prose, *header, *table]):
             size = estimate_tokens(line) + 1
             if size > room:
                 pages.append([*header] if index > len(prose) else [])
-                room = PAGE_TOKENS - 40 - estimate_tokens("".join(pages[-1]))
+                room = PAGE_TOKENS - _FOOTER_TOKENS - estimate_tokens("".join(pages[-1]))
             pages[-1].append(line)
             room -= size
         return pages
@@ -97,6 +102,11 @@ def citable(text: str) -> Iterator[Figure]:
 def estimate_tokens(text: str) -> int:
     """On the high side for prose: three bytes of UTF-8 a token, which makes a Japanese character one."""
     return math.ceil(len(text.encode(errors="replace")) / 3)
+
+
+def within(text: str, tokens: int) -> str:
+    """The text, cut short if it is estimated at more than that."""
+    return text if estimate_tokens(text) <= tokens else text.encode()[: tokens * 3 - 3].decode(errors="ignore") + "…"
 
 
 def written(cell: JsonValue) -> str:

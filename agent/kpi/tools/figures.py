@@ -24,7 +24,9 @@ _NOT_FIGURES = re.compile(
             rf"{_YEAR}年|\d\d?月(?:\d\d?日?(?:(?:[〜~～-]|から)\d\d?日)?)?|\d\d?時(?!間)(?:\d\d?分)?",
             rf"(?i:in|of|since|from|to|and|than|during|for|year|Q[1-4]|H[12]) {_YEAR}(?![\d%]|[.,]\d| ?(?!to |and |was |is )[a-z]+s\b)",  # noqa: E501
             rf"(?:1[0-2]|0?[1-9])/{_DAY}(?:/{_YEAR})?(?! ?[=≈])",
-            r"[A-Za-z_#](?<!JPY|USD|EUR|GBP)(?<![\d ]x)[A-Za-z_]*\d(?:[\w-]|\.\d)*|\d+(?:\.\d+){2,}|\d+(?:st|nd|rd|th)\b",
+            # A name such as e3 or ios_17. Japanese puts a figure right after a word, as in CVR3.1%.
+            r"(?:\b(?!JPY|USD|EUR|GBP|x\d)[A-Za-z_]+|#)\d(?:[\w-]|\.\d)*+(?![%万億円件倍]|,\d{3})",
+            r"\d+(?:\.\d+){2,}|\d+(?:st|nd|rd|th)\b",
             r"(?m:^[ #>*]*\d\d?[.)] )|\(\d\)|第\d+",
             # A span of time or a count of the answer's own parts says how we looked, not what we saw.
             rf"{_DAY}[ -]?(?:(?:days?|weeks?|months?|years?)\b|日|週|[かヶカ]月|年)",
@@ -32,10 +34,21 @@ _NOT_FIGURES = re.compile(
             r"\d ?(?:(?:hypothes[ie]s|segments?|steps?|quer(?:y|ies)|slides?|drivers?)\b|つ|枚)",
             r"95% ?(?:interval|range|band|confidence|区間|信頼)",
         )
-    ).join((r"(?<![\d.,])(?:", ")")),
+    ).join((r"(?!(?<=[\d.,])\d)(?:", ")")),
     re.ASCII,
 )
-_SCALES = {"千": 1e3, "万": 1e4, "百万": 1e6, "千万": 1e7, "億": 1e8, "兆": 1e12, "k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9}
+_SCALES = {
+    "千": 1e3,
+    "万": 1e4,
+    "百万": 1e6,
+    "千万": 1e7,
+    "億": 1e8,
+    "兆": 1e12,
+    "k": 1e3,
+    "K": 1e3,
+    "M": 1e6,
+    "B": 1e9,
+}
 _SCALES |= {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12, "bn": 1e9}
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
 _SCALE = r"百万|千万|[千万億兆]|(?:[kKMB]|bn| ?(?:thousand|[mb]illion|trillion))\b"

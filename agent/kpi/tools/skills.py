@@ -2,6 +2,10 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Literal, get_args
+
+Playbook = Literal["acquisition-funnel", "ads", "data-quality", "release-correlation"]
+PLAYBOOKS: tuple[str, ...] = get_args(Playbook)
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # The wheel holds the plugin inside the package. In the repository it stands beside it.

@@ -1,0 +1,121 @@
+"""An answer, with each figure linked to the result that supports it."""
+
+import re
+from collections.abc import Iterator
+
+from kpi.assistant.events import Answer, LinkedFigure, Usage
+from kpi.assistant.turn import Turn
+from kpi.diagnosis.result import Diagnosis
+from kpi.language import Phrases
+from kpi.tools.casefile import Support
+from kpi.tools.evidence import Evidence, citable
+from kpi.tools.figures import Figure, figures_in
+
+ROWS_KEPT = 20
+
+
+def compose(turn: Turn, text: str, *, model: str | None = None, usage: Usage | None = None) -> Answer:
+    """With no `model`, the text is the built-in engine's own wording of its last result."""
+    casefile = turn.casefile
+    if model:
+        supports = casefile.check(text)
+    else:
+        measured = [each.id for each in turn.evidence if each.basis == "measured"]
+        supports = [Support(figure, "measured", each) for each in measured[-1:] for figure in figures_in(text)]
+    ids = {each.id for each in turn.evidence} | {each.evidence for each in supports}
+    used = [each for each in casefile.evidence.values() if each.id in ids or f"[{each.id}]" in text]
+    diagnosis = main_diagnosis(turn)
+    number = len(turn.store.events(turn.conversation, 0, "answer")) + 1
+    return Answer(
+        id=f"{turn.conversation}-{number}",
+        conversation=turn.conversation,
+        question=turn.asked.text,
+        engine="claude" if model else "builtin",
+        model=model,
+        language=turn.asked.language,
+        text=text,
+        figures=tuple(_linked(each, casefile.evidence.get(each.evidence or "")) for each in supports),
+        unverified=tuple(dict.fromkeys(each.figure.text for each in supports if each.status == "unverified")),
+        hypotheses=tuple(casefile.hypotheses(turn.evidence[0].id) if turn.evidence else ()),
+        evidence=tuple(each.id for each in used),
+        queries=tuple(q.model_copy(update={"rows": q.rows[:ROWS_KEPT]}) for each in used for q in each.as_queries()),
+        diagnosis=diagnosis.id if diagnosis else None,
+        files=tuple(dict.fromkeys(file.name for each in turn.evidence for file in each.files)),
+        warnings=tuple(turn.warnings),
+        follow_ups=tuple(_follow_ups(turn, diagnosis)),
+        usage=usage,
+    )
+
+
+def main_diagnosis(turn: Turn) -> Diagnosis | None:
+    """The turn's first. Later ones explore around it."""
+    return next((each.diagnosis for each in turn.evidence if each.diagnosis), None)
+
+
+def with_findings(diagnosis: Diagnosis, answer: Answer) -> Diagnosis:
+    """The built-in diagnosis with what Claude added to it. Its numbers and its verdict stay the built-in ones."""
+    warnings = tuple(dict.fromkeys(diagnosis.warnings + answer.warnings))
+    if answer.engine == "builtin":
+        return diagnosis.model_copy(update={"warnings": warnings})
+    own = {(each.statement, each.finding) for each in diagnosis.hypotheses}
+    added = tuple(each for each in answer.hypotheses if (each.statement, each.finding) not in own)
+    cited = {name for each in added for name in each.evidence}
+    ran = {query.sql for query in diagnosis.queries}
+    return diagnosis.model_copy(
+        update={
+            "engine": "claude",
+            "narrative": full_text(answer),
+            "unverified": answer.unverified,
+            "warnings": warnings,
+            "hypotheses": diagnosis.hypotheses + added,
+            "queries": diagnosis.queries
+            + tuple(q for q in answer.queries if "." not in q.id or q.id in cited or q.sql not in ran),
+        }
+    )
+
+
+def full_text(answer: Answer) -> str:
+    """The answer and any second opinion, in Markdown."""
+    if not (opinion := answer.second_opinion):
+        return answer.text
+    say = Phrases("kpi.assistant", answer.language)
+    second, differences = say("answer.second_opinion", model=opinion.model), say("answer.disagreements")
+    return f"{answer.text}\n\n### {second}\n\n{opinion.text}\n\n### {differences}\n\n{opinion.disagreements}"
+
+
+def _linked(support: Support, evidence: Evidence | None) -> LinkedFigure:
+    figure = support.figure
+    return LinkedFigure(
+        text=figure.text,
+        start=figure.start,
+        end=figure.end,
+        status=support.status,
+        evidence=support.evidence,
+        query=_query_behind(figure, evidence) if evidence else None,
+    )
+
+
+def _query_behind(figure: Figure, evidence: Evidence) -> str | None:
+    """A diagnosis ends each line of its findings with the queries behind it."""
+    if not evidence.diagnosis:
+        return evidence.queries[0].id if evidence.queries else None
+    for line in evidence.text.splitlines():
+        if (cited := re.search(r"\((q\d+)[q\d, ]*\)$", line)) and any(map(figure.rounds, citable(line))):
+            return cited[1]
+    return next(iter(evidence.diagnosis.evidence), None)
+
+
+def _follow_ups(turn: Turn, diagnosis: Diagnosis | None) -> Iterator[str]:
+    """Each is worded so that the built-in engine understands it too."""
+    say = turn.say
+    if any(file.kind == "chart" for each in turn.evidence for file in each.files):
+        yield from (say("follow_up.other_chart"), say("follow_up.deck"))
+    elif diagnosis:
+        for dimension in list(diagnosis.drivers[0].segment)[-1:] if diagnosis.drivers else ():
+            yield say("follow_up.split", dimension=dimension.rpartition("__")[2].replace("_", " "))
+        for related in [each for each in diagnosis.related if each.moved and each.metric != diagnosis.metric][:1]:
+            yield say("follow_up.why", metric=related.label)
+        yield from (say("follow_up.by_day"), say("follow_up.report"))
+    elif tables := [each for each in turn.evidence if each.tool == "query_metrics"]:
+        yield say("follow_up.chart" if len(tables[-1].rows) > 1 else "follow_up.by_day")
+        yield say("follow_up.why", metric=tables[-1].columns[-1])

@@ -1,0 +1,129 @@
+"""Charts, decks and reports that the built-in engine makes on request."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import Any, get_args
+
+from kpi.assistant import markdown
+from kpi.assistant.calls import run_call
+from kpi.assistant.cues import has_cue, without_cues
+from kpi.assistant.turn import Turn
+from kpi.errors import InputError
+from kpi.tools.evidence import Evidence
+from kpi.tools.reports import Format
+
+# The particular kinds come first, since "stacked bar" also says "bar".
+_KINDS = ("stacked_bar", "horizontal_bar", "waterfall", "scatter", "pie", "area", "bar", "line")
+_FORMAT_WORDS = {"word": "docx", "excel": "xlsx", "markdown": "md", "ワード": "docx", "エクセル": "xlsx"}
+
+
+def make_visual(turn: Turn, look_up: Callable[[str], str]) -> str | None:
+    """The reply, if the message asks for a file. `look_up` answers whatever else it asks, which is then what is shown."""
+    text = turn.asked.text
+    if has_cue("deck", text):
+        return _said(turn, _deck(turn, text))
+    if not has_cue("chart", text) and not has_cue("report", text):
+        return None
+    rest = without_cues(text, "chart", "report", *_KINDS, "formats")
+    answer = look_up(rest) if re.search(r"[^\W_]", without_cues(rest, "filler")) else ""
+    return f"{answer}\n\n{_said(turn, _chart(turn, text) if has_cue('chart', text) else _report(turn, text))}".strip()
+
+
+def _said(turn: Turn, evidence: Evidence) -> str:
+    return markdown.reply(
+        turn.asked.language, turn.say(f"answer.{evidence.files[0].kind}", name=evidence.files[-1].name)
+    )
+
+
+def _chart(turn: Turn, text: str) -> Evidence:
+    source = _latest(turn, lambda each: each.basis == "measured", "chart")
+    kind = next((kind for kind in _KINDS if has_cue(kind, text)), None)
+    chart = run_call(turn, "make_chart", id=source.id, kind=kind)
+    # A deck that shows this chart is redrawn with it.
+    deck = _current_deck(turn)
+    for slide in (slide for slide in deck["slides"] if _source(turn, slide.get("show")) == source.id):
+        slide["show"] = chart.id
+    if any(slide.get("show") == chart.id for slide in deck["slides"]):
+        run_call(turn, "write_deck", **deck)
+    return chart
+
+
+def _report(turn: Turn, text: str) -> Evidence:
+    words = {each: each for each in get_args(Format)} | _FORMAT_WORDS
+    named = [name for word, name in words.items() if re.search(rf"(?<![a-z]){word}(?![a-z])", text.lower())]
+    source = _latest(turn, lambda each: each.diagnosis is not None, "report")
+    return run_call(turn, "write_report", id=source.id, format=next(iter(named), "html"))
+
+
+def _deck(turn: Turn, text: str) -> Evidence:
+    """A first request gathers every result so far. Later ones add the new results, or remove or rename a slide."""
+    deck = _current_deck(turn)
+    slides = deck["slides"]
+    quoted = re.search(r"[\"“「](.+)[\"”」]", text)
+    rest = text.replace(quoted[0], " ") if quoted else text
+    number = _slide_number(rest, len(slides))
+    if has_cue("remove", rest):
+        if not number or len(slides) == 1:
+            raise InputError("Say which slide to remove, as in: remove slide 2. A deck keeps at least one.")
+        del slides[number - 1]
+    elif quoted and number:
+        slides[number - 1]["title"] = quoted[1]
+    elif quoted and slides:
+        deck["title"] = quoted[1]
+    else:
+        deck["title"] = quoted[1] if quoted else deck["title"]
+        slides += _new_slides(turn)
+    if not slides:
+        raise InputError("There is nothing to put in a deck yet. Ask about a metric first.")
+    return run_call(turn, "write_deck", **deck)
+
+
+def _new_slides(turn: Turn) -> list[dict[str, Any]]:
+    """One for each result that no deck has held, with its latest chart if it has one."""
+    every = list(turn.casefile.evidence.values())
+    held = {_source(turn, slide.get("show")) for each in every if each.tool == "write_deck" for slide in _slides(each)}
+    charts = {_source(turn, each.id): each.id for each in every if each.tool == "make_chart"}
+    slides = []
+    for each in (each for each in every if each.basis == "measured" and each.id not in held):
+        if diagnosis := each.diagnosis:
+            title, bullets = f"{diagnosis.label} {diagnosis.period}", [diagnosis.conclusion]
+        else:
+            title, bullets = each.queries[0].purpose, []
+        show = charts.get(each.id) or (run_call(turn, "make_chart", id=each.id).id if len(each.rows) > 12 else each.id)
+        slides.append({"title": title, "bullets": bullets, "show": show})
+    return slides
+
+
+def _slide_number(text: str, count: int) -> int | None:
+    digits = re.search(r"\d{1,3}", unicodedata.normalize("NFKC", text))
+    number = int(digits[0]) if digits else count if has_cue("last", text) else 1 if has_cue("first", text) else None
+    if number is not None and not 1 <= number <= count:
+        raise InputError(f"There is no slide {number}. The deck has {count}, not counting its title.")
+    return number
+
+
+def _current_deck(turn: Turn) -> dict[str, Any]:
+    for each in reversed(turn.casefile.evidence.values()):
+        if each.tool == "write_deck":
+            return each.input | {"slides": _slides(each)}
+    return {"title": turn.store.title(turn.conversation), "slides": []}
+
+
+def _slides(deck: Evidence) -> list[dict[str, Any]]:
+    slides: Any = deck.input["slides"]
+    return [dict(slide) for slide in slides]
+
+
+def _source(turn: Turn, evidence_id: str | None) -> str | None:
+    """The result that a chart was drawn from, or that result itself."""
+    evidence = turn.casefile.find(evidence_id) if evidence_id else None
+    return _source(turn, str(evidence.input["id"])) if evidence and evidence.tool == "make_chart" else evidence_id
+
+
+def _latest(turn: Turn, fits: Callable[[Evidence], bool], verb: str) -> Evidence:
+    for each in filter(fits, reversed(turn.casefile.evidence.values())):
+        return each
+    raise InputError(
+        f"There is nothing to {verb} yet. Ask {'about a metric' if verb == 'chart' else 'why one moved'} first."
+    )

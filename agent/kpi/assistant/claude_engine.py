@@ -1,0 +1,121 @@
+"""A turn answered by Claude: its context is assembled, the loop runs, and the answer is marked."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from kpi.assistant.answers import compose
+from kpi.assistant.client import Claude
+from kpi.assistant.compaction import record
+from kpi.assistant.cues import asks_why_it_moved, has_cue, mentions
+from kpi.assistant.dialogue import dialogue_tools
+from kpi.assistant.events import Answer
+from kpi.assistant.grounding import MIN_HYPOTHESES, review
+from kpi.assistant.history import History, from_program
+from kpi.assistant.loop import Loop
+from kpi.assistant.opening import read, read_request, run_diagnosis
+from kpi.assistant.own_servers import own_tools
+from kpi.assistant.prompts import prompt
+from kpi.assistant.turn import Turn
+from kpi.assistant.web_search import WEB_SEARCH
+from kpi.errors import InputError, KpiError, UnclearError
+from kpi.question import Reading
+from kpi.tools.evidence import within
+from kpi.tools.registry import TOOLS, error_text
+from kpi.tools.skills import skill
+from kpi.workspace import Workspace
+
+BRIEFING_TOKENS = 1_000
+MAX_AREAS = 20
+
+
+def answer_with_claude(turn: Turn, earlier_questions: tuple[str, ...] = ()) -> Answer:
+    unseen = turn.store.last(turn.conversation, "answer") > turn.state.told
+    notes = [_today(turn), *([prompt("catch_up", record=record(turn, turn.state.told))] if unseen else [])]
+    if earlier_questions:
+        notes.append(prompt("earlier", questions="\n".join(f"- {each}" for each in earlier_questions)))
+    notes += _findings(turn)
+    notes += [skill("verification")] * turn.asked.deep + [prompt("plan")] * turn.needs_plan
+    with open_loop(turn) as loop:
+        loop.history.add(from_program("\n\n".join(notes)), {"type": "text", "text": turn.asked.text})
+        text = loop.run()
+    found = review(turn, text)
+    if found.premature:
+        text = turn.say("answer.withheld", tested=found.tested, needed=MIN_HYPOTHESES)
+        turn.warn(text)
+    if found.missing_steps:
+        turn.warn(turn.say("notice.steps_missing", steps=", ".join(found.missing_steps)))
+    if found.unknown_ids:
+        turn.warn(turn.say("notice.unknown_ids", ids=", ".join(found.unknown_ids)))
+    return compose(turn, turn.casefile.marked(text), model=loop.claude.model, usage=loop.claude.usage)
+
+
+@contextmanager
+def open_loop(turn: Turn) -> Iterator[Loop]:
+    settings = turn.project.settings.claude
+    if not turn.state.system:
+        turn.update(system=turn.wait(turn.using_workspace(lambda workspace: _system(turn, workspace))))
+    system = turn.state.system
+    turn.casefile.quoted += system[1:]
+    with Claude(settings, turn.options.model) as claude, own_tools(turn) as own:
+        tools = TOOLS | dialogue_tools(turn) | own
+        listed = [{"name": name, "description": t.description, "input_schema": t.schema} for name, t in tools.items()]
+        yield Loop(
+            turn, claude, History(turn, claude.model, system, listed + [WEB_SEARCH] * settings.web_search), tools
+        )
+
+
+def _findings(turn: Turn) -> list[str]:
+    """The built-in diagnosis of a why-question, unless it is the one that Claude already has."""
+    request, question, previous = turn.options.request, turn.asked.text, turn.state.reading
+    if not request and (not has_cue("why", question) or has_cue("build", question)):
+        return []
+    try:
+        reading = read_request(turn, request) if request else read(turn, question, previous)
+        if previous and previous.intent == "why" and turn.state.subject and _scope(reading) == _scope(previous):
+            return []
+        return [prompt("findings", findings=run_diagnosis(turn, reading).shown)]
+    except KpiError as error:
+        if request and (request.metric or not isinstance(error, UnclearError)):
+            raise
+        if not request and not asks_why_it_moved(question):
+            return []
+        turn.update(subject=f"e{turn.store.next_evidence(turn.conversation)}")
+        return [prompt("no_findings", reason=error_text(error))]
+
+
+def _scope(reading: Reading) -> object:
+    return reading.metric, reading.period, reading.baseline, reading.where
+
+
+def _system(turn: Turn, workspace: Workspace) -> tuple[str, ...]:
+    """The rules, which every conversation shares in the cache, and then what is particular to this project and area."""
+    areas = [area.name for area in workspace.knowledge.areas()]
+    project = prompt(
+        "project",
+        instructions=turn.project.settings.claude.instructions,
+        areas=", ".join(areas[:MAX_AREAS] + ["…"] * (len(areas) > MAX_AREAS)) or "none",
+        briefing=within(workspace.knowledge.briefing(_route(turn, workspace), BRIEFING_TOKENS * 3), BRIEFING_TOKENS),
+    )
+    return f"{skill('method')}\n\n{prompt('conversation')}", project.strip()
+
+
+def _route(turn: Turn, workspace: Workspace) -> str | None:
+    """The area that the question was read to be about, or else the one that it names by its longest name."""
+    if turn.state.reading and turn.state.reading.area:
+        with suppress(InputError):
+            return workspace.knowledge.area(turn.state.reading.area).name
+    named = [
+        (len(name), area.name)
+        for area in workspace.knowledge.areas()
+        for name in (area.name, area.label, *area.aliases)
+        if mentions(turn.asked.text, name)
+    ]
+    return max(named)[1] if named else None
+
+
+def _today(turn: Turn) -> str:
+    settings = turn.project.settings
+    today = datetime.now(ZoneInfo(settings.timezone)).date()
+    return prompt("today", today=today, timezone=settings.timezone, week_start=settings.week_start.title())

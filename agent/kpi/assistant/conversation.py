@@ -1,0 +1,239 @@
+"""Conversations. A handle holds no state of its own, so any thread or process can follow, answer or stop a turn."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+
+from kpi.assistant.commands import run_command
+from kpi.assistant.engines import EngineChoice, choose_engine
+from kpi.assistant.events import Answer, Asked, Context, Done, Event, Replied, Stopping
+from kpi.assistant.reply import reply_to
+from kpi.assistant.store import Store, Summary, new_id
+from kpi.assistant.turn import POLL_SECONDS, Options, StoppedError, Turn
+from kpi.diagnosis.result import Request
+from kpi.errors import InputError, KpiError, UnclearError
+from kpi.language import Language, language_of
+from kpi.project import Project
+from kpi.tools.evidence import Evidence
+
+MAX_CHARACTERS = 8_000
+
+
+class BusyError(InputError):
+    """The conversation is still answering."""
+
+
+def list_conversations(project: Project, limit: int = 50) -> list[Summary]:
+    return Store(project).summaries(limit)
+
+
+class Conversation:
+    def __init__(self, project: Project, store: Store, conversation_id: str) -> None:
+        self.project = project
+        self.id = conversation_id
+        self._store = store
+
+    @classmethod
+    def start(cls, project: Project) -> Self:
+        conversation = cls(project, Store(project), new_id())
+        conversation._store.create(conversation.id)
+        return conversation
+
+    @classmethod
+    def resume(cls, project: Project, conversation_id: str) -> Self:
+        """The conversation of that id, or the `last` one. A turn that a crash left open is closed."""
+        store, wanted = Store(project), conversation_id.strip().lower()
+        wanted = next((each.id for each in store.summaries(1)), "") if wanted == "last" else wanted
+        if not wanted.isascii() or store.title(wanted) is None:
+            raise InputError(f"There is no conversation {conversation_id[:40]!r}. `kpi conversations` lists them.")
+        conversation = cls(project, store, wanted)
+        if conversation._is_open() and (lock := conversation._lock(0)):
+            try:
+                conversation._close_open_turn()
+            finally:
+                lock.release()
+        return conversation
+
+    @property
+    def title(self) -> str:
+        return self._store.title(self.id) or ""
+
+    @property
+    def deep(self) -> bool:
+        return self._store.state(self.id).deep
+
+    @property
+    def running(self) -> bool:
+        """A turn holds the conversation's lock, which the system frees if its process dies."""
+        lock = self._lock(0) if self._is_open() else False
+        if lock:
+            lock.release()
+        return lock is None
+
+    def send(
+        self,
+        text: str,
+        *,
+        engine: EngineChoice = "auto",
+        deep: bool | None = None,
+        plan: bool = False,
+        interactive: bool = True,
+        second_opinion: str | None = None,
+        save: bool = True,
+        language: Language | None = None,
+        request: Request | None = None,
+    ) -> int:
+        """Begin a turn in its own thread, and return the number of the last event before it."""
+        text = _checked(text)
+        asked = Asked(
+            text=text,
+            engine=choose_engine(self.project, engine, second_opinion=second_opinion),
+            language=language or self._language(text),
+            deep=self.deep if deep is None else deep,
+        )
+        options = Options(engine, plan, interactive, save, second_opinion=second_opinion, request=request)
+        lock = self._lock(0.5)
+        if not lock:
+            raise BusyError("This conversation is still answering. Wait for it, or stop it.")
+        try:
+            self._close_open_turn()
+            self._store.touch(self.id, "" if text.startswith("/") else " ".join(text.split())[:100])
+            asked = asked.model_copy(update={"number": self._store.append(self.id, asked)})
+            threading.Thread(target=self._run, args=(asked, options, lock), daemon=True).start()
+        except BaseException:
+            lock.release()
+            raise
+        return asked.number - 1
+
+    def ask(self, text: str, listener: Callable[[Event], None] | None = None, **options: Any) -> Answer | None:
+        """Send, and wait for the answer. There is none after a command or a stop. Ctrl-C stops the turn."""
+        after = self.send(text, **{"interactive": False} | options)
+        answer, done = None, None
+        try:
+            for event in self.follow(after):
+                answer = event if isinstance(event, Answer) else answer
+                if listener:
+                    listener(event)
+                if isinstance(event, Done):
+                    done = event
+                    break
+        finally:
+            if not done:
+                self.stop()
+                for _ in self.follow(after):
+                    pass
+        if not done:
+            raise KpiError(f"The turn could not be stored in {self._store.path}. Check that the disk has room.")
+        if done.status == "refused":
+            raise UnclearError(done.error, done.choices) if done.choices else InputError(done.error)
+        if done.status == "failed":
+            raise KpiError(done.error)
+        return answer
+
+    def events(self, after: int = 0) -> list[Event]:
+        return self._store.events(self.id, after)
+
+    def follow(self, after: int = 0) -> Iterator[Event]:
+        """The stored events and then the live ones, until no turn is running."""
+        while True:
+            running = self.running
+            for event in self.events(after):
+                after = event.number
+                yield event
+            if not running:
+                return
+            time.sleep(POLL_SECONDS)
+
+    def stop(self) -> None:
+        if self.running:
+            self._store.append(self.id, Stopping(), while_open=True)
+
+    def reply(self, text: str) -> None:
+        self._reply("question", Replied(text=_checked(text)))
+
+    def approve(self) -> None:
+        self._reply("plan", Replied(approved=True))
+
+    def reject(self, feedback: str = "") -> None:
+        self._reply("plan", Replied(text=_checked(feedback) if feedback.strip() else ""))
+
+    def context(self) -> Context:
+        state, limit = self._store.state(self.id), self.project.settings.claude.context_tokens
+        return Context(tokens=state.context_tokens, limit=limit, layers=state.layers)
+
+    def evidence(self, evidence_id: str) -> Evidence:
+        digits = evidence_id.removeprefix("e").partition(".")[0]
+        number = int(digits) if digits.isdecimal() and len(digits) < 10 else 0
+        for found in self._store.evidence(self.id, number, number):
+            return found
+        raise InputError(f"This conversation has no result {evidence_id[:40]!r}.")
+
+    def delete(self) -> None:
+        if self.running:
+            raise BusyError("This conversation is still answering. Stop it before you delete it.")
+        self._store.delete(self.id)
+
+    def _run(self, asked: Asked, options: Options, lock: FileLock) -> None:
+        try:
+            self._store.append(self.id, self._answer(asked, options))
+        except KpiError as error:
+            logging.getLogger(__name__).error("%s", error)
+        finally:
+            lock.release()
+
+    def _answer(self, asked: Asked, options: Options) -> Done:
+        try:
+            turn = Turn(self.project, self._store, self.id, asked, options)
+            try:
+                (run_command if asked.text.startswith("/") else reply_to)(turn)
+            finally:
+                turn.close()
+        except StoppedError:
+            return Done(status="stopped")
+        except InputError as error:
+            return Done(status="refused", error=str(error), choices=getattr(error, "choices", ()))
+        except (KpiError, OSError) as error:
+            return Done(status="failed", error=str(error))
+        except Exception as error:
+            logging.getLogger(__name__).exception("A turn broke.")
+            return Done(status="failed", error=f"A fault in kpi ended this answer: {type(error).__name__}.")
+        return Done()
+
+    def _reply(self, kind: str, reply: Replied) -> None:
+        if self._store.last(self.id, kind) <= self._store.last(self.id, "replied", "done") or not self.running:
+            raise InputError(f"No {kind} is waiting for a reply.")
+        self._store.append(self.id, reply, while_open=True)
+
+    def _language(self, text: str) -> Language:
+        """A command has no language of its own, so it follows the last question, or else the settings."""
+        if not text.startswith("/"):
+            return language_of(text)
+        earlier = [event.language for event in self._store.events(self.id, 0, "asked") if isinstance(event, Asked)]
+        return earlier[-1] if earlier else self.project.settings.language
+
+    def _lock(self, seconds: float) -> FileLock | None:
+        lock = FileLock(self._store.path.parent / "locks" / f"{self.id}.lock", thread_local=False)
+        try:
+            lock.acquire(seconds, poll_interval=0.01)
+        except Timeout:
+            return None
+        return lock
+
+    def _is_open(self) -> bool:
+        return self._store.last(self.id, "asked") > self._store.last(self.id, "done")
+
+    def _close_open_turn(self) -> None:
+        self._store.append(self.id, Done(status="interrupted"), while_open=True)
+
+
+def _checked(text: str) -> str:
+    text = text.strip().encode(errors="replace").decode()
+    if not text:
+        raise InputError("The message is empty. Ask about a metric, as in: why is revenue down?")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"The message has {len(text):,} characters. The limit is {MAX_CHARACTERS:,}.")
+    return "/" + text[1:] if text.startswith("／") else text

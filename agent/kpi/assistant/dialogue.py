@@ -1,0 +1,42 @@
+"""The tools through which Claude talks to the user before it answers."""
+
+from typing import Any
+
+from pydantic import Field
+
+from kpi.assistant.turn import Turn
+from kpi.tools.casefile import Casefile
+from kpi.tools.evidence import Result
+from kpi.tools.tool import Input, Tool, tool
+from kpi.workspace import Workspace
+
+
+class AskUser(Input):
+    """Ask the user, when readings of the question differ enough to change the answer."""
+
+    question: str
+    choices: list[str] = Field([], max_length=8)
+
+
+class ProposePlan(Input):
+    """Only when told to: show your plan and wait for approval."""
+
+    steps: list[str] = Field(min_length=1, max_length=20)
+
+
+@tool("casefile", "clarify")
+def ask_user(workspace: Workspace, casefile: Casefile, given: AskUser) -> Result:
+    if not casefile.ask:
+        return Result(text="Nobody is there to ask. Choose the likeliest reading, and say so.", basis="echo")
+    reply = casefile.ask(casefile.marked(given.question), [casefile.marked(each) for each in given.choices])
+    return Result(text=f"The user said: {reply}", basis="echo")
+
+
+def dialogue_tools(turn: Turn) -> dict[str, Tool[Any]]:
+    @tool("casefile", "plan")
+    def propose_plan(workspace: Workspace, casefile: Casefile, given: ProposePlan) -> Result:
+        changes = turn.propose(given.steps) if turn.needs_plan else None
+        text = f"Not approved. Propose it again with these changes: {changes}" if changes else "Go ahead."
+        return Result(text=text, basis="echo")
+
+    return {each.name: each for each in (ask_user, propose_plan)}

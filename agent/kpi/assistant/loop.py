@@ -1,0 +1,147 @@
+"""Claude's loop: ask, run the tools that it calls, and ask again until an answer passes review."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from kpi.assistant.calls import Call, run_calls
+from kpi.assistant.client import Claude, ContextFullError, Reply, ServiceError
+from kpi.assistant.compaction import compact
+from kpi.assistant.events import Retract, Text
+from kpi.assistant.grounding import review
+from kpi.assistant.history import History, tool_result
+from kpi.assistant.prompts import prompt
+from kpi.assistant.turn import Turn
+from kpi.assistant.web_search import record_searches, with_sources
+from kpi.tools.evidence import Evidence
+from kpi.tools.registry import error_text
+from kpi.tools.tool import Tool
+
+MAX_REPAIRS = 2
+MAX_DISCARDS = 3
+COMPACT_AT = 0.8
+
+
+@dataclass
+class Loop:
+    turn: Turn
+    claude: Claude
+    history: History
+    tools: Mapping[str, Tool[Any]]
+    repairs: int = 0
+    discards: int = 0
+    must_conclude: bool = False
+
+    def run(self) -> str:
+        """Claude's answer. If its repairs ran out it still has faults, which the caller makes visible."""
+        while True:
+            self._keep_within_limits()
+            reply = self._respond()
+            calls = [Call(b["id"], b["name"], b["input"]) for b in reply.content if b["type"] == "tool_use"]
+            match reply.stop_reason:
+                case "tool_use" if calls and not self.must_conclude:
+                    self._keep(reply)
+                    self._run(calls)
+                case "pause_turn" if reply.content and not self.must_conclude:
+                    self._keep(reply)
+                case "end_turn" | "stop_sequence" if reply.text and not calls:
+                    self._keep(reply)
+                    if self._passes(reply.text):
+                        return with_sources(reply)
+                case "refusal":
+                    self.turn.emit(Retract(reason=self.turn.say("retract.refused")))
+                    raise ServiceError("Claude declined to answer. Reword the question in a new conversation.")
+                case "model_context_window_exceeded":
+                    self._discard(reply)
+                    compact(self.turn, self.history, None)
+                case "max_tokens":
+                    self._discard(reply)
+                    self.history.tell(prompt("too_long"))
+                case "schema_enforcement_failed":
+                    self._discard(reply)
+                case _:
+                    self._discard(reply)
+                    self.history.tell(prompt("empty"))
+
+    def _keep_within_limits(self) -> None:
+        settings, usage = self.claude.settings, self.claude.usage
+        if self.history.tokens > COMPACT_AT * settings.context_tokens and len(self.history.messages) > 1:
+            compact(self.turn, self.history, self.claude)
+        if not self.must_conclude and (usage.requests >= settings.max_steps or usage.tokens >= settings.max_tokens):
+            self.must_conclude = True
+            self.turn.warn(self.turn.say("notice.limit"))
+            self.history.tell(prompt("limit"))
+
+    def _respond(self) -> Reply:
+        history, draft = self.history, _Draft(self.turn)
+
+        def request() -> Reply:
+            return self.claude.respond(
+                history.system,
+                history.messages,
+                history.tools,
+                may_call=not self.must_conclude,
+                on_text=draft.add,
+                on_retry=draft.retract,
+            )
+
+        try:
+            reply = self.turn.wait(self.turn.start(request))
+        except ContextFullError:
+            return Reply([], "model_context_window_exceeded")
+        draft.flush()
+        return reply
+
+    def _keep(self, reply: Reply) -> None:
+        self.history.add_reply(reply)
+        record_searches(self.turn, reply)
+
+    def _run(self, calls: list[Call]) -> None:
+        results = [
+            tool_result(call.id, outcome.shown, False)
+            if isinstance(outcome, Evidence)
+            else tool_result(call.id, error_text(outcome), True)
+            for call, outcome in zip(calls, run_calls(self.turn, self.tools, calls), strict=True)
+        ]
+        self.history.add(*results)
+
+    def _passes(self, answer: str) -> bool:
+        faults = review(self.turn, answer).faults
+        if not faults or self.repairs == MAX_REPAIRS:
+            return True
+        self.repairs += 1
+        self.turn.emit(Retract(reason=self.turn.say("retract.repair")))
+        self.history.tell(prompt("repair", faults="\n".join(f"- {fault}" for fault in faults)))
+        return False
+
+    def _discard(self, reply: Reply) -> None:
+        """An unfinished response may hold half a tool call, so none of it is run or kept."""
+        self.discards += 1
+        self.turn.emit(Retract(reason=self.turn.say("retract.unfinished")))
+        if self.discards > MAX_DISCARDS:
+            raise ServiceError(f"Claude kept ending without an answer ({reply.stop_reason}). Ask something narrower.")
+
+
+class _Draft:
+    """Streamed text, passed on several times a second and not for each token."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._turn = turn
+        self._text = ""
+        self._flushed = 0.0
+
+    def add(self, text: str) -> None:
+        self._text += text
+        if time.monotonic() - self._flushed > 0.05:
+            self.flush()
+
+    def flush(self) -> None:
+        self._turn.check()
+        if self._text:
+            self._turn.emit(Text(text=self._text))
+            self._text, self._flushed = "", time.monotonic()
+
+    def retract(self) -> None:
+        self._text = ""
+        self._turn.emit(Retract(reason=self._turn.say("retract.cut")))

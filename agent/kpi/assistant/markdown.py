@@ -1,0 +1,43 @@
+"""Markdown that the program writes. It goes through the reports' own renderer, so users' text stays text."""
+
+from collections.abc import Sequence
+
+from kpi.assistant.answers import full_text
+from kpi.assistant.events import Answer
+from kpi.language import Language
+from kpi.report.document import Block, Bullets, Cell, Code, Document, Paragraph, Section, Span
+from kpi.report.formats.markdown import render
+from kpi.report.narrative import read_markdown
+from kpi.report.outline.evidence import table_of
+from kpi.tools.evidence import Evidence
+
+
+def reply(
+    language: Language, lead: str, table: Evidence | None = None, rows: int = 0, notes: Sequence[str] = ()
+) -> str:
+    """A sentence, then the first `rows` of a result, then notes."""
+    blocks: list[Block] = [Paragraph((Span(lead),))]
+    if table and table.columns and rows:
+        blocks.append(table_of(table.columns, table.rows[:rows], language, table.units))
+    if notes:
+        blocks.append(Bullets(tuple(map(Cell.of, notes))))
+    return without_title(render(Document(language, None, Span(""), opening=tuple(blocks))))
+
+
+def without_title(markdown: str) -> str:
+    return markdown.partition("\n")[2].strip()
+
+
+def transcript(title: str, answers: Sequence[Answer]) -> str:
+    sections = (
+        Section(
+            Span(answer.question),
+            (
+                *read_markdown(full_text(answer)),
+                Code(f"kpi replay {answer.id}"),
+                *(Code(f"-- {query.id}: {query.purpose}\n{query.sql}") for query in answer.queries),
+            ),
+        )
+        for answer in answers
+    )
+    return render(Document(answers[-1].language, None, Span(title), sections=tuple(sections)))

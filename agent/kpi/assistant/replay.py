@@ -1,0 +1,170 @@
+"""Running a saved diagnosis or answer again, with no model, to see what has changed since."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pydantic import JsonValue
+
+from kpi.assistant.events import Answer
+from kpi.assistant.store import Store
+from kpi.diagnosis.investigator import diagnose
+from kpi.diagnosis.result import Diagnosis, Request
+from kpi.diagnosis.saved import load_diagnosis
+from kpi.errors import InputError
+from kpi.language import Language
+from kpi.tools.casefile import Casefile
+from kpi.tools.evidence import Evidence, written
+from kpi.tools.figures import figures_in
+from kpi.tools.registry import call
+from kpi.workspace import Workspace
+
+# Warehouses add floats in no fixed order.
+_TOLERANCE = 1e-7
+
+
+@dataclass(frozen=True)
+class Difference:
+    what: str
+    then: JsonValue
+    now: JsonValue
+
+
+@dataclass
+class Replay:
+    id: str
+    language: Language
+    results: int = 0
+    differences: list[Difference] = field(default_factory=list)
+    changed_definitions: list[str] = field(default_factory=list)
+    stale_figures: list[str] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)
+    skipped: list[str] = field(default_factory=list)
+
+    @property
+    def reproduces(self) -> bool:
+        return not (self.differences or self.changed_definitions or self.failures)
+
+
+def replay(workspace: Workspace, name: str) -> Replay:
+    """`name` is the id of an answer or a diagnosis, that of a conversation for its last answer, or `last`."""
+    store, name = Store(workspace.project), name.strip().encode(errors="replace").decode()
+    answer = store.answer("id", name.lower()) or store.answer("conversation", name.lower())
+    diagnosis = None
+    if not answer:
+        latest = store.summaries(1) if name.lower() == "last" else []
+        try:
+            diagnosis = load_diagnosis(workspace.project, name)
+        except InputError as error:
+            if not latest:
+                raise InputError(f"{error} `kpi conversations` lists the saved answers.") from None
+        if latest and (not diagnosis or latest[0].updated_at > diagnosis.created_at):
+            answer = store.answer("conversation", latest[0].id)
+        if not answer and diagnosis and diagnosis.engine == "claude":
+            answer = store.answer("diagnosis", diagnosis.id)
+    if answer:
+        return _replay_answer(workspace, store, answer)
+    if not diagnosis:
+        raise InputError("Nothing has been answered yet. Run `kpi diagnose` or `kpi ask` first.")
+    outcome = Replay(diagnosis.id, diagnosis.language, results=1)
+    outcome.changed_definitions += _changed_definitions(workspace, diagnosis.definitions)
+    try:
+        outcome.differences += _compare(_findings(diagnosis), _findings(diagnose(workspace, _pinned(diagnosis))))
+    except InputError as error:
+        outcome.failures[diagnosis.id] = str(error)
+    return outcome
+
+
+def _replay_answer(workspace: Workspace, store: Store, answer: Answer) -> Replay:
+    outcome = Replay(answer.id, answer.language)
+    stored = {each.id: each for each in store.evidence(answer.conversation)}
+    used = [stored[name] for name in answer.evidence]
+    if any(each.tool == "calculate" for each in used):
+        # A sum may rest on results of earlier turns that the answer doesn't cite.
+        used = [each for each in stored.values() if int(each.id[1:]) <= int(used[-1].id[1:])]
+    outcome.skipped += dict.fromkeys(each.tool for each in used if each.basis == "recorded" and not each.source)
+    for then in (each for each in used if each.basis == "measured"):
+        outcome.results += 1
+        changed = _changed_definitions(workspace, then.definitions)
+        outcome.changed_definitions += [name for name in changed if name not in outcome.changed_definitions]
+        try:
+            now = _rerun(workspace, then)
+        except InputError as error:
+            outcome.failures[then.id] = str(error)
+            continue
+        differences = list(_compare(_values(then), _values(now), f"{then.id} "))
+        outcome.differences += differences
+        if differences:
+            outcome.stale_figures += _stale(answer, then, now)
+    outcome.stale_figures = list(dict.fromkeys(outcome.stale_figures))
+    return outcome
+
+
+def _rerun(workspace: Workspace, then: Evidence) -> Evidence:
+    casefile, given = Casefile(), then.input
+    if then.diagnosis:
+        request = _pinned(then.diagnosis)
+        casefile.language = request.language
+        periods = {"period": str(request.period), "baseline": request.baseline and str(request.baseline)}
+        given = request.model_dump(exclude={"language"}) | periods
+    return call(workspace, casefile, then.tool, given)
+
+
+def _pinned(diagnosis: Diagnosis) -> Request:
+    """The question is left out, since "last week" is another week by now."""
+    return diagnosis.request.model_copy(
+        update={"question": None, "metric": diagnosis.metric, "period": diagnosis.period}
+    )
+
+
+def _stale(answer: Answer, then: Evidence, now: Evidence) -> Iterator[str]:
+    """The answer's figures that stood in the old result and don't stand in the new one."""
+    before, after = (
+        [figure for page in each.pages() for figure in figures_in("\n".join(page))] for each in (then, now)
+    )
+    for figure in figures_in(answer.text):
+        if any(map(figure.rounds, before)) and not any(map(figure.rounds, after)):
+            yield figure.text
+
+
+def _changed_definitions(workspace: Workspace, definitions: dict[str, str]) -> list[str]:
+    catalog = workspace.catalog
+    known = catalog.metric_names()
+    return [name for name, was in definitions.items() if name not in known or catalog.metric(name).fingerprint != was]
+
+
+def _findings(diagnosis: Diagnosis) -> dict[str, JsonValue]:
+    found: dict[str, JsonValue] = {name: getattr(diagnosis, name) for name in ("verdict", "actual", "expected")}
+    for driver in diagnosis.drivers:
+        found |= {f"{driver.label}: {name}": getattr(driver, name) for name in ("effect", "contribution")}
+    for related in diagnosis.related:
+        found[f"{related.metric} {related.segment_label}".strip()] = related.actual
+    return found
+
+
+def _values(evidence: Evidence) -> dict[str, JsonValue]:
+    """Each number under the name of its row and column, so that the order of rows doesn't matter."""
+    if evidence.diagnosis:
+        return _findings(evidence.diagnosis)
+    by = evidence.input.get("by")
+    keys = len(by) if isinstance(by, list) else 0
+    found: dict[str, JsonValue] = {}
+    repeats: Counter[str] = Counter()
+    for row in sorted(evidence.rows, key=lambda row: [written(cell) for cell in row]):
+        is_label = [index < keys or isinstance(cell, str | bool) for index, cell in enumerate(row)]
+        label = ", ".join(str(cell) for cell, chosen in zip(row, is_label, strict=True) if chosen)
+        cells = [(name, cell) for name, cell, chosen in zip(evidence.columns, row, is_label, strict=True) if not chosen]
+        for column, cell in cells or [("row", True)]:
+            name = f"{column} ({label})" if label else column
+            repeats[name] += 1
+            found[name if repeats[name] == 1 else f"{name} #{repeats[name]}"] = cell
+    return found
+
+
+def _compare(then: dict[str, JsonValue], now: dict[str, JsonValue], prefix: str = "") -> Iterator[Difference]:
+    for name in then | now:
+        old, new = then.get(name), now.get(name)
+        is_close = isinstance(old, float) and isinstance(new, float) and math.isclose(old, new, rel_tol=_TOLERANCE)
+        if old != new and not is_close:
+            yield Difference(prefix + name, old, new)

@@ -1,0 +1,42 @@
+"""One question, from the choice of engine to the stored answer."""
+
+from kpi.assistant.answers import main_diagnosis, with_findings
+from kpi.assistant.builtin_engine import answer_builtin
+from kpi.assistant.events import Answer, Notice, Retract
+from kpi.assistant.turn import Turn
+from kpi.diagnosis.saved import save_diagnosis
+from kpi.errors import InputError, KpiError
+
+
+def reply_to(turn: Turn) -> None:
+    answer = _ask_claude(turn) if turn.asked.engine == "claude" else answer_builtin(turn)
+    if turn.options.save and (diagnosis := main_diagnosis(turn)):
+        try:
+            with turn.workspace() as workspace:
+                save_diagnosis(workspace, with_findings(diagnosis, answer))
+        except KpiError as error:
+            turn.warn(turn.say("notice.not_saved", reason=error))
+    number = turn.emit(answer.model_copy(update={"warnings": tuple(turn.warnings)}))
+    if answer.engine == "claude":
+        turn.update(told=number)
+
+
+def _ask_claude(turn: Turn) -> Answer:
+    turn.emit(Notice(text=turn.say("notice.claude", model=turn.project.settings.claude.model)))
+    # The SDK takes a second to import, which the built-in engine must not pay.
+    from kpi.assistant.claude_engine import answer_with_claude
+    from kpi.assistant.client import ServiceError
+    from kpi.assistant.opinion import with_second_opinion
+
+    try:
+        answer = answer_with_claude(turn)
+    except ServiceError as error:
+        if turn.options.engine != "auto":
+            raise
+        turn.emit(Retract(reason=""))
+        turn.warn(turn.say("notice.fell_back", reason=error))
+        try:
+            return answer_builtin(turn)
+        except InputError as refusal:
+            raise KpiError(f"{error} The built-in engine could not answer either: {refusal}") from None
+    return with_second_opinion(turn, answer, turn.options.second_opinion) if turn.options.second_opinion else answer

@@ -1,0 +1,166 @@
+"""The built-in diagnosis: its findings in brief, and its parts on request."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Literal
+
+from pydantic import Field
+
+from kpi.diagnosis.result import Diagnosis, Request
+from kpi.errors import InputError
+from kpi.tools.casefile import Casefile
+from kpi.tools.evidence import Evidence, Result, estimate_tokens, plain_rows, within, written
+from kpi.tools.privacy import without_quoted_values
+from kpi.tools.tool import Days, Input, Where, tool
+from kpi.units import percent, relative_change
+from kpi.workspace import Workspace
+
+FINDINGS_TOKENS = 1_300
+
+Part = Literal["series", "drivers", "related", "hypotheses", "timeline", "lineage", "steps", "assumptions", "sql"]
+
+
+class Diagnose(Input):
+    """Why a metric moved. Compares it with what was expected, finds the segments and events behind the gap, and
+    tests rival hypotheses. Give a metric or a question. With no period it finds the recent change."""
+
+    metric: str | None = None
+    period: Days | None = None
+    baseline: Days | None = None
+    where: Where | None = None
+    area: str | None = None
+    question: str | None = None
+    deep: bool = False
+
+
+class DiagnosisPart(Input):
+    """More of a diagnosis, as a table."""
+
+    id: str = Field(description="As in e1")
+    part: Part
+
+
+@tool("warehouse", "run")
+def diagnose(workspace: Workspace, casefile: Casefile, given: Diagnose) -> Result:
+    from kpi.diagnosis import investigator
+
+    def ask(question: str, choices: Sequence[str]) -> int:
+        reply = casefile.ask(question, choices) if casefile.ask else None
+        return choices.index(reply) if reply in choices else 0
+
+    request = Request(**dict(given) | {"deep": given.deep or casefile.deep}, language=casefile.language)
+    diagnosis = investigator.diagnose(workspace, request, ask=ask if casefile.ask else None)
+    return Result(
+        text=without_quoted_values(_findings(diagnosis), workspace.catalog),
+        basis="measured",
+        diagnosis=diagnosis,
+        definitions=diagnosis.definitions,
+    )
+
+
+@tool("casefile", "run")
+def diagnosis_part(workspace: Workspace, casefile: Casefile, given: DiagnosisPart) -> Result:
+    evidence, diagnosis = find_diagnosis(casefile, given.id)
+    if given.part == "sql":
+        text = "\n".join(f"-- {query.id}: {query.purpose}\n{query.sql}" for query in diagnosis.queries)
+        return Result(text=text, basis="echo")
+    columns, table = _PARTS[given.part]
+    rows = plain_rows(table(diagnosis))
+    if given.part == "series":
+        units = dict.fromkeys(columns.split()[1:], diagnosis.unit)
+        return Result(columns=tuple(columns.split()), rows=rows, units=units, basis="recorded", source=evidence.id)
+    # Sentences are given as lines, since a cell would cut them short.
+    lines = [" | ".join(cell if isinstance(cell, str) else written(cell) for cell in row) for row in rows]
+    text = without_quoted_values("\n".join([" | ".join(columns.split()), *lines]), workspace.catalog)
+    return Result(text=text, basis="recorded", source=evidence.id)
+
+
+def find_diagnosis(casefile: Casefile, evidence_id: str) -> tuple[Evidence, Diagnosis]:
+    evidence = casefile.find(evidence_id)
+    if not evidence.diagnosis:
+        raise InputError(f"{evidence.id} is a result of {evidence.tool}. Give the id of a diagnose result.")
+    return evidence, evidence.diagnosis
+
+
+_PARTS: dict[str, tuple[str, Callable[[Diagnosis], Iterable[Sequence[object]]]]] = {
+    "series": ("day actual expected", lambda d: ((p.day, p.actual, p.expected) for p in d.series)),
+    "drivers": (
+        "segment effect actual expected contribution share rate_part mix_part weight expected_weight",
+        lambda d: (
+            (
+                *(r.label, r.effect, r.actual, r.expected, r.contribution, r.share),
+                r.rate_part,
+                r.mix_part,
+                r.weight,
+                r.expected_weight,
+            )
+            for r in d.drivers
+        ),
+    ),
+    "related": (
+        "metric role within actual expected moved",
+        lambda d: ((r.metric, r.role, r.segment_label, r.actual, r.expected, r.moved) for r in d.related),
+    ),
+    "hypotheses": (
+        "status statement finding queries",
+        lambda d: ((h.status, h.statement, h.finding, ", ".join(h.evidence)) for h in d.hypotheses),
+    ),
+    "timeline": (
+        "date source area text url",
+        lambda d: ((e.date, e.source, e.area, e.text, e.url) for e in d.timeline),
+    ),
+    "lineage": (
+        "name type parents risks broken",
+        lambda d: ((n.name, n.resource_type, ", ".join(n.parents), "; ".join(n.risks), n.broken) for n in d.lineage),
+    ),
+    "steps": ("step status notes", lambda d: ((s.name, s.status, " ".join(s.notes)) for s in d.steps)),
+    "assumptions": (
+        "assumption actual expected",
+        lambda d: (
+            *((each,) for each in (*d.assumptions, *d.arithmetic)),
+            *((f"Otherwise: {a.assumption} ({a.flags})", a.actual, a.expected) for a in d.alternatives),
+        ),
+    ),
+}
+
+
+def _findings(diagnosis: Diagnosis) -> str:
+    """As many lines as fit, the most important first. Each ends with the queries behind it."""
+    kept, room = [], FINDINGS_TOKENS
+    for line, queries in _lines(diagnosis):
+        line = within(" ".join(line.split()), 200) + (f" ({', '.join(queries[:3])})" if queries else "")
+        if (size := estimate_tokens(line) + 1) <= room:
+            kept.append(line)
+            room -= size
+    return "\n".join([*kept, "diagnosis_part has the rest."])
+
+
+def _lines(d: Diagnosis) -> Iterator[tuple[str, Sequence[str]]]:
+    unit, request = d.unit, d.request
+    scope = {"where": request.where, "area": request.area, "baseline": request.baseline, "onset": d.onset}
+    yield f"{d.metric} in {d.period}" + "".join(f", {key} {value}" for key, value in scope.items() if value), ()
+    yield f"Verdict: {d.verdict}. {d.conclusion}", ()
+    change = percent(relative_change(d.actual, d.expected), signed=True)
+    gap = unit.gap(None if d.actual is None or d.expected is None else d.actual - d.expected)
+    yield f"Actual {written(d.actual)}, expected {written(d.expected)}, gap {gap} or {change}", d.evidence
+    if d.interval:
+        yield f"Ordinary periods fall between {written(d.interval[0])} and {written(d.interval[1])}", d.evidence
+    yield from ((f"Warning: {warning}", ()) for warning in d.warnings[:3])
+    for r in d.drivers[:3]:
+        segment = ", ".join(f"{name}={written(value)}" for name, value in r.segment.items())
+        moved = f"{unit.value(r.actual)} against {unit.value(r.expected)}"
+        yield (
+            f"Driver {segment}: {r.effect}, {moved}, adds {unit.gap(r.contribution)}, share {percent(r.share)}",
+            r.evidence,
+        )
+    if d.drivers and d.unexplained is not None:
+        yield f"Unexplained: {unit.gap(d.unexplained)}", ()
+    yield from ((f"Event {e.date} ({e.source}): {within(e.text, 70)} {e.reason}", ()) for e in d.events[:2])
+    for h in sorted(d.hypotheses, key=lambda each: each.status != "supported"):
+        yield f"Hypothesis {h.status}: {h.statement} {h.finding}", h.evidence
+    for m in (each for each in d.related if each.moved):
+        yield (
+            f"Also moved: {m.metric} {m.segment_label}: {m.unit.value(m.actual)} against {m.unit.value(m.expected)}",
+            m.evidence,
+        )
+    yield from ((f"Assumed: {each}", ()) for each in d.assumptions)
+    yield from ((f"Earlier finding of {each.date}, not evidence: {each.text}", ()) for each in d.earlier_findings[:1])

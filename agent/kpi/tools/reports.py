@@ -1,0 +1,146 @@
+"""Charts, decks and reports. They are written in one folder, under names that the program makes."""
+
+import re
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import Field
+
+from kpi import report
+from kpi.errors import InputError
+from kpi.language import Phrases
+from kpi.project import Project
+from kpi.report.charts.chart import ChartKind
+from kpi.tools.casefile import Casefile
+from kpi.tools.diagnoses import find_diagnosis
+from kpi.tools.evidence import Evidence, File, Result
+from kpi.tools.tool import Input, tool
+from kpi.workspace import Workspace
+
+if TYPE_CHECKING:
+    from kpi.report import Chart
+
+Format = Literal["html", "md", "pdf", "docx", "pptx", "xlsx"]
+
+_ROWS_ON_A_SLIDE = 60
+
+
+class MakeChart(Input):
+    """Chart a query's result or a diagnosis. What you leave out is chosen. Call again to revise it."""
+
+    id: str
+    kind: ChartKind | None = None
+    title: str = ""
+    x: str | None = None
+    y: list[str] = []
+    split_by: str | None = None
+
+
+class Slide(Input):
+    title: str
+    bullets: list[str] = []
+    show: str | None = Field(None, description="The id of a chart, table or diagnosis")
+
+
+class WriteDeck(Input):
+    """Gather results into slides. To revise a deck, send all of it again under the same name."""
+
+    name: str = "deck"
+    title: str
+    slides: list[Slide] = Field(min_length=1, max_length=50)
+
+
+class WriteReport(Input):
+    """Write a diagnosis as a report."""
+
+    id: str
+    format: Format = "html"
+
+
+@tool("files", "conclude")
+def make_chart(workspace: Workspace, casefile: Casefile, given: MakeChart) -> Result:
+    evidence = casefile.find(given.id)
+    while evidence.tool in ("make_chart", "read_result"):
+        evidence = casefile.find(str(evidence.input["id"]))
+    casefile.refuse_unsupported(given.title)
+    chart = _chart(evidence, casefile, **given.model_dump(exclude={"id"}))
+    path = _path(workspace.project, casefile, f"chart-{evidence.id}", "svg")
+    report.write_chart(chart, path)
+    title = chart.title or ", ".join(series.name for series in chart.series)
+    written = File(name=path.name, kind="chart", title=title, content=chart.model_dump(mode="json"))
+    return Result(text=f"Drew a {chart.kind} chart in {path}.", basis="echo", files=(written,))
+
+
+@tool("files", "conclude")
+def write_deck(workspace: Workspace, casefile: Casefile, given: WriteDeck) -> Result:
+    casefile.refuse_unsupported(
+        given.title, *(text for slide in given.slides for text in (slide.title, *slide.bullets))
+    )
+    slides = tuple(_slide(slide, casefile) for slide in given.slides)
+    deck = report.Deck(title=given.title, slides=slides, language=casefile.language or "en")
+    formats = ("html", "pptx") if find_spec("pptx") else ("html",)
+    paths = [_path(workspace.project, casefile, given.name, each) for each in formats]
+    for path in paths:
+        report.write_deck(deck, path)
+    lines = [f"Wrote {' and '.join(map(str, paths))}.", given.model_dump_json(exclude_defaults=True)]
+    if "pptx" not in formats:
+        lines.append("A PowerPoint file needs: pip install 'kpi-agent[office]'")
+    files = tuple(File(name=path.name, kind="deck", title=given.title) for path in paths)
+    return Result(text="\n".join(lines), basis="echo", files=files)
+
+
+@tool("files", "conclude")
+def write_report(workspace: Workspace, casefile: Casefile, given: WriteReport) -> Result:
+    evidence, diagnosis = find_diagnosis(casefile, given.id)
+    path = _path(workspace.project, casefile, f"report-{evidence.id}", given.format)
+    report.write_report(diagnosis, path)
+    written = File(name=path.name, kind="report", title=f"{diagnosis.label} {diagnosis.period}")
+    return Result(text=f"Wrote {path}.", basis="echo", files=(written,))
+
+
+def reports_dir(project: Project) -> Path:
+    return project.state_dir() / "reports"
+
+
+def report_file(project: Project, name: str) -> Path:
+    """A file of the reports folder. Any other name is refused, and so is a link that leads out of it."""
+    folder = reports_dir(project).resolve()
+    path = (folder / name).resolve() if re.fullmatch(r"\w[\w.-]{0,120}", name) else folder
+    if path.parent != folder or not path.is_file():
+        raise InputError(f"There is no report {name[:80]!r}.")
+    return path
+
+
+def _path(project: Project, casefile: Casefile, name: str, extension: str) -> Path:
+    words = re.findall(r"\w+", f"{casefile.name} {name[:40].lower()}")
+    return reports_dir(project) / f"{'-'.join(words) or 'deck'}.{extension}"
+
+
+def _chart(evidence: Evidence, casefile: Casefile, **choices: Any) -> "Chart":
+    columns, rows, units = evidence.columns, list[Any](evidence.rows), evidence.units
+    if diagnosis := evidence.diagnosis:
+        say = Phrases("kpi.tools", diagnosis.language)
+        columns, rows = (
+            (say("day"), say("actual"), say("expected")),
+            [(p.day, p.actual, p.expected) for p in diagnosis.series],
+        )
+        units = dict.fromkeys(columns[1:], diagnosis.unit)
+        choices["title"] = choices.get("title") or diagnosis.label
+    if not columns:
+        raise InputError(f"{evidence.id} is not a table. Chart the result of query_metrics, metric_sql or diagnose.")
+    return report.chart_from_rows(columns, rows, units=units, language=casefile.language or "en", **choices)
+
+
+def _slide(slide: Slide, casefile: Casefile) -> "report.Slide":
+    shown: dict[str, Any] = {}
+    if evidence := casefile.find(slide.show) if slide.show else None:
+        if evidence.tool == "make_chart":
+            shown["chart"] = report.Chart.model_validate(evidence.files[0].content)
+        elif evidence.diagnosis or not evidence.columns:
+            shown["chart"] = _chart(evidence, casefile)
+        elif len(evidence.rows) > _ROWS_ON_A_SLIDE or len(evidence.columns) > 20:
+            raise InputError(f"{evidence.id} is too large for a slide. Chart it, or query fewer rows.")
+        else:
+            shown["table"] = report.SlideTable(columns=evidence.columns, rows=evidence.rows, units=evidence.units)
+    return report.Slide(title=slide.title, bullets=tuple(slide.bullets), **shown)
