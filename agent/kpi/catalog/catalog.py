@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,7 +12,7 @@ from kpi.catalog import pages
 from kpi.catalog.code import Code
 from kpi.catalog.index import Index
 from kpi.catalog.personal import personal_columns
-from kpi.catalog.pruning import pruned_text
+from kpi.catalog.pruning import metrics_joining, pruned_text
 from kpi.catalog.results import Outcome, Results
 from kpi.catalog.rows import decode_metric
 from kpi.catalog.values import (
@@ -93,6 +94,13 @@ class Catalog:
         below = self._index.reached(self._index.number(unique_id), "downstream")
         rows = self._index.among("select name, resource_type from nodes", below)
         return tuple(name for name, kind in rows if not resource_types or kind in resource_types)
+
+    def metrics_joining(self, unique_id: str, limit: int = 30) -> tuple[str, ...]:
+        """The metrics of other semantic models that can be split by this table's dimensions, fewest joins first."""
+        children = self._index.neighbours(self._index.number(unique_id), "downstream")
+        rows = self._index.among("select name, resource_type from nodes", [self._index.number(unique_id), *children])
+        models = [name for name, kind in rows if kind == "semantic_model"]
+        return tuple(islice(metrics_joining(self._index.database, models), limit))
 
     def risks(self, unique_id: str) -> tuple[Risk, ...]:
         """Its own and those of everything upstream, most upstream first."""

@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 
 from kpi.catalog.artifacts import listed
 from kpi.catalog.semantic import Semantics, joinable_entities
@@ -31,10 +32,7 @@ def write_semantics(database: sqlite3.Connection, semantics: Semantics) -> None:
 
 def pruned_text(database: sqlite3.Connection, metrics: Iterable[str], configuration: object) -> str:
     """As JSON, with the same bytes for the same definitions."""
-
-    def column(query: str, names: Collection[str]) -> list[str]:
-        return [value for (value,) in database.execute(query, (json.dumps(list(names)),))]
-
+    column = partial(_column, database)
     wanted: set[str] = set()
     new = set(metrics)
     while new:
@@ -52,3 +50,20 @@ def pruned_text(database: sqlite3.Connection, metrics: Iterable[str], configurat
         f'{{"semantic_models": [{model_text}], "metrics": [{metric_text}], "saved_queries": [], '
         f'"project_configuration": {json.dumps(configuration, sort_keys=True)}}}'
     )
+
+
+def metrics_joining(database: sqlite3.Connection, models: Collection[str]) -> Iterator[str]:
+    """The metrics that aggregate another semantic model, from which MetricFlow can join to one of these."""
+    column = partial(_column, database)
+    seen, edge, named = set(models), set(models), set[str]()
+    for _ in range(_JOINS):
+        entities = column(f"select distinct entity from entities where joinable and model {_AMONG}", edge)
+        edge = set(column(f"select model from entities where entity {_AMONG}", entities)) - seen
+        seen |= edge
+        metrics = set(column(f"select metric from needs where kind = 'model' and name {_AMONG}", edge)) - named
+        named |= metrics
+        yield from sorted(metrics)
+
+
+def _column(database: sqlite3.Connection, query: str, names: Collection[str]) -> list[str]:
+    return [value for (value,) in database.execute(query, (json.dumps(list(names)),))]
