@@ -156,6 +156,6 @@ metrics:
     type_params:
       conversion_type_params:
         entity: customer
-        base_measure: {name: visit_count, filter: "{{ Dimension('route__channel') }} = 'web'"}
+        base_measure: {name: visit_count, alias: web_visits, filter: "{{ Dimension('route__channel') }} = 'web'"}
         conversion_measure: visit_count
         window: 2 days
