@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -80,16 +80,20 @@ def pages(project: Project, name: str) -> list[Page]:
     return [each for each in every if each.path.is_file()]
 
 
+def writing(project: Project) -> AbstractContextManager[None]:
+    return locked(project, "knowledge", LOCK_SECONDS)
+
+
 @contextmanager
-def writing(project: Project) -> Iterator[None]:
-    """Keep other writers out. The system frees the lock if its holder is killed."""
+def locked(project: Project, name: str, seconds: int) -> Iterator[None]:
+    """Keep other processes out. The system frees the lock if its holder is killed."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(project.state_dir() / "knowledge.lock", timeout=LOCK_SECONDS)
+    lock = FileLock(project.state_dir() / f"{name}.lock", timeout=seconds)
     try:
         lock.acquire()
     except Timeout:
-        raise KpiError(f"Another kpi has been writing knowledge for {LOCK_SECONDS} s. Try again later.") from None
+        raise KpiError(f"Another kpi has held the lock on {name} for {seconds} s. Try again later.") from None
     except OSError as error:
         raise KpiError(f"Can't lock {lock.lock_file}: {error.strerror}. Make the folder writable.") from None
     try:

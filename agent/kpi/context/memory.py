@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import get_args
 
 from kpi.context.entry import MAX_TEXT, Entry, Kind, digest
+from kpi.context.findings import alike, pairs_of
 from kpi.context.knowledge import Knowledge
 from kpi.context.layout import writing
 from kpi.context.markdown import one_line, safe_url
@@ -149,14 +150,21 @@ class Memory:
         verdict: str,
         segments: Iterable[Segment],
         conclusion: str,
+        direction: int = 0,
         todos: Iterable[str] = (),
         traps: Iterable[str] = (),
     ) -> Entry:
         """Write back a diagnosis. The same finding is never written twice, in any language, nor after a retraction."""
         area = self.knowledge.area(area).name if area else None
-        moved = sorted({pair for segment in segments for pair in _pairs(segment)})
+        moved = sorted(set(pairs_of(*segments)))
         name = digest("finding", area, metric, period, verdict, *moved)
-        details = {"diagnosis": diagnosis_id, "metric": metric, "verdict": verdict, "segments": moved}
+        details: dict[str, object] = {
+            "diagnosis": diagnosis_id,
+            "metric": metric,
+            "verdict": verdict,
+            "segments": moved,
+        }
+        details |= {"direction": direction} if direction else {}
         end = period.end if period.days > 1 else None
         text = one_line(conclusion)[:MAX_TEXT]
         finding = Entry(name, period.start, "finding", text, "diagnosis", None, end, area, details=details)
@@ -176,29 +184,18 @@ class Memory:
     def recall(
         self, *, metric: str, period: Period, segments: Iterable[Segment] = (), area: str | None = None, limit: int = 3
     ) -> list[Entry]:
-        """Conclusions about the same metric or segments, likest first. This very question's own answer is left out."""
-        moved = {pair for segment in segments for pair in _pairs(segment)}
+        """Earlier conclusions about the same metric or segments, likest first."""
+        condition = "kind = 'finding' and not retracted and start <= ? order by start desc limit 2000"
         with open_index(self.project) as index:
-            findings = index.select("kind = 'finding' and not retracted order by start desc limit 2000")
-        named = Lexicon[str]()
-        for term, meaning in [(metric, "metric"), *((pair.partition("=")[2], pair) for pair in moved)] * bool(findings):
-            for spelling in self.knowledge.glossary().synonyms(term):
-                named.add(words(spelling), meaning)
+            findings = _once(index.select(condition, [str(period.end)]))
+        return alike(findings, self.knowledge.glossary(), metric, period, segments, area)[:limit] if findings else []
 
-        def likeness(entry: Entry) -> float:
-            if "metric" in entry.details:
-                same_metric = entry.details["metric"] == metric
-                shared = moved.intersection(map(str, entry.details.get("segments") or ()))
-            else:
-                said = named.find(words(entry.text))
-                same_metric, shared = "metric" in said, said & moved
-            repeated = same_metric and (entry.date, entry.end or entry.date) == (period.start, period.end)
-            if repeated or entry.details.get("verdict") == "no_change":
-                return 0
-            return same_metric + 2 * len(shared) / max(len(moved), 1) - (entry.area not in (area, None)) / 2
-
-        scored = sorted(((likeness(entry), entry) for entry in _once(findings)), key=lambda pair: -pair[0])
-        return [entry for score, entry in scored if score >= 1][:limit]
+    def findings(self, metric: str, period: Period) -> list[Entry]:
+        """What diagnoses concluded about a metric for `period`, or up to the day before it."""
+        condition = "kind = 'finding' and not retracted and start <= ? and coalesce(finish, start) >= ?"
+        with open_index(self.project) as index:
+            found = index.select(condition, [str(period.end), str(period.shifted(-1).start)])
+        return [entry for entry in found if entry.details.get("metric") == metric]
 
     @contextmanager
     def editing(self) -> Iterator[Editor]:
@@ -226,11 +223,6 @@ def _kind(name: str) -> Kind:
         if kind == name.strip().lower().replace("-", "").removesuffix("s"):
             return kind
     raise InputError(f"There is no kind {name[:40]!r}. Choose from {', '.join(kinds)}.")
-
-
-def _pairs(segment: Segment) -> Iterator[str]:
-    """`channel=organic` for each value. The entity is left out, since two metrics may reach a dimension differently."""
-    return (f"{dimension.rpartition('__')[2]}={value}"[:200] for dimension, value in segment.items())
 
 
 def _once(entries: Iterable[Entry]) -> list[Entry]:

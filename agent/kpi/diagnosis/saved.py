@@ -28,6 +28,7 @@ def save_diagnosis(workspace: Workspace, diagnosis: Diagnosis, *, remember: bool
             verdict=diagnosis.verdict,
             segments=[driver.segment for driver in diagnosis.drivers[:3]],
             conclusion=diagnosis.conclusion,
+            direction=-1 if (diagnosis.actual or 0) < (diagnosis.expected or 0) else 1,
             todos=diagnosis.next_steps[:1],
             traps=[each.finding for each in diagnosis.hypotheses if each.status == "supported"][:1]
             if is_broken

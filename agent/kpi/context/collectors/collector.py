@@ -82,7 +82,7 @@ def _as_list(value: object) -> object:
     return [each.strip() for each in value.split(",") if each.strip()] if isinstance(value, str) else value
 
 
-def _fit_for_a_token(url: str) -> str:
+def fit_for_a_token(url: str) -> str:
     parts = urlsplit(url if "://" in url else f"https://{url}")
     is_local = parts.scheme == "http" and parts.hostname in ("127.0.0.1", "::1", "localhost")
     if not parts.hostname or not (parts.scheme == "https" or is_local) or "@" in parts.netloc:
@@ -91,4 +91,4 @@ def _fit_for_a_token(url: str) -> str:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
-ServiceUrl = Annotated[str, AfterValidator(_fit_for_a_token)]
+ServiceUrl = Annotated[str, AfterValidator(fit_for_a_token)]

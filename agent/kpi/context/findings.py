@@ -1,0 +1,49 @@
+"""What a diagnosis leaves in memory, and which earlier findings are like a new one."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from kpi.context.entry import Entry
+from kpi.context.glossary import Glossary
+from kpi.context.words import Lexicon, words
+from kpi.period import Period
+from kpi.segment import Segment
+
+
+def pairs_of(*segments: Segment) -> Iterator[str]:
+    """`channel=organic` for each value. The entity is left out, since two metrics may reach a dimension differently."""
+    return (f"{name.rpartition('__')[2]}={value}"[:200] for segment in segments for name, value in segment.items())
+
+
+def segments_of(finding: Entry) -> frozenset[str]:
+    """The pairs that were written with a finding. A person may have changed them to anything."""
+    pairs = finding.details.get("segments")
+    return frozenset(map(str, pairs)) if isinstance(pairs, list) else frozenset()
+
+
+def alike(
+    findings: Sequence[Entry],
+    glossary: Glossary,
+    metric: str,
+    period: Period,
+    segments: Iterable[Segment],
+    area: str | None,
+) -> list[Entry]:
+    """Those about the same metric or segments, likest first. This very question's own answer is left out."""
+    moved = set(pairs_of(*segments))
+    named = Lexicon[str]()
+    for term, meaning in [(metric, "metric"), *((pair.partition("=")[2], pair) for pair in moved)]:
+        for spelling in glossary.synonyms(term):
+            named.add(words(spelling), meaning)
+
+    def likeness(entry: Entry) -> float:
+        if "metric" in entry.details:
+            same_metric, shared = entry.details["metric"] == metric, moved & segments_of(entry)
+        else:
+            said = named.find(words(entry.text))
+            same_metric, shared = "metric" in said, said & moved
+        if same_metric and (entry.date, entry.end or entry.date) == (period.start, period.end):
+            return 0
+        return same_metric + 2 * len(shared) / max(len(moved), 1) - (entry.area not in (area, None)) / 2
+
+    scored = sorted(((likeness(entry), entry) for entry in findings), key=lambda pair: -pair[0])
+    return [entry for score, entry in scored if score >= 1]

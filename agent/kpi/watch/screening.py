@@ -1,0 +1,117 @@
+"""How unusual each metric's latest complete period is, and which are too unusual to be chance among so many."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+
+from kpi.diagnosis.extent import Extent, find_extent
+from kpi.diagnosis.movement import Movement
+from kpi.diagnosis.observer import Observer
+from kpi.diagnosis.opening import open_case
+from kpi.diagnosis.result import Request
+from kpi.diagnosis.timeline import Timeline
+from kpi.diagnosis.wording import Wording
+from kpi.errors import InputError, KpiError
+from kpi.language import Phrases
+from kpi.metrics.dimensions import GRAIN_DAYS
+from kpi.period import Period
+from kpi.workspace import Workspace
+
+GRAINS = ("day", "week", "month")
+USUAL_LAG_DAYS = 3
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`is_behind` says that the metric's data ends well before that of the others."""
+
+    request: Request
+    metric: str
+    period: Period
+    z: float
+    is_behind: bool = False
+
+    @property
+    def chance(self) -> float:
+        """How often an ordinary period lands this far out, either way."""
+        return 0.0 if self.is_behind else math.erfc(abs(self.z) / math.sqrt(2))
+
+
+@dataclass
+class Screening:
+    readings: list[Reading] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+    """Metrics that can't be judged, such as those with no history, each with the reason."""
+    failures: dict[str, str] = field(default_factory=dict)
+    loaded: date | None = None
+    """The last day on which any metric has rows. It is not looked for when the period is given."""
+
+    @contextmanager
+    def attempt(self, workspace: Workspace, metric: str) -> Iterator[Workspace]:
+        """A connection for one metric, so that each has a budget of its own and one's failure stops no other."""
+        with Workspace(workspace.project) as own:
+            own.catalog, own.knowledge, own.memory = workspace.catalog, workspace.knowledge, workspace.memory
+            try:
+                yield own
+            except InputError as error:
+                self.skipped[metric] = str(error)
+            except KpiError as error:
+                self.failures[metric] = str(error)
+
+
+def screen(workspace: Workspace, metrics: Sequence[str], span: Period | str, like: Request) -> Screening:
+    """`span` is a period, or the grain whose latest complete step is meant. `like` gives the area and the language."""
+    screening, extents = Screening(), dict[str, Extent]()
+    for metric in () if isinstance(span, Period) else metrics:
+        with screening.attempt(workspace, metric) as own:
+            extents[metric] = find_extent(Observer(own, Wording(like.language or "en")), own.metrics.formula(metric))
+    screening.loaded = max((each.loaded for each in extents.values()), default=None)
+    horizon = max((each.complete for each in extents.values()), default=date.min)
+    for metric in metrics if isinstance(span, Period) else extents:
+        with screening.attempt(workspace, metric) as own:
+            request = like.model_copy(update={"metric": metric})
+            if isinstance(span, Period):
+                screening.readings.append(_read(own, request, span)[0])
+            else:
+                screening.readings.append(_read_latest(own, request, span, extents[metric], horizon))
+    return screening
+
+
+def stand_out(readings: Sequence[Reading], false_alarms: float) -> list[Reading]:
+    """Those that pass the Benjamini-Hochberg test, the most unusual first.
+
+    When nothing happened, it lets any through with a chance of `false_alarms`, however many metrics there are.
+    """
+    ordered = sorted(readings, key=lambda each: (each.chance, -abs(each.z)))
+    passing = [rank for rank, each in enumerate(ordered, 1) if each.chance <= false_alarms * rank / len(ordered)]
+    return ordered[: max(passing, default=0)]
+
+
+def latest_step(grain: str, complete: date, first_weekday: int) -> Period:
+    """The last day, week or month that ends on or before `complete`."""
+    return Timeline.holding(complete + timedelta(1), grain, first_weekday).period(-1)
+
+
+def _read_latest(workspace: Workspace, request: Request, grain: str, extent: Extent, horizon: date) -> Reading:
+    weekday = workspace.project.settings.first_weekday
+    reading, movement = _read(workspace, request, latest_step(grain, extent.complete, weekday))
+    timeline = movement.history.timeline
+    if GRAIN_DAYS[timeline.grain] > GRAIN_DAYS[grain]:
+        grain = timeline.grain
+        reading, _ = _read(workspace, request, timeline.period(timeline.step(extent.complete + timedelta(1)) - 1))
+    if (horizon - extent.loaded).days < USUAL_LAG_DAYS + GRAIN_DAYS[timeline.grain]:
+        return reading
+    # Its own latest period would look healthy for ever, so it is judged on days that the others have and it lacks.
+    due = latest_step(grain, horizon, weekday)
+    missing = due if due.end > extent.loaded else Period(extent.loaded + timedelta(1), horizon)
+    return replace(_read(workspace, request, missing)[0], is_behind=True)
+
+
+def _read(workspace: Workspace, request: Request, period: Period) -> tuple[Reading, Movement]:
+    request = request.model_copy(update={"period": period})
+    movement = open_case(workspace, request, None).case.movement
+    if movement.expected is None or movement.variation is None:
+        raise InputError(Phrases("kpi.watch", request.language or "en")("no_history"))
+    return Reading(request, movement.history.subject.metric, period, movement.z), movement
