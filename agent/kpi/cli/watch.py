@@ -17,8 +17,9 @@ def run(
         bool, typer.Option("--slack", help="Post what is new to the webhook in SLACK_WEBHOOK_URL.")
     ] = False,
     false_alarms: Annotated[
-        float, typer.Option(min=0, max=0.5, help="The share of runs on ordinary data that may raise an alarm.")
-    ] = 0.01,
+        float | None,
+        typer.Option(min=0, max=0.5, help="The share of ordinary periods that may raise an alarm. By default, 0.01."),
+    ] = None,
     lang: Annotated[
         Literal["en", "ja"] | None, typer.Option(case_sensitive=False, help="By default, `language` in kpi.yml.")
     ] = None,
@@ -30,6 +31,7 @@ def run(
 ) -> None:
     """Check every metric's latest period, explain those that moved, and print a digest or post it to Slack."""
     from kpi.watch.digest import Digest
+    from kpi.watch.screening import FALSE_ALARMS
     from kpi.watch.slack import find_webhook, post
     from kpi.watch.survey import watch
     from kpi.watch.terminal import print_digest
@@ -55,7 +57,7 @@ def run(
             area=area,
             period=period,
             language=lang,
-            false_alarms=false_alarms,
+            false_alarms=FALSE_ALARMS if false_alarms is None else false_alarms,
             save=not no_save,
         )
     if digest.failures:

@@ -44,6 +44,10 @@ class Digest:
     failures: Mapping[str, str]
 
     @property
+    def reported(self) -> tuple[Incident, ...]:
+        return (*self.new, *(each for each, _ in self.known))
+
+    @property
     def is_news(self) -> bool:
         return bool(self.new or self.failures or (self.stalled and not self.is_stall_known))
 
@@ -102,7 +106,8 @@ class _Writer:
 
     def incident(self, incident: Incident) -> Iterator[Line]:
         say, lead = self._say, incident.lead
-        yield Line("heading", say(f"heading.{lead.verdict}", change=self._change(lead)))
+        segment = lead.drivers[0].label if lead.drivers else ""
+        yield Line("heading", say(f"heading.{lead.verdict}", change=self._change(lead), segment=segment))
         yield Line("text", lead.conclusion)
         if incident.others:
             yield Line("item", say("others", changes=self._changes(incident.others)))

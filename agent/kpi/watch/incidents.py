@@ -1,11 +1,12 @@
 """Diagnoses grouped by their cause, so that one release that moved six metrics is told once."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from kpi.diagnosis.result import Diagnosis
 from kpi.context.findings import pairs_of
+from kpi.diagnosis.result import Diagnosis
 
 _ONSETS_APART = 3
 _LEADING_SHARE = 0.3
@@ -38,7 +39,14 @@ def group(diagnoses: Sequence[Diagnosis]) -> list[Incident]:
             if not _are_apart(joined[0][0], members[0]):
                 joined[0] += members
                 groups.remove(members)
-    return [Incident(lead, tuple(others)) for lead, *others in groups]
+    return list(map(_incident, groups))
+
+
+def _incident(members: list[Diagnosis]) -> Incident:
+    """The lead has the verdict that most of them have, so that one odd reading doesn't speak for the rest."""
+    verdict = Counter(each.verdict for each in members).most_common(1)[0][0]
+    lead = next(each for each in members if each.verdict == verdict)
+    return Incident(lead, tuple(each for each in members if each is not lead))
 
 
 def place_of(diagnosis: Diagnosis) -> frozenset[str]:

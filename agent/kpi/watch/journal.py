@@ -1,5 +1,6 @@
 """The incidents that the team already knows: those that a watch has told of, and the findings in memory."""
 
+from collections.abc import Iterable
 from datetime import date, timedelta
 
 from pydantic import ValidationError
@@ -73,7 +74,14 @@ class Journal(Record):
         is_known = incident.lead.metric in starts or 2 * len(starts) > len(incident.diagnoses)
         return min(starts.values()) if is_known else None
 
-    def having_seen(self, diagnosis: Diagnosis) -> "Journal":
+    def after(self, incidents: Iterable[Incident], stalled: date | None) -> "Journal":
+        journal = self.model_copy(update={"stalled": self.stalled | {stalled}}) if stalled else self
+        for incident in incidents:
+            for each in incident.diagnoses:
+                journal = journal._having_seen(each)
+        return journal
+
+    def _having_seen(self, diagnosis: Diagnosis) -> "Journal":
         """A change that goes on keeps the size at which it was reported, so that a slow slide is reported again."""
         now = Sighting.of(diagnosis)
         if before := next((each for each in self.sightings if each.covers(diagnosis)), None):

@@ -21,6 +21,7 @@ from kpi.workspace import Workspace
 
 GRAINS = ("day", "week", "month")
 USUAL_LAG_DAYS = 3
+FALSE_ALARMS = 0.01
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,20 @@ class Reading:
     """`is_behind` says that the metric's data ends well before that of the others."""
 
     request: Request
-    metric: str
-    period: Period
-    z: float
+    movement: Movement
     is_behind: bool = False
+
+    @property
+    def metric(self) -> str:
+        return self.movement.history.subject.metric
+
+    @property
+    def period(self) -> Period:
+        return self.movement.period
+
+    @property
+    def z(self) -> float:
+        return self.movement.z
 
     @property
     def chance(self) -> float:
@@ -50,15 +61,21 @@ class Screening:
 
     @contextmanager
     def attempt(self, workspace: Workspace, metric: str) -> Iterator[Workspace]:
-        """A connection for one metric, so that each has a budget of its own and one's failure stops no other."""
-        with Workspace(workspace.project) as own:
-            own.catalog, own.knowledge, own.memory = workspace.catalog, workspace.knowledge, workspace.memory
-            try:
-                yield own
-            except InputError as error:
-                self.skipped[metric] = str(error)
-            except KpiError as error:
-                self.failures[metric] = str(error)
+        """A silent workspace for one metric, whose failure stops no other. On BigQuery it has a budget of its own."""
+        own = Workspace(workspace.project)
+        own.catalog, own.knowledge, own.memory = workspace.catalog, workspace.knowledge, workspace.memory
+        is_billed = workspace.warehouse.dialect == "bigquery"
+        if not is_billed:
+            own.warehouse, own.metrics = workspace.warehouse, workspace.metrics
+        try:
+            yield own
+        except InputError as error:
+            self.skipped[metric] = str(error)
+        except KpiError as error:
+            self.failures[metric] = str(error)
+        finally:
+            if is_billed:
+                own.close()
 
 
 def screen(workspace: Workspace, metrics: Sequence[str], span: Period | str, like: Request) -> Screening:
@@ -73,13 +90,13 @@ def screen(workspace: Workspace, metrics: Sequence[str], span: Period | str, lik
         with screening.attempt(workspace, metric) as own:
             request = like.model_copy(update={"metric": metric})
             if isinstance(span, Period):
-                screening.readings.append(_read(own, request, span)[0])
+                screening.readings.append(_read(own, request, span))
             else:
                 screening.readings.append(_read_latest(own, request, span, extents[metric], horizon))
     return screening
 
 
-def stand_out(readings: Sequence[Reading], false_alarms: float) -> list[Reading]:
+def stand_out(readings: Sequence[Reading], false_alarms: float = FALSE_ALARMS) -> list[Reading]:
     """Those that pass the Benjamini-Hochberg test, the most unusual first.
 
     When nothing happened, it lets any through with a chance of `false_alarms`, however many metrics there are.
@@ -96,22 +113,22 @@ def latest_step(grain: str, complete: date, first_weekday: int) -> Period:
 
 def _read_latest(workspace: Workspace, request: Request, grain: str, extent: Extent, horizon: date) -> Reading:
     weekday = workspace.project.settings.first_weekday
-    reading, movement = _read(workspace, request, latest_step(grain, extent.complete, weekday))
-    timeline = movement.history.timeline
+    reading = _read(workspace, request, latest_step(grain, extent.complete, weekday))
+    timeline = reading.movement.history.timeline
     if GRAIN_DAYS[timeline.grain] > GRAIN_DAYS[grain]:
         grain = timeline.grain
-        reading, _ = _read(workspace, request, timeline.period(timeline.step(extent.complete + timedelta(1)) - 1))
+        reading = _read(workspace, request, timeline.period(timeline.step(extent.complete + timedelta(1)) - 1))
     if (horizon - extent.loaded).days < USUAL_LAG_DAYS + GRAIN_DAYS[timeline.grain]:
         return reading
     # Its own latest period would look healthy for ever, so it is judged on days that the others have and it lacks.
     due = latest_step(grain, horizon, weekday)
     missing = due if due.end > extent.loaded else Period(extent.loaded + timedelta(1), horizon)
-    return replace(_read(workspace, request, missing)[0], is_behind=True)
+    return replace(_read(workspace, request, missing), is_behind=True)
 
 
-def _read(workspace: Workspace, request: Request, period: Period) -> tuple[Reading, Movement]:
+def _read(workspace: Workspace, request: Request, period: Period) -> Reading:
     request = request.model_copy(update={"period": period})
     movement = open_case(workspace, request, None).case.movement
     if movement.expected is None or movement.variation is None:
         raise InputError(Phrases("kpi.watch", request.language or "en")("no_history"))
-    return Reading(request, movement.history.subject.metric, period, movement.z), movement
+    return Reading(request, movement)

@@ -47,13 +47,15 @@ def watch(
         journal = read_journal(project)
         screening = screen(workspace, names, span, like)
         _require_readings(screening)
-        digest = _investigate(workspace, screening, journal, like, false_alarms)
+        digest = investigate(workspace, screening, journal, like, false_alarms)
         for incident in (*digest.new, *digest.seasonal) if save else ():
             for each in incident.diagnoses:
                 save_diagnosis(workspace, each, remember=False)
         deliver(digest)
         if save:
-            _keep(workspace, digest, journal)
+            write_journal(project, journal.after(digest.reported, digest.stalled))
+            for incident in digest.new:
+                save_diagnosis(workspace, incident.lead)
     return digest
 
 
@@ -73,9 +75,10 @@ def _require_readings(screening: Screening) -> None:
         raise (KpiError if screening.failures else InputError)(f"No metric could be checked. {metric}: {reason}")
 
 
-def _investigate(
+def investigate(
     workspace: Workspace, screening: Screening, journal: Journal, like: Request, false_alarms: float
 ) -> Digest:
+    """Diagnose the metrics that stand out, and sort the incidents into new, known and seasonal."""
     say, moved, diagnoses = Phrases("kpi.watch", like.language or "en"), stand_out(screening.readings, false_alarms), []
     for reading in moved[:MOST_DIAGNOSED]:
         workspace.progress(say("progress.diagnose", metric=reading.metric))
@@ -108,13 +111,3 @@ def _stalled(screening: Screening, period: Period, today: date) -> date | None:
     # Data that ends with a long period may well come a period at a time.
     allowed = USUAL_LAG_DAYS + (period.days if loaded == period.end else 1)
     return loaded if loaded and (today - loaded).days > allowed else None
-
-
-def _keep(workspace: Workspace, digest: Digest, journal: Journal) -> None:
-    for incident in (*digest.new, *(each for each, _ in digest.known)):
-        for each in incident.diagnoses:
-            journal = journal.having_seen(each)
-    stalled = journal.stalled | ({digest.stalled} if digest.stalled else set())
-    write_journal(workspace.project, journal.model_copy(update={"stalled": stalled}))
-    for incident in digest.new:
-        save_diagnosis(workspace, incident.lead)

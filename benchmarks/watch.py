@@ -1,0 +1,60 @@
+"""How often `kpi watch` raises an alarm in the demo's ordinary weeks, and how it tells the weeks with a story.
+
+Run as `python -m benchmarks.watch`. Each metric's history is read once, and each week is judged on the days before it.
+"""
+
+from datetime import date
+
+from kpi.diagnosis.history import Subject
+from kpi.diagnosis.observer import Observer
+from kpi.diagnosis.result import Request
+from kpi.diagnosis.wording import Wording
+from kpi.period import Period
+from kpi.project import Project
+from kpi.watch.journal import Journal
+from kpi.watch.screening import FALSE_ALARMS, Reading, Screening
+from kpi.watch.survey import investigate
+from kpi.workspace import Workspace
+from tests.projects import DEMO_PARTS, ROOT, built, files_under
+
+DATA = Period(date(2024, 1, 1), date(2026, 3, 15))
+WEEKS = [Period.ending(DATA.end, 7).shifted(-7 * back) for back in reversed(range(52))]
+STORIES = {
+    date(2025, 7, 14): "dropped day",
+    date(2025, 9, 1): "broken tracking",
+    date(2025, 10, 20): "flood",
+    date(2025, 12, 29): "New Year",
+    date(2026, 1, 26): "flu",
+    date(2026, 3, 9): "release",
+}
+
+
+def screenings(workspace: Workspace) -> dict[Period, Screening]:
+    found = {week: Screening() for week in WEEKS}
+    for metric in workspace.catalog.metric_names():
+        observer = Observer(workspace, Wording("en"))
+        history = observer.histories([Subject(workspace.metrics.formula(metric))], DATA)[0]
+        for week, screening in found.items():
+            screening.readings.append(Reading(Request(metric=metric, period=week), observer.movement(history, week)))
+    return found
+
+
+def main() -> None:
+    journal, alarmed, naive = Journal(), 0, 0
+    with Workspace(Project(built(files_under(ROOT, DEMO_PARTS)))) as workspace:
+        for week, screening in screenings(workspace).items():
+            digest = investigate(workspace, screening, journal, Request(), FALSE_ALARMS)
+            journal = journal.after(digest.reported, None)
+            story = STORIES.get(week.start)
+            alarmed += not story and bool(digest.new)
+            naive += not story and any(each.movement.moved for each in screening.readings)
+            if story or digest.new:
+                print(f"{week} {story or 'ordinary'}: {len(digest.new)} new, {len(digest.seasonal)} seasonal")
+            for incident in digest.new:
+                print(f"    {incident.lead.verdict}: {', '.join(each.metric for each in incident.diagnoses)}")
+    ordinary = len(WEEKS) - len(STORIES)
+    print(f"Ordinary weeks with an alarm: {alarmed} of {ordinary}. With each metric judged alone: {naive}.")
+
+
+if __name__ == "__main__":
+    main()
