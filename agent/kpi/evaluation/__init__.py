@@ -1,0 +1,1 @@
+"""Scoring an engine on a team's own incidents and questions."""

@@ -1,0 +1,200 @@
+"""Putting one case to an engine, and noting what came back."""
+
+import re
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cache, cached_property, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from kpi.assistant.engines import Engine
+from kpi.diagnosis.extent import latest_complete_day
+from kpi.diagnosis.result import Diagnosis, Request
+from kpi.errors import InputError
+from kpi.evaluation.cases import Case
+from kpi.period import Period
+from kpi.project import Project
+from kpi.question import Filter, Reading, read_question
+from kpi.question.scope import all_of, value_filter
+from kpi.segment import Value
+from kpi.workspace import Workspace
+
+if TYPE_CHECKING:
+    from kpi.tools.evidence import Evidence
+
+_NEGATION = re.compile(r"<>|!=|\bnot\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What an answer is about, in the form in which two are compared. Areas count through their filters."""
+
+    metric: str
+    period: Period | None
+    baseline: Period | None
+    values: Mapping[str, Sequence[Value]]
+    excludes: bool
+    by: tuple[str, ...] | None
+    """None where it is not known."""
+    area: str | None = None
+    """An area that has no filter."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    subject: Subject | None = None
+    """None when the engine asked back or refused."""
+    refusal: str = ""
+    diagnosis: Diagnosis | None = None
+    text: str = ""
+    by_claude: bool = False
+    unverified: tuple[str, ...] = ()
+    tokens: int = 0
+
+
+@dataclass(frozen=True)
+class _Scratch(Project):
+    """The project with its knowledge, conversations and reports in a folder that is thrown away."""
+
+    folder: Path = Path()
+
+    @property
+    def knowledge_dir(self) -> Path:
+        return self.folder / "knowledge"
+
+    def state_dir(self) -> Path:
+        return self.folder
+
+
+class Examiner:
+    def __init__(self, workspace: Workspace, engine: Engine) -> None:
+        self._workspace = workspace
+        self._engine = engine
+        self._latest_day: Callable[[str], date] = cache(partial(latest_complete_day, workspace))
+
+    def wanted(self, case: Case) -> Subject | None:
+        """What the case says that the answer is about. Raises InputError if the project has no such names."""
+        if not case.metric:
+            return None
+        request = self._request(case)
+        by = [self._workspace.metrics.dimension(name, case.metric).name for name in case.by]
+        return self._subject(request, by)
+
+    def attempt(self, case: Case) -> Attempt:
+        if not case.question:
+            return self._answer(case, self._request(case))
+        try:
+            latest_day = (lambda metric, day=case.as_of: day) if case.as_of else self._latest_day
+            reading = read_question(self._workspace, case.question, latest_day=latest_day)
+        except InputError as error:
+            return self._converse(case, None) if self._engine == "claude" else Attempt(refusal=str(error))
+        # The days are passed on, so that `as_of` holds for the diagnosis too.
+        request = Request(question=case.question, period=reading.period, baseline=reading.baseline)
+        is_why = reading.intent == "why" or case.needs_diagnosis
+        if self._engine == "claude":
+            return self._converse(case, request if is_why else None)
+        read = Attempt(self._subject(_as_request(reading), reading.by))
+        if not case.needs_answer:
+            return read
+        return replace(self._answer(case, request) if is_why else self._converse(case, None), subject=read.subject)
+
+    def _request(self, case: Case) -> Request:
+        workspace = self._workspace
+        metric = workspace.catalog.metric(case.metric or "").name
+        filters = [
+            Filter(workspace.metrics.dimension(name, metric).name, tuple(map(typed, values)), excluded)
+            for excluded, listed in ((False, case.filter), (True, case.excluding))
+            for name, values in listed.items()
+        ]
+        where = all_of([value_filter(each, workspace.warehouse.dialect) for each in filters])
+        return Request(metric=metric, period=case.period, baseline=case.baseline, area=case.area, where=where)
+
+    def _subject(self, request: Request, by: Sequence[str] | None) -> Subject:
+        workspace = self._workspace
+        metric = workspace.catalog.metric(request.metric or "").name
+        area = workspace.knowledge.area(request.area) if request.area else None
+        where = all_of([f"{each}\n" for each in (request.where, area and area.filter) if each])
+        values = workspace.metrics.filter_values(where, metric) if where else {}
+        excludes = bool(_NEGATION.search(re.sub(r"'[^']*'", "", where or "")))
+        unfiltered = area.name if area and not area.filter else None
+        split = None if by is None else tuple(by)
+        return Subject(metric, request.period, request.baseline, values, excludes, split, unfiltered)
+
+    def _answer(self, case: Case, request: Request) -> Attempt:
+        if self._engine == "claude":
+            return self._converse(case, request)
+
+        from kpi.assistant.investigation import investigate
+
+        diagnosis = investigate(self._workspace, request, engine="builtin")
+        return Attempt(diagnosis=diagnosis, text="\n".join((diagnosis.conclusion, *diagnosis.facts)))
+
+    def _converse(self, case: Case, request: Request | None) -> Attempt:
+        from kpi.assistant.conversation import Conversation
+        from kpi.assistant.events import ToolCall
+
+        events: list[object] = []
+        question = case.question or f"Why did {case.metric} move?"
+        with self._scratch() as project:
+            conversation = Conversation.start(project)
+            answer = conversation.ask(question, events.append, engine=self._engine, save=False, request=request)
+            assert answer
+            results = [*map(conversation.evidence, answer.evidence)]
+        diagnosis = next((each.diagnosis for each in results if each.diagnosis), None)
+        asked = any(isinstance(each, ToolCall) and each.name == "ask_user" for each in events)
+        subject = None if asked and case.asks else self._examined(diagnosis, results)
+        return Attempt(
+            subject,
+            "" if subject else answer.text,
+            diagnosis,
+            answer.text,
+            answer.engine == "claude",
+            answer.unverified,
+            answer.usage.tokens if answer.usage else 0,
+        )
+
+    def _examined(self, diagnosis: Diagnosis | None, results: Sequence["Evidence"]) -> Subject | None:
+        """What Claude took the question to be about: its first diagnosis, or else its first query of metrics."""
+        from kpi.tools.queries import QueryMetrics
+
+        if diagnosis:
+            return self._subject(diagnosis.request, None)
+        for each in results:
+            if each.tool == "query_metrics":
+                query = QueryMetrics.model_validate({key: v for key, v in each.input.items() if v is not None})
+                return self._subject(Request(metric=query.metrics[0], period=query.period, where=query.where), None)
+        return None
+
+    @cached_property
+    def _folder(self) -> TemporaryDirectory[str]:
+        return TemporaryDirectory(prefix="eval-", dir=self._workspace.project.state_dir())
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Project]:
+        """Claude's tools can write to knowledge, so each case gets a fresh copy of it."""
+        real = self._workspace.project
+        project = _Scratch(real.root, real.profiles_flag, real.target, Path(self._folder.name))
+        try:
+            if real.knowledge_dir.is_dir():
+                shutil.copytree(real.knowledge_dir, project.knowledge_dir)
+            yield project
+        finally:
+            shutil.rmtree(project.knowledge_dir, ignore_errors=True)
+
+    def close(self) -> None:
+        if "_folder" in vars(self):
+            with suppress(OSError):
+                self._folder.cleanup()
+
+
+def typed(written: str) -> Value:
+    """A dimension's value as a case writes it."""
+    return {"null": None, "~": None, "": None, "true": True, "false": False}.get(written.lower(), written)
+
+
+def _as_request(reading: Reading) -> Request:
+    return Request(**{name: getattr(reading, name) for name in ("metric", "period", "baseline", "area", "where")})
