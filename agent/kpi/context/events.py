@@ -1,7 +1,7 @@
 """Which remembered events could have set off a change.
 
-Each clue adds to an event's score or takes from it. The weights are judgements on one scale, not fitted to any data:
-naming what moved counts most, then coming just before the onset, and naming what did not move counts against.
+Each clue adds to an event's score or takes from it. The weights are judgements on one scale: naming what moved counts
+most, then coming just before the onset. Naming what did not move counts against, and so does being mere talk.
 """
 
 import math
@@ -25,12 +25,13 @@ DAYS_AFTER = 7
 MAX_RANKED = 5
 MAX_TIMELINE = 20
 
-_FITS = 3.0
+_FITS = 3.25
 # An event this far behind the best is not worth a reader's time.
 _MARGIN = 2.5
 # Timing alone says something only when it is this close, and few events are.
 _CLOSE_DAYS = 2
 _FEW = 3
+_SOURCES_OF_DEEDS = ("github", "git", "calendar")
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class _Clue(NamedTuple):
 
 
 _LINKS = frozenset(("segment", "metric", "related", "lever", "definition", "model", "data", "everywhere", "traffic"))
-_OBJECTIONS = frozenset(("other_segment", "unrelated_model", "talk", "wrong_way"))
+_OBJECTIONS = frozenset(("other_segment", "unrelated_model", "talk", "upkeep", "wrong_way"))
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def rank_events(memory: Memory, change: Change, language: Language = "en") -> Ev
     mentions = Mentions(change, memory.knowledge.glossary(), areas, set().union(*texts))
     change = replace(change, upstream=frozenset(change.upstream))
     weighed = (
-        _weigh(entry, mentions.find(text), mentions.segments, change, window)
+        _weigh(entry, mentions.find(entry.text, text), mentions.segments, change, window)
         for entry, text in zip(entries, texts, strict=True)
     )
     candidates = sorted(filter(None, weighed), key=lambda each: (-each.score, abs(each.lag), each.entry.id))
@@ -113,7 +114,8 @@ def _fitting(candidates: Sequence[_Candidate], change: Change) -> list[_Candidat
         return [each for each in linked if each.score >= linked[0].score - _MARGIN][:MAX_RANKED]
     close = [each for each in in_time if min(1 - change.slack_days, 0) <= each.lag <= _CLOSE_DAYS]
     unopposed = [each for each in close if not each.has(_OBJECTIONS)]
-    return unopposed if len(unopposed) <= _FEW else []
+    deeds = [each for each in unopposed if each.has(frozenset(("happening",)))] or unopposed
+    return deeds if len(deeds) <= _FEW else []
 
 
 def _weigh(
@@ -126,6 +128,7 @@ def _weigh(
     clues = [
         *_segment_clues(said, named_areas, segments),
         *_topic_clues(said, cues, change),
+        *_deed_clues(entry, cues),
         *_lineage_clues(entry, said, change),
         *_area_clues(named_areas, segments, change, is_campaign),
     ]
@@ -135,7 +138,8 @@ def _weigh(
             # What ends on Sunday is first missed on Monday.
             lag = (change.onset - day).days
             timing = _timing(lag - (is_end and lag > 0), change.slack_days) - (is_end and not is_campaign)
-            turn = _turn_clues(change, stops=is_end or ("stop" in cues and not entry.end)) if is_campaign else []
+            stops = is_end or ("stop" in cues and not entry.end)
+            turn = _turn_clues(change, stops=stops) if is_campaign or (stops and not is_end) else []
             score = timing + sum(clue.weight for clue in (*clues, *turn))
             options.append(_Candidate(entry, day, lag, is_end, [*clues, *turn], score))
     return max(options, key=lambda each: each.score, default=None)
@@ -144,7 +148,7 @@ def _weigh(
 def _timing(lag: int, slack: int) -> float:
     """A cause comes first, often by days: the score is level for two, then fades. Coming after costs at once."""
     if lag >= 0:
-        return 3.5 * math.exp(-max(lag - 2, 0) / 12) - 1.5 - 0.02 * lag
+        return 2 - 2 * math.log1p(max(lag - 2, 0) / (2 + slack)) - 0.02 * lag
     return 2 + 3 * lag / max(slack, 1) if -lag <= slack else -3 + lag / 4
 
 
@@ -191,10 +195,18 @@ def _topic_clues(said: set[Mention], cues: set[str], change: Change) -> Iterator
         yield _Clue("data", 2.5)
     if "everywhere" in cues and not change.segments:
         yield _Clue("everywhere", 2)
-    if "talk" in cues:
-        yield _Clue("talk", -1 if "happening" in cues else -2.5)
-    elif cues & {"happening", "stop", "campaign"}:
-        yield _Clue("happening", 0.5)
+
+
+def _deed_clues(entry: Entry, cues: set[str]) -> Iterator[_Clue]:
+    """Only something that reached customers can move a metric, however well it names the segment."""
+    if "nodes" in entry.details:
+        return
+    if idle := cues & {"talk", "upkeep"}:
+        yield _Clue(min(idle), -1.5 if "done" in cues else -4.5)
+    elif "ahead" in cues and "done" not in cues:
+        yield _Clue("ahead", -1)
+    elif cues & {"done", "happening", "stop", "campaign"} or entry.source in _SOURCES_OF_DEEDS or entry.end:
+        yield _Clue("happening", 1)
 
 
 def _lineage_clues(entry: Entry, said: set[Mention], change: Change) -> Iterator[_Clue]:

@@ -12,12 +12,17 @@ from kpi.context.words import Words, fold, words
 
 class Glossary:
     def __init__(self, team_terms: Iterable[Iterable[str]] = ()) -> None:
-        self._groups = [*map(tuple, team_terms), *map(_listed, _general()["synonyms"])]
+        self._groups = [*map(tuple, team_terms), *map(_listed, _general()["synonyms"]), *zip(_general()["narrower"])]
 
     def synonyms(self, term: str) -> tuple[str, ...]:
         """`term`, then every word listed beside it. A synonym's own synonyms don't count."""
         groups = self._by_words.get(words(term), ())
         return tuple(dict.fromkeys((term, *(each for group in groups for each in group))))
+
+    def narrower(self, term: str) -> tuple[str, ...]:
+        """Things that belong to `term`, as Instagram does to social."""
+        known = _general()["narrower"]
+        return tuple(each for synonym in self.synonyms(term) if synonym in known for each in _listed(known[synonym]))
 
     def terms(self) -> Iterable[Words]:
         return self._by_words.keys()
@@ -68,7 +73,7 @@ def read_terms(text: str) -> Iterator[list[str]]:
 
 
 def _listed(terms: str) -> tuple[str, ...]:
-    return tuple(term.strip() for term in terms.split(","))
+    return tuple(" ".join(term.split()) for term in terms.split(","))
 
 
 @cache

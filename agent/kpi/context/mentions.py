@@ -1,5 +1,6 @@
 """What an event's text has to do with a change: which of its segments, metrics, models and areas it names."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,6 +18,12 @@ class Mention(NamedTuple):
     sort: str
     name: str
     dimension: str = ""
+
+
+_IDLE = frozenset(Mention("cue", name) for name in ("talk", "upkeep"))
+_DEEDS = frozenset(Mention("cue", name) for name in ("done", "happening", "stop", "campaign"))
+_CLAUSE = re.compile(r".+?(?:[;。↳？！]|[.?!](?=\s)|$)")
+_QUESTION = re.compile(r"\?(?!\S)|？")
 
 
 @dataclass(frozen=True)
@@ -59,8 +66,24 @@ class Mentions:
             if len(term) > 1 and not term[0].isascii():
                 self._values.add(term, Mention("", ""))
 
-    def find(self, text: Words) -> set[Mention]:
-        return self._values.find(text) | self._topics.find(text) | self._cues.find(text)
+    def find(self, text: str, said: Words) -> set[Mention]:
+        """`said` is `words(text)`. Release notes and threads mix deeds with talk, and then only the deeds count."""
+        found = self._find(text, said)
+        if found.isdisjoint(_IDLE) or len(clauses := _CLAUSE.findall(text)) < 2:
+            return found
+        parts = (self._find(clause, words(clause)) for clause in clauses)
+        active = set[Mention]().union(*(part for part in parts if part.isdisjoint(_IDLE)))
+        return found if active.isdisjoint(_DEEDS) else active
+
+    def _find(self, text: str, said: Words) -> set[Mention]:
+        found, named = self._topics.find(said), set[int]()
+        for start, end, meanings in self._values.scan(said):
+            found |= meanings
+            named.update(range(start, end) if any(each.sort for each in meanings) else ())
+        for start, _, cues in self._cues.scan(said):
+            # A category called Party or Research is not talk.
+            found |= cues - _IDLE if start in named else cues
+        return found | {Mention("cue", "talk")} if _QUESTION.search(text) else found
 
     def _moved(self, dimension: str, value: Value, others: Mapping[str, Iterable[Value]]) -> Moved:
         name = _spoken(dimension, value)
@@ -106,7 +129,8 @@ class Mentions:
 
     def _add(self, lexicon: Lexicon[Mention], term: str, mention: Mention, said: Words | None = None) -> None:
         said = words(term) if said is None else said
-        spellings = [said, *map(words, self._glossary.synonyms(term))] if said in self._terms else [said]
+        others = (*self._glossary.synonyms(term), *self._glossary.narrower(term)) if said in self._terms else ()
+        spellings = [said, *map(words, others)]
         for spelling in spellings:
             if self._vocabulary.issuperset(spelling) and (len(spelling) != 1 or self._is_telling(spelling[0])):
                 lexicon.add(spelling, mention)

@@ -103,12 +103,22 @@ def stand_out(readings: Sequence[Reading], false_alarms: float = FALSE_ALARMS) -
     """
     ordered = sorted(readings, key=lambda each: (each.chance, -abs(each.z)))
     passing = [rank for rank, each in enumerate(ordered, 1) if each.chance <= false_alarms * rank / len(ordered)]
-    return ordered[: max(passing, default=0)]
+    moved = ordered[: max(passing, default=0)]
+    steady = {each.metric for each in readings} - {each.metric for each in moved}
+    return [each for each in moved if not _is_an_echo(each, steady)]
 
 
 def latest_step(grain: str, complete: date, first_weekday: int) -> Period:
     """The last day, week or month that ends on or before `complete`."""
     return Timeline.holding(complete + timedelta(1), grain, first_weekday).period(-1)
+
+
+def _is_an_echo(reading: Reading, steady: set[str]) -> bool:
+    """Growth on the period before swings when an incident ends, although all that it is made from is ordinary."""
+    formula = reading.movement.history.subject.formula
+    return (
+        any(part.kind == "offset" for part in formula.parts) and bool(formula.inputs) and steady >= set(formula.inputs)
+    )
 
 
 def _read_latest(workspace: Workspace, request: Request, grain: str, extent: Extent, horizon: date) -> Reading:
