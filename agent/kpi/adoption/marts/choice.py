@@ -1,0 +1,86 @@
+"""Which models to draft for."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from kpi.adoption.marts import words
+from kpi.catalog import Catalog, Node
+from kpi.errors import InputError
+
+MOST_SUGGESTED = 10
+MOST_CHOSEN = 50
+
+_UNDER_CONSTRUCTION = re.compile(
+    r"(?:^|/)(?:(?:stg|int|base|src|raw|tmp)_[^/]*$|(?:staging|intermediate|base|utils?|utilities)/)"
+)
+_FACT = re.compile(r"(?:fct|facts?|f)_|.*_(?:fct|facts?)$")
+_DIMENSION = re.compile(r"(?:dim|d)_|.*_dim$")
+
+
+def semantic_models_by_table(catalog: Catalog) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for node in catalog.nodes("semantic_model"):
+        for table in node.parents:
+            found.setdefault(table, []).append(node.name)
+    return found
+
+
+def suggest_marts(catalog: Catalog) -> list[Node]:
+    """The likeliest marts that have no semantic model: facts first, then what reports and tests rely on."""
+    covered = semantic_models_by_table(catalog)
+    exposed = Counter(parent for node in catalog.nodes("exposure") for parent in node.parents)
+    models = [
+        node
+        for node in catalog.nodes("model")
+        if node.relation and not node.installed and node.unique_id not in covered and _is_latest(catalog, node)
+    ]
+    marts = [node for node in models if not _UNDER_CONSTRUCTION.search(node.path.lower())]
+    marts = [node for node in marts if "time_spine" not in node.name]
+
+    def rank(node: Node) -> tuple[object, ...]:
+        name = node.name.lower()
+        is_fact, is_dimension = bool(_FACT.match(name)), bool(_DIMENSION.match(name))
+        return (not is_fact, is_dimension, -exposed[node.unique_id], "mart" not in node.path, -node.tests, name)
+
+    # In a project that has metrics, a dimension table alone adds none.
+    marts = [node for node in marts if not (covered and _DIMENSION.match(node.name.lower()))]
+    return sorted(marts, key=rank)[:MOST_SUGGESTED]
+
+
+def choose_marts(catalog: Catalog, names: Sequence[str]) -> list[Node]:
+    """The named models, and the tables without a semantic model that their tests or their columns' names point to."""
+    if len(names) > MOST_CHOSEN:
+        raise InputError(f"A diff of more than {MOST_CHOSEN} models can't be reviewed. Name fewer, and run it again.")
+    covered = semantic_models_by_table(catalog)
+    chosen = {node.unique_id: node for node in (catalog.node(name, "model", "seed", "snapshot") for name in names)}
+    for node in chosen.values():
+        if not node.relation:
+            raise InputError(f"{node.name} is ephemeral, so it has no table to measure. Name a model built on it.")
+        if node.unique_id in covered:
+            raise InputError(f"{node.name} has the semantic model {covered[node.unique_id][0]} already. Add to that.")
+        if not _is_latest(catalog, node):
+            raise InputError(f"Only the latest version of {node.name} can be drafted for. Name it without a version.")
+    lookups = {words.singular(words.subject_of(n.name)): n for n in catalog.nodes("model") if _DIMENSION.match(n.name)}
+    for node in list(chosen.values()):
+        tested = [catalog.node(key.to_id) for key in node.join_keys if key.to_id]
+        named = [lookups.get(words.KEY.sub("", words.snake(column.name))) for column in node.columns]
+        for other in filter(None, (*tested, *named)):
+            is_own = other.resource_type != "source" and not other.installed and _is_latest(catalog, other)
+            if is_own and other.relation and other.unique_id not in covered:
+                chosen.setdefault(other.unique_id, other)
+    return list(chosen.values())
+
+
+def models_folder(catalog: Catalog, near: Node | None = None) -> str:
+    """Where new YAML goes: beside `near`, or else where most of the project's metrics are, or its models."""
+    for nodes in ([near] if near else [], catalog.nodes("metric"), catalog.nodes("model")):
+        own = [node for node in nodes if not node.installed and node.resource_type in ("model", "metric")]
+        if own:
+            return Counter(str(PurePosixPath(node.path).parent) for node in own).most_common(1)[0][0]
+    return "models"
+
+
+def _is_latest(catalog: Catalog, node: Node) -> bool:
+    return node.version is None or catalog.node(node.name, "model").unique_id == node.unique_id

@@ -1,0 +1,116 @@
+"""Trying changes on a copy of the project: dbt parses them, MetricFlow compiles them and the warehouse reads the SQL."""
+
+import os
+import re
+import shutil
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date
+from pathlib import Path
+
+from kpi.adoption.changes import Change, exact_text
+from kpi.catalog import open_catalog
+from kpi.catalog.staleness import watched_paths
+from kpi.errors import InputError, KpiError
+from kpi.files import write_atomically
+from kpi.metrics import MetricQuery
+from kpi.period import Period
+from kpi.project import Project
+from kpi.workspace import Workspace
+
+_PARSED = (".sql", ".yml", ".yaml", ".md", ".py", ".jinja", ".csv", ".dbtignore")
+_NOTES = "partial_parse.msgpack"
+_DIMENSIONS_AT_ONCE = 40
+_ANY_WEEK = Period(date(2020, 1, 6), date(2020, 1, 12))
+
+
+class _Copy(Project):
+    @property
+    def artifacts_dir(self) -> Path:
+        """A `target-path` can be absolute, and so lead back to the original's artifacts."""
+        return self.root / "target"
+
+
+def open_trial(workspace: Workspace, changes: Sequence[Change], folder: Path) -> Workspace:
+    """The project as it would be after the changes, on the same warehouse. A copy left in `folder` is reused."""
+    project = workspace.project
+    files = set(_parsed_files(project))
+    # Model paths may climb out of the project, and must not climb out of the folder.
+    height = max(Path(os.path.normpath(path)).parts.count("..") for path in files)
+    copy = _Copy(folder.joinpath(*project.root.parts[-height - 1 :]), project.profiles_dir, project.target)
+    _mirror(project, copy, files, changes)
+    trial = Workspace(project, workspace.progress)
+    trial.warehouse = workspace.warehouse
+    try:
+        trial.catalog = open_catalog(copy)
+    except KpiError as error:
+        said = re.sub(r"(?m)^[\d:]{8} +", "", str(error).partition("reports:\n")[2] or str(error))
+        kept = [line for line in said.splitlines() if not line.startswith(("Running with", "Registered", "Unable to"))]
+        raise InputError("dbt refuses the draft:\n" + "\n".join(kept).replace(str(copy.root), ".")) from None
+    return trial
+
+
+def try_metrics(trial: Workspace, metrics: Sequence[str], tables: Collection[str], *, connect: bool = True) -> None:
+    """Each metric must compile by day and by its dimensions in `tables`. The warehouse checks that, and reads no row."""
+    layer = trial.metrics
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for metric in metrics:
+        names = [each.name for each in layer.dimensions(metric, entities=True) if each.model in tables]
+        time = f"metric_time__{layer.formula(metric).grain}"
+        for start in range(0, len(names) or 1, _DIMENSIONS_AT_ONCE):
+            groups.setdefault((time, *names[start : start + _DIMENSIONS_AT_ONCE]), []).append(metric)
+    for by, group in groups.items():
+        try_query(trial, MetricQuery(tuple(group), by, _ANY_WEEK), connect=connect)
+
+
+def try_query(trial: Workspace, query: MetricQuery, *, connect: bool = True) -> None:
+    sql = trial.metrics.compile(query)
+    if connect and trial.warehouse.estimate(sql) is None:
+        trial.warehouse.run(f"{sql}\nLIMIT 0")
+
+
+def _parsed_files(project: Project) -> Iterator[str]:
+    """What dbt reads of the project and its installed packages, as paths from the project."""
+    packages = project.root / str(project.definition.get("packages-install-path") or "dbt_packages")
+    for home in (project.root, *(each.parent for each in packages.glob("*/dbt_project.yml"))):
+        package = Project(home)
+        analyses = package.definition.get("analysis-paths", ["analyses"])
+        names = [*watched_paths(package), "selectors.yml", *(analyses if isinstance(analyses, list) else ())]
+        for name in (name for name in names if not Path(name).is_absolute()):
+            for path in _files_in(home / name):
+                if path.name.endswith(_PARSED):
+                    yield os.path.relpath(path, project.root)
+
+
+def _files_in(top: Path) -> Iterator[Path]:
+    if top.is_file():
+        yield top
+    for parent, folders, names in os.walk(top):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        yield from (path for name in names if (path := Path(parent, name)).is_file())
+
+
+def _mirror(project: Project, copy: Project, files: set[str], changes: Sequence[Change]) -> None:
+    """Files that are the same already keep their times, so that dbt runs only when something has changed."""
+    changed = {os.path.normpath(change.path): change.after for change in changes}
+    if (copy.root / "dbt_project.yml").is_file():
+        for gone in set(_parsed_files(Project(copy.root))) - files - changed.keys():
+            (copy.root / gone).unlink()
+    for name in files - changed.keys():
+        source, target = project.root / name, Path(os.path.normpath(copy.root / name))
+        if not target.exists() or _stamp(source) != _stamp(target):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.unlink(missing_ok=True)
+            shutil.copy2(source, target)
+    for name, text in changed.items():
+        if exact_text(copy.root / name) != text:
+            write_atomically(copy.root / name, text)
+    # With its notes from the original's last parse, dbt reads only the changed files.
+    notes = [project.artifacts_dir / _NOTES, *project.root.glob(f".kpi/catalog/*/parsed/{_NOTES}")]
+    if (found := [each for each in notes if each.is_file()]) and not copy.artifacts_dir.exists():
+        copy.artifacts_dir.mkdir()
+        shutil.copyfile(max(found, key=os.path.getmtime), copy.artifacts_dir / _NOTES)
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns

@@ -1,0 +1,119 @@
+"""Writing YAML, and adding to a file that people wrote without moving one of its characters.
+
+A round trip through a YAML library would keep the comments but restyle the rest, and bury the addition in the diff.
+"""
+
+from collections.abc import Sequence
+from textwrap import indent
+from typing import Any
+
+import yaml
+
+from kpi.errors import InputError
+
+Step = str | dict[str, str]
+"""A key of a mapping, or `{"name": NAME}` for an item of a list."""
+
+
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def dump(value: object, *, flow: bool | None = None) -> str:
+    """In the style of dbt's docs: lists are indented, and the innermost collections take one line."""
+    return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=flow, width=10_000)
+
+
+def add(text: str, steps: Sequence[Step], value: object) -> str:
+    """The text with `value` at the end of `steps`. A value that is already there stays."""
+    try:
+        node, key, depth = yaml.compose(text, yaml.SafeLoader), None, 0
+        while depth < len(steps) and (found := _child(node, steps[depth])):
+            (key, node), depth = found, depth + 1
+        if depth == len(steps):
+            return text
+        edited = _inserted(text, key, node, _nested(steps[depth:], value))
+        before, after = yaml.safe_load(text), yaml.safe_load(edited)
+        # An anchor or a merge key can make an insertion mean more than was intended.
+        if _without(after, steps[: depth + 1]) == _without(before, steps[: depth + 1]) != after:
+            return edited
+    except (yaml.YAMLError, LookupError, TypeError, AttributeError):
+        pass
+    raise InputError("it can't be added to without changing what is there")
+
+
+def has(text: str, steps: Sequence[Step]) -> bool:
+    node = yaml.compose(text, yaml.SafeLoader)
+    for step in steps:
+        if not (found := _child(node, step)):
+            return False
+        node = found[1]
+    return True
+
+
+def _child(node: yaml.Node, step: Step) -> tuple[yaml.Node | None, yaml.Node] | None:
+    if isinstance(step, str) and isinstance(node, yaml.MappingNode):
+        return next(((key, value) for key, value in node.value if key.value == step), None)
+    if isinstance(step, dict) and isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            if (name := _child(item, "name")) and str(name[1].value).lower() == step["name"].lower():
+                return None, item
+    return None
+
+
+def _nested(steps: Sequence[Step], value: Any) -> Any:
+    for step in reversed(steps):
+        value = {step: value} if isinstance(step, str) else [step | value]
+    return value
+
+
+def _inserted(text: str, key: yaml.Node | None, node: Any, addition: object) -> str:
+    if getattr(node, "flow_style", False):
+        items = dump(addition, flow=True).strip()[1:-1]
+        at = text.rindex("}" if isinstance(node, yaml.MappingNode) else "]", 0, node.end_mark.index)
+        inside = text[:at].rstrip(" ")
+        return (
+            f"{inside}{' ' if inside.rstrip().endswith(',') else ', ' * bool(node.value)}{items}{text[len(inside) :]}"
+        )
+    line, column = _place(text, key, node)
+    ending = "\r\n" if "\r\n" in text else "\n"
+    lines = text.removesuffix(ending).split(ending)
+    lines[line + 1 : line + 1] = indent(_block(addition), " " * column).splitlines()
+    return ending.join(lines) + ending
+
+
+def _place(text: str, key: Any, node: Any) -> tuple[int, int]:
+    """The line to insert after, and the indentation."""
+    if isinstance(node, yaml.ScalarNode):
+        return key.start_mark.line, key.start_mark.column + 2
+    if isinstance(node, yaml.SequenceNode):
+        first = text.rindex("-", 0, node.value[0].start_mark.index)
+        return key.start_mark.line, first - text.rfind("\n", 0, first) - 1
+    one_liners = [
+        name.start_mark.line
+        for name, value in node.value
+        if isinstance(value, yaml.ScalarNode) and value.value and value.end_mark.line == name.start_mark.line
+    ]
+    return (one_liners or [key.start_mark.line])[-1], node.value[0][0].start_mark.column
+
+
+def _block(addition: object) -> str:
+    text = dump(addition)
+    return dump(addition, flow=False) if text.startswith(("{", "[")) else text
+
+
+def _without(data: Any, steps: Sequence[Step]) -> Any:
+    """The data without what stands at the end of the steps."""
+    step, *rest = steps
+    if isinstance(step, str):
+        entries = dict(data or {})
+        if rest:
+            return entries | {step: _without(entries[step], rest)}
+        return {key: value for key, value in entries.items() if key != step}
+    is_it = [str(item.get("name")).lower() == step["name"].lower() for item in data or ()]
+    pairs = zip(data or (), is_it, strict=True)
+    return [_without(item, rest) if it else item for item, it in pairs if rest or not it]
