@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from kpi.cli.options import Json, ProfilesDir, ProjectDir, Target, open_workspace
+from kpi.cli.options import Json, ProfilesDir, ProjectDir, Target, note, open_workspace
 from kpi.cli.tables import print_plan, print_result
 from kpi.period import Period
 
@@ -33,6 +33,8 @@ def run(
             print_plan(sql, workspace.warehouse.estimate(sql), as_json)
         else:
             print_result(workspace.metrics.query(query), as_json)
+            for caveat in workspace.metrics.caveats(query):
+                note(caveat)
 
 
 def _listed(arguments: list[str] | None) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from kpi.errors import InputError, UnclearError, suggest
 METRIC_TIME = "metric_time"
 GRAIN_DAYS = {"day": 1, "week": 7, "month": 31, "quarter": 92, "year": 366}
 GRAINS = ("nanosecond", "microsecond", "millisecond", "second", "minute", "hour", *GRAIN_DAYS)
+_TIME_WORDS = {"date": "day", **{grain: grain for grain in ("hour", *GRAIN_DAYS)}}
 DATE_PARTS = ("year", "quarter", "month", "day", "dow", "doy")
 
 
@@ -45,8 +46,15 @@ class Dimension:
 class GroupBys:
     """Every name that some metrics can all be grouped by. Time dimensions stand at their finest grain."""
 
-    def __init__(self, metrics: Iterable[str], items: Iterable[Dimension], custom_grains: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        metrics: Iterable[str],
+        items: Iterable[Dimension],
+        custom_grains: Iterable[str] = (),
+        each_alone: Iterable["GroupBys"] = (),
+    ) -> None:
         self._metrics = " and ".join(metrics)
+        self._each_alone = tuple(each_alone)
         self._custom_grains = tuple(custom_grains)
         self.by_stem = {item.stem: item for item in sorted(items, key=lambda item: (len(item.joins), len(item.name)))}
 
@@ -72,8 +80,16 @@ class GroupBys:
         return found.at(grain)
 
     def resolve(self, typed: str, metrics: Iterable[str] = ()) -> Dimension:
-        if found := self.find(typed):
+        """Like `find`, but `week` is also `metric_time__week`, and a name that means nothing is refused."""
+        grain = _TIME_WORDS.get(typed.strip().lower())
+        if found := self.find(typed) or (grain and self.find(f"{METRIC_TIME}__{grain}")):
             return found
+        having = [each._metrics for each in self._each_alone if each.find(typed)]
+        lacking = [each._metrics for each in self._each_alone if each._metrics not in having]
+        if having and lacking:
+            raise InputError(
+                f"{typed} is a dimension of {' and '.join(having)}, but not of {' or '.join(lacking)}. Query them apart."
+            )
         names = [item.name for item in self.distinct()]
         grains = [item.at(grain).name for item in self.distinct() if item.grain for grain in GRAIN_DAYS]
         short = {item.short_name: item.name for item in self.distinct()}

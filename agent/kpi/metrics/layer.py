@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from kpi.errors import InputError
 from kpi.metrics import compiler, tables
+from kpi.metrics.caveats import caveats
 from kpi.metrics.dimensions import METRIC_TIME, Dimension, GroupBys
 from kpi.metrics.formula import Formula
 from kpi.metrics.inferred_units import infer_unit
@@ -42,6 +43,13 @@ class SemanticLayer:
     def query(self, query: MetricQuery) -> Table:
         """The values, cut off at the project's row limit."""
         return self._run(self.compile(query))
+
+    def caveats(self, query: MetricQuery) -> list[str]:
+        """What a reader of the values could mistake for a change: a day, week or window that is not whole."""
+        metrics = self._named(query.metrics)
+        by = [self.dimension(name, *metrics) for name in query.by]
+        windows = {each: self._semantics.facts(each).after for each in metrics if self._semantics.facts(each).converts}
+        return list(caveats(query.period, by, windows, self.project.settings))
 
     def compile_sql(self, metric_sql: str, params: Mapping[str, Value] | None = None) -> str:
         """Metric SQL as the warehouse's own SQL, with each `:name` bound to a value."""
@@ -159,7 +167,7 @@ class SemanticLayer:
         name, _, direction = typed.strip().lower().partition(" ")
         is_descending = name.startswith("-") or direction.strip() == "desc"
         name = name.removeprefix("-")
-        dimension = None if name in metrics else names.find(name)
+        dimension = None if name in metrics else by.get(name) or names.find(name)
         columns = [*by.values(), *metrics]
         if (dimension or name) not in columns or direction.strip() not in ("", "asc", "desc"):
             raise InputError(

@@ -22,7 +22,7 @@ from metricflow_semantics.model.semantics.element_filter import GroupByItemSetFi
 from metricflow_semantics.model.semantics.linkable_element_set_base import AnnotatedSpec
 
 from kpi.errors import InputError
-from kpi.metrics.definitions import Definitions, Json, filters_of
+from kpi.metrics.definitions import Definitions, Json, filters_of, offset_days
 from kpi.metrics.pruning import Bounds, bound_sources
 from kpi.metrics.weeks import start_weeks_on
 from kpi.warehouse.dialects import Dialect
@@ -32,6 +32,7 @@ for _package in ("metricflow", "metricflow_semantics", "metricflow_semantic_inte
 
 # MetricFlow numbers its aliases from shared counters.
 _WRITING = RLock()
+_STAND_IN = "kpi_stand_in_for_"
 
 
 class MetricFlow:
@@ -45,7 +46,11 @@ class MetricFlow:
         metrics = [
             each for one in (*definitions.metrics.values(), *hidden) for each in _with_two_sides(one, definitions)
         ]
-        manifest = {**definitions.manifest, "metrics": metrics}
+        double = self._renderer.expr_renderer.double_data_type
+        self._stand_ins = {
+            name: found for name in definitions.metrics if (found := _zero_without_rows(name, definitions, double))
+        }
+        manifest = {**definitions.manifest, "metrics": [*metrics, *self._stand_ins.values()]}
         with _explained("MetricFlow can't read the semantic layer, which `dbt parse` should also report"):
             self._lookup = SemanticManifestLookup(parse_manifest_from_dbt_generated_manifest(json.dumps(manifest)))
             self._engine = MetricFlowEngine(self._lookup, cast(SqlClient, client))
@@ -61,7 +66,7 @@ class MetricFlow:
 
     def sql(self, metrics: Sequence[str], by: Sequence[str], filters: Sequence[str], bounds: Bounds) -> str:
         request = MetricFlowQueryRequest.create(
-            metric_names=metrics,
+            metric_names=[_STAND_IN + name if name in self._stand_ins else name for name in metrics],
             group_by_names=by,
             where_constraints=filters,
             # The next level shares scans through CTEs, which DuckDB and Postgres then hold whole in memory.
@@ -71,7 +76,29 @@ class MetricFlow:
             plans = self._engine.explain(request).convert_to_execution_plan_result
         select: Any = plans.convert_to_sql_plan_result.sql_plan.render_node
         bounded = bound_sources(select, bounds, self._definitions, self._renderer.expr_renderer)
-        return str(bounded.accept(self._renderer).sql)
+        return str(bounded.accept(self._renderer).sql).replace(_STAND_IN, "")
+
+
+def _zero_without_rows(name: str, definitions: Definitions, double: str) -> Json | None:
+    """A stand-in for a ratio that is zero, where MetricFlow's is NULL, when only its denominator has rows.
+
+    Metrics that are built on the ratio still use the original, so no other value changes.
+    """
+    metric = definitions.metric(name)
+    if metric["type"] != "ratio":
+        return None
+    sides = definitions.inputs(name)
+    if definitions.metric(sides[0]["name"])["type"] != "simple" or offset_days(sides[0]) != 0:
+        return None
+    top, bottom = (definitions.aggregations(side["name"])[0].filtered(filters_of(side)) for side in sides)
+    adds_up = top.agg in ("sum", "sum_boolean", "count", "count_distinct") and not top.non_additive_dimension
+    if not adds_up or (top.semantic_model, top.filters) == (bottom.semantic_model, bottom.filters):
+        return None
+    params = {
+        "expr": f"CAST(COALESCE(numerator, 0) AS {double}) / CAST(NULLIF(denominator, 0) AS {double})",
+        "metrics": [sides[0] | {"alias": "numerator"}, sides[1] | {"alias": "denominator"}],
+    }
+    return metric | {"name": _STAND_IN + name, "type": "derived", "type_params": params}
 
 
 def _with_two_sides(metric: Json, definitions: Definitions) -> list[Json]:

@@ -90,7 +90,8 @@ class Semantics:
         common = {item.stem: item for item in first.items}
         for facts in others:
             common = {item.stem: _shared(common[item.stem], item) for item in facts.items if item.stem in common}
-        return GroupBys(self._owners(metrics), common.values(), first.custom_grains)
+        each_alone = [self.group_bys([metric]) for metric in metrics] if others else []
+        return GroupBys(self._owners(metrics), common.values(), first.custom_grains, each_alone)
 
     def holds_pii(self, model: str | None, words: Iterable[str]) -> bool:
         """Asked afresh each time, since an annotation on a column changes no metric's fingerprint."""

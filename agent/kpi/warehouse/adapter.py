@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from threading import Event, Lock
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kpi.errors import KpiError
 from kpi.project import Project
@@ -19,22 +19,6 @@ from kpi.warehouse.engine import QueryCancelledError, QueryTimeout, WarehouseErr
 from kpi.warehouse.profile import Profile
 from kpi.warehouse.table import Arrays, Table, arrays_of
 
-if TYPE_CHECKING:
-    from kpi.settings import Settings
-
-# What is sent before each query. Where it opens a transaction, that is rolled back afterwards.
-_PREAMBLES = {
-    "postgres": (
-        "BEGIN READ ONLY",
-        "SET LOCAL statement_timeout = {milliseconds}",
-        "SET LOCAL TIME ZONE {zone}",
-        "SET LOCAL standard_conforming_strings = on",
-    ),
-    "redshift": ("BEGIN READ ONLY", "SET statement_timeout = {milliseconds}", "SET timezone = {zone}"),
-    "snowflake": ("ALTER SESSION SET STATEMENT_TIMEOUT_IN_SECONDS = {seconds}, TIMEZONE = {zone}",),
-    "trino": ("SET SESSION query_max_run_time = '{seconds}s'", "SET TIME ZONE {zone}"),
-    "vertica": ("SET SESSION RUNTIMECAP '{seconds} seconds'", "SET TIME ZONE TO {zone}"),
-}
 # How long the server's own time limit gets to act before the query is cancelled from here.
 _GRACE_SECONDS = 1
 
@@ -42,7 +26,8 @@ _GRACE_SECONDS = 1
 class Adapter:
     bytes_billed = None
 
-    def __init__(self, project: Project, profile: Profile, settings: "Settings") -> None:
+    def __init__(self, project: Project, profile: Profile, spent: int) -> None:
+        settings = project.settings
         self._profile, self._syntax = profile, dialect_of(profile.adapter)
         self._seconds = settings.limits.query_seconds
         self._preamble = [
@@ -51,7 +36,7 @@ class Adapter:
                 milliseconds=math.ceil(self._seconds * 1000),
                 zone=self._syntax.literal(settings.timezone),
             )
-            for each in _PREAMBLES.get(profile.adapter, ())
+            for each in self._syntax.preamble
         ]
         config = SimpleNamespace(
             credentials=adapter_credentials(profile, project.root),
@@ -139,7 +124,7 @@ class Adapter:
                 sql = f"FETCH {max_rows + 1} FROM kpi_rows"
             cursor = self._execute(sql)
             columns = [str(column[0]) for column in cursor.description]
-            if self._profile.adapter == "snowflake":
+            if self._syntax.capitals:
                 columns = [name.lower() if name.isupper() else name for name in columns]
             return columns, list(cursor.fetchall() if max_rows is None else cursor.fetchmany(max_rows + 1))
         finally:

@@ -9,12 +9,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from threading import Event
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from dbt.adapters.bigquery.credentials import create_google_credentials
 from google.api_core.client_info import ClientInfo
 from google.api_core.client_options import ClientOptions
-from google.api_core.exceptions import GoogleAPICallError, GoogleAPIError
+from google.api_core.exceptions import Conflict, GoogleAPICallError, GoogleAPIError
 from google.auth.exceptions import GoogleAuthError
 from google.cloud import bigquery
 
@@ -26,9 +26,6 @@ from kpi.warehouse.engine import OverBudgetError, QueryCancelledError, QueryTime
 from kpi.warehouse.profile import Profile
 from kpi.warehouse.table import Arrays, Table, arrays_of
 
-if TYPE_CHECKING:
-    from kpi.settings import Settings
-
 _Result = TypeVar("_Result")
 _REQUEST_SECONDS = 20
 _ADVICE = {
@@ -38,9 +35,14 @@ _ADVICE = {
 }
 
 
+class _DryRun(NamedTuple):
+    scanned: int | None = None
+    location: str | None = None
+
+
 class BigQuery:
-    def __init__(self, project: Project, profile: Profile, settings: "Settings", spent: int = 0) -> None:
-        limits = settings.limits
+    def __init__(self, project: Project, profile: Profile, spent: int) -> None:
+        settings, limits = project.settings, project.settings.limits
         self._profile = credentials = adapter_credentials(profile, project.root)
         self._budget = Budget(
             limits.bytes_per_query, limits.bytes_per_diagnosis, credentials.maximum_bytes_billed, spent
@@ -55,7 +57,7 @@ class BigQuery:
         }
         patience = min(self._seconds, _REQUEST_SECONDS)
         self._request: dict[str, Any] = {"retry": bigquery.DEFAULT_RETRY.with_timeout(patience), "timeout": patience}
-        self._estimates: dict[str, int | None] = {}
+        self._dry_runs: dict[str, _DryRun] = {}
         self._stops: set[Event] = set()
         try:
             # Not dbt's own client, which would start an interactive gcloud login in the middle of a command.
@@ -93,15 +95,9 @@ class BigQuery:
         return arrays_of(table), replace(table, rows=[])
 
     def estimate(self, sql: str) -> int | None:
-        if sql not in self._estimates:
-            # With the cache on, a dry run of a cached query says that it is free.
-            config = self._config(dry_run=True, use_query_cache=False)
-            with _explained():
-                job = self._client.query(sql, config, job_retry=None, **self._request)
-            if job.statement_type not in (None, "SELECT"):
-                raise KpiError(f"kpi only reads, so it did not run this {job.statement_type} statement.")
-            self._estimates[sql] = job.total_bytes_processed
-        return self._estimates[sql]
+        if sql not in self._dry_runs:
+            self._dry_runs[sql] = self._dry_run(sql)
+        return self._dry_runs[sql].scanned
 
     def preview(self, relation: str, rows: int) -> Table | None:
         started = time.perf_counter()
@@ -136,16 +132,32 @@ class BigQuery:
         finally:
             pool.shutdown(cancel_futures=True)
 
+    def _dry_run(self, sql: str) -> _DryRun:
+        # With the cache on, a dry run of a cached query says that it is free.
+        config = self._config(dry_run=True, use_query_cache=False)
+        try:
+            with _explained():
+                job = self._client.query(sql, config, job_retry=None, **self._request)
+        except WarehouseError as error:
+            # The emulator has no dry runs, and no time zones either. The job still carries its byte limit.
+            if self._profile.api_endpoint and re.match(r"Not supported\b.*\bdry.run", error.said):
+                self._timezone = "UTC"
+                return _DryRun()
+            raise
+        if job.statement_type not in (None, "SELECT"):
+            raise KpiError(f"kpi only reads, so it did not run this {job.statement_type} statement.")
+        return _DryRun(job.total_bytes_processed, job.location)
+
     def _run(self, sql: str, cap: int, max_rows: int | None, stop: Event) -> Table:
         if stop.is_set():
             raise QueryCancelledError
         started = time.perf_counter()
         config = self._config(maximum_bytes_billed=cap, job_timeout_ms=max(round(self._seconds * 1000), 1))
         # With a name of our own, a job can be cancelled even if the answer to its creation is lost.
-        job_id, job = f"kpi_{os.urandom(16).hex()}", None
+        job_id, job, dry_run = f"kpi_{os.urandom(16).hex()}", None, self._dry_runs[sql]
         try:
             with _explained():
-                job = self._client.query(sql, config, job_id=job_id, job_retry=None, **self._request)
+                job = self._start(sql, config, job_id, dry_run.location)
                 self._await(job, started + self._seconds, stop)
                 billed = job.total_bytes_billed or 0
                 self._budget.spend(billed)
@@ -157,12 +169,19 @@ class BigQuery:
                 fetched = [tuple(row) for row in result]
         except BaseException:
             if job is None or job.state != "DONE":
-                self._abandon(job_id, job and job.location)
+                self._abandon(job_id, job.location if job else dry_run.location)
                 # A cancelled job may still be billed in full.
-                self._budget.spend((self._estimates[sql] or 0) if job else 0)
+                self._budget.spend((dry_run.scanned or 0) if job else 0)
             raise
         columns = [field.name for field in result.schema]
         return Table.of(columns, fetched, max_rows, sql, time.perf_counter() - started, billed)
+
+    def _start(self, sql: str, config: bigquery.QueryJobConfig, job_id: str, location: str | None) -> Any:
+        try:
+            return self._client.query(sql, config, job_id=job_id, location=location, job_retry=None, **self._request)
+        except Conflict:
+            # The client sent the request again after losing the answer, and the first had made the job.
+            return self._client.get_job(job_id, location=location, **self._request)
 
     def _await(self, job: Any, deadline: float, stop: Event) -> None:
         pause = 0.05

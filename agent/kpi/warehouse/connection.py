@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from importlib import import_module
 from threading import Lock
 
 from kpi.project import Project
@@ -97,18 +98,9 @@ class Warehouse:
             raise WarehouseError(error.engine, _without_values(error.said), error.advice) from None
 
     def _connect(self) -> Engine:
-        title, settings = self.syntax.title, self.project.settings
-        if title == "DuckDB":
-            from kpi.warehouse.duckdb import DuckDB
-
-            return DuckDB(self.project.root, self.profile, settings)
-        if title == "BigQuery":
-            from kpi.warehouse.bigquery import BigQuery
-
-            return BigQuery(self.project, self.profile, settings, self._billed_before or 0)
-        from kpi.warehouse.adapter import Adapter
-
-        return Adapter(self.project, self.profile, settings)
+        module, _, name = self.syntax.engine.partition(".")
+        kind: type[Engine] = getattr(import_module(f"kpi.warehouse.{module}"), name)
+        return kind(self.project, self.profile, self._billed_before or 0)
 
 
 def open_warehouse(project: Project) -> Warehouse:

@@ -1,6 +1,7 @@
 """The warehouses that MetricFlow writes SQL for, and how each one spells a name and a value."""
 
 import math
+import re
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -17,9 +18,17 @@ class Dialect:
     name_quote: str = '"'
     typed_dates: bool = False
     """Whether text must be made a date before it is compared with one."""
+    capitals: bool = False
+    """Whether a name without quotes, as MetricFlow writes them, is kept in capitals."""
+    engine: str = "adapter.Adapter"
+    """The module and class in `kpi.warehouse` that runs its queries."""
+    preamble: tuple[str, ...] = ()
+    """What the adapter sends before each query. Where it opens a transaction, that is rolled back afterwards."""
 
     def name(self, name: str) -> str:
         quote = self.name_quote
+        if self.capitals and re.fullmatch(r"[a-z_][a-z0-9_]*", name):
+            name = name.upper()
         if self.sqlglot in ("bigquery", "clickhouse"):
             return quote + name.replace("\\", "\\\\").replace(quote, f"\\{quote}") + quote
         return quote + name.replace(quote, quote * 2) + quote
@@ -48,16 +57,59 @@ class Dialect:
 
 
 DIALECTS = {
-    "duckdb": Dialect("DuckDB", "duckdb", "duckdb_renderer.DuckDbSqlPlanRenderer"),
-    "bigquery": Dialect("BigQuery", "bigquery", "big_query.BigQuerySqlPlanRenderer", True, "`"),
-    "postgres": Dialect("Postgres", "postgres", "postgres.PostgresSQLSqlPlanRenderer"),
-    "redshift": Dialect("Redshift", "redshift", "redshift.RedshiftSqlPlanRenderer", True),
-    "snowflake": Dialect("Snowflake", "snowflake", "snowflake.SnowflakeSqlPlanRenderer", True),
-    "databricks": Dialect("Databricks", "databricks", "databricks.DatabricksSqlPlanRenderer", True, "`"),
-    "trino": Dialect("Trino", "trino", "trino.TrinoSqlPlanRenderer", typed_dates=True),
+    "duckdb": Dialect("DuckDB", "duckdb", "duckdb_renderer.DuckDbSqlPlanRenderer", engine="duckdb.DuckDB"),
+    "bigquery": Dialect(
+        "BigQuery",
+        "bigquery",
+        "big_query.BigQuerySqlPlanRenderer",
+        backslash_escapes=True,
+        name_quote="`",
+        engine="bigquery.BigQuery",
+    ),
+    "postgres": Dialect(
+        "Postgres",
+        "postgres",
+        "postgres.PostgresSQLSqlPlanRenderer",
+        preamble=(
+            "BEGIN READ ONLY",
+            "SET LOCAL statement_timeout = {milliseconds}",
+            "SET LOCAL TIME ZONE {zone}",
+            "SET LOCAL standard_conforming_strings = on",
+        ),
+    ),
+    "redshift": Dialect(
+        "Redshift",
+        "redshift",
+        "redshift.RedshiftSqlPlanRenderer",
+        backslash_escapes=True,
+        preamble=("BEGIN READ ONLY", "SET statement_timeout = {milliseconds}", "SET timezone = {zone}"),
+    ),
+    "snowflake": Dialect(
+        "Snowflake",
+        "snowflake",
+        "snowflake.SnowflakeSqlPlanRenderer",
+        backslash_escapes=True,
+        capitals=True,
+        preamble=("ALTER SESSION SET STATEMENT_TIMEOUT_IN_SECONDS = {seconds}, TIMEZONE = {zone}",),
+    ),
+    "databricks": Dialect(
+        "Databricks", "databricks", "databricks.DatabricksSqlPlanRenderer", backslash_escapes=True, name_quote="`"
+    ),
+    "trino": Dialect(
+        "Trino",
+        "trino",
+        "trino.TrinoSqlPlanRenderer",
+        typed_dates=True,
+        preamble=("SET SESSION query_max_run_time = '{seconds}s'", "SET TIME ZONE {zone}"),
+    ),
     "athena": Dialect("Athena", "trino", "athena.AthenaSqlPlanRenderer", typed_dates=True),
-    "clickhouse": Dialect("ClickHouse", "clickhouse", "clickhouse.ClickHouseSqlPlanRenderer", True),
-    "vertica": Dialect("Vertica", "postgres", "vertica.VerticaSqlPlanRenderer"),
+    "clickhouse": Dialect("ClickHouse", "clickhouse", "clickhouse.ClickHouseSqlPlanRenderer", backslash_escapes=True),
+    "vertica": Dialect(
+        "Vertica",
+        "postgres",
+        "vertica.VerticaSqlPlanRenderer",
+        preamble=("SET SESSION RUNTIMECAP '{seconds} seconds'", "SET TIME ZONE TO {zone}"),
+    ),
 }
 """By dbt adapter type. A title is MetricFlow's name for the engine."""
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from kpi.errors import KpiError
+from kpi.project import Project
 from kpi.warehouse.dialects import DIALECTS
 from kpi.warehouse.engine import QueryCancelledError, QueryTimeout, WarehouseError
 from kpi.warehouse.profile import Profile
@@ -32,8 +33,8 @@ _OPENING = Lock()
 class DuckDB:
     bytes_billed = None
 
-    def __init__(self, root: Path, profile: Profile, settings: "Settings") -> None:
-        self._root = root
+    def __init__(self, project: Project, profile: Profile, spent: int) -> None:
+        self._root, settings = project.root, project.settings
         self._seconds = settings.limits.query_seconds
         self._busy = Lock()
         with _OPENING:
@@ -145,17 +146,21 @@ class DuckDB:
             options = {key: attachment.get(key) for key in ("type", "secret")} | (attachment.get("options") or {})
             alias = f" AS {attachment['alias']}" if attachment.get("alias") else ""
             path = _SYNTAX.literal(self._located(attachment["path"]))
-            yield f"ATTACH IF NOT EXISTS {path}{alias} ({_options(options | {'read_only': True})})"
+            yield f"ATTACH IF NOT EXISTS {path}{alias} ({_options(options | {'read_only': True}, quotes_kept=True)})"
 
     def _located(self, path: object) -> str:
         is_file = not _REMOTE.match(str(path)) and not re.match(r"\w+=", str(path))
         return str(self._root / Path(str(path)).expanduser()) if is_file else str(path)
 
 
-def _options(options: dict[str, Any]) -> str:
+def _options(options: dict[str, Any], *, quotes_kept: bool = False) -> str:
+    """dbt lets the value of an attachment's option come with its own quotes."""
+
     def spelt(key: str, value: Any) -> str:
         if key in ("type", "provider", "secret"):
             return str(value)
+        if isinstance(value, str) and re.fullmatch(r"'.*'", value) and quotes_kept:
+            return value
         if isinstance(value, dict):
             return "MAP {" + ", ".join(f"{spelt('', name)}: {spelt('', each)}" for name, each in value.items()) + "}"
         if isinstance(value, list):

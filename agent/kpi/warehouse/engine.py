@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from kpi.errors import KpiError
+from kpi.project import Project
+from kpi.warehouse.profile import Profile
 from kpi.warehouse.table import Arrays, Table
 
 
@@ -35,6 +37,9 @@ class OverBudgetError(KpiError):
 
 
 class Engine(Protocol):
+    def __init__(self, project: Project, profile: Profile, spent: int) -> None:
+        """Connect. `spent` is what earlier connections of the same command were billed, in bytes."""
+
     @property
     def bytes_billed(self) -> int | None: ...
 

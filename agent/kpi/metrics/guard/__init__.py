@@ -35,6 +35,8 @@ def checked_condition(sql: str, dialect: str) -> exp.Expr:
     condition = parse_one(words[1] if len(words) == 2 and words[0].lower() == "where" else sql, dialect)
     if not isinstance(condition, exp.Condition) or isinstance(condition, exp.Literal):
         raise InputError("A filter is one SQL condition on dimensions, as in DIMENSION = 'value'.")
+    if any(call.name.lower() in ("dimension", "timedimension", "entity") for call in condition.find_all(exp.Anonymous)):
+        raise InputError("Name dimensions plainly, without Jinja, as in DIMENSION = 'value'.")
     bind_parameters(condition, {})
     _check(
         exp.Select(

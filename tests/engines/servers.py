@@ -1,0 +1,75 @@
+"""PostgreSQL and the BigQuery emulator on loopback. Each gives the variables that point the demo's profile at it."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def postgres():
+    programs = next(iter(sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)), None)
+    initdb = Path(shutil.which("initdb", path=programs) or _program("initdb", "Install PostgreSQL."))
+    # PostgreSQL refuses to run as root.
+    user = "postgres" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+        options = ["--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"]
+        subprocess.run([initdb, *options, folder], user=user, cwd=folder, check=True, capture_output=True)
+        port = _free_port()
+        settings = ["unix_socket_directories=", "fsync=off", "wal_level=minimal", "max_wal_senders=0", "jit=off"]
+        command = [initdb.with_name("postgres"), "-D", folder, "-h", "127.0.0.1", "-p", port]
+        command += [f"--{each}" for each in (*settings, "work_mem=64MB")]
+        is_ready = [initdb.with_name("pg_isready"), "-q", "-h", "127.0.0.1", "-p", port]
+        with _serving(command, lambda: subprocess.run(is_ready).returncode == 0, user=user, cwd=folder):
+            yield {"KPI_DEMO_PG_HOST": "127.0.0.1", "KPI_DEMO_PG_PORT": port}
+
+
+@contextmanager
+def bigquery():
+    port = _free_port()
+    crucible = _program("crucible", "Install crucible-emulator[server]==0.1.0a2 in an environment of its own.")
+
+    def is_ready():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", int(port))) == 0
+
+    with _serving([crucible, "serve", "--dialect", "bigquery", "--host", "127.0.0.1", "--port", port], is_ready):
+        yield {"KPI_DEMO_BQ_ENDPOINT": f"http://127.0.0.1:{port}"}
+
+
+@contextmanager
+def _serving(command, is_ready, **options):
+    with tempfile.TemporaryFile("w+") as log, subprocess.Popen(command, stdout=log, stderr=log, **options) as server:
+        try:
+            deadline = time.monotonic() + 120
+            while not is_ready():
+                if server.poll() is not None or time.monotonic() > deadline:
+                    log.seek(0)
+                    raise RuntimeError(f"{command[0]} did not start:\n{log.read()}")
+                time.sleep(0.1)
+            yield
+        finally:
+            server.send_signal(signal.SIGINT)
+            try:
+                server.wait(10)
+            except subprocess.TimeoutExpired:
+                server.kill()
+
+
+def _program(name, advice):
+    if found := shutil.which(name):
+        return found
+    raise RuntimeError(f"{name} is not on PATH. {advice}")
+
+
+def _free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return str(probe.getsockname()[1])
