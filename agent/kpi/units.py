@@ -58,7 +58,7 @@ def percent(share: float | None, *, signed: bool = False) -> str:
     """A share or a relative change: `90%`, `-4.2%`."""
     if share is None:
         return NO_VALUE
-    return f"{share:{'+' if signed else ''},.{1 if 0 < abs(share) < 0.0995 else 0}%}"
+    return f"{share:{'+' if signed else ''}z,.{1 if 0 < abs(share) < 0.0995 else 0}%}"
 
 
 def _digits(value: float) -> str:

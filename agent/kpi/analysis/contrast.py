@@ -52,6 +52,28 @@ def proportional(sides: Sides, weights: Floats, dispersion: float) -> Contrast:
     return Contrast(np.sign(sides.amount - due) * np.sqrt(2 * np.maximum(deviance, 0)), due * (1 - share))
 
 
+def bounded(sides: Sides, weights: Floats, dispersion: float) -> Contrast:
+    """For rates that can't pass 1: the same, from the usual odds ratio, since 60% can't double as 2% can."""
+    both = sides.exposure + sides.rest_exposure
+    misses, rest_misses = sides.exposure - sides.amount, sides.rest_exposure - sides.rest_amount
+    own = divide((weights * sides.exposure).sum(1), (weights * both).sum(1), 0.0)
+    prior = dispersion / 2 * own * (1 - own)
+    odds = divide(
+        (weights * divide(sides.amount * rest_misses, both, 0.0)).sum(1) + prior,
+        (weights * divide(sides.rest_amount * misses, both, 0.0)).sum(1) + prior,
+        1.0,
+    )[:, None]
+    # The amount that gives those odds, with the block's totals as they are, is the root of a quadratic.
+    total = sides.amount + sides.rest_amount
+    linear, constant = both + (odds - 1) * (sides.exposure + total), odds * sides.exposure * total
+    due = divide(2 * constant, linear + np.sqrt(np.maximum(linear**2 - 4 * (odds - 1) * constant, 0)), 0.0)
+    dues = due, total - due, sides.exposure - due, sides.rest_exposure - total + due
+    deviance = np.sum(list(map(_surprise, (sides.amount, sides.rest_amount, misses, rest_misses), dues)), axis=0)
+    information = 1 / np.sum([1 / np.maximum(each, _TINY) for each in dues], axis=0)
+    residual = np.sign(sides.amount - due) * np.sqrt(2 * np.maximum(deviance, 0))
+    return Contrast(residual, np.where(information > 1e-9, information, 0.0))
+
+
 def additive(sides: Sides, weights: Floats, dispersion: float) -> Contrast:
     """For amounts of either sign: the difference of the two sides' means, less its usual value."""
     information = divide(sides.exposure * sides.rest_exposure, sides.exposure + sides.rest_exposure, 0.0)

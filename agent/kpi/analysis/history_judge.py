@@ -18,6 +18,7 @@ _CANDIDATES = 200
 _GATE_NATS = 2.0
 """What a segment's own history must say for it, beyond the penalty for the search."""
 _STORM_DEVIATIONS = 2.5
+_RARER = 1.1
 
 
 class HistoryJudge:
@@ -39,7 +40,7 @@ class HistoryJudge:
         if self.weight:
             shares = self.weight.sides(cuboid, remaining)
             evidence += self._weigh(self.weight, cuboid, shares, False) * self._mix_matters(sides)
-        return evidence * self.can_name(cuboid)
+        return np.where(self.can_name(cuboid), evidence, 0.0)
 
     def can_name(self, cuboid: Cuboid) -> Mask:
         if cuboid not in self._nameable:
@@ -53,6 +54,14 @@ class HistoryJudge:
         """The direction in which one segment's own measure left its usual range, without a search's penalty."""
         reading = self.measure.read(cuboid, self.measure.sides(cuboid, remaining), np.array([segment]))
         return 0 if abs(reading.z[0]) < _STORM_DEVIATIONS else 1 if reading.z[0] > 0 else -1
+
+    def is_routine(self, cuboid: Cuboid, segment: int, remaining: Mask) -> bool:
+        """Whether most weeks have a segment of this cuboid that stands out as much, as aircraft come and go."""
+        for measure in filter(None, (self.measure, self.weight)):
+            (z,) = np.abs(measure.read(cuboid, measure.sides(cuboid, remaining), np.array([segment])).z)
+            if z**2 / 2 > self._lattice.penalty(cuboid) and z > _RARER * measure.routine_z(cuboid, remaining):
+                return False
+        return True
 
     def _weigh(self, measure: Measure, cuboid: Cuboid, sides: Sides, stormy: bool) -> Floats:
         evidence, penalty = np.zeros(cuboid.size), self._lattice.penalty(cuboid)

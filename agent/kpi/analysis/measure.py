@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpi.analysis.contrast import Contrast, Sides, additive, proportional
+from kpi.analysis.contrast import Contrast, Sides, additive, bounded, proportional
 from kpi.analysis.lattice import Cuboid
 from kpi.analysis.robust import OUTLIER_DEVIATIONS, Floats, Mask, as_normal, divide, mean, median, spread
 
@@ -12,6 +12,7 @@ _PEERS = 50
 _PRIOR_FREEDOM = 10
 _LEAST_RELATIVE_SPREAD = 0.015
 _SETTLED_BLOCKS = 4
+_REHEARSALS = 4
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ class Measure:
             exposure = np.repeat(np.abs(amount).mean(1, keepdims=True), amount.shape[1], axis=1)
         self._leaves = np.asfortranarray(amount if exposure is None else np.hstack([amount, exposure]))
         self._width = amount.shape[1]
-        self._compare = additive if self.signed else proportional
+        self._bounded = exposure is not None and not self.signed and _is_proportion(amount, exposure)
+        self._compare = additive if self.signed else bounded if self._bounded else proportional
         self._totals: dict[Cuboid, tuple[Mask, Floats]] = {}
         self._spreads: dict[Cuboid, float] = {}
         self.dispersion = self._leaf_dispersion()
@@ -99,6 +101,17 @@ class Measure:
             rest_change=self._change(sides.rest_amount, sides.rest_exposure, weights),
             is_new=self._is_new(contrast),
         )
+
+    def routine_z(self, cuboid: Cuboid, remaining: Mask) -> float:
+        """How far out the cuboid's most unusual segment stands in an ordinary block, tested as the period is."""
+        sides, tops = self.sides(cuboid, remaining), []
+        first = 1 + self.blocks.anchored
+        for back in range(first, min(first + _REHEARSALS, self._width - _SETTLED_BLOCKS)):
+            earlier = Sides(*(np.pad(each[:, back:], ((0, 0), (0, back))) for each in vars(sides).values()))
+            reading = self.read(cuboid, earlier, np.argsort(-self.rough_gain(earlier), kind="stable")[:_PEERS])
+            tops.append(float(np.nan_to_num(np.abs(reading.z) * reading.is_new).max()))
+        # The largest may be an incident.
+        return sorted(tops)[-2] if len(tops) > 1 else 0.0
 
     def rough_gain(self, sides: Sides) -> Floats:
         """Much cheaper than `read`, as it pools the earlier blocks and keeps their outliers."""
@@ -164,7 +177,11 @@ class Measure:
         due = self._due(self._usual(amount, exposure, weights)) * exposure[:, 0]
         if self.signed:
             return np.nan_to_num(divide(amount[:, 0] - due, exposure[:, 0]))
-        return np.nan_to_num(np.log((amount[:, 0] + self.dispersion / 2) / (due + self.dispersion / 2)))
+        half = self.dispersion / 2
+        change = np.log((amount[:, 0] + half) / (due + half))
+        if self._bounded:
+            change -= np.log((exposure[:, 0] - amount[:, 0] + half) / (np.maximum(exposure[:, 0] - due, 0) + half))
+        return np.nan_to_num(change)
 
     def _spread_between(self, cuboid: Cuboid, sides: Sides) -> float:
         """The variance per unit of information that the cuboid's larger segments show beyond sampling."""
@@ -184,7 +201,8 @@ class Measure:
             squares = divide((amount - exposure * (common + usual)) ** 2, exposure)
         else:
             due = exposure * common * divide(amount.sum(1), (exposure * common).sum(1), 0.0)[:, None]
-            squares = divide((amount - due) ** 2, due)
+            room = np.clip(1 - divide(due, exposure, 0.0), 0, 1) if self._bounded else 1.0
+            squares = divide((amount - due) ** 2, due * room)
         blocks = (~np.isnan(squares)).sum(1)
         by_leaf = divide(np.nansum(squares, 1), np.maximum(blocks - 1, 0))
         by_leaf = by_leaf[~np.isnan(by_leaf)]
@@ -193,3 +211,8 @@ class Measure:
         if not len(by_leaf):
             return max(least, 1.0)
         return max(float(np.minimum(by_leaf, np.quantile(by_leaf, 0.9)).mean()), least)
+
+
+def _is_proportion(amount: Floats, exposure: Floats) -> bool:
+    """Whether the amounts count some of the things that the exposures count."""
+    return bool((amount <= exposure).all() and (amount % 1 == 0).all() and (exposure % 1 == 0).all())

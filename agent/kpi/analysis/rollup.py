@@ -13,6 +13,7 @@ from kpi.analysis.search import Found
 _FEWEST_MEMBERS = 3
 _COVER_FOR_TWO = 0.6
 _LARGEST_PARENT = 0.6
+_FAR_FURTHER = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,9 @@ def _best_parent(lattice: Lattice, judge: HistoryJudge, causes: list[Cause], siz
         return -len(families[key]), float(size[key[0].index == key[1]].sum()), len(key[0].dimensions)
 
     for cuboid, segment, direction in sorted((key for key in families if len(families[key]) > 1), key=simplest):
-        members = families[cuboid, segment, direction]
+        members = _alike(judge, families[cuboid, segment, direction], size)
+        if len(members) < 2:
+            continue
         claimed = np.logical_or.reduce([member.leaves for member in members])
         leaves = (cuboid.index == segment) & (unclaimed | claimed)
         covered = size[claimed].sum() >= _COVER_FOR_TWO * size[leaves].sum()
@@ -64,3 +67,12 @@ def _best_parent(lattice: Lattice, judge: HistoryJudge, causes: list[Cause], siz
             codes = lattice.codes[cuboid.example[segment], list(cuboid.dimensions)]
             return Cause(cuboid.dimensions, tuple(codes.tolist()), leaves, tuple(members))
     return None
+
+
+def _alike(judge: HistoryJudge, members: list[Cause], size: np.ndarray) -> list[Cause]:
+    """Without a member that went far further than the others and outweighs them all: it is a story of its own."""
+    changes = np.abs([judge.measure.change_of(each.leaves) for each in members])
+    weights = np.minimum(changes, 1) * [size[each.leaves].sum() for each in members]
+    top = int(weights.argmax())
+    apart = weights[top] > weights.sum() / 2 and changes[top] > _FAR_FURTHER * np.median(np.delete(changes, top))
+    return [each for at, each in enumerate(members) if at != top or not apart]

@@ -17,12 +17,13 @@ from kpi.diagnosis.cube import Cube
 from kpi.diagnosis.cube_sql import is_weighted
 from kpi.diagnosis.movement import Movement, known
 from kpi.diagnosis.result import DrillStep, Driver
-from kpi.segment import Segment
+from kpi.segment import Segment, Value
 
 MOST_DRIVERS = 8
 _MOST_FOUND = 20
 _SATURATED = 0.99
 _FEWEST_ROWS = 20
+_LEAST_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,10 @@ def break_down(cube: Cube, movement: Movement, label: Callable[[Segment], str]) 
     causes = roll_up(lattice, judge, search(lattice, judge, limit=_MOST_FOUND), sheet.size)
     causes += _last_standing(lattice, judge, causes, sheet)
     sheet.judge = judge
+    sheet.unclaimed = ~np.logical_or.reduce([np.zeros(lattice.leaves, bool), *(cause.leaves for cause in causes)])
     first = sheet.drivers([cause.leaves for cause in causes])
-    order = sorted(range(len(causes)), key=lambda at: -abs(first[at].contribution))[:MOST_DRIVERS]
-    causes = [causes[at] for at in order]
+    sized = sorted(zip(causes, (abs(each.contribution) for each in first), strict=True), key=lambda pair: -pair[1])
+    causes = [cause for cause, size in sized[:MOST_DRIVERS] if _worth_naming(lattice, sheet, movement, cause, size)]
     drivers = []
     for cause, driver in zip(causes, sheet.drivers([cause.leaves for cause in causes]), strict=True):
         segment = cube.segment(cause.dimensions, cause.codes)
@@ -71,6 +73,7 @@ class _Sheet:
     """The cube as one amount, or one ratio, whatever the metric's formula."""
 
     judge: HistoryJudge
+    unclaimed: Mask
 
     def __init__(self, cube: Cube, movement: Movement) -> None:
         self.cube, self._movement = cube, movement
@@ -176,6 +179,16 @@ def _slopes(evaluate: Callable[[Mapping[str, float]], Floats], parts: Mapping[st
     return slopes
 
 
+def _worth_naming(lattice: Lattice, sheet: _Sheet, movement: Movement, cause: Cause, size: float) -> bool:
+    """A segment too small to matter to the total must be a rare sight, and is left out beside a change that dwarfs it."""
+    if movement.moved and size < _LEAST_SHARE * abs(movement.gap) and movement.history.subject.over_time == "sum":
+        return False
+    cuboid = lattice.cuboid(cause.dimensions)
+    if size >= movement.usual_error or cause.members or not cuboid:
+        return True
+    return not sheet.judge.is_routine(cuboid, int(cuboid.index[cause.leaves.argmax()]), sheet.unclaimed | cause.leaves)
+
+
 def _last_standing(lattice: Lattice, judge: HistoryJudge, causes: list[Cause], sheet: _Sheet) -> list[Cause]:
     """When two halves cancel, the second has no rest left to be compared with."""
     if len(causes) != 1 or len(causes[0].dimensions) != 1:
@@ -192,7 +205,8 @@ def _last_standing(lattice: Lattice, judge: HistoryJudge, causes: list[Cause], s
 
 def _path(sheet: _Sheet, segment: Segment, driver: Driver, label: Callable[[Segment], str]) -> tuple[DrillStep, ...]:
     """From the whole to the driver, at each level by the dimension that leaves the most volume."""
-    steps, reached = [], {}
+    steps: list[DrillStep] = []
+    reached: dict[str, Value] = {}
     while len(reached) < len(segment):
         wider = [reached | {name: value} for name, value in segment.items() if name not in reached]
         reached = max(wider, key=lambda each: float(sheet.size[sheet.cube.leaves(each)].sum()))

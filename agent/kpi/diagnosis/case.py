@@ -67,7 +67,7 @@ class Case:
 
     @cached_property
     def dimensions(self) -> tuple[str, ...]:
-        """Those to search. Personal data is left out, since a diagnosis is forwarded, remembered and shown to models."""
+        """Those to search. Personal data is left out, since a diagnosis is forwarded, kept and shown to models."""
         skipped = {name.strip().lower() for name in self.observer.settings.diagnosis.skip_dimensions}
         every = self.workspace.metrics.dimensions(self.subject.metric)
         self.say.dimensions |= {each.name: each for each in every}
@@ -118,8 +118,14 @@ class Case:
     def onset(self) -> date | None:
         if self.settled and self.settled.onset:
             return self.settled.onset
-        movement = self.within(self.focus)
-        return movement.onset() if self.settled and movement.expected is not None else None
+        return self.cause.onset() if self.settled and self.cause.expected is not None else None
+
+    @cached_property
+    def cause(self) -> Movement:
+        """What moved in the segment of interest: the metric or, in a shift of mix, its denominator."""
+        movement, ratio = self.within(self.focus), self.history.series.ratio
+        is_mix = any(each.segment == self.focus and each.effect == "mix" for each in self.drivers)
+        return movement.of_part(ratio[1]) if ratio and self.focus and is_mix else movement
 
     def within(self, segment: Segment) -> Movement:
         return self.movements([replace(self.subject, segment=segment)])[0] if segment else self.movement

@@ -27,18 +27,16 @@ def conclude(case: Case) -> str:
     opening = "no_value" if movement.actual is None else "alone" if movement.expected is None else "compared"
     words["opening"] = say(f"conclusion.opening.{opening}", **words)
     asides = "".join(each.aside for each in case.findings)
+    form: str
     if settled:
-        form = settled.verdict if movement.moved or settled.verdict != "data_issue" else "data_caveat"
-        return _capitalised(say(f"conclusion.{form}", cause=settled.cause, asides=asides, **words))
-    if movement.actual is None:
+        words["cause"] = settled.cause
+        form = verdict_of(case) if movement.moved or settled.verdict != "data_issue" else "data_caveat"
+    elif movement.actual is None:
         form = "no_value"
     elif movement.expected is None or not movement.interval:
         form = "no_history"
     else:
         form = "no_change" if movement.interval[0] <= movement.actual <= movement.interval[1] else "borderline"
-    return _capitalised(say(f"conclusion.{form}", asides=asides, **words))
-
-
-def _capitalised(sentence: str) -> str:
-    """Unless it opens with an identifier, whose spelling matters."""
-    return sentence if "_" in sentence.split(" ")[0] else sentence[0].upper() + sentence[1:]
+    sentence = say(f"conclusion.{form}", asides=asides, **words)
+    # A metric with no label of its own opens the sentence by its name, whose spelling matters.
+    return sentence if case.label == case.subject.metric else sentence[0].upper() + sentence[1:]

@@ -51,7 +51,7 @@ def chart_points(case: Case) -> tuple[Point, ...]:
 
 def _recovery(case: Case) -> Period | None:
     """The first of three ordinary days after the period, where the data goes on that far."""
-    movement = case.within(case.focus)
+    movement = case.cause
     loaded = case.history.present[-1] + 1 if len(case.history.present) else 0
     after = np.abs(movement.daily_deviates()[movement.stop : loaded])
     for offset in range(len(after) - 2):
@@ -62,5 +62,5 @@ def _recovery(case: Case) -> Period | None:
 
 def _is_visible_daily(case: Case) -> bool:
     """A change that no single day shows can't be seen to end either."""
-    movement = case.within(case.focus)
+    movement = case.cause
     return bool((np.abs(movement.daily_deviates()[movement.start : movement.stop]) > 4).any())

@@ -76,7 +76,8 @@ class Movement:
         padded = np.concatenate([np.full(len(series), np.nan), fitted])[-len(series) :]
         if not self.baseline:
             return padded
-        forecast, chosen = (series.evaluate(each) for each in (series.over(expectation.span()), self.expected_parts))  # type: ignore[arg-type]
+        forecast = series.evaluate(series.over(expectation.span()))
+        chosen = series.evaluate({name: np.asarray(value) for name, value in self.expected_parts.items()})
         shifted: Floats = (
             padded + (chosen - forecast) / self._days_in_value if series.signed else padded * divide(chosen, forecast)
         )
@@ -100,6 +101,12 @@ class Movement:
         # A day on which nothing was due and nothing came says nothing of when a change began.
         deviates[(self.daily_expected == 0) & (self.history.series.daily == 0)] = np.nan
         return self.history.timeline.day(first + find_onset(deviates[first:], self.start - first, self.stop - first))
+
+    def of_part(self, name: str) -> "Movement":
+        """The movement of one part alone, such as the denominator."""
+        series = replace(self.history.series, parts={name: self.history.series.parts[name]}, ratio=None)
+        history = replace(self.history, series=replace(series, evaluate=lambda parts: parts[name]))
+        return measure_movement(history, self.period, self.baseline)
 
     def z_of_days(self, steps: np.ndarray) -> float:
         """How unusual some of the period's days are, taken together."""

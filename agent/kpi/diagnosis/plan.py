@@ -10,6 +10,7 @@ from kpi.diagnosis.result import Request
 from kpi.diagnosis.scope import Scope, language_for, resolve
 from kpi.diagnosis.wording import Wording
 from kpi.period import Period
+from kpi.warehouse.engine import readable_size
 from kpi.workspace import Workspace
 
 _CUBE_WEEKS = 12
@@ -21,6 +22,8 @@ class Estimate:
 
     plan: tuple[str, ...]
     scans: dict[str, int | None]
+    total: int | None
+    lines: tuple[str, ...]
 
 
 def describe_plan(observer: Observer, scope: Scope) -> tuple[str, ...]:
@@ -68,4 +71,9 @@ def estimate_cost(workspace: Workspace, request: Request) -> Estimate:
         blocks = [period, *filter(None, [scope.baseline]), earlier]
         wanted[say("purpose.cube")] = CubeSql(workspace, subject, names, blocks, ()).leaves()
     scans = {purpose: workspace.warehouse.estimate(sql) for purpose, sql in wanted.items()}
-    return Estimate(describe_plan(observer, scope), scans)
+    plan, sizes = describe_plan(observer, scope), {each: size for each, size in scans.items() if size is not None}
+    if not sizes:
+        return Estimate(plan, scans, None, (*plan, say("plan.free")))
+    total = sum(sizes.values())
+    lines = [say("plan.scan", purpose=purpose, size=readable_size(size)) for purpose, size in sizes.items()]
+    return Estimate(plan, scans, total, (*plan, *lines, say("plan.total", size=readable_size(total))))

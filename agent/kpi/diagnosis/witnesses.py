@@ -26,16 +26,20 @@ class Witness:
         return bool(np.all((values > 0) & (values >= self.movement.daily_expected[steps] / 2)))
 
 
-def hear_witnesses(case: Case, model: str, segment: Segment) -> tuple[Witness, ...]:
-    """The `check_with` metrics of a model's risks and the metric's `cross_check`, where they can see the segment."""
+def hear_witnesses(case: Case, model: str, segment: Segment, within: Segment | None = None) -> tuple[Witness, ...]:
+    """The `check_with` metrics of a model's risks and the metric's `cross_check`, where they can see the segment.
+
+    They are also kept to the values of `within` that they have.
+    """
     roles: dict[str, Role] = {risk.check_with: "check_with" for risk in case.catalog.risks(model) if risk.check_with}
     if case.scope.metric.cross_check:
         roles[case.scope.metric.cross_check] = "cross_check"
     subjects = [
         subject
         for name in roles
-        if (subject := case.subject_for(name, segment))
-        and (subject.segment, subject.where) == (segment, case.scope.where)
+        if (subject := case.subject_for(name, {**segment, **(within or {})}))
+        and segment.items() <= subject.segment.items()
+        and subject.where == case.scope.where
         and model not in subject.row_counts
     ]
     heard = zip(subjects, case.movements(subjects), strict=True)

@@ -20,6 +20,10 @@ class Wording(Phrases):
         super().__init__("kpi.diagnosis", language)
         self.dimensions: dict[str, Dimension] = {}
 
+    def __call__(self, key: str, /, **values: object) -> str:
+        """A name such as Acme Inc. at the end of a sentence lends it its own full stop."""
+        return re.sub(r"(?<=[^.])\.\.$", ".", super().__call__(key, **values))
+
     def label(self, metric: Metric) -> str:
         """The metric's label, or an alias in the reader's language when the label is in the other."""
         names = [name for name in (metric.label, *metric.aliases) if name]
@@ -55,7 +59,7 @@ class Wording(Phrases):
 
     def dimension(self, name: str) -> str:
         known = self.dimensions.get(name)
-        if known and known.label:
+        if known and known.label and known.label != known.short_name.replace("_", " "):
             return known.label
         entity, _, short = name.rpartition("__")
         entity = entity.rpartition("__")[2]

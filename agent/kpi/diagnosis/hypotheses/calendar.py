@@ -52,9 +52,8 @@ def _from_earlier_years(case: Case, season: Season, names: str) -> Finding:
     )
     share = percent(min(max(season.share, 0.0), 1.0))
     finding = say("calendar.earlier", years=years, share=share)
-    status = "supported" if season.accounts else "rejected"
     return Finding(
-        case.tested("calendar", "supported" if status == "supported" else "rejected", finding, case.movement.evidence),
+        case.tested("calendar", "supported" if season.accounts else "rejected", finding, case.movement.evidence),
         verdict="seasonal" if season.accounts else None,
         cause=say("calendar.cause_named" if names else "calendar.cause", holidays=names, years=years),
         arithmetic=(say("calendar.arithmetic", seasonal=case.unit.value(season.expected), share=share),),

@@ -1,5 +1,8 @@
 """A count collapsed while metrics from other pipelines held: it stopped being recorded, not happening."""
 
+import numpy as np
+
+from kpi.analysis.robust import mean
 from kpi.diagnosis.case import Case, Finding
 from kpi.diagnosis.evidence import cite
 from kpi.diagnosis.movement import Movement
@@ -23,12 +26,38 @@ def examine(case: Case) -> Finding | None:
     segments: list[Segment] = [{}, *(each.segment for each in case.drivers[:1])]
     for segment in segments:
         movement = case.within(segment)
-        fallen = [(left, part) for part in parts if (left := _left(movement, part)) is not None and left <= _COLLAPSED]
+        counted = [part for part in parts if _is_count(case, part) or _lost_rows(movement, part)]
+        lefts = [(_left(movement, part), part) for part in counted]
+        fallen = [(left, part) for left, part in lefts if left is not None and left <= _COLLAPSED]
         if fallen:
             left, part = min(fallen, key=lambda each: each[0])
             return _ask_witnesses(case, movement, part, left)
     evidence = cite(*(case.within(segment).evidence for segment in segments))
     return Finding(case.tested("collapse", "rejected", say("collapse.none"), evidence))
+
+
+def _is_count(case: Case, part: Part) -> bool:
+    """An amount of money can fall by a price, so it is suspect only with its rows. A sum of daily counts is a count."""
+    values = case.history.series.parts[part.name]
+    is_money = part.metric is not None and case.workspace.metrics.unit(part.metric).kind == "currency"
+    return part.counts or (not is_money and bool((np.nan_to_num(values) % 1 == 0).all()))
+
+
+def _lost_rows(movement: Movement, part: Part) -> bool:
+    rows, cycle = movement.history.rows[part.model], movement.history.timeline.cycle
+    before = rows[max(movement.start - 4 * cycle, 0) : movement.start]
+    return bool(mean(rows[movement.start : movement.stop]) < 0.6 * mean(before))
+
+
+def _confined_to(case: Case, part: Part) -> Segment:
+    """The values that the metric's own filter keeps it to. A witness must look at the same ground."""
+    if not (cube := case.cube):
+        return {}
+    codes = cube.codes[cube.amounts[part.name].any(1)]
+    fixed = [
+        at for at in range(len(cube.dimensions)) if len(np.unique(codes[:, at])) == 1 and not cube.pooled[:, at].any()
+    ]
+    return cube.segment(fixed, codes[0, fixed].tolist()) if fixed else {}
 
 
 def _left(movement: Movement, part: Part) -> float | None:
@@ -44,7 +73,7 @@ def _ask_witnesses(case: Case, movement: Movement, part: Part, left: float) -> F
     say, segment = case.say, movement.history.subject.segment
     name = say.label(case.catalog.metric(part.metric)) if part.metric else part.label
     words = {"name": name, "fall": percent(1 - left), "within": case.within_text(segment)}
-    witnesses = hear_witnesses(case, part.model, segment)
+    witnesses = hear_witnesses(case, part.model, segment, _confined_to(case, part))
     if not witnesses:
         todo = say("collapse.declare", model=case.model_name(part.model))
         finding = say("collapse.no_witness", **words)

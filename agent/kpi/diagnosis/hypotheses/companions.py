@@ -13,7 +13,9 @@ MOST_COMPANIONS = 8
 
 def examine(case: Case) -> Finding | None:
     say, metric, area = case.say, case.scope.metric, case.scope.area
-    corrections = case.workspace.knowledge.corrections(metric.name, area and area.name, case.catalog.metric_names())
+    corrections = case.workspace.knowledge.corrections(
+        metric.name, area.name if area else None, case.catalog.metric_names()
+    )
     roles: dict[str, Role] = dict.fromkeys(metric.companions, "companion")
     roles |= {name: "correction" for each in corrections for name in each.metrics}
     roles.pop(metric.name, None)

@@ -72,7 +72,7 @@ def _against_grain(case: Case, model: str) -> tuple[list[date], float, str] | No
     extra = {day: (rows - keys, rows) for day, rows, keys in sorted(table.rows) if rows}
     before = [repeated / rows for day, (repeated, rows) in extra.items() if day not in period]
     usual = float(np.median(before)) if before else 0.0
-    # Where rows always repeat a little, the declared grain is loose. Where they all do, loading has been wrong for a while.
+    # Where a few rows always repeat, the declared grain is loose. Where many do, loading went wrong earlier.
     usual = 0.0 if case.movement.moved and usual > 0.2 and case.movement.onset() < period.start else usual
     days = [day for day in extra if day in period and extra[day][0] / extra[day][1] > 1.5 * usual + _LEAST_EXTRA_SHARE]
     share = divide(

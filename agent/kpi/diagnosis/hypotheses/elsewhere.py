@@ -53,7 +53,7 @@ def examine(case: Case) -> Finding | None:
 
 
 def _most_telling(case: Case) -> list[Subject]:
-    """Other sources and rates first, taking turns between sources so that one with many metrics can't crowd out the rest."""
+    """Other sources and rates first. Sources take turns, so that one with many metrics can't crowd out the rest."""
     seen = {case.subject.metric, *(each.metric for finding in case.findings for each in finding.related)}
     names = [name for name in dict.fromkeys(_neighbours(case)) if name not in seen][:_MOST_CONSIDERED]
     subjects = [

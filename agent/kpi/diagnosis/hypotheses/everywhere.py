@@ -1,6 +1,8 @@
 """The metric moved nearly everywhere at once."""
 
 from kpi.diagnosis.case import Case, Finding
+from kpi.diagnosis.hypotheses.segment import intensity
+from kpi.diagnosis.result import Driver
 
 
 def examine(case: Case) -> Finding | None:
@@ -23,10 +25,18 @@ def examine(case: Case) -> Finding | None:
     if along < 0.75 * segments:
         hypothesis = case.tested("everywhere", "rejected", finding, case.cube.evidence)
         return Finding(hypothesis, verdict="broad", cause=unlocated["cause"], todo=unlocated["todo"])
-    hardest = next((each for each in case.drivers if (each.share or 0) >= 0.1), None)
+    hardest = _hardest(case)
     return Finding(
         case.tested("everywhere", "supported", finding, case.cube.evidence),
         verdict="broad",
         cause=say("everywhere.cause", **words) + (say("everywhere.hardest", segment=hardest.label) if hardest else ""),
         todo=say("everywhere.todo"),
     )
+
+
+def _hardest(case: Case) -> Driver | None:
+    """A driver that moved clearly further than the rest, and is not merely large."""
+    for driver, cover in zip(case.drivers, case.breakdown.covered if case.breakdown else (), strict=True):
+        if (share := driver.share or 0) >= 0.1 and intensity(share, cover) >= 2:
+            return driver
+    return None

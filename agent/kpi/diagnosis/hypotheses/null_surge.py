@@ -17,7 +17,11 @@ def examine(case: Case) -> Finding | None:
         return None
     say, surges = case.say, []
     days = np.array([block.days for block in cube.blocks])
-    for model, rows in cube.rows.items():
+    formula = case.subject.formula
+    # In a table of daily totals the rows stay as they were, and only the volume moves to the empty value.
+    volume = formula.ratio[1] if formula.ratio else formula.parts[0]
+    totals = [(volume.model, cube.amounts[volume.name])] if volume.additive and volume.name in cube.amounts else []
+    for model, rows in (*cube.rows.items(), *(each for each in totals if (each[1] >= 0).all())):
         for name, values in zip(cube.dimensions, cube.values, strict=True):
             empty = rows[cube.leaves({name: None})].sum(0)
             share = divide(empty, rows.sum(0))

@@ -10,7 +10,8 @@ from kpi.units import percent
 _MOST_SHARE = 0.6
 _NEARLY_ALL = 0.85
 _FEW = 4
-_LARGEST_COVER = 0.8
+_HARDER = 3
+_FAR_HARDER = 5
 _CORROBORATED_Z = 1.64
 """Segments that moved beyond doubt give the direction, so a one-sided test of the total is enough."""
 
@@ -32,10 +33,9 @@ def examine(case: Case) -> Finding:
         if movement.moved:
             finding = say("segment.minor", share=percent(share), **searched)
             return Finding(case.tested("segment", "rejected", say.sentences(finding, detail), evidence))
-        largest = say("segment.beneath", driver=describe_driver(case, breakdown.drivers[0]))
-        finding = say.sentences(
-            say("segment.hidden", **searched), say("sentence", clause=describe_driver(case, breakdown.drivers[0]))
-        )
+        top = breakdown.drivers[0]
+        largest = say("segment.beneath", segment=top.label, detail=describe_driver(case, top, named=False))
+        finding = say.sentences(say("segment.hidden", **searched), say("sentence", clause=describe_driver(case, top)))
         return Finding(case.tested("segment", "supported", finding, evidence), aside=largest)
     words = {"share": say("segment.all") if share > 0.995 else percent(share), **searched}
     if len(leading) == 1:
@@ -88,12 +88,17 @@ def _explains(case: Case, leading: Sequence[Driver]) -> bool:
     if not breakdown or not movement.variation or movement.expected is None or abs(movement.z) < _CORROBORATED_Z:
         return False
     share = sum(each.share or 0 for each in leading)
-    rest = movement.gap - sum(each.contribution for each in leading)
-    rest_held = movement.direction * movement.variation.z(movement.expected + rest, movement.expected) < 1.96
     cover = sum(size for each, size in zip(breakdown.drivers, breakdown.covered, strict=True) if each in leading)
+    # What the gap would be if everything had moved as the rest did.
+    rest = (movement.gap - sum(each.contribution for each in leading)) / max(1 - cover, 0.2)
+    rest_held = movement.direction * movement.variation.z(movement.expected + rest, movement.expected) < 1.96
     # Segments that hold most of the volume make most of any change, even one that reached everywhere.
-    concentrated = share >= 2 * cover or (share >= _NEARLY_ALL and cover <= _LARGEST_COVER)
-    return share >= _MOST_SHARE and (rest_held or concentrated)
+    return share >= _MOST_SHARE and intensity(share, cover) >= (_HARDER if rest_held else _FAR_HARDER)
+
+
+def intensity(share: float, cover: float) -> float:
+    """How many times further than the rest some segments moved, given their shares of the gap and of the volume."""
+    return share * (1 - cover) / max(cover * (1 - share), 1e-9)
 
 
 def _members(case: Case, driver: Driver) -> str:
