@@ -8,6 +8,8 @@ from kpi.context.words import Lexicon, words
 from kpi.period import Period
 from kpi.segment import Segment
 
+_WHAT_WAS_FOUND = ("metric", "where", "verdict", "segments", "direction")
+
 
 def pairs_of(*segments: Segment) -> Iterator[str]:
     """`channel=organic` for each value. The entity is left out, since two metrics may reach a dimension differently."""
@@ -18,6 +20,15 @@ def segments_of(finding: Entry) -> frozenset[str]:
     """The pairs that were written with a finding. A person may have changed them to anything."""
     pairs = finding.details.get("segments")
     return frozenset(map(str, pairs)) if isinstance(pairs, list) else frozenset()
+
+
+def repeats(finding: Entry, earlier: Entry) -> bool:
+    """Whether two findings say the same of nearly the same days."""
+    return (
+        finding.area == earlier.area
+        and all(finding.details.get(key) == earlier.details.get(key) for key in _WHAT_WAS_FOUND)
+        and _is_about(earlier, _days_of(finding))
+    )
 
 
 def alike(
@@ -41,9 +52,21 @@ def alike(
         else:
             said = named.find(words(entry.text))
             same_metric, shared = "metric" in said, said & moved
-        if same_metric and (entry.date, entry.end or entry.date) == (period.start, period.end):
+        if same_metric and _is_about(entry, period):
             return 0
         return same_metric + 2 * len(shared) / max(len(moved), 1) - (entry.area not in (area, None)) / 2
 
     scored = sorted(((likeness(entry), entry) for entry in findings), key=lambda pair: -pair[0])
     return [entry for score, entry in scored if score >= 1]
+
+
+def _days_of(finding: Entry) -> Period | None:
+    return Period(finding.date, finding.end or finding.date) if finding.date else None
+
+
+def _is_about(finding: Entry, period: Period | None) -> bool:
+    """Whether most of the days of each are in the other."""
+    if not period or not (days := _days_of(finding)):
+        return False
+    shared = (min(days.end, period.end) - max(days.start, period.start)).days + 1
+    return 2 * shared > max(days.days, period.days)

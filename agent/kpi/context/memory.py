@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import get_args
 
 from kpi.context.entry import MAX_TEXT, Entry, Kind, digest
-from kpi.context.findings import alike, pairs_of
+from kpi.context.findings import alike, pairs_of, repeats
 from kpi.context.knowledge import Knowledge
 from kpi.context.layout import writing
 from kpi.context.markdown import one_line, safe_url
@@ -24,6 +24,7 @@ from kpi.segment import Segment
 MAX_EVENTS = 10_000
 _SEARCH_TERMS = 30
 _SHORTEST_PREFIX = 4
+_FINDINGS_BETWEEN = "kind = 'finding' and start <= ? and coalesce(finish, start) >= ?"
 
 
 class Memory:
@@ -151,13 +152,16 @@ class Memory:
         segments: Iterable[Segment],
         conclusion: str,
         direction: int = 0,
+        where: str | None = None,
         todos: Iterable[str] = (),
         traps: Iterable[str] = (),
     ) -> Entry:
-        """Write back a diagnosis. The same finding is never written twice, in any language, nor after a retraction."""
+        """Write back a diagnosis. `where` is any filter besides the area's.
+
+        The same finding is never written twice: not in another language, over nearly the same days, or once retracted.
+        """
         area = self.knowledge.area(area).name if area else None
         moved = sorted(set(pairs_of(*segments)))
-        name = digest("finding", area, metric, period, verdict, *moved)
         details: dict[str, object] = {
             "diagnosis": diagnosis_id,
             "metric": metric,
@@ -165,13 +169,16 @@ class Memory:
             "segments": moved,
         }
         details |= {"direction": direction} if direction else {}
+        details |= {"where": digest(*where.split(), length=8)} if where else {}
+        name = digest("finding", area, period, *(value for key, value in details.items() if key != "diagnosis"))
         end = period.end if period.days > 1 else None
         text = one_line(conclusion)[:MAX_TEXT]
         finding = Entry(name, period.start, "finding", text, "diagnosis", None, end, area, details=details)
         notes: Mapping[Kind, Iterable[str]] = {"todo": todos, "trap": traps}
         with self.editing() as editor:
-            if known := editor.find(name):
-                editor.index.note_repeat(diagnosis_id, name)
+            near = editor.index.select(_FINDINGS_BETWEEN, [str(period.end), str(period.start)])
+            if known := editor.find(name) or next((each for each in near if repeats(finding, each)), None):
+                editor.index.note_repeat(diagnosis_id, known.id)
                 return known
             editor.append(finding)
             for kind, texts in notes.items():
@@ -191,11 +198,12 @@ class Memory:
         return alike(findings, self.knowledge.glossary(), metric, period, segments, area)[:limit] if findings else []
 
     def findings(self, metric: str, period: Period) -> list[Entry]:
-        """What diagnoses concluded about a metric for `period`, or up to the day before it."""
-        condition = "kind = 'finding' and not retracted and start <= ? and coalesce(finish, start) >= ?"
+        """What diagnoses concluded about the whole of a metric for `period`, or up to the day before it."""
         with open_index(self.project) as index:
-            found = index.select(condition, [str(period.end), str(period.shifted(-1).start)])
-        return [entry for entry in found if entry.details.get("metric") == metric]
+            found = index.select(
+                f"{_FINDINGS_BETWEEN} and not retracted", [str(period.end), str(period.shifted(-1).start)]
+            )
+        return [entry for entry in found if entry.details.get("metric") == metric and "where" not in entry.details]
 
     @contextmanager
     def editing(self) -> Iterator[Editor]:

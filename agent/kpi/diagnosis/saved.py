@@ -19,17 +19,19 @@ def save_diagnosis(workspace: Workspace, diagnosis: Diagnosis, *, remember: bool
     path = workspace.project.state_dir() / "diagnoses" / f"{diagnosis.id}.json"
     write_atomically(path, diagnosis.model_dump_json(indent=1))
     if remember and diagnosis.verdict != "no_change":
-        is_broken = diagnosis.verdict == "data_issue"
+        is_broken, request = diagnosis.verdict == "data_issue", diagnosis.request
+        area_filter = workspace.knowledge.area(request.area).filter if request.area else None
         workspace.memory.record_finding(
             diagnosis_id=diagnosis.id,
             metric=diagnosis.metric,
             period=diagnosis.period,
-            area=diagnosis.request.area,
+            area=request.area,
+            where=request.where if request.where != area_filter else None,
             verdict=diagnosis.verdict,
             segments=[driver.segment for driver in diagnosis.drivers[:3]],
             conclusion=diagnosis.conclusion,
             direction=-1 if (diagnosis.actual or 0) < (diagnosis.expected or 0) else 1,
-            todos=diagnosis.next_steps[:1],
+            todos=diagnosis.next_steps[:2],
             traps=[each.finding for each in diagnosis.hypotheses if each.status == "supported"][:1]
             if is_broken
             else (),

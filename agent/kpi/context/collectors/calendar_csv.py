@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import islice
+from itertools import chain, islice
 
 from kpi.context.collectors.collector import Item
 from kpi.context.dates import Order, order_of, read_dates
@@ -29,6 +29,7 @@ _UNDECIDED = ("", "tbd", "tba", "tbc", "ongoing", "n/a", "na", "null", "none", "
 _CANCELLED = ("cancelled", "canceled", "中止", "キャンセル")
 _HEADER_WITHIN = 30
 _SHOWN_FAULTS = 5
+_END = "\uffff"
 
 
 @dataclass(frozen=True)
@@ -66,14 +67,20 @@ def read_campaigns(text: str, order: Order | None, notes: list[str]) -> Iterator
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=separator != "\t")
+    # A quotation mark that is never closed takes the added last line into its cell.
+    lines = chain(io.StringIO(text, newline=""), [_END])
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
+    first = 1
     try:
         for row in reader:
-            if any(cell.count("\n") > 1 and cell.count(separator) > 2 * cell.count("\n") for cell in row):
+            if row == [_END]:
+                return
+            if any(_END in cell or 1 < cell.count("\n") < cell.count(separator) / 2 for cell in row):
                 raise csv.Error("a quotation mark is not closed")
-            yield reader.line_num, [" ".join(cell.split()) for cell in row]
+            yield first, [" ".join(cell.split()) for cell in row]
+            first = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"Can't read the CSV near line {reader.line_num}: {error}. Save it again.") from None
+        raise InputError(f"Can't read the CSV near line {first}: {error}. Save it again.") from None
 
 
 def _header(text: str) -> _Header:

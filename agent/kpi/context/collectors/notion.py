@@ -1,13 +1,14 @@
 """The pages of a Notion database, such as a release log."""
 
 import logging
+import re
 from collections.abc import Iterator
 from typing import Any, ClassVar
+from uuid import UUID
 
 import httpx
 from notion_client import Client, RetryOptions
 from notion_client.errors import HTTPResponseError, RequestTimeoutError
-from notion_client.helpers import extract_notion_id
 from pydantic import Field, field_validator
 
 from kpi.context.collectors.collector import Collector, Item, Run, ServiceUrl, secret
@@ -26,9 +27,11 @@ class Notion(Collector):
     @field_validator("database")
     @classmethod
     def _as_id(cls, database: str) -> str:
-        if not (found := extract_notion_id(database)):
+        # The client's own reader refuses a link on a workspace's own domain. The query holds the id of a view.
+        path = re.split(r"[?#]", database.strip())[0].replace("-", "").rstrip("/")
+        if not (found := re.search(r"(?i)[0-9a-f]{32}$", path)):
             raise ValueError("give the database's link, or its id of 32 characters")
-        return found
+        return str(UUID(found[0]))
 
     @property
     def subject(self) -> str:

@@ -40,6 +40,7 @@ class Web:
 
     def __init__(self, authorization: str | None = None, advice: Mapping[int, str] = {}) -> None:
         self._advice = advice
+        self._credential = authorization.split()[-1] if authorization else None
         self._session = requests.Session()
         self._session.headers["User-Agent"] = "kpi-agent"
         if authorization:
@@ -78,7 +79,7 @@ class Web:
             time.sleep(wait)
         if reply.status >= 400:
             advice = self._advice.get(reply.status, "Try again later." if reply.status >= 500 else "Check the url.")
-            raise KpiError(f"{host} answered {reply.status}{_complaint(reply)}. {advice}")
+            raise KpiError(f"{host} answered {reply.status}{_complaint(reply, self._credential)}. {advice}")
         return reply
 
     def _once(self, url: str, query: Mapping[str, Any], headers: Mapping[str, str]) -> Reply:
@@ -116,9 +117,11 @@ def _wait(reply: Reply, attempt: int) -> float | None:
     return 2.0**attempt if reply.status >= 500 and attempt < 3 else None
 
 
-def _complaint(reply: Reply) -> str:
+def _complaint(reply: Reply, credential: str | None) -> str:
+    """What the server said. It may quote the request, whose credential can be an encoded form of the token."""
     try:
         said = json.loads(reply.content)
-        return f" ({shorten(said.get('message') or ' '.join(said['errorMessages']), 1000)})"
+        message = said.get("message") or " ".join(said["errorMessages"])
+        return f" ({shorten(message.replace(credential, '…') if credential else message, 1000)})"
     except (ValueError, KeyError, AttributeError, TypeError):
         return ""
