@@ -11,7 +11,26 @@ from kpi.metrics import MetricQuery
 from kpi.period import Period
 
 MARCH = Period.parse("2025-03-05..2025-03-18")
-ANY_GROUPING = ["visits", "visitors", "orders", "revenue", "mean_order", "median_order", "top_order", "returned_orders", "gold_revenue", "loyal_revenue", "order_rate", "online_gold_share", "returns_per_thousand", "kept_orders", "rounded_rate", "revenue_ever", "visit_to_order", "converted_visits"]
+ANY_GROUPING = [
+    "visits",
+    "visitors",
+    "orders",
+    "revenue",
+    "mean_order",
+    "median_order",
+    "top_order",
+    "returned_orders",
+    "gold_revenue",
+    "loyal_revenue",
+    "order_rate",
+    "online_gold_share",
+    "returns_per_thousand",
+    "kept_orders",
+    "rounded_rate",
+    "revenue_ever",
+    "visit_to_order",
+    "converted_visits",
+]
 ONLY_OVER_TIME = ["weekly_growth", "monthly_growth", "gain_in_month", "revenue_7d", "revenue_mtd"]
 DAY, TIER = "metric_time__day", "customer__tier"
 CASES = [

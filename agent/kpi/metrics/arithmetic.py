@@ -14,8 +14,19 @@ if TYPE_CHECKING:
 Term: TypeAlias = "float | str | list[Any] | None"
 
 _OPERATORS = {
-    "Add": "+", "Sub": "-", "Mul": "*", "Div": "/", "SafeDivide": "/", "Pow": "power", "Nullif": "nullif",
-    "GT": ">", "GTE": ">=", "LT": "<", "LTE": "<=", "EQ": "=", "NEQ": "<>",
+    "Add": "+",
+    "Sub": "-",
+    "Mul": "*",
+    "Div": "/",
+    "SafeDivide": "/",
+    "Pow": "power",
+    "Nullif": "nullif",
+    "GT": ">",
+    "GTE": ">=",
+    "LT": "<",
+    "LTE": "<=",
+    "EQ": "=",
+    "NEQ": "<>",
     **{name: name.lower() for name in ("Abs", "Sqrt", "Ln", "Exp", "Floor", "Ceil", "Coalesce", "Greatest", "Least")},
 }
 
@@ -93,9 +104,22 @@ def _functions() -> dict[str, Callable[..., Any]]:
     import numpy as np
 
     return {
-        "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "power": np.power,
-        ">": np.greater, ">=": np.greater_equal, "<": np.less, "<=": np.less_equal, "=": np.equal,
-        "abs": np.abs, "sqrt": np.sqrt, "ln": np.log, "exp": np.exp, "floor": np.floor, "ceil": np.ceil,
+        "+": np.add,
+        "-": np.subtract,
+        "*": np.multiply,
+        "/": np.divide,
+        "power": np.power,
+        ">": np.greater,
+        ">=": np.greater_equal,
+        "<": np.less,
+        "<=": np.less_equal,
+        "=": np.equal,
+        "abs": np.abs,
+        "sqrt": np.sqrt,
+        "ln": np.log,
+        "exp": np.exp,
+        "floor": np.floor,
+        "ceil": np.ceil,
         "<>": lambda left, right: (left < right) | (left > right),
         "if": lambda condition, then, otherwise: np.where(condition == 1, then, otherwise),
         "nullif": lambda value, null: np.where(value == null, np.nan, value),

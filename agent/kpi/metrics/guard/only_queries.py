@@ -42,5 +42,5 @@ def refuse_other_statements(tree: exp.Expr, dialect: str) -> None:
             raise InputError(f"{what} is not allowed: metric SQL only reads `metrics` and computes. Take it out.")
         if isinstance(node, exp.Query) and any(node.args.get(key) for key in ("settings", "format", "options", "for_")):
             raise InputError("A query can't carry settings or a format. Take them out.")
-        if isinstance(node, exp.DataType) and node.is_type(exp.DType.USERDEFINED):
+        if isinstance(node, exp.DataType) and node.this is exp.DType.USERDEFINED:
             raise InputError("Only the warehouse's built-in types can be cast to. Check the type's spelling.")

@@ -1,7 +1,7 @@
 """One statement, of bounded size, as a tree; and a tree as text again."""
 
 import logging
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from sqlglot import Dialect, ErrorLevel, TokenType, exp
 from sqlglot.errors import ParseError, SqlglotError
@@ -16,6 +16,7 @@ _STEPS = {
     **dict.fromkeys((TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE), 1),
     **dict.fromkeys((TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE), -1),
 }
+_NO_JINJA = " Name dimensions plainly, without Jinja, as in DIMENSION = 'value'."
 _TOO_INVOLVED = "The SQL is too involved to check. Write it in steps, with WITH, and use IN for a long list."
 
 logging.getLogger("sqlglot").addHandler(logging.NullHandler())
@@ -31,6 +32,8 @@ def parse_one(sql: str, dialect: str, *, limited: bool = True) -> exp.Expr:
         tokens = reader.tokenize(sql)
         if limited and max(accumulate(_STEPS.get(each.token_type, 0) for each in tokens), default=0) > MAX_NESTING:
             raise InputError(f"The SQL nests brackets more than {MAX_NESTING} deep, the limit. Use WITH for the steps.")
+        if any(one.token_type is other.token_type is TokenType.L_BRACE for one, other in pairwise(tokens)):
+            raise InputError(f"Can't read the SQL.{_NO_JINJA}")
         parsed = reader.parser(max_nodes=_MAX_NODES_TRIED).parse(tokens, sql)
     except ParseError as error:
         raise InputError(_unreadable(error, sql)) from None
@@ -58,5 +61,5 @@ def _unreadable(error: ParseError, sql: str) -> str:
         return _TOO_INVOLVED
     fault = error.errors[0] if error.errors else {}
     place = f" at line {fault['line']}, near {fault['highlight'][:40]!r}" if fault.get("highlight") else ""
-    jinja = " Name dimensions plainly, without Jinja." if "{{" in sql else ""
+    jinja = _NO_JINJA if "{{" in sql else ""
     return f"Can't read the SQL{place}. Check the spelling there; text goes in straight single quotes.{jinja}"

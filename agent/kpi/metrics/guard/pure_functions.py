@@ -18,7 +18,22 @@ _ALSO = """
 """
 # sqlglot has no class for these.
 UNTYPED_AGGREGATES = frozenset(
-    ["arbitrary", "entropy", "every", "favg", "fsum", "geomean", "geometric_mean", "histogram", "mad", "mean", "product", "sem", "wavg", "weighted_avg"]
+    [
+        "arbitrary",
+        "entropy",
+        "every",
+        "favg",
+        "fsum",
+        "geomean",
+        "geometric_mean",
+        "histogram",
+        "mad",
+        "mean",
+        "product",
+        "sem",
+        "wavg",
+        "weighted_avg",
+    ]
 )
 _UNTYPED = """
     age array_has array_has_all array_has_any century date_part datepart date_sub datesub decade div div0 div0null divide
