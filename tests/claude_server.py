@@ -45,6 +45,7 @@ class Response:
     stop_reason: str = "end_turn"
     status: int = 200
     message: str = ""
+    wait: int | None = None
     breaks: str | None = None
     """Halfway through: `drop` the connection, `end` the stream as if it were whole, send an `error`, or `hang`."""
 
@@ -59,8 +60,8 @@ def calls(*uses, text="", stop_reason="tool_use"):
     return Response((*([{"type": "text", "text": text}] if text else []), *blocks), stop_reason)
 
 
-def fails(status, message="The script says so"):
-    return Response(status=status, message=message)
+def fails(status, message="The script says so", wait=None):
+    return Response(status=status, message=message, wait=wait)
 
 
 def cut(response, how="drop"):
@@ -198,12 +199,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         sent = self.rfile.read(int(self.headers["content-length"]))
         self.close_connection = True
-        if self.path == "/token":  # Where Google's library trades a refresh token.
-            return self._send_json(200, {"access_token": "test-token", "expires_in": 3600})
         request = Request(self.path, {name.lower(): value for name, value in self.headers.items()}, json.loads(sent))
         response = self.server.answer(request)
         if response.status != 200:
-            return self._send_json(response.status, _error(response.status, response.message))
+            return self._send_json(response.status, _error(response.status, response.message), response.wait)
         try:
             return self._stream(list(self.server.events(request, response)), response.breaks)
         except ConnectionError:
@@ -228,10 +227,11 @@ class _Handler(BaseHTTPRequestHandler):
         elif breaks != "drop":
             self.wfile.write(b"0\r\n\r\n")
 
-    def _send_json(self, status, value):
+    def _send_json(self, status, value, wait=None):
         content = json.dumps(value).encode()
         self.send_response(status)
-        headers = {"content-type": "application/json", "content-length": len(content), "retry-after-ms": 1}
+        headers = {"content-type": "application/json", "content-length": len(content)}
+        headers |= {"retry-after": wait} if wait else {"retry-after-ms": 1}
         for name, header in (headers | {"connection": "close"}).items():
             self.send_header(name, str(header))
         self.end_headers()

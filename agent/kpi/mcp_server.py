@@ -1,6 +1,7 @@
 """The tools, served to any MCP client over standard input and output."""
 
 import logging
+import re
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -35,7 +36,12 @@ class CheckAnswer(Input):
 
 @tool("casefile", "conclude")
 def check_answer(workspace: Workspace, casefile: Casefile, given: CheckAnswer) -> Result:
-    faults = review_text(casefile, given.question, given.answer).faults
+    # A session holds many questions, so hypotheses count only from the first result that this answer cites.
+    cited = [name for name in casefile.evidence if re.search(rf"\b{name}\b", given.answer, re.ASCII)]
+    since = cited[0] if cited else f"e{len(casefile.evidence) + 1}"
+    faults = review_text(casefile, given.question, given.answer, since).faults
+    if faults and not cited:
+        faults.append("It cites no result, so none of their hypotheses count. Cite each as in [e1].")
     text = "\n".join([*faults, "With its marks:", casefile.marked(given.answer)]) if faults else "The answer passes."
     return Result(text=text, basis="echo")
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from kpi.assistant.events import Answer, LinkedFigure, Usage
 from kpi.assistant.turn import Turn
 from kpi.diagnosis.result import Diagnosis
+from kpi.diagnosis.wording import Wording
 from kpi.language import Phrases
 from kpi.tools.casefile import Support
 from kpi.tools.evidence import Evidence, citable
@@ -20,8 +21,7 @@ def compose(turn: Turn, text: str, *, model: str | None = None, usage: Usage | N
     if model:
         supports = casefile.check(text)
     else:
-        measured = [each.id for each in turn.evidence if each.basis == "measured"]
-        supports = [Support(figure, "measured", each) for each in measured[-1:] for figure in figures_in(text)]
+        supports = list(_own_figures(turn, text))
     ids = {each.id for each in turn.evidence} | {each.evidence for each in supports}
     used = [each for each in casefile.evidence.values() if each.id in ids or f"[{each.id}]" in text]
     diagnosis = main_diagnosis(turn)
@@ -83,6 +83,15 @@ def full_text(answer: Answer) -> str:
     return f"{answer.text}\n\n### {second}\n\n{opinion.text}\n\n### {differences}\n\n{opinion.disagreements}"
 
 
+def _own_figures(turn: Turn, text: str) -> Iterator[Support]:
+    """The program wrote them, so each belongs to the result that its line cites, or else to the one cited above it."""
+    measured = [each.id for each in turn.evidence if each.basis == "measured"]
+    for figure in figures_in(text) if measured else ():
+        read = text[: figure.end] + text[figure.end :].partition("\n")[0]
+        cited = [name for name in re.findall(r"\[(e\d+)\\?\]", read) if name in measured]
+        yield Support(figure, "measured", (cited or measured)[-1])
+
+
 def _linked(support: Support, evidence: Evidence | None) -> LinkedFigure:
     figure = support.figure
     return LinkedFigure(
@@ -112,10 +121,10 @@ def _follow_ups(turn: Turn, diagnosis: Diagnosis | None) -> Iterator[str]:
         yield from (say("follow_up.other_chart"), say("follow_up.deck"))
     elif diagnosis:
         for dimension in list(diagnosis.drivers[0].segment)[-1:] if diagnosis.drivers else ():
-            yield say("follow_up.split", dimension=dimension.rpartition("__")[2].replace("_", " "))
+            yield say("follow_up.split", dimension=Wording(turn.asked.language).dimension(dimension))
         for related in [each for each in diagnosis.related if each.moved and each.metric != diagnosis.metric][:1]:
             yield say("follow_up.why", metric=related.label)
         yield from (say("follow_up.by_day"), say("follow_up.report"))
     elif tables := [each for each in turn.evidence if each.tool == "query_metrics"]:
         yield say("follow_up.chart" if len(tables[-1].rows) > 1 else "follow_up.by_day")
-        yield say("follow_up.why", metric=tables[-1].columns[-1])
+        yield say("follow_up.why", metric=tables[-1].headings[-1])

@@ -31,9 +31,10 @@ def make_visual(turn: Turn, look_up: Callable[[str], str]) -> str | None:
 
 
 def _said(turn: Turn, evidence: Evidence) -> str:
-    return markdown.reply(
-        turn.asked.language, turn.say(f"answer.{evidence.files[0].kind}", name=evidence.files[-1].name)
-    )
+    """A deck's slides are listed with their numbers, by which the next message can change them."""
+    lead = turn.say(f"answer.{evidence.files[0].kind}", name=evidence.files[-1].name)
+    titles = [slide["title"] for slide in _slides(evidence)] if evidence.tool == "write_deck" else []
+    return markdown.reply(turn.asked.language, lead, notes=titles or evidence.caveats, numbered=bool(titles))
 
 
 def _chart(turn: Turn, text: str) -> Evidence:
@@ -86,10 +87,8 @@ def _new_slides(turn: Turn) -> list[dict[str, Any]]:
     charts = {_source(turn, each.id): each.id for each in every if each.tool == "make_chart"}
     slides = []
     for each in (each for each in every if each.basis == "measured" and each.id not in held):
-        if diagnosis := each.diagnosis:
-            title, bullets = f"{diagnosis.label} {diagnosis.period}", [diagnosis.conclusion]
-        else:
-            title, bullets = each.queries[0].purpose, []
+        title = each.title or each.queries[0].purpose
+        bullets = [each.diagnosis.conclusion] if each.diagnosis else []
         show = charts.get(each.id) or (run_call(turn, "make_chart", id=each.id).id if len(each.rows) > 12 else each.id)
         slides.append({"title": title, "bullets": bullets, "show": show})
     return slides

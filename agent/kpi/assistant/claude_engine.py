@@ -10,7 +10,7 @@ from kpi.assistant.client import Claude
 from kpi.assistant.compaction import record
 from kpi.assistant.cues import asks_why_it_moved, has_cue, mentions
 from kpi.assistant.dialogue import dialogue_tools
-from kpi.assistant.events import Answer
+from kpi.assistant.events import Answer, Retract
 from kpi.assistant.grounding import MIN_HYPOTHESES, review
 from kpi.assistant.history import History, from_program
 from kpi.assistant.loop import Loop
@@ -59,6 +59,7 @@ def open_loop(turn: Turn) -> Iterator[Loop]:
     system = turn.state.system
     turn.casefile.quoted += system[1:]
     with Claude(settings, turn.options.model) as claude, own_tools(turn) as own:
+        claude.on_busy = lambda status: turn.emit(Retract(reason=turn.say("retract.busy", status=status)))
         tools = TOOLS | dialogue_tools(turn) | own
         listed = [{"name": name, "description": t.description, "input_schema": t.schema} for name, t in tools.items()]
         yield Loop(
@@ -70,6 +71,10 @@ def _findings(turn: Turn) -> list[str]:
     """The built-in diagnosis of a why-question, unless it is the one that Claude already has."""
     request, question, previous = turn.options.request, turn.asked.text, turn.state.reading
     if not request and (not has_cue("why", question) or has_cue("build", question)):
+        # Claude reads it too, but a later "why is that down?" must not be taken for the subject before this one.
+        with suppress(KpiError):
+            if (reading := read(turn, question, previous)).intent == "what":
+                turn.update(reading=reading)
         return []
     try:
         reading = read_request(turn, request) if request else read(turn, question, previous)

@@ -1,6 +1,7 @@
 """Requests to Claude, on whichever service the project uses."""
 
 import os
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,12 @@ Block: TypeAlias = dict[str, Any]
 Message: TypeAlias = dict[str, Any]
 
 _CACHED = {"cache_control": {"type": "ephemeral"}}
+# The SDK obeys any Retry-After, even one of days.
+MAX_WAIT_SECONDS = 60
+_PASSING_STATUSES = (408, 409, 429)
+_PASSING_ERRORS = (None, "overloaded_error", "api_error", "rate_limit_error", "timeout_error")
+# No error code says this, and each service has its own words.
+_TOO_LONG = re.compile(r"(?i)(?:prompt|input) is too long|context (?:window|limit|length)|too many (?:input )?tokens")
 _FIXES = {
     401: "Check ANTHROPIC_API_KEY, or the cloud credentials.",
     402: "Check the account's billing.",
@@ -35,7 +42,7 @@ class ContextFullError(ServiceError):
 
 
 class _CutShortError(Exception):
-    """A response began, and broke off."""
+    """A response began, and broke off. It holds the reason, if one was given."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +65,9 @@ class Claude:
         self.settings = settings
         self.model = model or settings.model
         self.usage = Usage()
-        self._client = _connect(settings)
+        self.on_busy: Callable[[int], object] = lambda status: None
+        """Told the status of each response that the SDK is about to retry."""
+        self._client = _connect(settings, self._watch)
 
     def complete(self, system: str, text: str) -> str:
         """The whole answer to one message, without tools."""
@@ -91,15 +100,26 @@ class Claude:
             request["thinking"] = {"type": "adaptive"}
         if self.settings.effort and not plain:
             request["output_config"] = {"effort": self.settings.effort}
+        reason = ""
         for attempt in range(self.settings.retries + 1):
             if attempt:
                 on_retry()
                 time.sleep(min(0.25 * 2**attempt, 8))
             try:
                 return self._reply(self._stream(request, on_text))
-            except _CutShortError:
-                continue
-        raise ServiceError("Claude's response kept breaking off. Check the connection, then try again.")
+            except _CutShortError as error:
+                reason = f" ({error})" if error.args else ""
+        raise ServiceError(f"Claude's response kept breaking off{reason}. Check the connection, then try again.")
+
+    def _watch(self, response: Any) -> None:
+        status, headers = response.status_code, response.headers
+        if status not in _PASSING_STATUSES and status < 500:
+            return
+        if (wait := headers.get("retry-after", "")).isdecimal() and int(wait) > MAX_WAIT_SECONDS:
+            headers["x-should-retry"] = "false"
+        retried = int(response.request.headers.get("x-stainless-retry-count", 0))
+        if headers.get("x-should-retry") != "false" and retried < self.settings.retries:
+            self.on_busy(status)
 
     def _stream(self, request: dict[str, Any], on_text: Callable[[str], None]) -> SdkMessage:
         started = False
@@ -113,12 +133,17 @@ class Claude:
                         return event.message
         except KpiError:
             raise
+        except anthropic.APIStatusError as error:
+            # An error within a stream comes under status 200, so only its type says whether it may pass.
+            if not started or error.type not in _PASSING_ERRORS:
+                raise _explain(error) from None
+            raise _CutShortError(_said(error)) from None
         except (anthropic.APIError, ValueError) as error:
             if not started:
                 raise _explain(error) from None
         except Exception as error:
             # Google's and Amazon's libraries raise their own errors while they sign a request.
-            if started:
+            if started and not isinstance(error, ImportError):
                 raise
             raise _explain(error) from None
         raise _CutShortError
@@ -147,9 +172,10 @@ class Claude:
         self._client.close()
 
 
-def _connect(settings: ClaudeSettings) -> Any:
-    options: dict[str, Any] = {"max_retries": settings.retries}
+def _connect(settings: ClaudeSettings, watch: Callable[[Any], None]) -> Any:
     try:
+        transport = anthropic.DefaultHttpxClient(event_hooks={"response": [watch]})
+        options: dict[str, Any] = {"max_retries": settings.retries, "http_client": transport}
         if settings.provider == "vertex":
             place = {"region": settings.region, "project_id": settings.cloud_project}
             return anthropic.AnthropicVertex(**options | {name: value for name, value in place.items() if value})
@@ -162,13 +188,26 @@ def _connect(settings: ClaudeSettings) -> Any:
 
 def _explain(error: Exception) -> ServiceError:
     if isinstance(error, anthropic.APIStatusError):
-        said = error.api_message or "no reason given"
-        kind = ContextFullError if error.status_code == 413 or "prompt is too long" in said else ServiceError
-        fix = _FIXES.get(error.status_code, "Try again later." if error.status_code >= 500 else "")
-        return kind(f"Claude's service answered {error.status_code}: {said.rstrip('.')}. {fix}".strip())
+        status, said = error.status_code, _said(error)
+        is_full = status == 413 or (status in (200, 400) and _TOO_LONG.search(said))
+        fix = _FIXES.get(status, "Try again later." if status >= 500 else "")
+        if (wait := error.response.headers.get("retry-after", "")).isdecimal():
+            fix = f"It asks for a wait of {int(wait):,} seconds."
+        message = f"Claude's service answered {error.type if status == 200 else status}: {said}. {fix}"
+        return (ContextFullError if is_full else ServiceError)(message.strip())
+    if isinstance(error, ImportError):
+        return ServiceError(f"{error}. Install 'kpi-agent[bedrock]' or 'kpi-agent[vertex]' for that provider.")
     if isinstance(error, anthropic.APIConnectionError):
         return ServiceError("Can't reach Claude's service. Check the network and ANTHROPIC_BASE_URL.")
     return ServiceError(f"Can't send a request to Claude: {error} Check the credentials and `claude` in kpi.yml.")
+
+
+def _said(error: anthropic.APIStatusError) -> str:
+    """Bedrock puts its message at the top of the body, and Vertex AI wraps the body in a list."""
+    body = error.body[0] if isinstance(error.body, list) and error.body else error.body
+    body = body.get("error", body) if isinstance(body, dict) else None
+    said = body.get("message") or body.get("Message") if isinstance(body, dict) else None
+    return str(said or "no reason given")[:500].rstrip(".")
 
 
 def _cached(blocks: Sequence[Block]) -> list[Block]:

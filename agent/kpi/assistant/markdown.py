@@ -13,14 +13,20 @@ from kpi.tools.evidence import Evidence
 
 
 def reply(
-    language: Language, lead: str, table: Evidence | None = None, rows: int = 0, notes: Sequence[str] = ()
+    language: Language,
+    lead: str,
+    table: Evidence | None = None,
+    rows: int = 0,
+    notes: Sequence[str] = (),
+    *,
+    numbered: bool = False,
 ) -> str:
     """A sentence, then the first `rows` of a result, then notes."""
     blocks: list[Block] = [Paragraph((Span(lead),))]
     if table and table.columns and rows:
-        blocks.append(table_of(table.columns, table.rows[:rows], language, table.units))
+        blocks.append(table_of(table.headings, table.rows[:rows], language, table.heading_units))
     if notes:
-        blocks.append(Bullets(tuple(map(Cell.of, notes))))
+        blocks.append(Bullets(tuple(map(Cell.of, notes)), 1 if numbered else None))
     return without_title(render(Document(language, None, Span(""), opening=tuple(blocks))))
 
 

@@ -62,11 +62,16 @@ def own_tools(turn: Turn) -> Iterator[dict[str, Tool[Any]]]:
 
 @contextmanager
 def _connected(name: str, server: McpServer, folder: Path) -> Iterator[list[_OwnTool]]:
+    import httpx2
     from anyio.from_thread import start_blocking_portal
     from mcp import Client
 
     with start_blocking_portal() as portal, ExitStack() as stack:
-        connecting = Client(_transport(server, folder), read_timeout_seconds=TIMEOUT_SECONDS)
+        headers = {"Authorization": f"Bearer {_variable(server.token_env)}"} if server.token_env else {}
+        http = server.url and httpx2.AsyncClient(headers=headers, timeout=httpx2.Timeout(300, connect=10))
+        if http:
+            stack.enter_context(portal.wrap_async_context_manager(http))
+        connecting = Client(_transport(server, folder, http), read_timeout_seconds=TIMEOUT_SECONDS)
         client = stack.enter_context(portal.wrap_async_context_manager(connecting))
         page = portal.call(client.list_tools)
         listed = list(page.tools)
@@ -81,16 +86,15 @@ def _connected(name: str, server: McpServer, folder: Path) -> Iterator[list[_Own
             stack.close()
 
 
-def _transport(server: McpServer, folder: Path) -> Any:
+def _transport(server: McpServer, folder: Path, http: Any) -> Any:
     from mcp import StdioServerParameters
     from mcp.client.streamable_http import streamable_http_client
-    from mcp.shared._httpx_utils import create_mcp_http_client
 
     if server.command:
         handed = {name: _variable(name) for name in server.env}
         return StdioServerParameters(command=server.command, args=server.args, env=handed, cwd=folder)
-    headers = {"Authorization": f"Bearer {_variable(server.token_env)}"} if server.token_env else None
-    return streamable_http_client(server.url or "", http_client=create_mcp_http_client(headers))
+    # Without the last flag, one failed call would end the whole turn with an ExceptionGroup.
+    return streamable_http_client(server.url or "", http_client=http, keep_open_on_network_error=True)
 
 
 def _adapted(server: str, listed: Any, call: Any) -> _OwnTool:

@@ -49,8 +49,10 @@ class TerminalWatcher:
             case events.ToolCall():
                 self._show_call(event)
             case events.ToolResult() if event.is_error or self._verbose:
-                output = event.output if self._verbose else event.output.partition("\n")[0][:200]
-                self._print("    " + output.replace("\n", "\n    "), "yellow" if event.is_error else "dim")
+                output = event.output if self._verbose else event.output.partition("\n")[0]
+                # Calls run side by side, so a result may not stand under its own call.
+                output = f"    {event.name}: " + output.replace("\n", "\n    ")
+                self._print(output, "yellow" if event.is_error else "dim")
             case events.Notice():
                 self._print(event.text)
             case events.Artifact():
@@ -77,7 +79,7 @@ class TerminalWatcher:
         self._spinner.update(text=Line(" "))
         given = json.dumps(call.input, ensure_ascii=False)
         if not self._verbose:
-            given = " ".join(" ".join(str(value).split()) for value in call.input.values())
+            given = " · ".join(filter(None, map(_brief, call.input.values())))
         line = Line.assemble("● ", (f"[{call.step}] " if call.step else "", "magenta"), (printable(call.name), "bold"))
         line.append(f" {printable(given)}", "dim")
         if not self._verbose:
@@ -123,6 +125,13 @@ class TerminalWatcher:
 
     def _print(self, text: str, style: str = "") -> None:
         self._console.print(Line(printable(text), style), soft_wrap=True)
+
+
+def _brief(value: object) -> str:
+    """A tool's input on one line. Of a mapping, such as a slide, only the first value is shown."""
+    if isinstance(value, list):
+        return ", ".join(map(_brief, value))
+    return _brief(next(iter(value.values()), "")) if isinstance(value, dict) else " ".join(str(value).split())
 
 
 def print_answer(conversation: Conversation, answer: events.Answer) -> None:

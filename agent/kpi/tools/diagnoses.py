@@ -6,9 +6,12 @@ from typing import Literal
 from pydantic import Field
 
 from kpi.diagnosis.result import Diagnosis, Request
+from kpi.diagnosis.wording import Wording
 from kpi.errors import InputError
+from kpi.language import Phrases
 from kpi.tools.casefile import Casefile
 from kpi.tools.evidence import Evidence, Result, estimate_tokens, plain_rows, within, written
+from kpi.tools.labels import scope_label
 from kpi.tools.privacy import without_quoted_values
 from kpi.tools.tool import Days, Input, Where, tool
 from kpi.units import percent, relative_change
@@ -49,8 +52,13 @@ def diagnose(workspace: Workspace, casefile: Casefile, given: Diagnose) -> Resul
 
     request = Request(**dict(given) | {"deep": given.deep or casefile.deep}, language=casefile.language)
     diagnosis = investigator.diagnose(workspace, request, ask=ask if casefile.ask else None)
+    say, subject, where = Phrases("kpi.tools", diagnosis.language), diagnosis.label, diagnosis.request.where
+    if where:
+        scope = scope_label(workspace, diagnosis.language, where, [diagnosis.metric])
+        subject = say("title.scoped", subject=subject, scope=scope)
     return Result(
         text=without_quoted_values(_findings(diagnosis), workspace.catalog),
+        title=say("title.dated", subject=subject, period=Wording(diagnosis.language).period(diagnosis.period)),
         basis="measured",
         diagnosis=diagnosis,
         definitions=diagnosis.definitions,
@@ -154,13 +162,15 @@ def _lines(d: Diagnosis) -> Iterator[tuple[str, Sequence[str]]]:
         )
     if d.drivers and d.unexplained is not None:
         yield f"Unexplained: {unit.gap(d.unexplained)}", ()
-    yield from ((f"Event {e.date} ({e.source}): {within(e.text, 70)} {e.reason}", ()) for e in d.events[:2])
-    for h in sorted(d.hypotheses, key=lambda each: each.status != "supported"):
-        yield f"Hypothesis {h.status}: {h.statement} {h.finding}", h.evidence
+    yield from ((f"Event {e.date} ({e.source}): {within(e.text, 70)}. {e.reason}", ()) for e in d.events[:2])
+    for status in ("rejected", "untested"):
+        if statements := [h.statement for h in d.hypotheses if h.status == status]:
+            yield f"Hypotheses {status}: {'; '.join(statements)}", ()
+    yield from ((f"Supported: {h.statement}. {h.finding}", h.evidence) for h in d.hypotheses if h.status == "supported")
+    yield from ((f"Assumed: {each}", ()) for each in d.assumptions)
     for m in (each for each in d.related if each.moved):
         yield (
             f"Also moved: {m.metric} {m.segment_label}: {m.unit.value(m.actual)} against {m.unit.value(m.expected)}",
             m.evidence,
         )
-    yield from ((f"Assumed: {each}", ()) for each in d.assumptions)
     yield from ((f"Earlier finding of {each.date}, not evidence: {each.text}", ()) for each in d.earlier_findings[:1])

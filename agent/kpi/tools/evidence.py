@@ -39,6 +39,10 @@ class Result(Record):
     supplied: tuple[float, ...] = ()
     """Numbers that the caller put in. Finding them in the result proves nothing either."""
     units: dict[str, Unit] = {}
+    title: str = ""
+    labels: dict[str, str] = {}
+    """What people call its columns. A model is given their names, which it can query."""
+    caveats: tuple[str, ...] = ()
     queries: tuple[Query, ...] = ()
     definitions: dict[str, str] = {}
     diagnosis: Diagnosis | None = None
@@ -46,6 +50,14 @@ class Result(Record):
     files: tuple[File, ...] = ()
     source: str | None = None
     """The evidence that this is a further part of."""
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return tuple(self.labels.get(column, column) for column in self.columns)
+
+    @property
+    def heading_units(self) -> dict[str, Unit]:
+        return {self.labels.get(column, column): unit for column, unit in self.units.items()}
 
 
 class Evidence(Result):
@@ -68,7 +80,8 @@ class Evidence(Result):
     def pages(self) -> list[list[str]]:
         """The lines, divided so that each page is within the cap. A table's header is repeated."""
         header = [within(" | ".join(self.columns), _LINE_TOKENS)] if self.columns else []
-        prose = [part for line in self.text.split("\n") for part in wrap(line, _LINE_TOKENS, break_on_hyphens=False)]
+        lines = [*self.text.split("\n"), *self.caveats]
+        prose = [part for line in lines for part in wrap(line, _LINE_TOKENS, break_on_hyphens=False)]
         table = [within(" | ".join(map(written, row)), _LINE_TOKENS) for row in self.rows]
         pages: list[list[str]] = [[]]
         room = PAGE_TOKENS - _FOOTER_TOKENS

@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from kpi.diagnosis.result import Query
+from kpi.diagnosis.wording import Wording
 from kpi.errors import InputError, suggest
+from kpi.language import Language, Phrases
 from kpi.segment import Value
 from kpi.tools.arithmetic import is_constant
 from kpi.tools.casefile import Casefile
 from kpi.tools.evidence import Result, plain_rows
+from kpi.tools.labels import column_labels, scope_label
 from kpi.tools.tool import Days, Input, Purpose, Where, tool
 from kpi.workspace import Workspace
 
@@ -97,12 +100,15 @@ def query_metrics(workspace: Workspace, casefile: Casefile, given: QueryMetrics)
         for word, part in (("by", ", ".join(by)), ("in", given.period), ("where", given.where))
         if part
     )
-    return measured(workspace, table, purpose, table.columns[len(by) :])
+    names = table.columns[len(by) :]
+    result = measured(workspace, table, purpose, names, casefile.language)
+    title = _title(workspace, casefile.language or "en", given, result)
+    return result.model_copy(update={"title": title, "caveats": tuple(workspace.metrics.caveats(query))})
 
 
 @tool("warehouse", "run")
 def metric_sql(workspace: Workspace, casefile: Casefile, given: MetricSql) -> Result:
-    return _run_sql(workspace, given.sql, {}, "metric SQL")
+    return _run_sql(workspace, casefile, given.sql, {}, "metric SQL")
 
 
 @tool("warehouse", "sample")
@@ -128,7 +134,8 @@ def sample(workspace: Workspace, casefile: Casefile, given: Sample) -> Result:
 @tool("warehouse", "run")
 def run_template(workspace: Workspace, casefile: Casefile, given: RunTemplate) -> Result:
     template = workspace.knowledge.template(given.name, given.area)
-    return _run_sql(workspace, template.sql, dict(template.bind(given.parameters)), f"template {template.name}")
+    parameters = dict(template.bind(given.parameters))
+    return _run_sql(workspace, casefile, template.sql, parameters, f"template {template.name}")
 
 
 @tool("files", "conclude")
@@ -139,7 +146,9 @@ def save_template(workspace: Workspace, casefile: Casefile, given: SaveTemplate)
     return Result(text=f"Saved {saved.name} in {saved.path}.", basis="echo")
 
 
-def measured(workspace: Workspace, table: "Table", purpose: str, metrics: Iterable[str]) -> Result:
+def measured(
+    workspace: Workspace, table: "Table", purpose: str, metrics: Iterable[str], language: Language | None = None
+) -> Result:
     rows, found = plain_rows(table.rows), [workspace.catalog.metric(name) for name in metrics]
     query = Query(
         id="q1",
@@ -158,17 +167,30 @@ def measured(workspace: Workspace, table: "Table", purpose: str, metrics: Iterab
         rows=rows,
         basis="measured",
         units={each.name: workspace.metrics.unit(each.name) for each in found if each.name in table.columns},
+        labels=column_labels(workspace, language or "en", table.columns, [each.name for each in found]),
         queries=(query,),
         definitions={each.name: each.fingerprint for each in found},
     )
 
 
-def _run_sql(workspace: Workspace, sql: str, parameters: dict[str, Value], purpose: str) -> Result:
+def _title(workspace: Workspace, language: Language, given: QueryMetrics, result: Result) -> str:
+    say, words, count = Phrases("kpi.tools", language), Wording(language), len(given.by)
+    labels = [result.labels.get(column, column) for column in result.columns]
+    title = words.listed(labels[count:])
+    if given.where:
+        scope = scope_label(workspace, language, given.where, result.columns[count:])
+        title = say("title.scoped", subject=title, scope=scope)
+    if count:
+        title = say("title.split", subject=title, dimensions=words.listed(labels[:count]))
+    return say("title.dated", subject=title, period=words.period(given.period)) if given.period else title
+
+
+def _run_sql(workspace: Workspace, casefile: Casefile, sql: str, parameters: dict[str, Value], purpose: str) -> Result:
     table = workspace.metrics.sql(sql, parameters)
     metrics = sorted(set(re.findall(r"\w+", sql.lower())) & workspace.catalog.metric_names().keys())
     literals = map(float, re.findall(r"(?<![\w.])\d*\.?\d+(?:e-?\d+)?", f"{sql} {parameters}", re.ASCII))
     supplied = tuple(literal for literal in literals if not is_constant(literal))
-    return measured(workspace, table, purpose, metrics).model_copy(update={"supplied": supplied})
+    return measured(workspace, table, purpose, metrics, casefile.language).model_copy(update={"supplied": supplied})
 
 
 def _refuse_unknown_values(workspace: Workspace, where: str, metrics: tuple[str, ...]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from kpi.errors import InputError, KpiError, suggest
-from kpi.tools import catalog, diagnoses, knowledge, queries, reasoning, reports
+from kpi.tools import catalog, diagnoses, drafts, knowledge, queries, reasoning, reports
 from kpi.tools.casefile import Casefile
 from kpi.tools.evidence import Evidence, Result, within
 from kpi.tools.tool import Tool
@@ -26,6 +26,8 @@ _TOOLS: list[Tool[Any]] = [
     queries.sample,
     queries.run_template,
     queries.save_template,
+    drafts.draft,
+    drafts.query_draft,
     knowledge.read_knowledge,
     knowledge.search_memory,
     knowledge.remember,

@@ -69,14 +69,23 @@ def make_chart(workspace: Workspace, casefile: Casefile, given: MakeChart) -> Re
     report.write_chart(chart, path)
     title = chart.title or ", ".join(series.name for series in chart.series)
     written = File(name=path.name, kind="chart", title=title, content=chart.model_dump(mode="json"))
-    return Result(text=f"Drew a {chart.kind} chart in {path}.", basis="echo", files=(written,))
+    adds_up = chart.kind == "pie" or (chart.kind == "stacked_bar" and len(chart.series) > 1)
+    drawn = [name for name in evidence.units if adds_up and (name in given.y or not given.y)]
+    rates = [name for name in drawn if name in evidence.definitions and workspace.metrics.formula(name).ratio]
+    say = Phrases("kpi.tools", casefile.language or "en")
+    caveats = tuple(say("no_sum", metric=evidence.labels.get(name, name)) for name in rates)
+    return Result(text=f"Drew a {chart.kind} chart in {path}.", basis="echo", files=(written,), caveats=caveats)
 
 
 @tool("files", "conclude")
 def write_deck(workspace: Workspace, casefile: Casefile, given: WriteDeck) -> Result:
-    casefile.refuse_unsupported(
-        given.title, *(text for slide in given.slides for text in (slide.title, *slide.bullets))
-    )
+    texts = [given.title, *(text for slide in given.slides for text in (slide.title, *slide.bullets))]
+    own = {
+        text
+        for each in casefile.evidence.values()
+        for text in (each.title, each.diagnosis and each.diagnosis.conclusion)
+    }
+    casefile.refuse_unsupported(*(text for text in texts if text not in own))
     slides = tuple(_slide(slide, casefile) for slide in given.slides)
     deck = report.Deck(title=given.title, slides=slides, language=casefile.language or "en")
     formats = ("html", "pptx") if find_spec("pptx") else ("html",)
@@ -95,7 +104,7 @@ def write_report(workspace: Workspace, casefile: Casefile, given: WriteReport) -
     evidence, diagnosis = find_diagnosis(casefile, given.id)
     path = _path(workspace.project, casefile, f"report-{evidence.id}", given.format)
     report.write_report(diagnosis, path)
-    written = File(name=path.name, kind="report", title=f"{diagnosis.label} {diagnosis.period}")
+    written = File(name=path.name, kind="report", title=evidence.title)
     return Result(text=f"Wrote {path}.", basis="echo", files=(written,))
 
 
@@ -126,10 +135,16 @@ def _chart(evidence: Evidence, casefile: Casefile, **choices: Any) -> "Chart":
             [(p.day, p.actual, p.expected) for p in diagnosis.series],
         )
         units = dict.fromkeys(columns[1:], diagnosis.unit)
-        choices["title"] = choices.get("title") or diagnosis.label
     if not columns:
         raise InputError(f"{evidence.id} is not a table. Chart the result of query_metrics, metric_sql or diagnose.")
-    return report.chart_from_rows(columns, rows, units=units, language=casefile.language or "en", **choices)
+    choices["title"] = choices.get("title") or evidence.title
+    chart = report.chart_from_rows(columns, rows, units=units, language=casefile.language or "en", **choices)
+
+    def labelled(name: str) -> str:
+        return " · ".join(evidence.labels.get(part, part) for part in name.split(" · "))
+
+    series = tuple(each.model_copy(update={"name": labelled(each.name)}) for each in chart.series)
+    return chart.model_copy(update={"series": series, "x_title": labelled(chart.x_title)})
 
 
 def _slide(slide: Slide, casefile: Casefile) -> "report.Slide":
@@ -142,5 +157,7 @@ def _slide(slide: Slide, casefile: Casefile) -> "report.Slide":
         elif len(evidence.rows) > _ROWS_ON_A_SLIDE or len(evidence.columns) > 20:
             raise InputError(f"{evidence.id} is too large for a slide. Chart it, or query fewer rows.")
         else:
-            shown["table"] = report.SlideTable(columns=evidence.columns, rows=evidence.rows, units=evidence.units)
+            shown["table"] = report.SlideTable(
+                columns=evidence.headings, rows=evidence.rows, units=evidence.heading_units
+            )
     return report.Slide(title=slide.title, bullets=tuple(slide.bullets), **shown)
