@@ -12,6 +12,7 @@ from pathlib import Path
 
 from kpi.context import Entry, Memory
 from kpi.context.entry import digest
+from kpi.diagnosis.result import Event
 from kpi.segment import Segment, Value
 
 TEXTS = tomllib.loads(Path(__file__).with_name("event_texts.toml").read_text(encoding="utf-8"))
@@ -26,6 +27,9 @@ class Note:
     end: date | None = None
     source: str = "slack"
     nodes: tuple[str, ...] = ()
+
+    def is_shown_as(self, event: Event) -> bool:
+        return event.text.endswith(self.text) and event.date in (self.date, self.end)
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,7 @@ def decoys(
     count: int = 15,
     texts: str = "development",
 ) -> list[Note]:
-    """`moved` is the segment that changed, or {} for everywhere, and `values` holds every dimension's values.
+    """`moved` is the segment that changed, or {} for everywhere, and `values` are those that decoys may be about.
 
     There is always one about another segment just before the onset, and one about the moved segment after it.
     """

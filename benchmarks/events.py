@@ -1,99 +1,124 @@
-"""How often the event that caused a change ranks first among 10 to 30 decoys.
+"""Whole diagnoses of simulated shops: how often the event behind a planted cause ranks first among 10 to 30 decoys.
 
-Run as `python -m benchmarks.events`. The change is given, so this measures the ranking and not the segment search.
+python -m benchmarks.events [--worlds N] [--seed N] [--texts NAME] [--verbose]
 """
 
+import argparse
 import random
-import sys
+import shutil
 import tempfile
 from collections import Counter
-from datetime import date, timedelta
+from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 
-from benchmarks.decoys import TEXTS, Author, Note, cause, decoys, remember
-from kpi.context import Change, EventMatch, Memory, rank_events
-from kpi.period import Period
+import numpy as np
+
+from benchmarks.decoys import TEXTS, Author, cause, decoys, remember
+from benchmarks.planted import diagnosed
+from benchmarks.worlds.causes import CAUSES, onset_day, tell
+from benchmarks.worlds.project import load, make_project
+from kpi.context import Memory
 from kpi.project import Project
 
-WORLDS = 400
-VALUES = {
-    "channel": ("organic", "paid_search", "social", "email", "affiliate"),
+CITIES = {
+    "kanto": ("tokyo", "yokohama", "chiba", "saitama"),
+    "kansai": ("osaka", "kyoto", "kobe", "nara"),
+    "kyushu": ("fukuoka", "kumamoto", "nagasaki", "kagoshima"),
+    "hokkaido": ("sapporo", "hakodate", "otaru", "asahikawa"),
+    "tohoku": ("sendai", "aomori", "akita", "morioka"),
+    "chubu": ("nagoya", "shizuoka", "niigata", "kanazawa"),
+}
+NAMES = {
+    "channel": ("organic", "paid_search", "social", "email", "affiliate", "referral"),
     "device": ("ios", "android", "desktop"),
-    "region": ("kanto", "kansai", "kyushu", "hokkaido"),
-    "payment_method": ("credit_card", "bank_transfer"),
-    "category": ("shoes", "furniture", "groceries", "cosmetics"),
+    "plan": ("premium", "family", "student"),
+    "region": tuple(CITIES),
 }
-CAUSES = {
-    "named": 30,
-    "paraphrased": 25,
-    "vague": 10,
-    "campaign_starts": 10,
-    "campaign_ends": 10,
-    "everywhere": 5,
-    "data": 5,
-    "definition": 5,
-}
+# No event lies behind these, or none that could name the segment.
+KINDS = [kind for kind in CAUSES if kind not in ("season", "the NULL segment")]
 
 
-def world(seed: int, texts: str) -> tuple[str, Change, Note, list[Note]]:
-    chance = random.Random(f"{texts} {seed}")
-    sort = chance.choices(list(CAUSES), list(CAUSES.values()))[0]
-    onset = date(2026, 1, 1) + timedelta(chance.randrange(300))
-    depth = 0 if sort in ("everywhere", "data", "definition") else chance.choice((1, 1, 2))
-    moved = {name: chance.choice(VALUES[name]) for name in chance.sample(list(VALUES), depth)}
-    if sort == "definition":
-        true = Author(chance, texts).commit(onset - timedelta(chance.randint(0, 1)), "stg_orders")
+def with_names(story, chance):
+    """The story with real names in place of `channel37`, so that events can paraphrase and translate them."""
+    leaves, names = story.world.leaves, {None: None}
+    for dimension, choices in NAMES.items():
+        names |= zip(sorted(set(leaves[dimension]) - {None}), chance.sample(choices, len(choices)), strict=False)
+    for region in sorted(set(leaves["region"])):
+        names |= zip(sorted(set(leaves["city"][leaves["region"] == region])), CITIES[names[region]], strict=False)
+    renamed = {dimension: np.array([names[each] for each in values], object) for dimension, values in leaves.items()}
+    segments = [{dimension: names[value] for dimension, value in each.items()} for each in story.segments]
+    return replace(story, world=replace(story.world, leaves=renamed), segments=segments)
+
+
+def true_events(story, kind, chance, texts):
+    """One for each planted cause, with its sort."""
+    onset = onset_day(story)
+    if story.verdict == "data_issue":
+        if chance.random() < 0.3:
+            model = "fct_traffic" if story.metric == "visits" else "stg_orders"
+            return "definition", [Author(chance, texts).commit(onset - timedelta(chance.randint(0, 1)), model)]
+        sort = "data"
+    elif not story.segments:
+        sort = "everywhere"
+    elif kind in ("mix", "new segment", "vanished segment"):
+        sort = "campaign_ends" if kind == "vanished segment" else "campaign_starts"
     else:
-        true = cause(chance, onset, moved, sort, texts)
-    direction = 1 if sort == "campaign_starts" else -1
-    is_rate = not sort.startswith("campaign") and chance.random() < 0.5
-    terms = ("cvr", "Conversion rate") if is_rate else chance.choice((("orders", "Orders"), ("revenue", "売上")))
-    # A diagnosis finds the onset a day out now and then.
-    found = onset + timedelta(chance.choices((-1, 0, 1), (1, 8, 1))[0])
-    change = Change(
-        onset=found,
-        period=Period(onset, onset + timedelta(6)),
-        direction=direction,
-        metric_terms=terms,
-        segments=[moved] if moved else [],
-        other_values=VALUES,
-        upstream=(terms[0], "fct_orders", "stg_orders"),
-        data_issue=sort == "data",
-        volume=0 if is_rate else direction,
-    )
-    return sort, change, true, decoys(chance, onset, moved, VALUES, chance.randint(10, 30), texts)
+        sort = chance.choices(("named", "paraphrased", "vague"), (6, 5, 2))[0]
+    return sort, [cause(chance, onset, segment, sort, texts) for segment in story.segments or [{}]]
 
 
-def ranked(change: Change, notes: list[Note], with_glossary: bool) -> EventMatch:
-    with tempfile.TemporaryDirectory() as folder:
-        project = Project(Path(folder))
-        project.knowledge_dir.mkdir()
-        if with_glossary:
-            lines = (f"- {name}: {', '.join(TEXTS['paraphrases'][name])}\n" for name in VALUES["category"])
-            (project.knowledge_dir / "glossary.md").write_text("".join(lines), encoding="utf-8")
-        memory = Memory(project)
-        remember(memory, notes)
-        return rank_events(memory, change)
+def unmoved_values(story):
+    """What a decoy about another segment can name. A moved region's cities, and a moved city's region, did move."""
+    moved = {value for segment in story.segments for value in segment.values()}
+    for region, cities in CITIES.items():
+        moved |= set(cities) if region in moved else {region} if moved & set(cities) else set()
+    return {name: sorted(set(values) - moved - {None}) for name, values in story.world.leaves.items()}
 
 
-def measure(texts: str, show_misses: bool) -> None:
-    """Half of the worlds have a glossary of their product categories."""
-    worlds, first, listed, blamed = Counter[str](), Counter[str](), 0, 0
-    for seed in range(WORLDS):
-        sort, change, true, others = world(seed, texts)
-        events = ranked(change, [*others, true], seed % 2 == 0).ranked
-        hits = [each.text.endswith(true.text) and each.date in (true.date, true.end) for each in events]
-        worlds[sort] += 1
-        first[sort] += any(hits[:1])
-        listed += any(hits[:3])
-        blamed += any(each.linked for each in ranked(change, others, seed % 2 == 0).ranked[:1])
-        if show_misses and not any(hits[:1]):
-            print(sort, *change.segments, repr(true.text), "lost to", [(each.text, each.reason) for each in events[:1]])
-    print(f"{texts} texts, {WORLDS} worlds: first in {first.total() / WORLDS:.1%}, top three in {listed / WORLDS:.1%}")
-    print("  " + ", ".join(f"{sort} {first[sort]}/{worlds[sort]}" for sort in CAUSES))
-    print(f"  With the cause left out of memory, a decoy is tied to the change in {blamed / WORLDS:.1%}")
+def events_of(folder, story, notes):
+    shutil.rmtree(folder / "knowledge", ignore_errors=True)
+    remember(Memory(Project(folder)), notes)
+    return diagnosed(folder, story)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--worlds", type=int, default=20, help="for each kind of cause")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--texts", choices=sorted(TEXTS.keys() - {"paraphrases"}), default="held_out")
+    parser.add_argument("--verbose", action="store_true")
+    options = parser.parse_args()
+    worlds, first, tally = Counter(), Counter(), Counter()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = make_project(Path(scratch) / "world")
+        for kind, seed in ((kind, options.seed + step) for kind in KINDS for step in range(options.worlds)):
+            chance = random.Random(f"{kind} {seed}")
+            story = with_names(tell(kind, seed), chance)
+            sort, causes = true_events(story, kind, chance, options.texts)
+            moved, count = next(iter(story.segments), {}), chance.randint(10, 30)
+            others = decoys(chance, onset_day(story), moved, unmoved_values(story), count, options.texts)
+            load(folder, story.world)
+            diagnosis = events_of(folder, story, [*others, *causes])
+            hits = [any(each.is_shown_as(event) for each in causes) for event in diagnosis.events]
+            worlds[sort] += 1
+            first[sort] += any(hits[:1])
+            tally.update(listed=any(hits[:3]), silent=not hits)
+            if seed % 4 == 0:
+                blamed = events_of(folder, story, others).hypotheses
+                tally.update(
+                    absent=1, blamed=any(each.kind == "event" and each.status == "supported" for each in blamed)
+                )
+            if options.verbose and not any(hits[:1]):
+                winner = [(each.text, each.reason) for each in diagnosis.events[:1]]
+                print(f"{kind} {seed}: {story.metric} {story.segments} from {onset_day(story)}, {causes}")
+                print(f"    {diagnosis.verdict} from {diagnosis.onset}, {winner}", flush=True)
+    total = worlds.total()
+    print(f"{total} worlds: first in {first.total() / total:.1%}, in the top three in {tally['listed'] / total:.1%}")
+    print(", ".join(f"{sort} {first[sort]}/{count}" for sort, count in sorted(worlds.items())))
+    print(f"No event offered: {tally['silent']}")
+    print(f"With the cause left out of memory, a decoy is tied to the change in {tally['blamed']} of {tally['absent']}")
 
 
 if __name__ == "__main__":
-    for name in TEXTS.keys() - {"paraphrases"}:
-        measure(name, "--misses" in sys.argv)
+    main()

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from kpi.context.change import Change
 from kpi.context.entry import EVERY_NODE, Entry
 from kpi.context.memory import Memory
-from kpi.context.mentions import Mention, Mentions, Moved
+from kpi.context.mentions import DEEDS, Mention, Mentions, Moved
 from kpi.context.words import words
 from kpi.language import Language, Phrases
 from kpi.period import Period
@@ -25,7 +25,9 @@ DAYS_AFTER = 7
 MAX_RANKED = 5
 MAX_TIMELINE = 20
 
-_FITS = 3.25
+_FITS = 4.25
+# Broken data comes from how it is gathered, so what an event does counts for more than where it does it.
+_BROKEN_DATA_SEGMENT = 0.6
 # An event this far behind the best is not worth a reader's time.
 _MARGIN = 2.5
 # Timing alone says something only when it is this close, and few events are.
@@ -126,7 +128,7 @@ def _weigh(
     is_campaign = "campaign" in cues or entry.source == "calendar"
     named_areas = {each.name for each in said if each.sort == "area"} | ({entry.area} if entry.area else set())
     clues = [
-        *_segment_clues(said, named_areas, segments),
+        *_segment_clues(said, named_areas, segments, _BROKEN_DATA_SEGMENT if change.data_issue else 1),
         *_topic_clues(said, cues, change),
         *_deed_clues(entry, cues),
         *_lineage_clues(entry, said, change),
@@ -146,13 +148,18 @@ def _weigh(
 
 
 def _timing(lag: int, slack: int) -> float:
-    """A cause comes first, often by days: the score is level for two, then fades. Coming after costs at once."""
+    """A cause comes first, often by days: the score is level for two, then fades, and faster after a week.
+
+    Coming after costs at once.
+    """
     if lag >= 0:
-        return 2 - 2 * math.log1p(max(lag - 2, 0) / (2 + slack)) - 0.02 * lag
+        return 2 - 2 * math.log1p(max(lag - 2, 0) / (2 + slack)) - 0.02 * lag - 0.2 * max(lag - 6 - slack, 0)
     return 2 + 3 * lag / max(slack, 1) if -lag <= slack else -3 + lag / 4
 
 
-def _segment_clues(said: set[Mention], areas: set[str], segments: Sequence[Sequence[Moved]]) -> Iterator[_Clue]:
+def _segment_clues(
+    said: set[Mention], areas: set[str], segments: Sequence[Sequence[Moved]], worth: float
+) -> Iterator[_Clue]:
     best, matched, names = 0.0, set(), list[str]()
     for place, segment in enumerate(segments):
         strengths = {each: strength for each in segment if (strength := _strength(each, said, areas))}
@@ -160,11 +167,11 @@ def _segment_clues(said: set[Mention], areas: set[str], segments: Sequence[Seque
         # Nearly everything in an area's memory belongs to that area, so that alone picks out no narrower segment.
         if strengths and (len(segment) == 1 or not all(each.area for each in strengths)):
             whole = sum(strengths.values()) / len(segment)
-            weight = (2.5 * max(strengths.values()) + 1.5 * whole) * (1 if place == 0 else 0.75)
+            weight = (2.5 * max(strengths.values()) + 1.5 * whole) * (1 if place == 0 else 0.85)
             if weight > best:
                 best, names = weight, [each.name for each in strengths]
     if names:
-        yield _Clue("segment", best, ", ".join(names))
+        yield _Clue("segment", worth * best, ", ".join(names))
     others = sorted(each for each in said if each.sort == "other" and each.dimension not in matched)
     moved = {each.dimension for segment in segments for each in segment}
     if rivals := [each.name for each in others if each.dimension in moved]:
@@ -192,8 +199,8 @@ def _topic_clues(said: set[Mention], cues: set[str], change: Change) -> Iterator
     if "lever" in topics:
         yield _Clue("lever", 0.5 if change.data_issue else 1, topics["lever"])
     if "data" in cues and change.data_issue:
-        yield _Clue("data", 2.5)
-    if "everywhere" in cues and not change.segments:
+        yield _Clue("data", 3)
+    if cues & {"everywhere", "outage"} and not change.segments:
         yield _Clue("everywhere", 2)
 
 
@@ -205,15 +212,19 @@ def _deed_clues(entry: Entry, cues: set[str]) -> Iterator[_Clue]:
         yield _Clue(min(idle), -1.5 if "done" in cues else -4.5)
     elif "ahead" in cues and "done" not in cues:
         yield _Clue("ahead", -1)
-    elif cues & {"done", "happening", "stop", "campaign"} or entry.source in _SOURCES_OF_DEEDS or entry.end:
-        yield _Clue("happening", 1)
+    elif cues & DEEDS or entry.source in _SOURCES_OF_DEEDS or entry.end:
+        yield _Clue("happening", 2)
 
 
 def _lineage_clues(entry: Entry, said: set[Mention], change: Change) -> Iterator[_Clue]:
     nodes = entry.details.get("nodes")
     if isinstance(nodes, list) and nodes:
         changed = [name for name in map(str, nodes) if name in change.upstream or name == EVERY_NODE]
-        yield _Clue("definition", 3.5, changed[0]) if changed else _Clue("unrelated_model", -4)
+        yield (
+            _Clue("definition", 6 if change.data_issue else 4.5, changed[0])
+            if changed
+            else _Clue("unrelated_model", -4)
+        )
     elif models := sorted(each.name for each in said if each.sort == "model"):
         yield _Clue("model", 3 if change.data_issue else 1.5, models[0])
 

@@ -1,5 +1,6 @@
 """Words that mean the same, across English and Japanese: a general list, and the terms that a team adds."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -34,6 +35,13 @@ class Glossary:
     def cues(self) -> dict[str, tuple[str, ...]]:
         """Words that show what sort of event a text tells of."""
         return {name: _listed(terms) for name, terms in _general()["cues"].items()}
+
+    def forms(self) -> dict[str, re.Pattern[str]]:
+        """Cues that lie in the form of a folded text, such as a commit's prefix or a past tense."""
+        return {name: re.compile("|".join(patterns)) for name, patterns in _general()["forms"].items()}
+
+    def unfinished_statuses(self) -> tuple[str, ...]:
+        return _listed(_general()["statuses"]["unfinished"])
 
     def levers(self) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
         """Families of metrics and channels, each with the things that commonly move it."""

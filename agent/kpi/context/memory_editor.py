@@ -43,12 +43,12 @@ class Editor:
     def _save(self, area: str | None) -> None:
         file = page(self._project, "memory.md", area)
         before = stamp(file)
+        self.index.require_unchanged(file, before)
         changed = {old.line: write_entry(new) for old, new in self._replaced if old.area == area}
         if struck := [(entry.line, reason) for entry, reason in self._struck if entry.area == area]:
             lines = file.read().split("\n")
             changed |= {number: strike(lines[number - 1], reason) for number, reason in struck}
         added = [write_entry(entry) for entry in self._added.values() if entry.area == area]
-        self.index.require_unchanged(file, before)
         first = file.rewrite(changed, added, "Memory")
         if changed or not before:
             return

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kpi.context.areas import Area
 from kpi.context.change import Change
 from kpi.context.glossary import Glossary
-from kpi.context.words import Lexicon, Words, words
+from kpi.context.words import Lexicon, Words, fold, words
 from kpi.segment import Value
 
 
@@ -20,9 +20,13 @@ class Mention(NamedTuple):
     dimension: str = ""
 
 
+DEEDS = frozenset(("done", "happening", "outage", "stop", "campaign"))
+"""The cues that tell of something that took place."""
+
 _IDLE = frozenset(Mention("cue", name) for name in ("talk", "upkeep"))
-_DEEDS = frozenset(Mention("cue", name) for name in ("done", "happening", "stop", "campaign"))
+_DEEDS = frozenset(Mention("cue", name) for name in DEEDS)
 _CLAUSE = re.compile(r".+?(?:[;。↳？！]|[.?!](?=\s)|$)")
+_STATUS = re.compile(r"^([A-Z][A-Z\d_]*-\d+ .*) → ([^→]{1,40})$")
 _QUESTION = re.compile(r"\?(?!\S)|？")
 
 
@@ -61,13 +65,25 @@ class Mentions:
         for cue, terms in glossary.cues().items():
             for term in terms:
                 self._cues.add(words(term), Mention("cue", cue))
+        self._forms, self._unfinished = glossary.forms(), Lexicon[bool]()
+        for status in glossary.unfinished_statuses():
+            self._unfinished.add(words(status), True)
         # A longer term that means something else must hide the value inside it.
         for term in self._terms:
             if len(term) > 1 and not term[0].isascii():
                 self._values.add(term, Mention("", ""))
 
     def find(self, text: str, said: Words) -> set[Mention]:
-        """`said` is `words(text)`. Release notes and threads mix deeds with talk, and then only the deeds count."""
+        """`said` is `words(text)`. A ticket's status says whether it is finished, and its title what sort of work it is."""
+        if not (ticket := _STATUS.match(text)):
+            return self._find_deeds(text, said)
+        found = self._find_deeds(ticket[1], words(ticket[1]))
+        if self._unfinished.find(words(ticket[2])):
+            return found - _DEEDS | {Mention("cue", "talk")}
+        return found | {Mention("cue", "happening")}
+
+    def _find_deeds(self, text: str, said: Words) -> set[Mention]:
+        """Release notes and threads mix deeds with talk, and then only the deeds count."""
         found = self._find(text, said)
         if found.isdisjoint(_IDLE) or len(clauses := _CLAUSE.findall(text)) < 2:
             return found
@@ -83,6 +99,8 @@ class Mentions:
         for start, _, cues in self._cues.scan(said):
             # A category called Party or Research is not talk.
             found |= cues - _IDLE if start in named else cues
+        folded = fold(text).strip()
+        found |= {Mention("cue", cue) for cue, form in self._forms.items() if form.search(folded)}
         return found | {Mention("cue", "talk")} if _QUESTION.search(text) else found
 
     def _moved(self, dimension: str, value: Value, others: Mapping[str, Iterable[Value]]) -> Moved:
@@ -103,7 +121,10 @@ class Mentions:
         for dimension, values in others.items():
             for value in values:
                 # Short codes and everyday words, such as `new`, say too little to count against an event.
-                if isinstance(value, str) and (said := words(value)) not in moved and said not in self._areas:
+                if not isinstance(value, str) or (said := words(value)) in moved or said in self._areas:
+                    continue
+                # The region of a city that moved is no rival to it.
+                if said not in self._terms or moved.isdisjoint(map(words, self._glossary.narrower(value))):
                     self._add(self._values, value, Mention("other", value, dimension), said)
 
     def _add_topics(self, change: Change) -> None:

@@ -28,7 +28,11 @@ def words(text: str) -> Words:
 
 @lru_cache(maxsize=50_000)
 def _singular(word: str) -> str:
-    if not word.endswith("s") or len(word) < 3 or word.endswith(("ss", "us", "is", "ios", "news", "sms", "sns")):
+    if (
+        not word.endswith("s")
+        or len(word) < 3
+        or word.endswith(("ss", "us", "is", "ios", "news", "sales", "sms", "sns"))
+    ):
         return word
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"
