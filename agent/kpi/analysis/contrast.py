@@ -56,8 +56,8 @@ def bounded(sides: Sides, weights: Floats, dispersion: float) -> Contrast:
     """For rates that can't pass 1: the same, from the usual odds ratio, since 60% can't double as 2% can."""
     both = sides.exposure + sides.rest_exposure
     misses, rest_misses = sides.exposure - sides.amount, sides.rest_exposure - sides.rest_amount
-    own = divide((weights * sides.exposure).sum(1), (weights * both).sum(1), 0.0)
-    prior = dispersion / 2 * own * (1 - own)
+    # A segment with few events of its own is taken to be much like the rest.
+    prior = dispersion / 2
     odds = divide(
         (weights * divide(sides.amount * rest_misses, both, 0.0)).sum(1) + prior,
         (weights * divide(sides.rest_amount * misses, both, 0.0)).sum(1) + prior,

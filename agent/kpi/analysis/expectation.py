@@ -34,6 +34,8 @@ class Series:
     cycle: int = 7
     ratio: tuple[str, str] | None = None
     over_time: Literal["sum", "mean", "last"] = "sum"
+    resets: Mask | None = None
+    """For a running total, such as a month to date: the days on which it starts again."""
 
     def __len__(self) -> int:
         return len(self.holidays)
@@ -78,10 +80,12 @@ class Forecast:
     """The ordinary days that follow each origin, fitted on the weeks before it."""
 
     def __init__(self, series: Series, origins: np.ndarray, weeks: int) -> None:
-        self.series = series
+        self.series, self._origins = series, origins
         fitted = dict(series.parts)
         if series.ratio:  # A rate is steadier than its numerator, which also carries the denominator's noise.
-            fitted[series.ratio[0]] = divide(*(series.parts[name] for name in series.ratio))
+            fitted[series.ratio[0]] = divide(series.parts[series.ratio[0]], series.parts[series.ratio[1]])
+        if series.resets is not None:  # What has a weekly rhythm is what each day adds.
+            fitted = {name: values - _carried(values, series.resets) for name, values in fitted.items()}
         usable = windows_before(np.where(series.holidays, np.nan, 1.0), origins, weeks, series.cycle)
         self._windows: dict[str, tuple[Floats, Mask, bool]] = {}
         self._fits: dict[float, dict[str, Fit]] = {}
@@ -99,10 +103,24 @@ class Forecast:
         if self.series.ratio:
             top, bottom = self.series.ratio
             parts[top] = parts[top] * parts[bottom]
+        if self.series.resets is not None:
+            return {name: self._accumulated(name, added, steps, self.series.resets) for name, added in parts.items()}
         return parts
+
+    def _accumulated(self, name: str, added: Floats, steps: np.ndarray, resets: Mask) -> Floats:
+        """The running total, carried on from its real value on the eve of the origin."""
+        days = np.clip(self._origins[:, None] + steps, 0, len(resets) - 1)
+        totals: Floats = added + _carried(self.series.parts[name], resets)[days]
+        for at in np.flatnonzero(steps > 0):
+            totals[:, at] = added[:, at] + np.where(resets[days[:, at]], 0, totals[:, at - 1])
+        return totals
 
     def value(self, length: int, method: Method) -> Floats:
         return self.series.evaluate(self.series.over(self.days(np.arange(length), method)))
+
+
+def _carried(totals: Floats, resets: Mask) -> Floats:
+    return np.where(resets, 0.0, np.append(np.nan, totals[:-1]))
 
 
 @dataclass(frozen=True)
@@ -214,7 +232,7 @@ def _trial_origins(series: Series, start: int, length: int) -> np.ndarray:
 
 
 def _scale(series: Series, values: Floats, length: int) -> Scale:
-    if series.signed:
+    if series.signed or series.resets is not None:
         return Scale(None)
     positive = values[values > 0]
     if not len(positive):

@@ -44,7 +44,7 @@ class HistoryJudge:
 
     def can_name(self, cuboid: Cuboid) -> Mask:
         if cuboid not in self._nameable:
-            self._nameable[cuboid] = ~self._unnamed[np.ix_(cuboid.example, cuboid.dimensions)].any(1)
+            self._nameable[cuboid] = self._unnamed[cuboid.example][:, list(cuboid.dimensions)].sum(1) == 0
         return self._nameable[cuboid]
 
     def accept(self, leaves: Mask) -> None:
@@ -59,7 +59,7 @@ class HistoryJudge:
         """Whether most weeks have a segment of this cuboid that stands out as much, as aircraft come and go."""
         for measure in filter(None, (self.measure, self.weight)):
             (z,) = np.abs(measure.read(cuboid, measure.sides(cuboid, remaining), np.array([segment])).z)
-            if z**2 / 2 > self._lattice.penalty(cuboid) and z > _RARER * measure.routine_z(cuboid, remaining):
+            if z > _STORM_DEVIATIONS and z > _RARER * measure.routine_z(cuboid, remaining):
                 return False
         return True
 
@@ -71,20 +71,15 @@ class HistoryJudge:
             reading = measure.read(cuboid, sides, which)
             # Either side of a contrast would pass its test. The one that left its own baseline is the one that moved.
             lead = np.sign(reading.z) * reading.change - np.abs(reading.rest_change)
-            unusual = reading.z**2 / 2 > penalty + _GATE_NATS
-            # When all that remains has moved, so has a segment that went much further the same way.
-            hardest = stormy & (np.abs(reading.z) > _STORM_DEVIATIONS) & (lead > np.abs(reading.rest_change) / 4)
-            evidence[which] = reading.gain * ((lead > 0) & reading.is_new & (unusual | hardest))
+            stands_out = (reading.z**2 / 2 > penalty + _GATE_NATS) & (lead > 0)
+            if stormy:  # When all that remains has moved, the segments to name are those that went much further.
+                stands_out = (np.abs(reading.z) > _STORM_DEVIATIONS) & (lead > np.abs(reading.rest_change) / 4)
+            evidence[which] = reading.gain * (stands_out & reading.is_new)
         return evidence
 
     def is_stormy(self, remaining: Mask) -> bool:
         if self._stormy[0] is not remaining:
-            change, blocks = self.measure.change_of(remaining), self._blocks
-            if self.measure.signed:
-                change *= float(np.abs(blocks.amount).mean(1).sum()) if blocks.exposure is None else 1.0
-            else:
-                change *= blocks.expected_amount / (blocks.expected_exposure or 1.0)
-            self._stormy = remaining, abs(change) > _STORM_DEVIATIONS * self._usual_error
+            self._stormy = remaining, abs(self.measure.excess_of(remaining)) > _STORM_DEVIATIONS * self._usual_error
         return self._stormy[1]
 
     def _mix_matters(self, sides: Sides) -> Mask:

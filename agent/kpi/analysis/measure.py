@@ -62,6 +62,7 @@ class Measure:
         self._totals: dict[Cuboid, tuple[Mask, Floats]] = {}
         self._spreads: dict[Cuboid, float] = {}
         self.dispersion = self._leaf_dispersion()
+        self.dispersion += self._mixture_dispersion()
         whole = self._leaves.sum(0, keepdims=True)
         self._usual_whole = float(self._usual(*self._halves(whole), blocks.reference[None])[0])
         due = blocks.expected_amount / (blocks.expected_exposure or 1.0)
@@ -131,6 +132,15 @@ class Measure:
         """How far what remains is from its expected value: relatively, or for a signed measure absolutely."""
         return float(self._change(*self._halves((remaining @ self._leaves)[None]), self.blocks.reference[None])[0])
 
+    def excess_of(self, remaining: Mask) -> float:
+        """How far the whole would be from its expected value if all of it had moved as what remains did."""
+        (amount, exposure), weights = self._halves((remaining @ self._leaves)[None]), self.blocks.reference
+        excess = amount[0, 0] - self._due(self._usual(amount, exposure, weights[None]))[0] * exposure[0, 0]
+        if self.blocks.exposure is not None:
+            return float(divide(excess, exposure[0, 0], 0.0))
+        sizes = np.abs(self.blocks.amount) @ weights
+        return float(divide(excess * sizes.sum(), remaining @ sizes, 0.0))
+
     def _halves(self, totals: Floats) -> tuple[Floats, Floats]:
         amount = totals[:, : self._width]
         exposure = totals[:, self._width :] if totals.shape[1] > self._width else np.ones_like(amount)
@@ -179,8 +189,9 @@ class Measure:
             return np.nan_to_num(divide(amount[:, 0] - due, exposure[:, 0]))
         half = self.dispersion / 2
         change = np.log((amount[:, 0] + half) / (due + half))
-        if self._bounded:
-            change -= np.log((exposure[:, 0] - amount[:, 0] + half) / (np.maximum(exposure[:, 0] - due, 0) + half))
+        if self._bounded:  # A rise is measured in odds, since it runs out of room.
+            room = (exposure[:, 0] - amount[:, 0] + half) / (np.maximum(exposure[:, 0] - due, 0) + half)
+            change -= np.minimum(np.log(room), 0)
         return np.nan_to_num(change)
 
     def _spread_between(self, cuboid: Cuboid, sides: Sides) -> float:
@@ -191,6 +202,15 @@ class Measure:
             excess = divide(own**2 - self.dispersion, mean(contrast.information[:, 1:]))
             self._spreads[cuboid] = max(float(np.nan_to_num(median(excess)[0])), 0.0)
         return self._spreads[cuboid]
+
+    def _mixture_dispersion(self) -> float:
+        """The variance that an average gains from which leaves its few items happen to fall in: cheap plans or dear."""
+        if self.blocks.exposure is None or self._bounded or (self.blocks.exposure % 1 != 0).any():
+            return 0.0
+        amount, exposure = (each[:, 1:].sum(1) for each in self._halves(self._leaves))
+        overall = float(divide(amount.sum(), exposure.sum(), 0.0))
+        squares = divide((amount - overall * exposure) ** 2, exposure * (1.0 if self.signed else overall), 0.0)
+        return max(float(divide(squares.sum() - self.dispersion * (exposure > 0).sum(), exposure.sum(), 0.0)), 0.0)
 
     def _leaf_dispersion(self) -> float:
         """The variance of an amount per unit of itself: 1 for a count of independent events, more for money."""
@@ -205,6 +225,8 @@ class Measure:
             squares = divide((amount - due) ** 2, due * room)
         blocks = (~np.isnan(squares)).sum(1)
         by_leaf = divide(np.nansum(squares, 1), np.maximum(blocks - 1, 0))
+        if self._bounded:  # A leaf's total was fitted, and its few trials are shared out without replacement.
+            by_leaf *= 1 - divide(1, exposure.sum(1))
         by_leaf = by_leaf[~np.isnan(by_leaf)]
         whole_numbers = not self.signed and bool((self.blocks.amount % 1 == 0).all())
         least = 0.8 if whole_numbers else 1e-4 * float(np.abs(self.blocks.amount).mean()) or 1.0

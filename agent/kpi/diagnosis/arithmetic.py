@@ -19,7 +19,7 @@ def show_arithmetic(case: Case) -> Iterator[str]:
     def gap(value: float | None) -> str:
         return unit.gap(value, say.language)
 
-    if ratio and case.subject.over_time == "sum" and movement.actual is not None:
+    if ratio and case.subject.adds_up and movement.actual is not None:
         days = slice(movement.start, movement.stop)
         actual = {
             name: float(sum(each for each in values[days] if each == each))

@@ -39,6 +39,8 @@ def declare_assumptions(case: Case, chosen: str) -> Iterator[str]:
     yield say("assume.time", timezone=settings.timezone, weekday=say(f"weekday.{settings.week_start}"))
     if case.subject.over_time != "sum":
         yield say("assume.not_additive" if not formula.needs_time else f"assume.needs_time_{case.subject.over_time}")
+    elif not case.subject.adds_up:
+        yield say("assume.conversion")
     elif formula.needs_time:
         yield say("assume.needs_time_sum")
     for other in material_alternatives(case):

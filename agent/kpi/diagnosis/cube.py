@@ -89,7 +89,8 @@ def _fetch(observer: Observer, movement: Movement, dimensions: tuple[str, ...], 
         cited.append(evidence)
 
     def table(prefix: str, width: int) -> Floats:
-        return np.nan_to_num(np.stack([arrays[f"{prefix}_{at}"].astype(float) for at in range(width)], axis=1))
+        columns: Floats = np.stack([arrays[f"{prefix}_{at}"].astype(float) for at in range(width)], axis=1)
+        return np.nan_to_num(columns)
 
     nothing = np.zeros(len(arrays["d0"]), bool)
     pooled = np.stack([arrays.get(f"pooled{at}", nothing).astype(bool) for at in range(len(dimensions))], axis=1)

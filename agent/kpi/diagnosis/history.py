@@ -1,15 +1,15 @@
 """A metric's parts and row counts, day by day."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import date
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from kpi.analysis.expectation import Series
-from kpi.analysis.robust import Floats
+from kpi.analysis.robust import Floats, Mask
 from kpi.diagnosis.timeline import Timeline
 from kpi.metrics import Formula, MetricQuery
 from kpi.period import Period
@@ -41,6 +41,11 @@ class Subject:
         if all(part.additive or part.kind == "offset" for part in self.formula.parts):
             return "sum"
         return "last" if any(part.kind in ("cumulative", "semi_additive") for part in self.formula.parts) else "mean"
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether a period is exactly the sum of its days. Which visit a conversion counts for depends on the period."""
+        return self.over_time == "sum" and all(part.kind != "conversion" for part in self.formula.parts)
 
     @property
     def measured(self) -> tuple[str, ...]:
@@ -104,7 +109,7 @@ def read_history(
     steps = np.array([timeline.step(row[0]) for row in rows], dtype=int)
     begun = max(min(map(timeline.step, days), default=0), 0)
     if like and len(like.present):
-        begun = int(like.present[0])
+        begun = max(int(like.present[0]), timeline.step(reach.start - timedelta(1)) + 1)
 
     def column(name: str, fill: float) -> Floats:
         values, at = np.full(size, fill), table.columns.index(name)
@@ -124,8 +129,16 @@ def read_history(
         series = Series(parts, formula.evaluate, closed, timeline.cycle, ratio)
     else:
         series = Series(parts, lambda values: values[formula.metric], closed, timeline.cycle, None, subject.over_time)
+        series = replace(series, resets=_resets(formula, timeline, size, first_weekday))
     by_model = {model: column(name, 0.0) for model, name in subject.row_counts.items()}
     return History(subject, timeline, series, by_model, evidence)
+
+
+def _resets(formula: Formula, timeline: Timeline, size: int, first_weekday: int) -> Mask | None:
+    if not (grain := getattr(formula, "resets", None)):
+        return None
+    days = map(timeline.day, range(size))
+    return np.array([Timeline.holding(day, grain, first_weekday).first == day for day in days], bool)
 
 
 def _real_grain(subject: Subject, days: list[date]) -> str:

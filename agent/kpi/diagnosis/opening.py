@@ -75,7 +75,7 @@ def _exact(observer: Observer, movement: Movement) -> Movement:
     subject = movement.history.subject
     if subject.formula.needs_time:
         return movement
-    if subject.over_time != "sum" and len(movement.evidence) > 1:
+    if not subject.adds_up and len(movement.evidence) > 1:
         return movement
     (whole,), evidence = observer.whole(subject, [movement.period])
     # MetricFlow has no value for a sum of no rows, where the days add up to zero.

@@ -7,7 +7,7 @@ from kpi.analysis.robust import Mask, median
 from kpi.diagnosis.movement import Movement
 
 _WEEKS = 12
-_PLENTY_OF_ROWS = 5
+PLENTY_OF_ROWS = 5
 
 
 def due_days(movement: Movement, model: str) -> Mask:
@@ -22,6 +22,6 @@ def due_days(movement: Movement, model: str) -> Mask:
     usual = np.nan_to_num(median(weeks, 0)[0])
     seen = weeks[:, usual > 0] / usual[usual > 0]
     low = float(np.nanquantile(seen, 0.08)) if np.isfinite(seen).any() else 0.0
-    dependable = (usual > 0) & ((low * usual >= _PLENTY_OF_ROWS) | (low >= 0.8))
+    dependable = (usual > 0) & ((low * usual >= PLENTY_OF_ROWS) | (low >= 0.8))
     due: Mask = dependable[(np.arange(len(rows)) - origin) % cycle]
     return due

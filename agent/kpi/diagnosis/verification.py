@@ -86,8 +86,10 @@ def check_sanity(case: Case) -> Step:
 
 def cross_check(case: Case) -> tuple[Step, tuple[RelatedMetric, ...]]:
     say, movement, subject = case.say, case.movement, case.subject
-    notes, faults, evidence, related = [], [], list(movement.evidence), []
-    if subject.over_time == "sum" and not subject.formula.needs_time:
+    notes: list[str] = []
+    faults: list[str] = []
+    evidence, related = list(movement.evidence), []
+    if subject.adds_up and not subject.formula.needs_time:
         (whole,), id_ = case.observer.whole(subject, [case.period])
         evidence.append(id_)
         sums = {"days": movement.actual}
@@ -108,11 +110,8 @@ def cross_check(case: Case) -> tuple[Step, tuple[RelatedMetric, ...]]:
             )
     else:
         notes.append(say("cross_check.not_additive"))
-    if (
-        (name := case.scope.metric.cross_check)
-        and (second := case.subject_for(name, {}))
-        and second.where == subject.where
-    ):
+    second = case.subject_for(case.scope.metric.cross_check or "", {})
+    if second and second.where == subject.where:
         (other,) = case.movements([second])
         related.append(case.related(other, "cross_check"))
         evidence += other.evidence

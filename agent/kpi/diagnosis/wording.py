@@ -83,7 +83,10 @@ class Wording(Phrases):
         relative = relative_change(actual, expected)
         if actual is None or expected is None or relative is None or expected < 0 or actual < 0:
             return unit.gap(None if actual is None or expected is None else actual - expected, self.language)
-        return percent(relative, signed=True) if relative < 2 else self("change.times", times=f"{relative + 1:,.1f}")
+        if relative < 2:
+            return percent(relative, signed=True)
+        times = self("change.times", times=f"{relative + 1:,.1f}")
+        return unit.gap(actual - expected, self.language) if unit.kind == "percent" else times
 
     def figures(self, actual: float | None, expected: float | None, unit: Unit) -> Mapping[str, str]:
         return {

@@ -7,12 +7,14 @@ import numpy as np
 
 from kpi.analysis.robust import divide
 from kpi.diagnosis.case import Case, Finding
+from kpi.diagnosis.movement import MOVED_Z
 from kpi.diagnosis.observer import TOO_LARGE
 from kpi.period import Period
 from kpi.segment import Segment
 from kpi.units import percent
 
 _DAYS_BEFORE = 7
+_STIRRED_Z = 1.28
 _MOST_DAYS = 62
 _LEAST_EXTRA_SHARE = 0.01
 _FEWEST_EVEN_LEAVES = 16
@@ -21,7 +23,9 @@ _FEWEST_EVEN_LEAVES = 16
 def examine(case: Case) -> Finding:
     say = case.say
     declared = any(risk.kind == "duplicates" for risk in case.risks)
-    if not (case.movement.moved or case.drivers or declared or case.deep):
+    deviates = case.movement.daily_deviates()[case.movement.start : case.movement.stop]
+    stirred = abs(case.movement.z) > _STIRRED_Z or (np.abs(deviates) > MOVED_Z).any()
+    if not (stirred or case.drivers or declared or case.deep):
         return Finding(case.tested("duplicates", "untested", say("duplicates.needless")))
     checked, evidence = [], []
     for model in case.history.rows:

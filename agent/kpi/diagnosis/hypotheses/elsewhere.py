@@ -66,7 +66,7 @@ def _most_telling(case: Case) -> list[Subject]:
     ]
     subjects.sort(key=lambda each: (each.formula.ratio is None, len(each.formula.parts)))
     turns: Counter[frozenset[str]] = Counter()
-    order = []
+    order: list[tuple[int, int]] = []
     for subject in subjects:
         models = frozenset(subject.row_counts)
         order.append((turns[models] + 2 * (not models.isdisjoint(case.subject.row_counts)), len(order)))

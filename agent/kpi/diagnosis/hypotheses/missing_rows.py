@@ -5,12 +5,12 @@ from datetime import date
 
 import numpy as np
 
-from kpi.analysis.robust import divide
+from kpi.analysis.robust import divide, mean
 from kpi.analysis.season import ALIGNMENTS
 from kpi.diagnosis.case import Case, Finding
 from kpi.diagnosis.evidence import cite
 from kpi.diagnosis.movement import Movement
-from kpi.diagnosis.regularity import due_days
+from kpi.diagnosis.regularity import PLENTY_OF_ROWS, due_days
 from kpi.diagnosis.witnesses import hear_witnesses
 from kpi.segment import Segment
 
@@ -30,7 +30,12 @@ def examine(case: Case) -> Finding:
     for model, segment in list(_quiet_segments(case))[:_SEGMENTS_CHECKED]:
         movement = case.within(segment)
         days = [day for day in _empty_days(movement, model) if case.history.rows[model][_step(case, day)]]
-        if days and _is_lost(case, movement, model, days) and _matters(case, movement):
+        if (
+            days
+            and _is_sudden(movement, model, days)
+            and _is_lost(case, movement, model, days)
+            and _matters(case, movement)
+        ):
             return _supported(case, movement, model, days)
     models = case.say.listed(map(case.model_name, case.history.rows))
     evidence = cite([case.history.evidence], case.cube.evidence if case.cube else ())
@@ -112,11 +117,27 @@ def _is_lost(case: Case, movement: Movement, model: str, days: list[date]) -> bo
     return bool(len(before) and len(after) and last + after[0] - before[-1] - 1 <= _LONGEST_DROPOUT)
 
 
+def _is_sudden(movement: Movement, model: str, days: list[date]) -> bool:
+    """A segment that has dwindled to a few rows a day will have none on some."""
+    rows = movement.history.rows[model]
+    first = movement.history.timeline.step(days[0])
+    near = np.concatenate([rows[max(first - 3, 0) : first], rows[first : first + len(days) + 3]])
+    usual = rows[max(movement.start - 28, 0) : movement.start]
+    return bool(mean(near[near > 0]) >= min(PLENTY_OF_ROWS, 0.8 * float(mean(usual[usual > 0]))))
+
+
 def _matters(case: Case, inside: Movement) -> bool:
     """When the total moved, a gap in a segment too small to have moved it is not the answer."""
-    if not case.movement.moved or case.subject.formula.ratio or case.subject.over_time != "sum":
+    if not case.movement.moved or case.subject.over_time != "sum":
         return True
-    return inside.gap / case.movement.gap >= 0.4
+    whole, formula = case.movement, case.subject.formula
+    days = slice(whole.start, whole.stop)
+    mended = {
+        name: np.nansum(values[days] - inside.history.series.parts[name][inside.start : inside.stop])
+        + inside.expected_parts[name]
+        for name, values in whole.history.series.parts.items()
+    }
+    return bool(((whole.actual or 0) - formula.evaluate(mended)) / whole.gap >= 0.4)
 
 
 def _step(case: Case, day: date) -> int:

@@ -36,7 +36,7 @@ def examine(case: Case) -> Finding:
         top = breakdown.drivers[0]
         largest = say("segment.beneath", segment=top.label, detail=describe_driver(case, top, named=False))
         finding = say.sentences(say("segment.hidden", **searched), say("sentence", clause=describe_driver(case, top)))
-        return Finding(case.tested("segment", "supported", finding, evidence), aside=largest)
+        return Finding(case.tested("segment", "supported", finding, evidence), aside="" if case.settled else largest)
     words = {"share": say("segment.all") if share > 0.995 else percent(share), **searched}
     if len(leading) == 1:
         cause = say("segment.cause", segment=first.label, detail=describe_driver(case, first, named=False), **words)
