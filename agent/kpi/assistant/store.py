@@ -190,7 +190,8 @@ class Store:
                 raise InputError(f"{self.path} was written by a newer kpi. Upgrade kpi to open its conversations.")
             self._db.execute("pragma journal_mode = wal")
             for done in range(self._version(), len(MIGRATIONS)):
-                self._db.executescript(f"begin; {MIGRATIONS[done]}; pragma user_version = {done + 1}; commit")
+                with self._db:  # Rolls a failed one back, which frees the database for others.
+                    self._db.executescript(f"begin; {MIGRATIONS[done]}; pragma user_version = {done + 1}")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -1,0 +1,88 @@
+"""Conversations with no key."""
+
+import duckdb
+import pytest
+from pptx import Presentation
+
+from kpi.errors import InputError
+from tests.conversing import WEEK, events_of, until
+
+
+def test_a_why_is_followed_up_and_corrected(talk, root):
+    conversation = talk()
+    first = conversation.ask("Why is project A's conversion rate down?")
+    assert (first.engine, "organic" in first.text) == ("builtin", True)
+    assert "CVR for Project A by Region" in conversation.ask("Now split that by region").text
+    corrected = conversation.ask("No, I meant project B")
+    assert conversation.evidence(corrected.evidence[0]).input == {
+        "metrics": ["cvr"],
+        "by": ["visit__region"],
+        "period": WEEK,
+        "where": "product__product_name = 'project_b'",
+        "order": ["-cvr"],
+    }
+    (name,) = conversation.ask("Write a report in Markdown").files
+    assert "skin" in (root / ".kpi" / "reports" / name).read_text()
+    with pytest.raises(InputError, match="differs from the last question"):
+        conversation.ask("OK, and so?")
+
+
+def test_a_comparison_gives_both_values_and_links_each_to_its_query(talk, root):
+    with duckdb.connect(root / "demo.duckdb", read_only=True) as warehouse:
+        before, after = warehouse.execute(
+            """select count_if(visit_date < '2026-03-09'), count_if(visit_date >= '2026-03-09')
+            from fct_visits where visit_date between '2026-03-02' and '2026-03-15'"""
+        ).fetchone()
+    answer = talk().ask("What were visits last week compared with the week before?")
+    assert [(each.text, each.evidence) for each in answer.figures[:2]] == [(f"{before:,}", "e1"), (f"{after:,}", "e2")]
+    assert f"changed by {after - before:+,}" in answer.text
+
+
+def test_it_answers_in_japanese(talk):
+    assert "2026年3月9日〜15日の売上は¥" in talk().ask("先週の売上はいくら?").text
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("Why did last night's build fail?", "Nothing failed in the last build, but it gave warnings."),
+        ("What metrics are there?", "cvr: Conversions per visit."),
+        ("What were visits by week in February?", "only part of its first and last week"),
+        ("Show cvr by device last week as a pie chart", "CVR is a ratio"),
+    ],
+)
+def test_other_questions(talk, question, said):
+    assert said in talk().ask(question).text
+
+
+def test_results_are_charted_and_gathered_into_a_deck_that_later_messages_revise(talk, root):
+    def slides(message):
+        name = next(name for name in conversation.ask(message).files if name.endswith(".pptx"))
+        _, *rest = Presentation(root / ".kpi" / "reports" / name).slides
+        return [
+            (slide.shapes.title.text, *(s.chart.chart_type.name for s in slide.shapes if s.has_chart)) for slide in rest
+        ]
+
+    conversation = talk()
+    conversation.ask("What was revenue by device last week?")
+    conversation.ask("What were visits by channel by day last week?")
+    (chart,) = conversation.ask("Make it a stacked bar").files
+    assert "organic" in (root / ".kpi" / "reports" / chart).read_text()
+    revenue, visits = "Revenue by Device, Mar 9–15, 2026", "Visits by Day and Channel, Mar 9–15, 2026"
+    assert slides("Put these in a deck") == [(revenue,), (visits, "COLUMN_STACKED")]
+    assert slides("Remove the first slide") == [(visits, "COLUMN_STACKED")]
+    assert slides('Rename slide 1 "Traffic"') == [("Traffic", "COLUMN_STACKED")]
+    assert slides("Make it a line chart")[0][1].startswith("LINE")
+    with pytest.raises(InputError, match="There is no slide 4"):
+        conversation.ask("Remove slide 4")
+
+
+def test_a_plan_can_be_changed_and_a_refused_one_runs_nothing(talk):
+    conversation = talk()
+    conversation.send("What was revenue last week?", plan=True)
+    first = until(conversation, "plan")
+    conversation.reject("by device")
+    assert "Group by: visit__device" in until(conversation, "plan", first.number).steps
+    conversation.reject()
+    assert until(conversation, "done").status == "stopped"
+    assert not events_of(conversation, "tool_call")
