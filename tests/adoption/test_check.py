@@ -53,6 +53,7 @@ def faults(tmp_path_factory):
     (folder / "knowledge" / "areas" / "east").mkdir(parents=True)
     area = "# East\n\n- Metrics: sales, profit\n- Filter: `purchase__shop = 'east'`\n"
     (folder / "knowledge" / "areas" / "east" / "area.md").write_text(area)
+    (folder / "kpi.yml").write_text("collect: [{type: slak}]\n")
     artifacts = {path: path.read_bytes() for path in (folder / "target").glob("*.json")}
 
     result = check(folder, "--target", "unreachable", "--json")

@@ -9,8 +9,9 @@ from tests.projects import DEMO_PARTS, ROOT, files_under, kpi
 
 def test_a_new_folder_gets_the_whole_demo(tmp_path):
     project = create_demo(tmp_path / "a" / "デモ 1")
-    expected = {name: content for name, content in files_under(ROOT, DEMO_PARTS).items() if "/." not in name}
-    assert files_under(project.root, DEMO_PARTS) == expected
+    parts = (*DEMO_PARTS, "evals")
+    expected = {name: content for name, content in files_under(ROOT, parts).items() if "/." not in name}
+    assert files_under(project.root, parts) == expected
 
 
 def test_an_earlier_demo_keeps_its_edits_and_regains_what_is_missing(tmp_path):

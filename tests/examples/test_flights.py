@@ -1,6 +1,7 @@
 """The steps of examples/flights/README.md, in a copy of the repository's dbt files."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -37,3 +38,19 @@ def test_the_example_passes_the_check_and_explains_the_blizzard(flights):
     assert answer["expected"] < 60
     assert answer["verdict"] in ("broad", "localized")
     assert "blizzard" in answer["events"][0]["text"]
+
+
+def test_init_reaches_the_same_answer_from_the_models_alone(flights, tmp_path):
+    left_out = shutil.ignore_patterns(
+        "models.yml", "metrics.yml", "kpi.yml", "*package*", "knowledge", "target", ".kpi"
+    )
+    folder = shutil.copytree(flights, tmp_path / "flights", ignore=left_out)
+    done = kpi("init", "--yes", cwd=folder)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+    done = kpi("diagnose", "why were cancellations up on 2013-02-08?", "--json", cwd=folder)
+    assert done.returncode == 0, done.stderr
+    answer = json.loads(done.stdout)
+    assert answer["actual"] == 472
+    assert answer["expected"] < 60
+    assert answer["verdict"] in ("broad", "localized")

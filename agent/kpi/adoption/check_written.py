@@ -5,6 +5,7 @@ from itertools import islice, product
 
 from kpi.adoption.check_problem import Problem
 from kpi.context import Area, Template
+from kpi.context.collectors.pipeline import source_faults
 from kpi.errors import InputError, suggest
 from kpi.metrics import MetricQuery
 from kpi.workspace import Workspace
@@ -24,6 +25,9 @@ def check_written(workspace: Workspace) -> Iterator[Problem]:
     for fault in (*workspace.knowledge.faults(), *workspace.memory.faults()):
         path, _, message = fault.partition(": ")
         yield Problem("warning", "knowledge", path, message)
+    for fault in source_faults(workspace.project):
+        path, _, message = fault.partition(": ")
+        yield Problem("error", "collector", path, message)
 
 
 def _refusal(workspace: Workspace, template: Template) -> InputError | None:

@@ -10,7 +10,7 @@ from kpi.project import Project
 QUESTIONS = {"en": "why is project A's CVR down?", "ja": "プロジェクトAのCVRが下がっているんだけど、なぜ？"}
 
 # dbt_project.yml goes first: it marks the folder as the demo's, so that an interrupted copy can be finished.
-_PARTS = ("dbt_project.yml", "profiles.yml", "kpi.yml", "macros", "dbt_project", "semantic", "knowledge")
+_PARTS = ("dbt_project.yml", "profiles.yml", "kpi.yml", "macros", "dbt_project", "semantic", "knowledge", "evals")
 _IGNORED = "target/\nlogs/\n*.duckdb\n*.duckdb.wal\n.user.yml\n"
 _PROFILE = "kpi_demo"
 

@@ -52,6 +52,10 @@ def propose(
     proposal.notes += notes
     if drafts:
         _add_drafts(workspace, proposal, drafts, connect=connection.met)
+    if starters and not (project.knowledge_dir / "metrics.md").exists():
+        proposal.notes.append(
+            "For generated knowledge, add the kpi package to packages.yml, and run `dbt deps` and `kpi check --fix`."
+        )
     if billed := workspace.warehouse.bytes_billed:
         proposal.notes.append(f"Looking at the data was billed as {readable_size(billed)}.")
     return proposal

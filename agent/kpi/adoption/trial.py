@@ -1,4 +1,4 @@
-"""Trying changes on a copy of the project: dbt parses them, MetricFlow compiles them and the warehouse reads the SQL."""
+"""Trying changes on a copy of the project, with dbt, MetricFlow and the warehouse."""
 
 import os
 import re
@@ -50,7 +50,7 @@ def open_trial(workspace: Workspace, changes: Sequence[Change], folder: Path) ->
 
 
 def try_metrics(trial: Workspace, metrics: Sequence[str], tables: Collection[str], *, connect: bool = True) -> None:
-    """Each metric must compile by day and by its dimensions in `tables`. The warehouse checks that, and reads no row."""
+    """Each metric must compile by day and by its dimensions in `tables`. The warehouse checks the SQL alone."""
     layer = trial.metrics
     groups: dict[tuple[str, ...], list[str]] = {}
     for metric in metrics:

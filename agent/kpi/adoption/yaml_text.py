@@ -47,7 +47,10 @@ def add(text: str, steps: Sequence[Step], value: object) -> str:
 
 
 def has(text: str, steps: Sequence[Step]) -> bool:
-    node = yaml.compose(text, yaml.SafeLoader)
+    try:
+        node = yaml.compose(text, yaml.SafeLoader)
+    except yaml.YAMLError:
+        return False
     for step in steps:
         if not (found := _child(node, step)):
             return False
@@ -55,7 +58,7 @@ def has(text: str, steps: Sequence[Step]) -> bool:
     return True
 
 
-def _child(node: yaml.Node, step: Step) -> tuple[yaml.Node | None, yaml.Node] | None:
+def _child(node: yaml.Node | None, step: Step) -> tuple[yaml.Node | None, yaml.Node] | None:
     if isinstance(step, str) and isinstance(node, yaml.MappingNode):
         return next(((key, value) for key, value in node.value if key.value == step), None)
     if isinstance(step, dict) and isinstance(node, yaml.SequenceNode):
@@ -79,20 +82,19 @@ def _inserted(text: str, key: yaml.Node | None, node: Any, addition: object) -> 
         return (
             f"{inside}{' ' if inside.rstrip().endswith(',') else ', ' * bool(node.value)}{items}{text[len(inside) :]}"
         )
-    line, column = _place(text, key, node)
+    line, column = _place(key, node)
     ending = "\r\n" if "\r\n" in text else "\n"
     lines = text.removesuffix(ending).split(ending)
     lines[line + 1 : line + 1] = indent(_block(addition), " " * column).splitlines()
     return ending.join(lines) + ending
 
 
-def _place(text: str, key: Any, node: Any) -> tuple[int, int]:
+def _place(key: Any, node: Any) -> tuple[int, int]:
     """The line to insert after, and the indentation."""
     if isinstance(node, yaml.ScalarNode):
         return key.start_mark.line, key.start_mark.column + 2
     if isinstance(node, yaml.SequenceNode):
-        first = text.rindex("-", 0, node.value[0].start_mark.index)
-        return key.start_mark.line, first - text.rfind("\n", 0, first) - 1
+        return key.start_mark.line, node.start_mark.column
     one_liners = [
         name.start_mark.line
         for name, value in node.value

@@ -14,7 +14,7 @@ COMMANDS = {
     "Explain": ("diagnose", "ask", "chat", "serve", "watch", "drivers", "report", "replay", "conversations"),
     "Explore": ("query", "sql", "search", "describe", "lineage", "sample"),
     "Remember": ("collect", "remember", "retract"),
-    "Set up": ("demo", "init", "check", "eval", "mcp"),
+    "Set up": ("demo", "init", "drafts", "check", "eval", "mcp"),
 }
 
 

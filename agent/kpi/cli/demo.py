@@ -20,12 +20,14 @@ def run(
     from kpi.adoption.demo import QUESTIONS, build_demo
     from kpi.diagnosis.investigator import diagnose
     from kpi.diagnosis.result import Request
+    from kpi.diagnosis.saved import save_diagnosis
     from kpi.report import print_diagnosis
 
     project = build_demo(folder, note)
     note(f'kpi diagnose "{QUESTIONS[language]}"')
     with Workspace(project, note) as workspace:
         diagnosis = diagnose(workspace, Request(question=QUESTIONS[language]))
+        save_diagnosis(workspace, diagnosis, remember=False)
     if as_json:
         print_json(diagnosis.model_dump(mode="json"))
         return

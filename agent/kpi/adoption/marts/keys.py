@@ -81,7 +81,7 @@ def _namesakes(column: Field, mart: Mart, keyed: Sequence[tuple[Node, str]]) -> 
 
 
 def _matches(workspace: Workspace, mart: Mart, column: Field, table: Node, key: str, marts: Sequence[Mart]) -> bool:
-    """Whether nearly all of the column's values are among the key's. Without the data, only a shared `_id` name counts."""
+    """Whether nearly all of the column's values are among the key's. Without data, only a shared `_id` name counts."""
     if not mart.rows:
         return column.role == "key" and words.snake(key) in (column.word, "id")
     theirs = next((each.key.sql for each in marts if each.node == table and each.key), key)

@@ -91,13 +91,14 @@ class _Definer:
 
     def _add_categories(self, foreign: dict[Field, str]) -> None:
         mart = self._mart
-        roles = ("category", "key") if mart.time else ("category", "flag")
-        columns = [each for each in mart.playing(*roles) if each.can_split and each not in foreign and each != mart.key]
+        playing = mart.playing("category", "key" if mart.time else "flag")
+        columns = [each for each in playing if each.can_split and each not in foreign and each != mart.key]
         if mart.time:
             # In a table of events, a column that nearly names its row splits nothing.
             columns = [each for each in columns if (each.distinct or 0) * 2 <= (each.filled or 0)]
-        elif mart.key and mart.key.can_split and not any(each.distinct == mart.key.distinct for each in columns):
-            columns.insert(0, mart.key)
+        elif mart.key and mart.key.can_split and not words.PEOPLE.search(self._noun):
+            # Without a column that names each row, its key does.
+            columns = columns if any(each.distinct == mart.key.distinct for each in columns) else [mart.key, *columns]
         for column in self._at_most(columns, MAX_DIMENSIONS, "dimensions"):
             is_vague = column.word in ("name", "id", "code", "label", "title")
             wishes = (*(() if is_vague else (column.name,)), f"{self._noun}_{column.name}")
@@ -122,7 +123,7 @@ class _Definer:
                 text = f"rows in {table} where {column.name} is true.{about}"
                 part = self._add_simple((f"{state}_{counted}",), agg, column.sql, f"The number of {text}")
                 params = {"numerator": part, "denominator": rows}
-                wishes = (f"{state}_rate", f"{self._noun}_{state}_rate")
+                wishes: tuple[str, ...] = (f"{state}_rate", f"{self._noun}_{state}_rate")
                 self._add_metric(wishes, f"The share of {text}", "ratio", params)["config"] = {
                     "meta": {"unit": "percent"}
                 }
@@ -143,9 +144,7 @@ class _Definer:
         metric = self._add_metric(wishes, description, "simple", {})
         # A measure named like a column of its table would hide that column from the other measures.
         columns = frozenset(each.name.lower() for each in self._mart.fields)
-        measure = self._names.take(
-            "measure", f"{metric['name']}_{'sum' if agg == 'sum_boolean' else agg}", beside=columns
-        )
+        measure = self._names.take("measure", metric["name"], f"{metric['name']}_{agg.split('_')[0]}", beside=columns)
         self._measures.append({"name": measure, "agg": agg, "expr": expr})
         metric["type_params"] = {"measure": measure}
         return str(metric["name"])
