@@ -1,5 +1,6 @@
 """The `kpi` command. Each name in COMMANDS is a module here with a function `run`, whose docstring is its help."""
 
+import gc
 import io
 import sys
 from collections.abc import Iterable
@@ -37,11 +38,15 @@ def build_app(first_words: Iterable[str] = ()) -> typer.Typer:
     app = typer.Typer(callback=_root, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
     panels = {name: panel for panel, names in COMMANDS.items() for name in names}
     for name in [word for word in first_words if word in panels] or panels:
-        app.command(name, rich_help_panel=panels[name])(import_module(f"kpi.cli.{name}").run)
+        module = import_module(f"kpi.cli.{name}")
+        settings = getattr(module, "CONTEXT_SETTINGS", None)
+        app.command(name, rich_help_panel=panels[name], context_settings=settings)(module.run)
     return app
 
 
 def main() -> None:
+    # Imports and manifests make many objects that live to the end. Sweeping them took a seventh of a diagnosis.
+    gc.set_threshold(50_000, 20, 100)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -53,3 +58,5 @@ def main() -> None:
     except OSError as error:
         print(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}", file=sys.stderr)
         sys.exit(1)
+    finally:
+        gc.freeze()

@@ -1,0 +1,104 @@
+"""The functions for notebooks and scripts. Each opens the project, does its work and lets go of the warehouse."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from kpi import report
+from kpi.diagnosis import investigator
+from kpi.diagnosis.result import Diagnosis, Request
+from kpi.errors import InputError
+from kpi.language import Language
+from kpi.metrics import MetricQuery
+from kpi.period import Period
+from kpi.project import Project
+from kpi.warehouse import Table
+from kpi.workspace import Workspace
+
+Location: TypeAlias = str | PathLike[str]
+
+
+def diagnose(
+    question: str | None = None,
+    *,
+    metric: str | None = None,
+    period: str | None = None,
+    baseline: str | None = None,
+    where: str | None = None,
+    area: str | None = None,
+    deep: bool = False,
+    language: Language | None = None,
+    project_dir: Location | None = None,
+    profiles_dir: Location | None = None,
+    target: str | None = None,
+) -> Diagnosis:
+    """Explain why a metric moved, with the built-in engine. Nothing is saved, and no model is called."""
+    if language not in (None, "en", "ja"):
+        raise InputError(f"There is no language {language!r}. Choose 'en' or 'ja'.")
+    request = Request(
+        question=question,
+        metric=metric,
+        period=_period(period),
+        baseline=_period(baseline),
+        where=where,
+        area=area,
+        deep=deep,
+        language=language,
+    )
+    with _workspace(project_dir, profiles_dir, target) as workspace:
+        return investigator.diagnose(workspace, request)
+
+
+def query(
+    metrics: str | Sequence[str],
+    *,
+    by: str | Sequence[str] = (),
+    period: str | None = None,
+    where: str | None = None,
+    project_dir: Location | None = None,
+    profiles_dir: Location | None = None,
+    target: str | None = None,
+) -> list[dict[str, Any]]:
+    """The values of metrics: a row for each group, in the order of `by`."""
+    wanted = MetricQuery(_names(metrics), _names(by), _period(period), where, order=_names(by))
+    with _workspace(project_dir, profiles_dir, target) as workspace:
+        return _all_of(workspace.metrics.query(wanted))
+
+
+def sql(
+    statement: str,
+    parameters: Mapping[str, str] | None = None,
+    *,
+    project_dir: Location | None = None,
+    profiles_dir: Location | None = None,
+    target: str | None = None,
+) -> list[dict[str, Any]]:
+    """The rows of a SELECT on the table `metrics`. `parameters` holds the value of each `:name` in it."""
+    with _workspace(project_dir, profiles_dir, target) as workspace:
+        return _all_of(workspace.metrics.sql(statement, dict(parameters or {})))
+
+
+def write_report(diagnosis: Diagnosis, path: Location) -> None:
+    """Write a report in the format that the file's extension names."""
+    report.write_report(diagnosis, Path(path))
+
+
+def _workspace(project_dir: Location | None, profiles_dir: Location | None, target: str | None) -> Workspace:
+    folder, profiles = (None if each is None else Path(each) for each in (project_dir, profiles_dir))
+    return Workspace(Project.find(folder, profiles, target))
+
+
+def _period(text: str | None) -> Period | None:
+    return None if text is None else Period.parse(str(text))
+
+
+def _names(names: str | Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _all_of(table: Table) -> list[dict[str, Any]]:
+    """A list has no room for a warning, and a sum over some of the rows would pass for the total."""
+    if table.truncated:
+        raise InputError(f"The result has over {len(table.rows):,} rows. Narrow it, or raise limits.rows in kpi.yml.")
+    return table.records()
