@@ -13,7 +13,10 @@ from kpi.tools.casefile import Casefile
 
 MIN_HYPOTHESES = 3
 
-_SENTENCE = re.compile(r".+?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
+# A clause that begins with "but" stands alone, or a claim could hide behind the admission before it.
+_SENTENCE = re.compile(
+    r".+?(?:[.!?](?=\s)|[。！？;]|(?= (?:but|though|although|yet) )|(?:が|ものの|けれど)、|$)", re.MULTILINE
+)
 _CITED = re.compile(r"\[(e\d+[^\]]*)\]", re.ASCII)
 
 
@@ -77,7 +80,8 @@ def names_a_cause(question: str, answer: str) -> bool:
     claims = [each for each in sentences if not each.endswith(("?", "？")) and not has_cue("admission", each)]
     causal = [each for each in claims if has_cue("cause", each)]
     if asks_why_it_moved(question):
-        admits = any(has_cue("admission", each) for each in sentences)
+        about_it = [*sentences[:1], *(each for each in sentences if has_cue("cause", each) or has_cue("why", each))]
+        admits = any(has_cue("admission", each) for each in about_it)
         return bool(causal) or (bool(claims) and not admits and not has_cue("choice", answer))
     return any(has_cue("movement", each) and not has_cue("build", each) for each in causal)
 

@@ -85,6 +85,8 @@ class Casefile:
                 if measured and all(each.status != "unverified" for each in measured) and _comes_to(figure, value):
                     found[figure] = Support(figure, "calculated", measured[0].evidence)
                     calculated.append(found[figure])
+                    constants = (each for each in operands if found[each].status == "unverified")
+                    found |= {each: Support(each, "calculated") for each in constants}
         for figure in (figure for figure in figures if found[figure].status == "unverified"):
             for each in (each for each in calculated if figure.rounds(each.figure)):
                 found[figure] = Support(figure, "calculated", each.evidence)

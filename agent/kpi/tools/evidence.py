@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date, time
 from decimal import Decimal
 from textwrap import wrap
@@ -17,6 +18,7 @@ PAGE_TOKENS = 2_000
 MAX_CELL_CHARACTERS = 200
 _FOOTER_TOKENS = 40
 _LINE_TOKENS = 700
+_MAY_SCALE = ("calculate", "metric_sql", "run_template")
 
 Row = tuple[JsonValue, ...]
 
@@ -96,8 +98,10 @@ class Evidence(Result):
 
     def figures(self) -> Iterator[Figure]:
         """The figures that the model was shown and may cite."""
-        if self.basis != "echo":
-            yield from (figure for figure in citable(self.shown) if abs(figure.value) not in self.supplied)
+        for figure in citable(self.shown) if self.basis != "echo" else ():
+            if abs(figure.value) not in self.supplied:
+                # A metric of 0.148 must not pass for 0.148%.
+                yield replace(figure, may_be_percent=self.tool in _MAY_SCALE or abs(figure.value) >= 1)
 
     def as_queries(self) -> Iterator[Query]:
         """Its queries, under ids that are unique in a conversation: `e3`, or `e1.q2` within a diagnosis."""

@@ -21,11 +21,12 @@ _NOT_FIGURES = re.compile(
             rf"{_YEAR}[-/.]\d\d?[-/.]\d\d?(?:[T ]\d\d:\d\d[\d:.+Z]*|\.\.(?:{_YEAR}-)?(?:\d\d-)?\d\d(?!\d))?",
             rf"{_YEAR}[-/](?:0[1-9]|1[0-2])(?!\d)|\d\d?:\d\d(?::\d\d)?",
             rf"{_MONTH} (?:{_YEAR}|{_DAYS}(?:,? {_YEAR})?)|{_DAYS} (?:of )?{_MONTH}(?:,? {_YEAR})?",
-            rf"{_YEAR}年|\d\d?月(?:\d\d?日?(?:(?:[〜~～-]|から)\d\d?日)?)?|\d\d?時(?!間)(?:\d\d?分)?",
-            rf"(?i:in|of|since|from|to|and|than|during|for|year|Q[1-4]|H[12]) {_YEAR}(?![\d%]|[.,]\d| ?(?!to |and |was |is )[a-z]+s\b)",  # noqa: E501
+            rf"{_YEAR}[-–]{_YEAR}(?![-\d])|{_YEAR}年|\d\d?月(?:\d\d?日?(?:(?:[〜~～-]|から)\d\d?日)?)?|\d\d?時(?!間)(?:\d\d?分)?",
+            rf"(?i:in|of|since|from|to|and|than|during|for|year|Q[1-4]|H[12]) {_YEAR}(?![\d%]|[-/.,]\d| ?(?!to |and |was |is )[a-z]+s\b)",  # noqa: E501
             rf"(?:1[0-2]|0?[1-9])/{_DAY}(?:/{_YEAR})?(?! ?[=≈])",
             # A name such as e3 or ios_17. Japanese puts a figure right after a word, as in CVR3.1%.
             r"(?:\b(?!JPY|USD|EUR|GBP|x\d)[A-Za-z_]+|#)\d(?:[\w-]|\.\d)*+(?![%万億円件倍]|,\d{3})",
+            r"0[1-9]-[0-3]\d(?![\d.%])|\d\d? ?[ap]m\b|(?i:week) \d\d?(?![\d%]|[.,]\d)|(?:24 hours|(?:60|90|180|365)[ -]days?)\b",
             r"\d+(?:\.\d+){2,}|\d+(?:st|nd|rd|th)\b",
             r"(?m:^[ #>*]*\d\d?[.)] )|\(\d\)|第\d+",
             # A span of time or a count of the answer's own parts says how we looked, not what we saw.
@@ -58,9 +59,20 @@ _FIGURE = re.compile(
     rf"(?P<figure>(?P<sign>(?<![\w%)])[-+▲])?[¥$€£]?"
     rf"(?P<size>(?:(?:{_NUMBER})(?:千万|[千万億兆])(?=\d))*(?:{_NUMBER})(?:e[-+]?\d\d?\b)?(?:{_SCALE})?)"
     r"(?:(?P<points> ?(?:pp|pts?|(?:percentage[ -])?points?)\b|%?ポイント|%pt)|(?P<percent> ?%| ?per ?cent\b|パーセント)"
-    r"|(?P<tenths>割)|円|倍)?)",
+    r"|(?P<tenths>割)|円|倍)?)"
+    # The first of a range shares the unit of the second.
+    rf"(?:(?=(?P<ranged>(?:[-–〜～]| to |から)(?:{_NUMBER}) ?%)))?",
     re.ASCII,
 )
+
+_ONES = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"  # noqa: E501
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORDS = dict(zip(f"{_ONES} {_TENS}".split(), [*range(1, 20), *range(20, 100, 10)], strict=True))
+_SPELT = re.compile(
+    r"(?i)\b(?:{0})(?:-(?:{0}))?(?= (?:thousand|[mb]illion|per ?cent|percentage points?)\b)".format("|".join(_WORDS)),
+    re.ASCII,
+)
+_KANJI = re.compile(r"(?<![十百])[一二三四五六七八九](?=[千万億割])")
 
 Kind = Literal["plain", "percent", "points"]
 
@@ -76,6 +88,8 @@ class Figure:
     text: str = ""
     start: int = 0
     end: int = 0
+    may_be_percent: bool = True
+    """Whether, as a recorded plain number, it may be a share that was already multiplied by 100."""
 
     def rounds(self, recorded: "Figure") -> bool:
         """Whether this is a fair way to write `recorded`. Without a sign it stands for a size, as in `fell 4%`."""
@@ -84,8 +98,8 @@ class Figure:
         if self.kind != recorded.kind and "plain" not in (self.kind, recorded.kind):
             return False
         sizes = [abs(recorded.value)]
-        if self.kind != "plain" and recorded.kind == "plain" and not recorded.value.is_integer():
-            sizes.append(sizes[0] / 100)  # A share that SQL already multiplied by 100.
+        if self.kind != "plain" and recorded.kind == "plain" and recorded.may_be_percent and sizes[0] % 1:
+            sizes.append(sizes[0] / 100)
         return any(abs(abs(self.value) - size) <= self.slack * (1 + 1e-9) for size in sizes)
 
 
@@ -97,7 +111,8 @@ def figures_in(text: str) -> Iterator[Figure]:
     """
     for match in _FIGURE.finditer(_NOT_FIGURES.sub(lambda skipped: " " * len(skipped[0]), fold(text))):
         size, step = _size(match["size"], hedged=bool(match["hedge"]))
-        kind: Kind = "points" if match["points"] else "percent" if match["percent"] or match["tenths"] else "plain"
+        is_share = match["percent"] or match["tenths"] or match["ranged"]
+        kind: Kind = "points" if match["points"] else "percent" if is_share else "plain"
         scale = 1 if kind == "plain" else 10 if match["tenths"] else 100
         value = (-size if match["sign"] in ("-", "▲") else size) / scale
         start, end = match.span("figure")
@@ -105,7 +120,11 @@ def figures_in(text: str) -> Iterator[Figure]:
 
 
 def fold(text: str) -> str:
-    return text.translate(_FOLDED)
+    """The text with its numbers in ASCII digits. It keeps its length, so a spelt-out number is padded with zeros."""
+    text = _KANJI.sub(lambda digit: str("一二三四五六七八九".index(digit[0]) + 1), text.translate(_FOLDED))
+    return _SPELT.sub(
+        lambda words: str(sum(_WORDS[each] for each in words[0].lower().split("-"))).zfill(len(words[0])), text
+    )
 
 
 def _size(written: str, *, hedged: bool) -> tuple[float, float]:
@@ -119,7 +138,7 @@ def _size(written: str, *, hedged: bool) -> tuple[float, float]:
         whole, _, decimals = digits.partition(".")
         zeros = 0 if decimals else len(whole) - len(whole.rstrip("0") or whole)
         # 12,000 may be 12,345, but 100 is not 149: a lone digit is rounded only when the text says so.
-        lone = zeros > 0 and zeros == len(whole) - 1 and not size
+        lone = zeros > 0 and zeros == len(whole.lstrip("0")) - 1 and not size
         step = 10.0 ** (min(zeros, 30) - lone - len(decimals)) * scale
         if lone and hedged:
             step = min(step * 10, float(whole) * scale / 5)

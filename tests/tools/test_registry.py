@@ -1,0 +1,63 @@
+"""The tools, on the demo."""
+
+import pytest
+
+from kpi.errors import InputError
+from kpi.tools.evidence import PAGE_TOKENS, estimate_tokens
+from tests.conversing import WEEK
+
+
+def test_a_long_result_is_paged_with_no_row_lost(use):
+    result = use("query_metrics", metrics=["visits"], by=["metric_time__day"])
+    pages = [use("read_result", id=result.id, page=number + 1).shown for number in range(len(result.pages()))]
+    assert len(pages) > 1
+    assert max(map(estimate_tokens, pages)) <= PAGE_TOKENS
+    assert sum(line.startswith("20") for page in pages for line in page.splitlines()) == len(result.rows)
+    with pytest.raises(InputError, match=f"last page of e1 is {len(pages)}"):
+        use("read_result", id="e1", page=99)
+
+
+def test_a_saved_template_runs_and_its_parameter_stays_a_value(use):
+    sql = "select visits from metrics where visit__device = :device"
+    use("save_template", name="by_device", sql=sql, description="Visits on one device.", parameters={"device": "ios"})
+    assert use("run_template", name="by_device").rows == use("metric_sql", sql=sql.replace(":device", "'ios'")).rows
+    assert not use("run_template", name="by_device", parameters={"device": "x' or '1'='1"}).rows[0][0]
+    with pytest.raises(InputError, match="the only table is"):
+        use("save_template", name="raw", sql="select 1 from fct_visits", description="Raw.")
+
+
+def test_the_calculator_takes_only_arithmetic_on_recorded_numbers(use):
+    ((visits,),) = use("query_metrics", metrics=["visits"], period=WEEK).rows
+    assert use("calculate", expressions=[f"{visits} / 7"]).text.endswith(f"= {visits / 7:.6g}")
+    for expression, said in (
+        ("123456 / 7", "no result holds 123456"),
+        ("open('x')", "Can't read"),
+        ("9^9^9", "finite"),
+    ):
+        with pytest.raises(InputError, match=said):
+            use("calculate", expressions=[expression])
+
+
+def test_what_is_remembered_is_found(use):
+    use("remember", text="Moved the cart button", kind="event", date="2026-03-10", area="PJ-A")
+    assert "project_a | Moved the cart button" in use("search_memory", period=WEEK).text
+
+
+def test_a_deck_stays_in_the_reports_folder_and_holds_no_invented_figure(use, root):
+    use("query_metrics", metrics=["visits"], by=["visit__device"], period=WEEK)
+    slide = {"title": "Devices", "show": use("make_chart", id="e1", kind="bar").id}
+    deck = use("write_deck", name="../../escape", title="Visits", slides=[slide])
+    assert [(root / ".kpi" / "reports" / file.name).is_file() for file in deck.files] == [True, True]
+    with pytest.raises(InputError, match="No result supports 73%"):
+        use("write_deck", title="Visits", slides=[slide | {"bullets": ["Up 73%"]}])
+
+
+@pytest.mark.parametrize(
+    ("where", "scope"),
+    [
+        ("(product__product_name = 'project_a') AND (visit__device = 'ios')", "Project A, Device = ios"),
+        ("visit__device = 'ios' or visit__device = 'android'", "visit__device = 'ios' or visit__device = 'android'"),
+    ],
+)
+def test_a_result_s_title_gives_its_filter(use, where, scope):
+    assert use("query_metrics", metrics=["cvr"], where=where, period=WEEK).title == f"CVR for {scope}, Mar 9–15, 2026"
