@@ -58,10 +58,22 @@ def test_it_says_when_no_event_fits(rank):
     assert "kpi remember" in rank().summary
 
 
+def test_a_chat_message_must_say_that_something_changed(rank):
+    match = rank((1, "iOS trivia (source: slack)"))
+    assert match.ranked == ()
+    assert rank((1, "iOS trivia")).ranked[0].linked
+
+
+def test_past_the_limit_the_events_nearest_to_the_onset_are_kept(rank, monkeypatch):
+    monkeypatch.setattr("kpi.context.memory.MAX_EVENTS", 2)
+    match = rank((20, "Early"), ((40, 1), "Sale"), (3, "New checkout on iOS"), (-2, "Late"), (-5, "Later"))
+    assert [each.text for each in match.timeline] == ["New checkout on iOS", "Ended: Sale"]
+
+
 def test_closeness_alone_is_not_a_link(rank):
     match = rank((0, "Released dark mode"))
     assert [each.linked for each in match.ranked] == [False]
-    assert "nothing else ties it" in match.summary
+    assert "little else ties it" in match.summary
 
 
 @pytest.mark.parametrize(("volume", "text"), [(-1, "Ended: Winter sale on social"), (1, "Spring sale on social")])

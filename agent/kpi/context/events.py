@@ -25,7 +25,7 @@ DAYS_AFTER = 7
 MAX_RANKED = 5
 MAX_TIMELINE = 20
 
-_FITS = 4.25
+_FITS = 5
 # Broken data comes from how it is gathered, so what an event does counts for more than where it does it.
 _BROKEN_DATA_SEGMENT = 0.6
 # An event this far behind the best is not worth a reader's time.
@@ -33,7 +33,8 @@ _MARGIN = 2.5
 # Timing alone says something only when it is this close, and few events are.
 _CLOSE_DAYS = 2
 _FEW = 3
-_SOURCES_OF_DEEDS = ("github", "git", "calendar")
+# These hold whatever people write. Any other source lists only things that took place.
+_SOURCES_OF_TALK = ("slack", "notion")
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class RankedEvent:
     reason: str
     score: float
     linked: bool
-    """Whether anything besides its date ties it to the change."""
+    """Whether enough besides its date ties it to the change."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,8 @@ class _Clue(NamedTuple):
 
 
 _LINKS = frozenset(("segment", "metric", "related", "lever", "definition", "model", "data", "everywhere", "traffic"))
-_OBJECTIONS = frozenset(("other_segment", "unrelated_model", "talk", "upkeep", "wrong_way"))
+_OBJECTIONS = frozenset(("other_segment", "unrelated_model", "talk", "upkeep", "no_deed", "wrong_way"))
+_UNSAID = frozenset(("happening", "surface"))
 
 
 @dataclass(frozen=True)
@@ -82,11 +84,15 @@ class _Candidate:
     def has(self, names: frozenset[str]) -> bool:
         return any(clue.name in names for clue in self.clues)
 
+    @property
+    def is_linked(self) -> bool:
+        return self.has(_LINKS) and self.score >= _FITS
+
 
 def rank_events(memory: Memory, change: Change, language: Language = "en") -> EventMatch:
     say = Phrases("kpi.context", language)
     window = Period(change.onset - timedelta(DAYS_BEFORE), change.onset + timedelta(max(DAYS_AFTER, change.slack_days)))
-    entries = memory.events(window)
+    entries = memory.events(window, change.onset)
     if not entries:
         return EventMatch((), (), say("summary.empty", onset=change.onset))
     areas = change.areas or memory.knowledge.areas()
@@ -112,7 +118,7 @@ def rank_events(memory: Memory, change: Change, language: Language = "en") -> Ev
 
 def _fitting(candidates: Sequence[_Candidate], change: Change) -> list[_Candidate]:
     in_time = [each for each in candidates if each.lag >= -change.slack_days]
-    if linked := [each for each in in_time if each.has(_LINKS) and each.score >= _FITS]:
+    if linked := [each for each in in_time if each.is_linked]:
         return [each for each in linked if each.score >= linked[0].score - _MARGIN][:MAX_RANKED]
     close = [each for each in in_time if min(1 - change.slack_days, 0) <= each.lag <= _CLOSE_DAYS]
     unopposed = [each for each in close if not each.has(_OBJECTIONS)]
@@ -130,7 +136,7 @@ def _weigh(
     clues = [
         *_segment_clues(said, named_areas, segments, _BROKEN_DATA_SEGMENT if change.data_issue else 1),
         *_topic_clues(said, cues, change),
-        *_deed_clues(entry, cues),
+        *_deed_clues(entry, cues, change),
         *_lineage_clues(entry, said, change),
         *_area_clues(named_areas, segments, change, is_campaign),
     ]
@@ -175,10 +181,10 @@ def _segment_clues(
     others = sorted(each for each in said if each.sort == "other" and each.dimension not in matched)
     moved = {each.dimension for segment in segments for each in segment}
     if rivals := [each.name for each in others if each.dimension in moved]:
-        yield _Clue("other_segment", -3.5, rivals[0])
+        yield _Clue("other_segment", -4, rivals[0])
     elif others:
         # It is about a slice of a dimension in which the change is even, so it could explain a part at most.
-        yield _Clue("narrower" if names else "other_segment", -1 if names else -2, others[0].name)
+        yield _Clue("narrower" if names else "other_segment", -1 if names else -2.5, others[0].name)
 
 
 def _strength(value: Moved, said: set[Mention], areas: set[str]) -> float:
@@ -199,21 +205,27 @@ def _topic_clues(said: set[Mention], cues: set[str], change: Change) -> Iterator
     if "lever" in topics:
         yield _Clue("lever", 0.5 if change.data_issue else 1, topics["lever"])
     if "data" in cues and change.data_issue:
-        yield _Clue("data", 3)
+        yield _Clue("data", 3.5)
     if cues & {"everywhere", "outage"} and not change.segments:
         yield _Clue("everywhere", 2)
 
 
-def _deed_clues(entry: Entry, cues: set[str]) -> Iterator[_Clue]:
+def _deed_clues(entry: Entry, cues: set[str], change: Change) -> Iterator[_Clue]:
     """Only something that reached customers can move a metric, however well it names the segment."""
     if "nodes" in entry.details:
         return
     if idle := cues & {"talk", "upkeep"}:
         yield _Clue(min(idle), -1.5 if "done" in cues else -4.5)
-    elif "ahead" in cues and "done" not in cues:
-        yield _Clue("ahead", -1)
-    elif cues & DEEDS or entry.source in _SOURCES_OF_DEEDS or entry.end:
-        yield _Clue("happening", 2)
+        return
+    is_met = bool(cues & {"surface", "campaign", "outage"}) or entry.source in ("calendar", "feed")
+    if is_met:
+        yield _Clue("surface", 0.5 if change.data_issue else 1.75)
+    if "ahead" in cues and "done" not in cues:
+        yield _Clue("ahead", -2)
+    elif cues & DEEDS or entry.source not in _SOURCES_OF_TALK or entry.end:
+        yield _Clue("happening", 1.5)
+    elif not is_met:
+        yield _Clue("no_deed", -1.5)
 
 
 def _lineage_clues(entry: Entry, said: set[Mention], change: Change) -> Iterator[_Clue]:
@@ -221,7 +233,7 @@ def _lineage_clues(entry: Entry, said: set[Mention], change: Change) -> Iterator
     if isinstance(nodes, list) and nodes:
         changed = [name for name in map(str, nodes) if name in change.upstream or name == EVERY_NODE]
         yield (
-            _Clue("definition", 6 if change.data_issue else 4.5, changed[0])
+            _Clue("definition", 6.5 if change.data_issue else 5.5, changed[0])
             if changed
             else _Clue("unrelated_model", -4)
         )
@@ -249,8 +261,8 @@ def _describe(candidate: _Candidate, say: Phrases) -> RankedEvent:
     entry, lag = candidate.entry, candidate.lag
     when = "same_day" if lag == 0 else ("before" if lag > 0 else "after") + ("_one" if abs(lag) == 1 else "")
     reasons = [say(f"{'ended' if candidate.is_end else 'timing'}.{when}", days=abs(lag))]
-    reasons += [say(f"clue.{clue.name}", about=clue.about) for clue in candidate.clues if clue.name != "happening"]
-    linked = candidate.has(_LINKS)
+    reasons += [say(f"clue.{clue.name}", about=clue.about) for clue in candidate.clues if clue.name not in _UNSAID]
+    linked = candidate.is_linked
     if len(reasons) == 1:
         reasons.append(say("clue.nothing"))
     text = say("ended.text", text=entry.text) if candidate.is_end else entry.text

@@ -11,7 +11,7 @@ from typing import get_args
 from kpi.context.entry import MAX_TEXT, Entry, Kind, digest
 from kpi.context.findings import alike, pairs_of, repeats
 from kpi.context.knowledge import Knowledge
-from kpi.context.layout import writing
+from kpi.context.layout import pages, writing
 from kpi.context.markdown import one_line, safe_url
 from kpi.context.memory_editor import Editor
 from kpi.context.memory_index import open_index
@@ -21,7 +21,7 @@ from kpi.period import Period
 from kpi.project import Project
 from kpi.segment import Segment
 
-MAX_EVENTS = 10_000
+MAX_EVENTS = 5000
 _SEARCH_TERMS = 30
 _SHORTEST_PREFIX = 4
 _FINDINGS_BETWEEN = "kind = 'finding' and start <= ? and coalesce(finish, start) >= ?"
@@ -32,14 +32,18 @@ class Memory:
         self.project = project
         self.knowledge = Knowledge(project)
 
-    def events(self, period: Period) -> list[Entry]:
-        """Every area's events that touch `period`, by date. Past `MAX_EVENTS`, the earliest are left out."""
-        days = (str(period.start), str(period.end))
+    def events(self, period: Period, around: datetime.date | None = None) -> list[Entry]:
+        """Every area's events that touch `period`, by date. Past `MAX_EVENTS`, those nearest to `around` are kept."""
+        days = (str(period.start), str(period.end), str(around or period.end))
         starting = "select rowid from entries where kind = 'event' and start between ?1 and ?2"
         lasting = "select rowid from entries where kind = 'event' and finish >= ?1 and +start < ?1"
-        condition = f"rowid in ({starting} union all {lasting}) and not retracted order by start desc, rowid desc"
+        # A cause comes first, so a day after counts as far as a week before.
+        gaps = (f"julianday(?3) - julianday({day})" for day in ("start", "coalesce(finish, start)"))
+        distance = f"min({', '.join(f'max({gap}, -7 * ({gap}))' for gap in gaps)})"
+        condition = f"rowid in ({starting} union all {lasting}) and not retracted order by {distance}"
         with open_index(self.project) as index:
-            return _once(reversed(index.select(f"{condition} limit {MAX_EVENTS}", days)))
+            found = index.select(f"{condition} limit {MAX_EVENTS}", days)
+        return _once(sorted(found, key=lambda entry: (entry.date, entry.path, entry.line)))
 
     def search(
         self, text: str = "", kinds: Iterable[str] = (), area: str | None = None, limit: int = 20
@@ -212,6 +216,8 @@ class Memory:
             editor = Editor(self.project, index)
             yield editor
             editor.save()
+            # The writer pays for reading a changed file again, and not the next diagnosis.
+            index.refresh(pages(self.project, "memory.md"))
 
     def _terms(self, text: str) -> list[tuple[str, ...]]:
         """The words of a search, each with its synonyms. Hiragana, mostly grammar, separates Japanese words."""
