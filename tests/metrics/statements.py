@@ -52,10 +52,10 @@ GRAMMAR = {
         "current_setting('threads')",
     ],
 }
-NOISE = [
-    *"' \" ` ( ) [ ] { } , ; . * \\ -- /* */ $$ :: :x ? @ => -> e' 1e999 春".split(),
-    *"secrets metrics from join as in with select table lateral pivot using over interval not null".split(),
-]
+_NOISE = r"""
+    ' " ` ( ) [ ] { } , ; . * \ -- /* */ $$ :: :x ? @ => -> e' 1e999 春
+    secrets metrics from join as in with select table lateral pivot using over interval not null
+"""
 
 
 def statement(random):
@@ -67,7 +67,7 @@ def garbled(sql, random):
     words = re.findall(r"\w+|\s+|.", sql)
     for _ in range(random.randint(1, 3)):
         at = random.randrange(len(words) + 1)
-        words[at : at + random.randint(0, 2)] = [random.choice([*NOISE, *words[:20], "", " "])]
+        words[at : at + random.randint(0, 2)] = [random.choice([*_NOISE.split(), *words[:20], "", " "])]
     return "".join(words)
 
 

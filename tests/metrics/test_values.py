@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from kpi.errors import InputError
 from kpi.metrics import MetricQuery
 from kpi.period import Period
 
@@ -27,11 +28,10 @@ ANY_GROUPING = [
     "returns_per_thousand",
     "kept_orders",
     "rounded_rate",
-    "revenue_ever",
     "visit_to_order",
     "converted_visits",
 ]
-ONLY_OVER_TIME = ["weekly_growth", "monthly_growth", "gain_in_month", "revenue_7d", "revenue_mtd"]
+ONLY_OVER_TIME = ["weekly_growth", "monthly_growth", "gain_in_month", "revenue_7d", "revenue_mtd", "share_of_ever"]
 DAY, TIER = "metric_time__day", "customer__tier"
 CASES = [
     *((metric, by) for metric in ANY_GROUPING for by in ((), (DAY, TIER))),
@@ -41,6 +41,7 @@ CASES = [
         for by in ((DAY, TIER), ("metric_time__week",), ("metric_time__month",))
     ),
     *((metric, ("metric_time__week",)) for metric in ("gold_revenue", "revenue_ever", "visit_to_order", "balance")),
+    ("revenue_ever", (DAY, TIER)),
     ("balance", ()),
     ("balance", (DAY,)),
 ]
@@ -82,10 +83,19 @@ def test_values_are_metricflows(layer, metricflow, metric, by):
     table = layer.query(MetricQuery((metric,), by, MARCH))
     assert any(expected.values())
     assert table.columns == (*by, metric)
-    assert keyed(table.rows) == pytest.approx(expected)
+    found = keyed(table.rows)
+    if layer.formula(metric).type == "ratio":
+        # Where only the denominator has rows, MetricFlow's is missing and ours is zero.
+        expected = {key: 0 if value is None and found[key] == 0 else value for key, value in expected.items()}
+    assert found == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("metric", [*ANY_GROUPING, *ONLY_OVER_TIME])
+def test_a_ratio_is_zero_where_only_its_denominator_has_rows(layer):
+    rates = dict(layer.query(MetricQuery(("order_rate",), ("route__channel",))).rows)
+    assert (rates["phone"], rates["post"]) == (0, None)
+
+
+@pytest.mark.parametrize("metric", [*ANY_GROUPING, *ONLY_OVER_TIME, "revenue_ever"])
 def test_the_parts_give_the_metric(layer, metric):
     formula = layer.formula(metric)
     hidden = tuple(name for part in formula.parts for name in (part.name, part.rows))
@@ -94,6 +104,7 @@ def test_the_parts_give_the_metric(layer, metric):
     assert defined.sum() >= 5
     assert formula.evaluate(arrays)[defined] == pytest.approx(arrays[metric].astype(float)[defined])
     assert formula.needs_time == (metric in ONLY_OVER_TIME)
+    assert formula.resets == ("month" if metric == "revenue_mtd" else None)
     if formula.additive:
         totals = {part.name: np.nansum(arrays[part.name].astype(float)) for part in formula.parts}
         assert formula.evaluate(totals) == pytest.approx(layer.query(MetricQuery((metric,), period=MARCH)).rows[0][0])
@@ -118,7 +129,8 @@ def test_a_monthly_metric_keeps_the_months_that_start_in_the_period(layer):
 def test_the_period_still_applies_beside_a_filter_with_or(layer, raw):
     where = "route__channel = 'web' or route__channel = 'app'"
     expected = raw(
-        "select count(*) from visits where channel in ('web', 'app') and visited_at::date between '2025-03-05' and '2025-03-18'"
+        "select count(*) from visits where channel in ('web', 'app') "
+        "and visited_at::date between '2025-03-05' and '2025-03-18'"
     )
     assert layer.query(MetricQuery(("visits",), period=MARCH, where=where)).rows == expected
 
@@ -128,7 +140,8 @@ def test_parts_from_two_models_line_up_on_missing_values(layer, raw):
     table = layer.query(MetricQuery((top.name, bottom.name), ("route__channel", TIER)))
     expected = raw("""
         select channel, tier, sum(ordered), sum(1 - ordered)
-        from (select channel, customer_id, 1 as ordered from orders union all select channel, customer_id, 0 from visits)
+        from (select channel, customer_id, 1 as ordered from orders
+            union all select channel, customer_id, 0 from visits)
         left join customers using (customer_id) group by all
     """)
     assert keyed(table.rows, 2) == keyed(expected, 2)
@@ -194,3 +207,20 @@ def test_a_conversion_from_a_measure_to_itself_is_not_always_whole(layer, raw):
     """)
     assert expected[0][0] != 1
     assert layer.query(MetricQuery(("repeat_rate",))).rows[0] == pytest.approx(expected[0])
+
+
+def test_a_running_total_over_a_period_is_that_of_its_last_day(layer, raw):
+    expected = raw("""
+        select tier, sum(amount), count(*) filter (ordered_at >= '2025-03-05')
+        from orders left join customers using (customer_id) where ordered_at < '2025-03-19' group by 1
+    """)
+    total = [(sum(row[1] for row in expected),)]
+    assert keyed(layer.query(MetricQuery(("revenue_ever", "orders"), (TIER,), MARCH)).rows, 2) == keyed(expected, 2)
+    assert layer.query(MetricQuery(("revenue_ever",), period=MARCH)).rows == total
+    assert layer.sql("select revenue_ever from metrics where purchase__ordered_at <= '2025-03-18'").rows == total
+    assert layer.query(MetricQuery(("revenue_ever",))).rows == raw("select sum(amount) from orders")
+
+
+def test_a_running_total_within_another_metric_needs_a_time_grouping(layer):
+    with pytest.raises(InputError, match="Group it by metric_time__day"):
+        layer.query(MetricQuery(("share_of_ever",), period=MARCH))

@@ -17,6 +17,11 @@ GB = 10**9
 class BigQuery:
     def __init__(self, database=None):
         self.url = ""
+        self.database = duckdb.connect(str(database or ":memory:"), read_only=bool(database))
+        self._changed = Condition()
+        self.reset()
+
+    def reset(self):
         self.scan = lambda sql: GB
         """What a dry run says. A job is billed `bill`, by default the same."""
         self.bill = lambda sql: self.scan(sql)
@@ -29,8 +34,6 @@ class BigQuery:
         self.page_size = 1000
         self.requests, self.dry_runs, self.cancelled = [], [], []
         self.created = {}
-        self._database = duckdb.connect(str(database or ":memory:"), read_only=bool(database))
-        self._changed = Condition()
 
     @property
     def jobs(self):
@@ -97,7 +100,7 @@ class BigQuery:
         return page if wants_rows else {"tableReference": reference, "type": "TABLE", "schema": page["schema"]}
 
     def _page(self, sql, query):
-        result = self._database.execute(sqlglot.transpile(sql, "bigquery", "duckdb")[0])
+        result = self.database.execute(sqlglot.transpile(sql, "bigquery", "duckdb")[0])
         rows, start = result.fetchall(), int(query.get("pageToken", 0))
         stop = start + min(self.page_size, int(query.get("maxResults", self.page_size)))
         fields = [{"name": name, "type": _type(str(kind))} for name, kind, *_ in result.description]
@@ -127,7 +130,7 @@ def serving(database=None):
         def log_message(self, *arguments):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server, service.database:
         service.url = f"http://127.0.0.1:{server.server_port}"
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

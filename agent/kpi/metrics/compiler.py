@@ -73,19 +73,18 @@ def metric_values(
     def write(group: Sequence[str]) -> str:
         from kpi.metrics.pruning import Bounds
 
+        time = _time_to_total_at(semantics, group[0], dimensions, conditions)
         try:
-            return semantics.engine(group, weekday).sql(group, names, filters, Bounds(*bounds))
+            sql = semantics.engine(group, weekday).sql(group, [*names, *filter(None, [time])], filters, Bounds(*bounds))
         except InputError as error:
             if "not include 'metric_time'" not in str(error):
                 raise
-            raise InputError(
-                f"{' or '.join(group)} has a window or an offset, so it has a value only for each day, week or month. "
-                f"Group it by {METRIC_TIME}__{facts[0].grain}."
-            ) from None
+            raise _needs_time(group, "a window or an offset", facts[0].grain) from None
+        return _at_last(sql, group[0], time, dimensions) if time else sql
 
     def template() -> str:
         # MetricFlow has been known to overcount a conversion metric that shares a scan with its own input.
-        alone = [[metric] for metric, each in zip(metrics, facts, strict=True) if each.converts]
+        alone = [[metric] for metric, each in zip(metrics, facts, strict=True) if each.converts or each.running_times]
         groups = [group for group in ([metric for metric in metrics if [metric] not in alone], *alone) if group]
         return (
             write(metrics) if len(groups) == 1 else _side_by_side([(each, write(each)) for each in groups], dimensions)
@@ -146,6 +145,38 @@ def _days_read(
 def _moved(day: date, days: int) -> date | None:
     number = day.toordinal() + days
     return date.fromordinal(number) if 1 <= number <= date.max.toordinal() else None
+
+
+def _time_to_total_at(
+    semantics: Semantics, metric: str, by: Sequence[Dimension], conditions: Sequence[Condition]
+) -> str | None:
+    """Filtered on time but not grouped by it, MetricFlow would add up a running total of each day that passes.
+
+    So it is grouped by the dimension named here, and only the last day is kept.
+    """
+    facts = semantics.facts(metric)
+    times = (METRIC_TIME, *facts.running_times) if facts.running_times else ()
+    filtered = [dimension for each in conditions for dimension in each.dimensions if dimension.short_name in times]
+    if not filtered or any(each.short_name in times for each in by):
+        return None
+    if not facts.is_running_total:
+        raise _needs_time([metric], "a total over all time in it", facts.grain)
+    return filtered[0].at(facts.grain).name
+
+
+def _at_last(sql: str, metric: str, time: str, dimensions: Sequence[Dimension]) -> str:
+    names = [each.name for each in dimensions]
+    last = f"MAX(CASE WHEN {time} = last_time THEN {metric} END) AS {metric}"
+    dated = f"SELECT each_time.*, MAX({time}) OVER () AS last_time\nFROM (\n{indent(sql, '  ')}\n) each_time"
+    grouping = f"\nGROUP BY {', '.join(names)}" if names else ""
+    return f"SELECT {', '.join([*names, last])}\nFROM (\n{indent(dated, '  ')}\n) totals{grouping}"
+
+
+def _needs_time(metrics: Sequence[str], cause: str, grain: str) -> InputError:
+    return InputError(
+        f"{' or '.join(metrics)} has {cause}, so it has a value only for each day, week or month. "
+        f"Group it by {METRIC_TIME}__{grain}."
+    )
 
 
 def _side_by_side(groups: Sequence[tuple[Sequence[str], str]], dimensions: Sequence[Dimension]) -> str:

@@ -102,6 +102,15 @@ class Definitions:
             found = self._aggregated(params["measure"], None)
         return [found.filtered(filters_of(metric))]
 
+    def running_times(self, name: str) -> list[str]:
+        """The time dimensions along which the totals over all time in a metric run."""
+        totals = filter(_is_running_total, self.family(name))
+        return sorted({each.time_dimension.lower() for total in totals for each in self.own_aggregations(total)})
+
+    def is_running_total(self, name: str) -> bool:
+        """Whether a metric is a total over all time, or is made of nothing else."""
+        return all(_is_running_total(each) or self.inputs(each["name"]) for each in self.family(name))
+
     def grain(self, name: str) -> str:
         """The finest grain, of a day or more, that all of a metric's inputs have."""
         grains = [
@@ -186,6 +195,10 @@ def window_of(metric: Json) -> Json | None:
         if block and block.get("grain_to_date"):
             return {"count": 1, "granularity": block["grain_to_date"], "to_date": True}
     return None
+
+
+def _is_running_total(metric: Json) -> bool:
+    return metric["type"] == "cumulative" and not window_of(metric)
 
 
 def window_days(metric: Json) -> int | None:

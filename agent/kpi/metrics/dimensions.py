@@ -88,7 +88,8 @@ class GroupBys:
         lacking = [each._metrics for each in self._each_alone if each._metrics not in having]
         if having and lacking:
             raise InputError(
-                f"{typed} is a dimension of {' and '.join(having)}, but not of {' or '.join(lacking)}. Query them apart."
+                f"{typed} is a dimension of {' and '.join(having)}, but not of {' or '.join(lacking)}. "
+                "Query them apart."
             )
         names = [item.name for item in self.distinct()]
         grains = [item.at(grain).name for item in self.distinct() if item.grain for grain in GRAIN_DAYS]

@@ -48,6 +48,8 @@ class Formula:
     needs_time: bool
     """Whether MetricFlow defines it only when it is grouped by `metric_time`."""
     term: Term = field(hash=False)
+    resets: str | None = None
+    """Of a total to date: the grain, such as `month`, at whose start it returns to nothing."""
 
     @property
     def additive(self) -> bool:

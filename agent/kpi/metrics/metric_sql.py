@@ -101,8 +101,9 @@ class _MetricSelect:
         for node in _own_nodes(self._select):
             if is_aggregate(node) and not _is_windowed(node):
                 raise InputError(
-                    f"{write(node, self._layer.warehouse.dialect)[:80]} is not allowed directly on `{TABLE}`: a metric is "
-                    f"already aggregated by the dimensions selected. Write: select DIMENSION, {example} from {TABLE}. "
+                    f"{write(node, self._layer.warehouse.dialect)[:80]} is not allowed directly on `{TABLE}`: "
+                    "a metric is already aggregated by the dimensions selected. "
+                    f"Write: select DIMENSION, {example} from {TABLE}. "
                     "To aggregate those rows further, do it in a SELECT around that one."
                 )
             if isinstance(node, exp.Star) and not isinstance(node.parent, exp.Count):

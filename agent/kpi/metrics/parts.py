@@ -44,11 +44,13 @@ def take_apart(name: str, definitions: Definitions, dialect: str, model_of: Call
         "inputs": list(dict.fromkeys(reference["name"] for reference in definitions.inputs(name))),
         "grain": definitions.grain(name),
         "window_days": max(windows, default=None),
-        "needs_time": any(
+        "needs_time": bool(definitions.running_times(name) and not definitions.is_running_total(name))
+        or any(
             (metric["type"] == "cumulative" and window_of(metric))
             or any(offset_days(reference) != 0 for reference in definitions.inputs(metric["name"]))
             for metric in family
         ),
+        "resets": _resets(term, parts.found, family),
         "term": term,
         "hidden": parts.hidden,
     }
@@ -166,6 +168,14 @@ class _Parts:
         if aggregation.agg == "count_distinct" and self._definitions.is_primary_key(aggregation):
             return "sum"
         return _KINDS.get(aggregation.agg, "percentile")
+
+
+def _resets(term: Term, parts: dict[str, Part], family: list[Json]) -> str | None:
+    used = [part for part in parts.values() if part.name in names_in(term)]
+    if [part.kind for part in used] != ["cumulative"]:
+        return None
+    window = next(window_of(metric) for metric in family if metric["type"] == "cumulative") or {}
+    return window["granularity"].lower() if "to_date" in window else None
 
 
 def _counts(aggregation: Aggregation) -> bool:

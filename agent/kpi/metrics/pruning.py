@@ -5,12 +5,14 @@ added here are wider than anything that the query can use, so they change its co
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from metricflow.sql.sql_select_node import SqlSelectStatementNode
 from metricflow.sql.sql_select_text_node import SqlSelectTextNode
 from metricflow_semantics.sql.sql_exprs import SqlDateTruncExpression, SqlStringExpression
+from metricflow_semantics.sql.sql_join_type import SqlJoinType
 
 from kpi.metrics.definitions import Definitions, expr_of
 
@@ -34,8 +36,7 @@ def bound_sources(node: Any, bounds: Bounds, definitions: Definitions, renderer:
     if bounds.open_filter and not conditions:
         conditions = _open_filter(node.from_source, node.from_source_alias, definitions)
     joins = tuple(
-        replace(join, right_source=_joined(join.right_source, join.right_source_alias, bounds, definitions, renderer))
-        for join in node.join_descs
+        replace(join, right_source=_joined(node, join, bounds, definitions, renderer)) for join in node.join_descs
     )
     where = node.where
     if conditions:
@@ -50,17 +51,38 @@ def _own_bounds(node: SqlSelectStatementNode, bounds: Bounds, definitions: Defin
         return []
     for column in node.select_columns:
         if column.column_alias.startswith("metric_time__") and isinstance(column.expr, SqlDateTruncExpression):
-            time = _bare(renderer.render_sql_expr(column.expr.arg).sql)
-            return [f"{time} {sign} {day}" for sign, day in ((">=", bounds.start), ("<", bounds.stop)) if day]
+            return _within(renderer.render_sql_expr(column.expr.arg).sql, bounds)
     return []
 
 
-def _joined(source: Any, alias: str, bounds: Bounds, definitions: Definitions, renderer: Any) -> Any:
-    if bounds.open_filter and (conditions := _open_filter(source, alias, definitions)):
+def _joined(node: SqlSelectStatementNode, join: Any, bounds: Bounds, definitions: Definitions, renderer: Any) -> Any:
+    source, alias = join.right_source, join.right_source_alias
+    conditions = []
+    if join.join_type is SqlJoinType.INNER and _semantic_model(source, alias, definitions):
+        # A cumulative metric joins its rows to the time spine by their truncated time.
+        times = (renderer.render_sql_expr(each.arg).sql for each in _truncations(join.on_condition))
+        own = next((time for time in times if f"{node.from_source_alias}." not in time), None)
+        conditions = _within(own, bounds) if own else []
+    if bounds.open_filter and not conditions:
+        conditions = _open_filter(source, alias, definitions)
+    if conditions:
         return SqlSelectTextNode.create(
             f"SELECT * FROM {source.sql_table.sql} {alias} WHERE {' AND '.join(conditions)}"
         )
     return bound_sources(source, bounds, definitions, renderer)
+
+
+def _truncations(expression: Any) -> Iterator[SqlDateTruncExpression]:
+    if isinstance(expression, SqlDateTruncExpression):
+        yield expression
+    elif expression:
+        for each in expression.parent_nodes:
+            yield from _truncations(each)
+
+
+def _within(time: str, bounds: Bounds) -> list[str]:
+    bare = time if re.fullmatch(r"[\w.]+", time) else f"({time})"
+    return [f"{bare} {sign} {day}" for sign, day in ((">=", bounds.start), ("<", bounds.stop)) if day]
 
 
 def _open_filter(source: Any, alias: str, definitions: Definitions) -> list[str]:
@@ -74,7 +96,3 @@ def _open_filter(source: Any, alias: str, definitions: Definitions) -> list[str]
 
 def _semantic_model(source: Any, alias: str, definitions: Definitions) -> dict[str, Any] | None:
     return definitions.models.get(alias.rpartition("_src_")[0]) if source.as_sql_table_node else None
-
-
-def _bare(sql: str) -> str:
-    return sql if re.fullmatch(r"[\w.]+", sql) else f"({sql})"

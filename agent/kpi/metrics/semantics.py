@@ -29,6 +29,9 @@ class Facts:
     """How many days on each side of a period can bear on its value. None is any number."""
     converts: bool
     """Whether it is, or is built on, a conversion metric."""
+    running_times: tuple[str, ...]
+    """The time dimensions along which any totals over all time in it run."""
+    is_running_total: bool
     exposed: tuple[tuple[str, tuple[str, ...]], ...]
     """The models and columns whose values, and not only their count, can show in its own."""
 
@@ -79,6 +82,7 @@ class Semantics:
                         for item, (_, words) in zip(items, found["items"], strict=True)
                     ),
                     "custom_grains": tuple(found["custom_grains"]),
+                    "running_times": tuple(found["running_times"]),
                     "exposed": tuple((model, tuple(words)) for model, words in found["exposed"]),
                 }
             )
@@ -160,6 +164,8 @@ class Semantics:
             "before": before,
             "after": after,
             "converts": any(each["type"] == "conversion" for each in definitions.family(metric)),
+            "running_times": definitions.running_times(metric),
+            "is_running_total": definitions.is_running_total(metric),
             "exposed": [
                 (self.model_of(each.semantic_model), sorted(words_in(each.expr)))
                 for each in definitions.aggregations(metric)

@@ -2,6 +2,7 @@
 
 import math
 import multiprocessing
+import re
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -15,12 +16,16 @@ from kpi.errors import KpiError
 from kpi.project import Project
 from kpi.warehouse.credentials import adapter_credentials, adapter_plugin, first_line
 from kpi.warehouse.dialects import dialect_of
-from kpi.warehouse.engine import QueryCancelledError, QueryTimeout, WarehouseError
+from kpi.warehouse.engine import BUILD_FIRST, QueryCancelledError, QueryTimeout, WarehouseError
 from kpi.warehouse.profile import Profile
 from kpi.warehouse.table import Arrays, Table, arrays_of
 
 # How long the server's own time limit gets to act before the query is cancelled from here.
 _GRACE_SECONDS = 1
+_ADVICE = {
+    r"(?i)(relation|table|object|schema) .*not exist": BUILD_FIRST,
+    r"(?i)connection": "Check the network and the server, then try again.",
+}
 
 
 class Adapter:
@@ -99,7 +104,7 @@ class Adapter:
             if time.perf_counter() - started >= self._seconds:
                 raise QueryTimeout(self._seconds) from None
             said = first_line(error)
-            advice = "Run `dbt build`, and check the --target." if "relation" in said and "not exist" in said else ""
+            advice = next((text for pattern, text in _ADVICE.items() if re.search(pattern, said)), "")
             self._worker.submit(self._manager.release)
             self._handle = None
             raise WarehouseError(self._syntax.title, f"{said}.", advice) from None

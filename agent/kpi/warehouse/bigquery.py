@@ -22,15 +22,15 @@ from kpi.errors import KpiError
 from kpi.project import Project
 from kpi.warehouse.budget import Budget
 from kpi.warehouse.credentials import adapter_credentials, first_line
-from kpi.warehouse.engine import OverBudgetError, QueryCancelledError, QueryTimeout, WarehouseError
+from kpi.warehouse.engine import BUILD_FIRST, OverBudgetError, QueryCancelledError, QueryTimeout, WarehouseError
 from kpi.warehouse.profile import Profile
 from kpi.warehouse.table import Arrays, Table, arrays_of
 
 _Result = TypeVar("_Result")
 _REQUEST_SECONDS = 20
 _ADVICE = {
-    "without a filter over column": "The table requires a partition filter: give a period, or filter on metric_time__day.",
-    "Not found": "Run `dbt build`, and check that --target is the one that was built.",
+    "without a filter over column": "The table requires a partition filter: give a period.",
+    "Not found": BUILD_FIRST,
     "Access Denied": "The account needs the roles BigQuery Job User and BigQuery Data Viewer.",
 }
 

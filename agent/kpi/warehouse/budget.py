@@ -34,8 +34,9 @@ class Budget:
             left = self._total - self.spent - self._reserved
             if sum(bills) > left:
                 raise OverBudgetError(
-                    f"The next queries would scan {readable_size(sum(bills))}, and {readable_size(max(left, 0))} is left "
-                    f"of the {readable_size(self._total)} allowed. {_ADVICE} limits.bytes_per_diagnosis in kpi.yml."
+                    f"The next queries would scan {readable_size(sum(bills))}, "
+                    f"and {readable_size(max(left, 0))} is left of the {readable_size(self._total)} allowed. "
+                    f"{_ADVICE} limits.bytes_per_diagnosis in kpi.yml."
                 )
             # Half of the rest covers rounding and growth since the dry run. The other half is for other threads.
             margin = (left - sum(bills)) // (2 * len(bills))

@@ -15,7 +15,7 @@ import duckdb
 from kpi.errors import KpiError
 from kpi.project import Project
 from kpi.warehouse.dialects import DIALECTS
-from kpi.warehouse.engine import QueryCancelledError, QueryTimeout, WarehouseError
+from kpi.warehouse.engine import BUILD_FIRST, QueryCancelledError, QueryTimeout, WarehouseError
 from kpi.warehouse.profile import Profile
 from kpi.warehouse.table import Arrays, Table
 
@@ -190,7 +190,7 @@ def _advice(error: duckdb.Error) -> str:
     if isinstance(error, duckdb.OutOfMemoryException):
         return "Ask for fewer dimensions, or raise limits.memory in kpi.yml."
     if re.search(r"(Table with name|Catalog|[Ss]chema) .* does not exist", str(error)):
-        return "Run `dbt build`, and check that --target is the one that was built."
+        return BUILD_FIRST
     return ""
 
 

@@ -8,6 +8,8 @@ from kpi.project import Project
 from kpi.warehouse.profile import Profile
 from kpi.warehouse.table import Arrays, Table
 
+BUILD_FIRST = "Run `dbt build`, and check that --target is the one that was built."
+
 
 class WarehouseError(KpiError):
     """The warehouse could not run a query. `said` is its own message, which may quote the data."""

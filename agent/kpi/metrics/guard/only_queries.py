@@ -9,8 +9,8 @@ from kpi.errors import InputError
 
 _CLAUSES = """
     Select Subquery Union Except Intersect With CTE From Join Lateral Table TableAlias Values Where Group Rollup Cube
-    GroupingSets Having Qualify Window WindowSpec Order Ordered Limit LimitOptions Offset Fetch Distinct Pivot PivotAlias
-    UnpivotColumns Alias Filter WithinGroup IgnoreNulls RespectNulls HavingMax Lambda Kwarg PropertyEQ
+    GroupingSets Having Qualify Window WindowSpec Order Ordered Limit LimitOptions Offset Fetch Distinct Pivot
+    PivotAlias UnpivotColumns Alias Filter WithinGroup IgnoreNulls RespectNulls HavingMax Lambda Kwarg PropertyEQ
 """
 _VALUES = """
     Column Identifier Star Literal RawString National Boolean Null Var Tuple Paren Bracket Slice Interval IntervalSpan
@@ -18,8 +18,8 @@ _VALUES = """
     JSONPathWildcard JSONKeyValue
 """
 _OPERATORS = """
-    Add Sub Mul Div IntDiv Mod Neg Pos DPipe Not EQ NEQ GT GTE LT LTE NullSafeEQ NullSafeNEQ Is In Between Like ILike Glob
-    SimilarTo Escape Any All Overlaps BitwiseAnd BitwiseOr BitwiseXor BitwiseNot BitwiseLeftShift BitwiseRightShift
+    Add Sub Mul Div IntDiv Mod Neg Pos DPipe Not EQ NEQ GT GTE LT LTE NullSafeEQ NullSafeNEQ Is In Between Like ILike
+    Glob SimilarTo Escape Any All Overlaps BitwiseAnd BitwiseOr BitwiseXor BitwiseNot BitwiseLeftShift BitwiseRightShift
 """
 _ALLOWED = frozenset((_CLAUSES + _VALUES + _OPERATORS).split())
 _EXPLAINED = {

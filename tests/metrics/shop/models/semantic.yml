@@ -139,6 +139,7 @@ metrics:
   - {name: revenue_7d, label: 7 days, type: cumulative, type_params: {measure: amount, cumulative_type_params: {window: 7 days}}}
   - {name: revenue_mtd, label: MTD, type: cumulative, type_params: {measure: amount, cumulative_type_params: {grain_to_date: month}}}
   - {name: revenue_ever, label: Ever, type: cumulative, type_params: {measure: amount}}
+  - {name: share_of_ever, label: Share of ever, type: ratio, type_params: {numerator: revenue, denominator: revenue_ever}}
   - name: visit_to_order
     label: Visit to order
     type: conversion

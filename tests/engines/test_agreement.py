@@ -1,0 +1,95 @@
+"""PostgreSQL and BigQuery give the same values and the same diagnoses as DuckDB."""
+
+import json
+from functools import cache
+
+import pytest
+from typer.testing import CliRunner
+
+from kpi.cli import build_app
+from kpi.diagnosis import cube
+from kpi.diagnosis.wording import Wording
+from kpi.metrics import MetricQuery
+from kpi.period import Period
+from kpi.project import Project
+from kpi.workspace import Workspace
+
+pytestmark = pytest.mark.engines
+
+PROJECT_A = ("--where", "product__product_name = 'project_a'")
+RELEASE = ("why is project A's CVR down?",)
+STORIES = {
+    "release": (RELEASE, "localized"),
+    "flood": (("--metric", "cvr", "--period", "2025-10-20..2025-10-26", *PROJECT_A), "localized"),
+    "dropped day": (("--metric", "conversions", "--period", "2025-07-16"), "data_issue"),
+}
+MARCH = Period.parse("2026-03-04..2026-03-12")
+
+
+@pytest.fixture(params=["postgres", "bigquery"], scope="session")
+def other(request):
+    return request.getfixturevalue(request.param)
+
+
+def kpi(project, *arguments):
+    flags = ["--json", "--project-dir", str(project.root), *(["--target", project.target] if project.target else [])]
+    done = CliRunner().invoke(build_app(arguments[:1]), [*arguments, *flags], catch_exceptions=False)
+    return json.loads(done.stdout, parse_float=lambda text: float(f"{float(text):.9g}"))
+
+
+@cache
+def diagnosis(project, *arguments):
+    found = kpi(project, "diagnose", *arguments, "--engine", "builtin", "--no-save")
+    kept = ("metric", "period", "actual", "expected", "verdict", "conclusion", "drivers", "events", "warnings")
+    return {key: found[key] for key in kept} | {
+        "hypotheses": [(each["statement"], each["status"]) for each in found["hypotheses"]],
+        "queries": [each["purpose"] for each in found["queries"]],
+    }
+
+
+@pytest.mark.parametrize(("arguments", "verdict"), STORIES.values(), ids=STORIES)
+def test_a_story_gets_the_same_diagnosis(duckdb, other, arguments, verdict):
+    assert diagnosis(duckdb, *arguments)["verdict"] == verdict
+    assert diagnosis(other, *arguments) == diagnosis(duckdb, *arguments)
+
+
+def test_a_cube_that_is_too_large_is_pooled_alike(duckdb, other, monkeypatch):
+    arguments = ("--metric", "visits", "--period", "2026-01-26..2026-02-01")
+    monkeypatch.setattr(cube, "MAX_LEAVES", 300)
+    ours, theirs = (diagnosis(each, *arguments) for each in (duckdb, other))
+    assert Wording("en")("purpose.margins") in ours["queries"]
+    assert ours["drivers"][0]["segment"] == {"category__category_name": "cold_and_flu"}
+    assert theirs == ours
+
+
+@cache
+def weekly_values(project):
+    """Weeks begin on Sunday here, which takes our own SQL. The diagnoses have MetricFlow's Monday."""
+    sundays = Project(project.root, target=project.target)
+    vars(sundays)["settings"] = project.settings.model_copy(update={"week_start": "sunday"})
+    with Workspace(sundays) as workspace:
+        layer, by = workspace.metrics, ("metric_time__week",)
+        return {name: layer.query(MetricQuery((name,), by, MARCH, order=by)).rows for name in layer.metric_names}
+
+
+def test_every_metric_has_the_same_values(duckdb, other):
+    for metric, rows in weekly_values(duckdb).items():
+        assert [week.isoformat() for week, _ in rows] == ["2026-03-01", "2026-03-08"]
+        assert dict(weekly_values(other)[metric]) == pytest.approx(dict(rows)), metric
+
+
+def test_metric_sql_gives_the_same_rows(duckdb, other):
+    sql = """
+        with daily as (
+            select metric_time__day, visit__channel, cvr from metrics
+            where metric_time__day >= :since and (visit__channel = 'organic' or visit__channel = :awkward)
+        )
+        select *, cvr - lag(cvr) over (order by metric_time__day) as gain from daily order by metric_time__day
+    """
+    arguments = ("sql", sql, "--param", "since=2026-03-07", "--param", "awkward=\\' or '{{ 春 }}")
+    assert len(kpi(duckdb, *arguments)) == 9
+    assert kpi(other, *arguments) == kpi(duckdb, *arguments)
+
+
+def test_a_sample_is_masked(other):
+    assert [row["postal_code"] for row in kpi(other, "sample", "fct_visits")] == ["***"] * 10
