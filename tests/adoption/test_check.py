@@ -78,6 +78,7 @@ def faults(tmp_path_factory):
         ("error", "template", "knowledge/queries.md:7", ("raw_table",)),
         ("error", "area", "knowledge/areas/east/area.md", ("profit",)),
         ("error", "area", "knowledge/areas/east/area.md", ("purchase__shop",)),
+        ("error", "collector", "kpi.yml", ("slak",)),
         ("warning", "annotation", "models/models.yml", ("usages",)),
         ("warning", "owner", "models/metrics.yml", ("basket",)),
         ("warning", "grain", "models/models.yml", ("refunds",)),

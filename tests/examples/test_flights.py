@@ -41,9 +41,7 @@ def test_the_example_passes_the_check_and_explains_the_blizzard(flights):
 
 
 def test_init_reaches_the_same_answer_from_the_models_alone(flights, tmp_path):
-    left_out = shutil.ignore_patterns(
-        "models.yml", "metrics.yml", "kpi.yml", "*package*", "knowledge", "target", ".kpi"
-    )
+    left_out = shutil.ignore_patterns("metrics.yml", "kpi.yml", "*package*", "knowledge", "target", ".kpi")
     folder = shutil.copytree(flights, tmp_path / "flights", ignore=left_out)
     done = kpi("init", "--yes", cwd=folder)
     assert done.returncode == 0, done.stdout + done.stderr
