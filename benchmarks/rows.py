@@ -64,6 +64,7 @@ def make_project(folder, rows):
     copy_of(built(_files()), folder)
     values = (f"'{name}' || hash(hash(range) // 7 + {size}) % {size} as {name}" for name, size in DIMENSIONS.items())
     with duckdb.connect(folder / "rows.duckdb") as database:
+        database.execute("set enable_progress_bar = false")
         database.execute(
             f"""create or replace table fct_visits as
             select range as id, date '2025-03-31' + (range * {DAYS} // {rows})::int as day, {", ".join(values)},
