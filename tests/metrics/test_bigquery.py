@@ -39,6 +39,7 @@ DIAGNOSE = ("diagnose", "--metric", "visits", "--period", str(MARCH), "--engine"
 def server(shop, tmp_path_factory):
     database = shutil.copy(shop / "shop.duckdb", tmp_path_factory.mktemp("service"))
     with serving(database) as server, pytest.MonkeyPatch.context() as patch:
+        server.database.execute("set file_search_path = ?", [str(shop)])
         patch.setenv("SHOP_ENDPOINT", server.url)
         yield server
 

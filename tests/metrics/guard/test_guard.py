@@ -216,6 +216,7 @@ def test_a_filter_is_one_condition(dialect):
 def test_the_stated_limits_are_the_real_ones():
     assert accepts("select 1".ljust(MAX_CHARACTERS), "duckdb")
     assert accepts(f"select {'abs(' * MAX_NESTING}1{')' * MAX_NESTING}", "duckdb")
+    assert accepts(f"select visits from metrics where tier in ({', '.join(map(str, range(8000)))})", "duckdb")
     with pytest.raises(InputError, match="50,000 characters"):
         checked_query("select 1".ljust(MAX_CHARACTERS + 1), "duckdb")
     with pytest.raises(InputError, match="24 deep"):
@@ -228,6 +229,7 @@ def test_the_stated_limits_are_the_real_ones():
         f"select {'not ' * 5000}true",
         f"select {'case when true then ' * 1000}1{' end' * 1000}",
         f"select {'- ' * 5000}1",
+        f"select {'date(' * MAX_NESTING}1{')' * MAX_NESTING}",
         "select '\0'",
         "select '\udcff'",
         "select 'open",

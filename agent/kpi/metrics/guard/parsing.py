@@ -11,7 +11,7 @@ from kpi.errors import InputError
 MAX_CHARACTERS = 50_000
 MAX_NESTING = 24
 # Some chains of joins and casts make the parser try each reading in turn, which doubles its work at every link.
-_MAX_NODES_TRIED = 100_000
+_SPARE_NODES, _MAX_NODES_TRIED = 4_000, 30_000
 _STEPS = {
     **dict.fromkeys((TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE), 1),
     **dict.fromkeys((TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE), -1),
@@ -34,7 +34,7 @@ def parse_one(sql: str, dialect: str, *, limited: bool = True) -> exp.Expr:
             raise InputError(f"The SQL nests brackets more than {MAX_NESTING} deep, the limit. Use WITH for the steps.")
         if any(one.token_type is other.token_type is TokenType.L_BRACE for one, other in pairwise(tokens)):
             raise InputError(f"Can't read the SQL.{_NO_JINJA}")
-        parsed = reader.parser(max_nodes=_MAX_NODES_TRIED).parse(tokens, sql)
+        parsed = reader.parser(max_nodes=min(_SPARE_NODES + 2 * len(tokens), _MAX_NODES_TRIED)).parse(tokens, sql)
     except ParseError as error:
         raise InputError(_unreadable(error, sql)) from None
     except RecursionError:

@@ -37,11 +37,11 @@ UNTYPED_AGGREGATES = frozenset(
 )
 _UNTYPED = """
     age array_has array_has_all array_has_any century date_part datepart date_sub datesub decade div div0 div0null
-    divide epoch even fdiv fmod format_bytes gcd icontains ifnull isfinite isodow isoyear last_day lcm list_avg list_count
-    list_extract list_has list_position list_sum list_unique make_date make_time make_timestamp now prefix printf
-    regexp_match regexp_matches regexp_split_to_array round_even roundbankers strip_accents suffix time_bucket timezone
-    to_char to_date to_hours to_minutes to_months to_number to_seconds to_timestamp to_weeks to_years today try_strptime
-    weekday yearweek zeroifnull
+    divide epoch even fdiv fmod format_bytes gcd icontains ifnull isfinite isodow isoyear last_day lcm list_avg
+    list_count list_extract list_has list_position list_sum list_unique make_date make_time make_timestamp now prefix
+    printf regexp_match regexp_matches regexp_split_to_array round_even roundbankers strip_accents suffix time_bucket
+    timezone to_char to_date to_hours to_minutes to_months to_number to_seconds to_timestamp to_weeks to_years today
+    try_strptime weekday yearweek zeroifnull
 """
 _REFUSED, _ALLOWED, _ALLOWED_NAMES = set(_EXCEPT.split()), set(_ALSO.split()), {*_UNTYPED.split(), *UNTYPED_AGGREGATES}
 
