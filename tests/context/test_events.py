@@ -70,6 +70,17 @@ def test_past_the_limit_the_events_nearest_to_the_onset_are_kept(rank, monkeypat
     assert [each.text for each in match.timeline] == ["New checkout on iOS", "Ended: Sale"]
 
 
+@pytest.mark.parametrize("text", ["A hurricane makes landfall", "Checkout outage", "全商品を値上げ"])
+def test_a_change_everywhere_matches_what_reaches_everyone(rank, text):
+    best = rank((0, "New checkout on iOS"), (0, "Released dark mode"), (1, text), segments=[]).ranked[0]
+    assert (best.text, best.linked) == (text, True)
+
+
+def test_a_code_counts_against_an_event_only_in_capitals(rank):
+    match = rank((0, "Storm all day"), (0, "Storm at DAY"), segments=[], other_values={"airport": ["DAY"]})
+    assert ["is about DAY" in each.reason for each in match.timeline] == [False, True]
+
+
 def test_closeness_alone_is_not_a_link(rank):
     match = rank((0, "Released dark mode"))
     assert [each.linked for each in match.ranked] == [False]

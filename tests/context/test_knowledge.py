@@ -28,8 +28,8 @@ def knowledge(project):
         f"# Shop\n## Aliases\n* PJ-A\n* 店\n## KPIs\n1. cvr: the main one\n2. visits\n## Filter\n```sql\n{FILTER}\n```\n"
         "## Playbook\nData first.",
         "# Shop\n・別名：PJ-A、店\n・指標：cvr、visits\n・条件：product__name = ‘a’\n\nData first.",
-        f"# Shop\n| Key | Value |\n| --- | --- |\n| Aliases | PJ-A, 店 |\n| Metrics | cvr, visits |\n| Filter | {FILTER} |\n"
-        "\nData first.",
+        f"# Shop\n| Key | Value |\n| --- | --- |\n| Aliases | PJ-A, 店 |\n| Metrics | cvr, visits |\n"
+        f"| Filter | {FILTER} |\n\nData first.",
     ],
 )
 def test_an_area_reads_the_same_however_it_was_typed(write, knowledge, text):
@@ -42,7 +42,7 @@ def test_an_area_reads_the_same_however_it_was_typed(write, knowledge, text):
 def test_an_unknown_or_shared_name_of_an_area_is_refused(write, knowledge):
     write("areas/shop/area.md", "Aliases: web")
     write("areas/blog/area.md", "Aliases: web")
-    with pytest.raises(InputError, match="'shopp'.*shop"):
+    with pytest.raises(InputError, match=r"'shopp'.*shop"):
         knowledge.area("shopp")
     with pytest.raises(InputError, match="blog or shop"):
         knowledge.area("web")

@@ -63,9 +63,11 @@ def record(memory, **changes):
         "- 7 Mar 2026 10:30 [Event] New page",
         "## 2026\n### Mar 7\n- New page",
         "## 2026-03-07 New page",
+        "\x1b[32m- 2026-03-07 New page\x1b[0m",
         "- 2026-03-07 New\n  page",
         "| What | When |\n| --- | --- |\n| New page | 07.03.2026 |",
-        "```\n- 2026-01-01 An example\n```\n<!--\n- 2026-01-02 Hidden\n-->\n- ~~2026-01-03 Wrong~~\n- 2026-03-07 New page",
+        "```\n- 2026-01-01 An example\n```\n<!--\n- 2026-01-02 Hidden\n-->\n"
+        "- ~~2026-01-03 Wrong~~\n- 2026-03-07 New page",
     ],
 )
 def test_an_event_reads_the_same_however_it_was_typed(write, memory, text):
@@ -158,9 +160,14 @@ def test_a_writer_killed_midway_loses_nothing_and_blocks_nobody(project, memory,
 
 def test_a_file_saved_by_a_person_during_a_change_is_left_alone(write, memory):
     entry = memory.add("Wrong")
-    with pytest.raises(KpiError, match="edited while"), memory.editing() as editor:
-        editor.strike(editor.find(entry.id), "")
-        write("memory.md", "- 2026-03-07 Theirs")
+
+    def retract():
+        with memory.editing() as editor:
+            editor.strike(editor.find(entry.id), "")
+            write("memory.md", "- 2026-03-07 Theirs")
+
+    with pytest.raises(KpiError, match="edited while"):
+        retract()
     assert texts(memory) == ["Theirs"]
 
 

@@ -67,7 +67,9 @@ class _Clue(NamedTuple):
     about: str = ""
 
 
-_LINKS = frozenset(("segment", "metric", "related", "lever", "definition", "model", "data", "everywhere", "traffic"))
+_LINKS = frozenset(
+    ("segment", "metric", "related", "lever", "definition", "model", "data", "everywhere", "force", "traffic")
+)
 _OBJECTIONS = frozenset(("other_segment", "unrelated_model", "talk", "upkeep", "no_deed", "wrong_way"))
 _UNSAID = frozenset(("happening", "surface"))
 
@@ -208,22 +210,25 @@ def _topic_clues(said: set[Mention], cues: set[str], change: Change) -> Iterator
         yield _Clue("data", 3.5)
     if cues & {"everywhere", "outage"} and not change.segments:
         yield _Clue("everywhere", 2)
+    elif "force" in cues and not change.segments and not change.data_issue:
+        yield _Clue("force", 1.5)
 
 
 def _deed_clues(entry: Entry, cues: set[str], change: Change) -> Iterator[_Clue]:
     """Only something that reached customers can move a metric, however well it names the segment."""
     if "nodes" in entry.details:
         return
-    if idle := cues & {"talk", "upkeep"}:
+    # A campaign with a last day runs, whatever its description goes on to say.
+    if (idle := cues & {"talk", "upkeep"}) and not (entry.end and "campaign" in cues):
         yield _Clue(min(idle), -1.5 if "done" in cues else -4.5)
         return
-    is_met = bool(cues & {"surface", "campaign", "outage"}) or entry.source in ("calendar", "feed")
+    is_met = bool(cues & {"surface", "campaign", "outage", "force"}) or entry.source in ("calendar", "feed")
     if is_met:
         yield _Clue("surface", 0.5 if change.data_issue else 1.75)
     if "ahead" in cues and "done" not in cues:
         yield _Clue("ahead", -2)
     elif cues & DEEDS or entry.source not in _SOURCES_OF_TALK or entry.end:
-        yield _Clue("happening", 1.5)
+        yield _Clue("happening", 2 if entry.source == "note" else 1.5)
     elif not is_met:
         yield _Clue("no_deed", -1.5)
 

@@ -61,7 +61,7 @@ class Knowledge:
         return _fitted([(f"## {file.shown}\n{text}") for file, text in parts if text], max_characters)
 
     def collecting_instructions(self, area: str | None) -> str:
-        """What the team wants kept and dropped when Claude summarises for `kpi collect`: everyone's, then the area's."""
+        """What to keep and drop when Claude summarises for `kpi collect`: everyone's, then the area's."""
         texts = [without_comments(file.read()) for file in reversed(self._visible("collect-instructions.md", area))]
         return _fitted(list(filter(None, texts)), 12_000)
 

@@ -14,6 +14,7 @@ _COMMENT = re.compile(r"(?<!\\)<!--(?:(?!<!--).)*?-->")
 _RULE = re.compile(r"[-=*_|: ]{3,}")
 _SPECIAL = re.compile(r"[\\`*\[\]<>~|]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _MARKUP = re.compile(r"\\([!-/:-@\[-`{-~])|\*\*|`")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _INVISIBLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 
 
@@ -31,7 +32,7 @@ class Block:
 def blocks(text: str) -> Iterator[Block]:
     """Each line outside comments as a block, and each fenced piece of code as one."""
     fence, code, in_comment = "", Block("code", 0, ""), False
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(_without_colours(text).split("\n"), 1):
         bare = line.strip()
         # A fence or a comment left open must not hide the lines that kpi appends.
         if bare.endswith("-->") and bare.startswith("- ") and "<!-- id:" in bare:
@@ -91,7 +92,11 @@ def without_comments(text: str) -> str:
 
 def one_line(text: str) -> str:
     """`text` with no line break, terminal escape or invisible character."""
-    return " ".join(_INVISIBLE.sub(" ", text).split())
+    return " ".join(_INVISIBLE.sub(" ", _without_colours(text)).split())
+
+
+def _without_colours(text: str) -> str:
+    return _COLOUR.sub("", text) if "\x1b" in text else text
 
 
 def shorten(text: str, limit: int) -> str:

@@ -20,7 +20,7 @@ class Mention(NamedTuple):
     dimension: str = ""
 
 
-DEEDS = frozenset(("done", "happening", "outage", "stop", "campaign"))
+DEEDS = frozenset(("done", "happening", "outage", "force", "stop", "campaign"))
 """The cues that tell of something that took place."""
 
 _IDLE = frozenset(Mention("cue", name) for name in ("talk", "upkeep"))
@@ -74,7 +74,7 @@ class Mentions:
                 self._values.add(term, Mention("", ""))
 
     def find(self, text: str, said: Words) -> set[Mention]:
-        """`said` is `words(text)`. A ticket's status says whether it is finished, and its title what sort of work it is."""
+        """`said` is `words(text)`. A ticket's status says whether it is done, and its title what it is."""
         if not (ticket := _STATUS.match(text)):
             return self._find_deeds(text, said)
         found = self._find_deeds(ticket[1], words(ticket[1]))
@@ -94,7 +94,7 @@ class Mentions:
     def _find(self, text: str, said: Words) -> set[Mention]:
         found, named = self._topics.find(said), set[int]()
         for start, end, meanings in self._values.scan(said):
-            found |= meanings
+            found |= {each for each in meanings if not _is_mistaken_code(each, text)}
             named.update(range(start, end) if any(each.sort for each in meanings) else ())
         for start, _, cues in self._cues.scan(said):
             # A category called Party or Research is not talk.
@@ -160,6 +160,12 @@ class Mentions:
         if word.isdigit():
             return len(word) > 2
         return (len(word) > 1 or word > "ー") and word != "new" and not self._glossary.is_filler(word)
+
+
+def _is_mistaken_code(mention: Mention, text: str) -> bool:
+    """The airport DAY is not "the next day". A code counts against an event only where it is written as one."""
+    name = mention.name
+    return mention.sort == "other" and name.isascii() and name.isupper() and len(name) <= 4 and name not in text
 
 
 def _short(dimension: str) -> str:

@@ -1,6 +1,7 @@
 """Diagnoses kept in `.kpi/diagnoses/`, one JSON file each, and what they leave in the team's memory."""
 
 import json
+import re
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -18,7 +19,7 @@ def save_diagnosis(workspace: Workspace, diagnosis: Diagnosis, *, remember: bool
     """Store it for `kpi report` and `kpi replay` and, if it found something, add that to memory."""
     path = workspace.project.state_dir() / "diagnoses" / f"{diagnosis.id}.json"
     write_atomically(path, diagnosis.model_dump_json(indent=1))
-    if remember and diagnosis.verdict != "no_change":
+    if remember and diagnosis.verdict != "no_change" and not _filters_on_personal_data(workspace, diagnosis):
         is_broken, request = diagnosis.verdict == "data_issue", diagnosis.request
         area_filter = workspace.knowledge.area(request.area).filter if request.area else None
         workspace.memory.record_finding(
@@ -58,6 +59,14 @@ def load_diagnosis(project: Project, name: str) -> Diagnosis:
         latest = ", ".join(path.stem for path in paths[:_CHOICES_SHOWN])
         raise InputError(f"There is no saved diagnosis {name[:80]!r}. The latest are {latest}.")
     return _read(found[0])
+
+
+def _filters_on_personal_data(workspace: Workspace, diagnosis: Diagnosis) -> bool:
+    """A conclusion quotes its filter, and memory is committed to git and shown to models."""
+    named = set(re.findall(r"\w+", (diagnosis.request.where or "").lower()))
+    every = workspace.metrics.group_bys((diagnosis.metric,)).distinct() if named else ()
+    personal = {each.short_name.lower() for each in every if each.pii}
+    return any(part in personal for name in named for part in name.split("__"))
 
 
 def _paths(project: Project) -> list[Path]:

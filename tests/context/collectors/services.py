@@ -1,4 +1,4 @@
-"""Loopback stand-ins for the services, each behaving as its documentation says. Pages hold two items, to force paging."""
+"""Loopback stand-ins for the services, each as its documentation says. Pages hold two items, to force paging."""
 
 import base64
 import json
@@ -29,7 +29,8 @@ class Request:
 class Service:
     """`post(text, when)` adds an item and `edit(number, text)` changes one.
 
-    `trouble` maps the number of a request to the list, from 1, to what happens instead; `down_from` is a lasting failure.
+    `trouble` maps the number of a request to the list, from 1, to what happens instead.
+    `down_from` is a lasting failure.
     """
 
     limited = (429, {"message": "Too many requests"}, {"Retry-After": "7"})

@@ -25,7 +25,8 @@ def said(entries):
     "text",
     [
         "name,start,end,channel\nSpring sale,2026-03-01,2026-03-15,social\n",
-        "\ufeffsep=;\r\nCampaigns, 2026\r\n\r\nChannel;END DATE;Start Date;Campaign\r\nsocial;15.03.2026;01.03.2026;Spring sale\r\n;;;\r\n",
+        "\ufeffsep=;\r\nCampaigns, 2026\r\n\r\nChannel;END DATE;Start Date;Campaign\r\n"
+        "social;15.03.2026;01.03.2026;Spring sale\r\n;;;\r\n",
         "name\tstart\tend\tchannel\towner\nSpring sale\t3/1/2026\t3/15/2026\tsocial\tSomeone\n\nUpdated weekly\n",
         'name, start, end, channel\n Spring sale , "March 1, 2026", 15 Mar 2026, social\nname, start, end, channel',
         "施策名,期間,媒体,予算\nSpring sale,2026年3月1日(日)〜15日,social,100万円\n",
@@ -107,3 +108,8 @@ def test_a_published_calendar_is_fetched_through_a_429_and_a_cut(gather, waits):
         assert said(gather(source).added) == [SALE]
         assert waits[-1] == 7
         assert gather(source).withdrawn == []
+
+
+def test_icalendar_may_have_spaces_at_the_ends_of_lines(load):
+    text = "BEGIN:VCALENDAR \nBEGIN:VEVENT \nSUMMARY:Spring \n sale \nDTSTART:20260301 \nEND:VEVENT \nEND:VCALENDAR \n"
+    assert said(load(text).added) == [("Spring sale", date(2026, 3, 1), None)]

@@ -1,5 +1,6 @@
 """A campaign calendar, as CSV or iCalendar. It is read whole each time, so moved and removed campaigns follow."""
 
+import re
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from typing import Any, ClassVar
@@ -51,7 +52,9 @@ def _occurrences(text: str, run: Run) -> Iterator[Item]:
     import recurring_ical_events
 
     try:
-        calendar: Any = icalendar.Calendar.from_ical(text.strip().encode())
+        # A space before a fold is part of the text.
+        trimmed = re.sub(r"(?<![ \t])[ \t]+(?=\r?\n\S)", "", text.strip())
+        calendar: Any = icalendar.Calendar.from_ical(trimmed.encode())
         events = calendar.walk("VEVENT")
         repeating = {str(each.get("UID")) for each in events if "RRULE" in each or "RDATE" in each}
         if any(each.get("RRULE", {}).get("FREQ", [""])[0] in ("SECONDLY", "MINUTELY", "HOURLY") for each in events):

@@ -15,8 +15,8 @@ from kpi.errors import InputError
 
 # Each role's names, the likeliest first.
 _COLUMNS = {
-    "name": "campaignname campaign name title subject eventname event promotion summary キャンペーン名 施策名 キャンペーン 施策"
-    " イベント名 件名 名称 名前 タイトル イベント description 内容",
+    "name": "campaignname campaign name title subject eventname event promotion summary"
+    " キャンペーン名 施策名 キャンペーン 施策 イベント名 件名 名称 名前 タイトル イベント description 内容",
     "start": "startdate start starts startson startday begin begindate from launchdate date dates period day"
     " 開始日 開始 開始日時 実施日 配信日 日付 期間 実施期間",
     "end": "enddate end ends endson endday to until finish 終了日 終了 終了日時",

@@ -110,7 +110,7 @@ def _pages(client: Client, table: str, run: Run) -> Iterator[Any]:
 
 def _words(value: Any) -> str:
     """A property's text or choices. People, files and numbers are left out."""
-    content = value[value["type"]] if value["type"] in value else None
+    content = value.get(value["type"])
     if value["type"] in ("title", "rich_text"):
         return "".join(piece["plain_text"] for piece in content or ())
     if value["type"] in ("select", "status", "multi_select") and content:

@@ -23,7 +23,7 @@ from kpi.project import Project
 from kpi.settings.collectors import Source
 
 Summariser: TypeAlias = Callable[[Sequence[Item], str | None], Sequence[str | None]]
-"""Given a few items and their area, the text to keep for each, or None for noise. Dates and links are not its to change."""
+"""Given a few items and their area, the text to keep for each, or None for noise. It can't change dates or links."""
 
 MAX_TEXT = 400
 MAX_BODY = 6000

@@ -19,9 +19,10 @@ from kpi.errors import KpiError
 
 _SAID = (None, "bot_message", "file_share", "me_message", "thread_broadcast")
 _COURTESIES = re.compile(
-    r"\b(thanks?( you| a lot| so much)?|thx|ty|ok(ay)?|lgtm|lol|ha(ha)+|nice( work| one)?|great( job| work)?|cool|awesome"
-    r"|congrats|congratulations|good (morning|afternoon|night|job)|hi|hello|hey|bye|all|team|everyone|folks|yes|yep|no"
-    r"|sure|got it|will do|on it|noted|same|agreed|sounds good|looks good( to me)?|no problem|you're welcome|cc|fyi)\b"
+    r"\b(thanks?( you| a lot| so much)?|thx|ty|ok(ay)?|lgtm|lol|ha(ha)+|nice( work| one)?|great( job| work)?|cool"
+    r"|awesome|congrats|congratulations|good (morning|afternoon|night|job)|hi|hello|hey|bye|all|team|everyone|folks"
+    r"|yes|yep|no|sure|got it|will do|on it|noted"
+    r"|same|agreed|sounds good|looks good( to me)?|no problem|you're welcome|cc|fyi)\b"
     r"|(ありがとう|おはよう)(ござい(ます|ました))?|(了解|承知)(です|(いた)?しました)?|お(疲れ|つかれ)(様|さま)?(です|でした)?"
     r"|(よろしく)?お願い(いた)?します|確認(いた)?します|助かり(ます|ました)|いいですね|なるほど|こんにちは|皆さん|みなさん",
     re.IGNORECASE,
