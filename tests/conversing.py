@@ -1,4 +1,4 @@
-"""A demo to talk to. Tests share its warehouse and caches, and each starts with fresh settings, knowledge and history."""
+"""A demo to talk to. Tests share its warehouse and caches. Each has fresh settings, knowledge and history."""
 
 import shutil
 

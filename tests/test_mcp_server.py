@@ -23,7 +23,7 @@ def test_a_client_lists_the_tools_and_gets_a_diagnosis(root):  # noqa: F811
             assert tools.keys() == {*TOOLS, "check_answer"}
             assert [tools[name].annotations.read_only_hint for name in ("diagnose", "remember")] == [True, False]
 
-            result = await client.call_tool("diagnose", {"metric": "cvr", "period": WEEK})
+            result = await client.call_tool("diagnose", {"metric": "cvr", "period": WEEK, "area": "project_a"})
             assert result.structured_content["verdict"] == "localized"
             assert "skin_care" in result.structured_content["drivers"][0]["segment"].values()
             assert result.content[0].text.startswith("[e1] cvr")

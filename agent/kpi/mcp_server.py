@@ -28,7 +28,7 @@ PROMPTS = ("method", "verification", *PLAYBOOKS)
 
 
 class CheckAnswer(Input):
-    """Check an answer before you give it: each figure against the results, and a cause against the hypotheses tested."""
+    """Check an answer before you give it: its figures against the results, and its cause against the hypotheses."""
 
     question: str
     answer: str

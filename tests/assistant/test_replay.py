@@ -49,6 +49,14 @@ def test_a_replay_shows_which_numbers_and_definitions_changed(claude, tmp_path):
     assert len(claude.requests) == 2
 
 
+def test_a_deck_is_replayed_through_the_results_that_it_shows(talk, root):
+    conversation = talk()
+    for message in ("What was revenue last week?", "Show it by day", "Chart it", "Put these in a deck"):
+        answer = conversation.ask(message)
+    outcome = replayed(root, answer.id)
+    assert (outcome.results, outcome.reproduces) == (2, True)
+
+
 def test_an_unknown_id_is_refused(root):
     with pytest.raises(InputError, match="kpi conversations"):
         replayed(root, "nothing")

@@ -29,7 +29,7 @@ def test_diagnose_shows_claude_s_work_and_lists_unverified_figures(claude, run):
     result = run("diagnose", "--metric", METRIC, "--period", PERIOD, "--engine", "claude", "--json", "--verbose")
     diagnosis = json.loads(result.stdout)
     assert (diagnosis["verdict"], diagnosis["unverified"]) == ("localized", ["$48,211"])
-    assert "$48,211 [unverified]" in diagnosis["narrative"]
+    assert "$48,211 (unverified)." in run("ask", "Say it again", "--resume", "last").stdout
     for shown in ("Using Claude", f'describe {{"name": "{METRIC}"}}', "type: ratio", "4 requests"):
         assert shown in result.stderr
     assert json.loads(run("replay", diagnosis["id"], "--json").stdout)["reproduces"]

@@ -52,6 +52,12 @@ def test_a_deck_stays_in_the_reports_folder_and_holds_no_invented_figure(use, ro
         use("write_deck", title="Visits", slides=[slide | {"bullets": ["Up 73%"]}])
 
 
+def test_a_slide_keeps_the_caveats_of_its_result(use, root):
+    use("query_metrics", metrics=["visits"], by=["metric_time__week"], period="2026-02")
+    deck = use("write_deck", title="Visits", slides=[{"title": "Weeks", "show": use("make_chart", id="e1").id}])
+    assert "only part of its first and last week" in (root / ".kpi" / "reports" / deck.files[0].name).read_text()
+
+
 @pytest.mark.parametrize(
     ("where", "scope"),
     [

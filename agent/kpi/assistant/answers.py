@@ -10,7 +10,7 @@ from kpi.diagnosis.wording import Wording
 from kpi.language import Phrases
 from kpi.tools.casefile import Support
 from kpi.tools.evidence import Evidence, citable
-from kpi.tools.figures import Figure, figures_in
+from kpi.tools.figures import MARK, Figure, figures_in
 
 ROWS_KEPT = 20
 
@@ -18,10 +18,7 @@ ROWS_KEPT = 20
 def compose(turn: Turn, text: str, *, model: str | None = None, usage: Usage | None = None) -> Answer:
     """With no `model`, the text is the built-in engine's own wording of its last result."""
     casefile = turn.casefile
-    if model:
-        supports = casefile.check(text)
-    else:
-        supports = list(_own_figures(turn, text))
+    supports = casefile.check(text) if model else list(_own_figures(turn, text))
     ids = {each.id for each in turn.evidence} | {each.evidence for each in supports}
     used = [each for each in casefile.evidence.values() if each.id in ids or f"[{each.id}]" in text]
     diagnosis = main_diagnosis(turn)
@@ -75,7 +72,11 @@ def with_findings(diagnosis: Diagnosis, answer: Answer) -> Diagnosis:
 
 
 def full_text(answer: Answer) -> str:
-    """The answer and any second opinion, in Markdown."""
+    """The answer and any second opinion, in Markdown. Whatever shows it marks `unverified` in its own way."""
+    return _with_opinion(answer).replace(MARK, "")
+
+
+def _with_opinion(answer: Answer) -> str:
     if not (opinion := answer.second_opinion):
         return answer.text
     say = Phrases("kpi.assistant", answer.language)

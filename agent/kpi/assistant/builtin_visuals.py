@@ -19,7 +19,7 @@ _FORMAT_WORDS = {"word": "docx", "excel": "xlsx", "markdown": "md", "ワード":
 
 
 def make_visual(turn: Turn, look_up: Callable[[str], str]) -> str | None:
-    """The reply, if the message asks for a file. `look_up` answers whatever else it asks, which is then what is shown."""
+    """The reply, if the message asks for a file. `look_up` first answers whatever else it asks."""
     text = turn.asked.text
     if has_cue("deck", text):
         return _said(turn, _deck(turn, text))

@@ -48,6 +48,8 @@ def answer_with_claude(turn: Turn, earlier_questions: tuple[str, ...] = ()) -> A
         turn.warn(turn.say("notice.steps_missing", steps=", ".join(found.missing_steps)))
     if found.unknown_ids:
         turn.warn(turn.say("notice.unknown_ids", ids=", ".join(found.unknown_ids)))
+    for draft in dict.fromkeys(each.input["draft"] for each in turn.evidence if each.tool == "query_draft"):
+        turn.warn(turn.say("notice.draft", draft=draft))
     return compose(turn, turn.casefile.marked(text), model=loop.claude.model, usage=loop.claude.usage)
 
 

@@ -172,7 +172,9 @@ class Claude:
         self._client.close()
 
 
-def _connect(settings: ClaudeSettings, watch: Callable[[Any], None]) -> Any:
+def _connect(
+    settings: ClaudeSettings, watch: Callable[[Any], None]
+) -> anthropic.Anthropic | anthropic.AnthropicVertex | anthropic.AnthropicBedrock:
     try:
         transport = anthropic.DefaultHttpxClient(event_hooks={"response": [watch]})
         options: dict[str, Any] = {"max_retries": settings.retries, "http_client": transport}

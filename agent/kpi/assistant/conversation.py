@@ -69,8 +69,9 @@ class Conversation:
     @property
     def running(self) -> bool:
         """A turn holds the conversation's lock, which the system frees if its process dies."""
-        lock = self._lock(0) if self._is_open() else False
-        if lock:
+        if not self._is_open():
+            return False
+        if lock := self._lock(0):
             lock.release()
         return lock is None
 

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from functools import cache
+from typing import get_args
 
-from kpi.language import Phrases
+from kpi.language import Language, Phrases
 
 
 def has_cue(name: str, text: str) -> bool:
@@ -33,5 +34,5 @@ def mentions(text: str, name: str) -> bool:
 
 @cache
 def _pattern(name: str) -> re.Pattern[str]:
-    english, japanese = (Phrases("kpi.assistant", language).entry(f"cues.{name}") for language in ("en", "ja"))
+    english, japanese = (Phrases("kpi.assistant", each).entry(f"cues.{name}") for each in get_args(Language))
     return re.compile(rf"\b(?:{'|'.join(english)})\b|{'|'.join(japanese)}", re.IGNORECASE | re.ASCII)

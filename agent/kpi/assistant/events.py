@@ -149,7 +149,7 @@ class Context(Numbered):
     type: Literal["context"] = "context"
     tokens: int
     limit: int
-    layers: dict[str, int] = {}
+    layers: dict[str, int] = Field(default_factory=dict)
 
 
 class Cleared(Numbered):

@@ -9,7 +9,7 @@ from kpi.report.document import Block, Bullets, Cell, Code, Document, Paragraph,
 from kpi.report.formats.markdown import render
 from kpi.report.narrative import read_markdown
 from kpi.report.outline.evidence import table_of
-from kpi.tools.evidence import Evidence
+from kpi.tools.evidence import Evidence, Result
 
 
 def reply(
@@ -27,7 +27,7 @@ def reply(
         blocks.append(table_of(table.headings, table.rows[:rows], language, table.heading_units))
     if notes:
         blocks.append(Bullets(tuple(map(Cell.of, notes)), 1 if numbered else None))
-    return without_title(render(Document(language, None, Span(""), opening=tuple(blocks))))
+    return without_title(render(Document(language, table or Result(), Span(""), opening=tuple(blocks))))
 
 
 def without_title(markdown: str) -> str:
@@ -39,11 +39,11 @@ def transcript(title: str, answers: Sequence[Answer]) -> str:
         Section(
             Span(answer.question),
             (
-                *read_markdown(full_text(answer)),
+                *read_markdown(full_text(answer), answer.unverified),
                 Code(f"kpi replay {answer.id}"),
                 *(Code(f"-- {query.id}: {query.purpose}\n{query.sql}") for query in answer.queries),
             ),
         )
         for answer in answers
     )
-    return render(Document(answers[-1].language, None, Span(title), sections=tuple(sections)))
+    return render(Document(answers[-1].language, answers[-1], Span(title), sections=tuple(sections)))

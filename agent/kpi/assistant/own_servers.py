@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from kpi.errors import KpiError
 from kpi.settings.claude import McpServer
 from kpi.tools.casefile import Casefile
 from kpi.tools.evidence import Result, citable
-from kpi.tools.tool import Input, Tool
+from kpi.tools.tool import Access, Input, Tool
 from kpi.workspace import Workspace
 
 TIMEOUT_SECONDS = 60
@@ -80,7 +81,7 @@ def _connected(name: str, server: McpServer, folder: Path) -> Iterator[list[_Own
             listed += page.tools
         wanted = [each for each in listed if (_reads(each) if server.tools is None else each.name in server.tools)]
         try:
-            yield [_adapted(name, each, lambda *call: portal.call(client.call_tool, *call)) for each in wanted]
+            yield [_adapted(name, each, partial(portal.call, client.call_tool)) for each in wanted]
         finally:
             # Closed apart from any error of the turn, which anyio would otherwise wrap in a group.
             stack.close()
@@ -109,7 +110,7 @@ def _adapted(server: str, listed: Any, call: Any) -> _OwnTool:
         return Result(text=text, supplied=tuple(abs(figure.value) for figure in citable(given.model_dump_json())))
 
     name = re.sub(r"[^A-Za-z0-9_-]", "_", f"{server}__{listed.name}")[:64]
-    access = "warehouse" if _reads(listed) else "files"
+    access: Access = "warehouse" if _reads(listed) else "files"
     return _OwnTool(name, _Unchecked, run, access, "run", (listed.description or "")[:1_000], listed.input_schema)
 
 

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from pydantic import JsonValue
 
@@ -79,7 +80,8 @@ def replay(workspace: Workspace, name: str) -> Replay:
 def _replay_answer(workspace: Workspace, store: Store, answer: Answer) -> Replay:
     outcome = Replay(answer.id, answer.language)
     stored = {each.id: each for each in store.evidence(answer.conversation)}
-    used = [stored[name] for name in answer.evidence]
+    behind = {each for name in answer.evidence for each in _behind(name, stored)}
+    used = [each for each in stored.values() if each.id in behind]
     if any(each.tool == "calculate" for each in used):
         # A sum may rest on results of earlier turns that the answer doesn't cite.
         used = [each for each in stored.values() if int(each.id[1:]) <= int(used[-1].id[1:])]
@@ -99,6 +101,17 @@ def _replay_answer(workspace: Workspace, store: Store, answer: Answer) -> Replay
             outcome.stale_figures += _stale(answer, then, now)
     outcome.stale_figures = list(dict.fromkeys(outcome.stale_figures))
     return outcome
+
+
+def _behind(name: str, stored: dict[str, Evidence]) -> Iterator[str]:
+    """A result's id, and the ids of those that it shows, as a chart, a deck or a further page does."""
+    if not (evidence := stored.get(name.strip("[] ").partition(".")[0])):
+        return
+    yield evidence.id
+    slides: Any = evidence.input.get("slides") or ()
+    if evidence.files or evidence.source:
+        for shown in filter(None, (evidence.input.get("id"), *(slide.get("show") for slide in slides))):
+            yield from _behind(str(shown), stored)
 
 
 def _rerun(workspace: Workspace, then: Evidence) -> Evidence:

@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any
 
 from filelock import FileLock
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from kpi.assistant.events import Answer, Event
 from kpi.diagnosis.result import Record
@@ -24,7 +24,9 @@ from kpi.tools.evidence import Evidence
 # Append only. A database's `user_version` is the number of these that it has been through.
 MIGRATIONS = [
     """
-    create table conversations (id text primary key, title text not null, updated_at text not null, state text not null);
+    create table conversations (
+        id text primary key, title text not null, updated_at text not null, state text not null
+    );
     create table events (
         conversation text not null references conversations on delete cascade,
         number integer not null, type text not null, body text not null, primary key (conversation, number)
@@ -60,7 +62,7 @@ class State(Record):
     told: int = 0
     """The last event that Claude's history covers."""
     context_tokens: int = 0
-    layers: dict[str, int] = {}
+    layers: dict[str, int] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)

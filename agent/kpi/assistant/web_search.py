@@ -3,6 +3,7 @@
 from kpi.assistant.client import Block, Reply
 from kpi.assistant.events import Retract, ToolCall, ToolResult
 from kpi.assistant.turn import Turn
+from kpi.diagnosis.result import StepName
 from kpi.tools.evidence import Result
 
 WEB_SEARCH: Block = {"type": "web_search_20250305", "name": "web_search", "max_uses": 5}
@@ -13,7 +14,7 @@ def record_searches(turn: Turn, reply: Reply) -> None:
     for block in reply.content:
         if block["type"] == "server_tool_use":
             turn.emit(Retract(reason=""))
-            step = "run" if turn.asked.deep else None
+            step: StepName | None = "run" if turn.asked.deep else None
             turn.emit(ToolCall(id=block["id"], name=block["name"], input=block["input"], step=step))
         elif block["type"] == "web_search_tool_result":
             found = block["content"]

@@ -48,6 +48,8 @@ class TerminalWatcher:
                 self._show_passing(event)
             case events.ToolCall():
                 self._show_call(event)
+            case events.ToolResult(name="draft", is_error=False) if not self._verbose:
+                self._print(event.output.partition("\n")[2].rstrip())  # The diff, which the user is to judge.
             case events.ToolResult() if event.is_error or self._verbose:
                 output = event.output if self._verbose else event.output.partition("\n")[0]
                 # Calls run side by side, so a result may not stand under its own call.

@@ -8,7 +8,7 @@ from decimal import Decimal
 from textwrap import wrap
 from typing import Literal
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from kpi.diagnosis.result import Diagnosis, Hypothesis, Query, Record
 from kpi.tools.figures import MARK, Figure, figures_in
@@ -40,13 +40,13 @@ class Result(Record):
     """The first two can test a hypothesis. An `echo` of the caller's own words can't even support a figure."""
     supplied: tuple[float, ...] = ()
     """Numbers that the caller put in. Finding them in the result proves nothing either."""
-    units: dict[str, Unit] = {}
+    units: dict[str, Unit] = Field(default_factory=dict)
     title: str = ""
-    labels: dict[str, str] = {}
+    labels: dict[str, str] = Field(default_factory=dict)
     """What people call its columns. A model is given their names, which it can query."""
     caveats: tuple[str, ...] = ()
     queries: tuple[Query, ...] = ()
-    definitions: dict[str, str] = {}
+    definitions: dict[str, str] = Field(default_factory=dict)
     diagnosis: Diagnosis | None = None
     hypothesis: Hypothesis | None = None
     files: tuple[File, ...] = ()

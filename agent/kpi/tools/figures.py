@@ -26,7 +26,8 @@ _NOT_FIGURES = re.compile(
             rf"(?:1[0-2]|0?[1-9])/{_DAY}(?:/{_YEAR})?(?! ?[=≈])",
             # A name such as e3 or ios_17. Japanese puts a figure right after a word, as in CVR3.1%.
             r"(?:\b(?!JPY|USD|EUR|GBP|x\d)[A-Za-z_]+|#)\d(?:[\w-]|\.\d)*+(?![%万億円件倍]|,\d{3})",
-            r"0[1-9]-[0-3]\d(?![\d.%])|\d\d? ?[ap]m\b|(?i:week) \d\d?(?![\d%]|[.,]\d)|(?:24 hours|(?:60|90|180|365)[ -]days?)\b",
+            r"0[1-9]-[0-3]\d(?![\d.%])|\d\d? ?[ap]m\b",
+            r"(?i:week) \d\d?(?![\d%]|[.,]\d)|(?:24 hours|(?:60|90|180|365)[ -]days?)\b",
             r"\d+(?:\.\d+){2,}|\d+(?:st|nd|rd|th)\b",
             r"(?m:^[ #>*]*\d\d?[.)] )|\(\d\)|第\d+",
             # A span of time or a count of the answer's own parts says how we looked, not what we saw.
@@ -58,18 +59,21 @@ _FIGURE = re.compile(
     rf"(?P<hedge>(?:\b(?i:about|around|roughly|nearly|almost|approximately|some) |約|およそ|ほぼ|[~≈] ?))?"
     rf"(?P<figure>(?P<sign>(?<![\w%)])[-+▲])?[¥$€£]?"
     rf"(?P<size>(?:(?:{_NUMBER})(?:千万|[千万億兆])(?=\d))*(?:{_NUMBER})(?:e[-+]?\d\d?\b)?(?:{_SCALE})?)"
-    r"(?:(?P<points> ?(?:pp|pts?|(?:percentage[ -])?points?)\b|%?ポイント|%pt)|(?P<percent> ?%| ?per ?cent\b|パーセント)"
+    r"(?:(?P<points> ?(?:pp|pts?|(?:percentage[ -])?points?)\b|%?ポイント|%pt)"
+    r"|(?P<percent> ?%| ?per ?cent\b|パーセント)"
     r"|(?P<tenths>割)|円|倍)?)"
     # The first of a range shares the unit of the second.
     rf"(?:(?=(?P<ranged>(?:[-–〜～]| to |から)(?:{_NUMBER}) ?%)))?",
     re.ASCII,
 )
 
-_ONES = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"  # noqa: E501
+_ONES = "one two three four five six seven eight nine ten"
+_TEENS = "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORDS = dict(zip(f"{_ONES} {_TENS}".split(), [*range(1, 20), *range(20, 100, 10)], strict=True))
+_WORDS = dict(zip(f"{_ONES} {_TEENS} {_TENS}".split(), [*range(1, 20), *range(20, 100, 10)], strict=True))
+_WORD = "|".join(_WORDS)
 _SPELT = re.compile(
-    r"(?i)\b(?:{0})(?:-(?:{0}))?(?= (?:thousand|[mb]illion|per ?cent|percentage points?)\b)".format("|".join(_WORDS)),
+    rf"(?i)\b(?:{_WORD})(?:-(?:{_WORD}))?(?= (?:thousand|[mb]illion|per ?cent|percentage points?)\b)",
     re.ASCII,
 )
 _KANJI = re.compile(r"(?<![十百])[一二三四五六七八九](?=[千万億割])")

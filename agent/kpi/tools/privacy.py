@@ -17,9 +17,13 @@ def without_quoted_values(text: str, catalog: Catalog) -> str:
     }
     for opening in {message[:_OPENING] for message in messages}:
         first, *rests = text.split(opening)
-        quoted = [max(len(commonprefix([opening + rest, each])) for each in messages) - len(opening) for rest in rests]
+        quoted = [max(_shared(opening + rest, each) for each in messages) - len(opening) for rest in rests]
         text = first + "".join(_WITHHELD + rest[length:] for rest, length in zip(rests, quoted, strict=True))
     return text
+
+
+def _shared(text: str, message: str) -> int:
+    return len(commonprefix([text, message]))  # noqa: RUF071 (these are sentences, not paths)
 
 
 def _touches_personal_data(catalog: Catalog, unique_ids: tuple[str, ...]) -> bool:

@@ -1,7 +1,7 @@
 """Numbers, which come only through metric definitions, and a look at the rows behind them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from pydantic import Field
@@ -28,7 +28,7 @@ class QueryMetrics(Input):
     """Metric values. Group by dimensions such as visit__device, or metric_time__day, __week, __month."""
 
     metrics: list[str] = Field(min_length=1)
-    by: list[str] = []
+    by: list[str] = Field(default_factory=list)
     period: Days | None = None
     where: Where | None = None
     order: list[str] = Field([], description="A leading - is descending")
@@ -72,7 +72,7 @@ class RunTemplate(Input):
     """Run a saved metric SQL query. read_knowledge lists them."""
 
     name: str
-    parameters: dict[str, str] = {}
+    parameters: dict[str, str] = Field(default_factory=dict)
     area: str | None = None
 
 
@@ -82,7 +82,7 @@ class SaveTemplate(Input):
     name: str
     sql: str
     description: str
-    parameters: dict[str, str] = {}
+    parameters: dict[str, str] = Field(default_factory=dict)
     area: str | None = None
 
 
@@ -185,7 +185,9 @@ def _title(workspace: Workspace, language: Language, given: QueryMetrics, result
     return say("title.dated", subject=title, period=words.period(given.period)) if given.period else title
 
 
-def _run_sql(workspace: Workspace, casefile: Casefile, sql: str, parameters: dict[str, Value], purpose: str) -> Result:
+def _run_sql(
+    workspace: Workspace, casefile: Casefile, sql: str, parameters: Mapping[str, Value], purpose: str
+) -> Result:
     table = workspace.metrics.sql(sql, parameters)
     metrics = sorted(set(re.findall(r"\w+", sql.lower())) & workspace.catalog.metric_names().keys())
     literals = map(float, re.findall(r"(?<![\w.])\d*\.?\d+(?:e-?\d+)?", f"{sql} {parameters}", re.ASCII))

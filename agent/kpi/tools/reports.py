@@ -33,13 +33,13 @@ class MakeChart(Input):
     kind: ChartKind | None = None
     title: str = ""
     x: str | None = None
-    y: list[str] = []
+    y: list[str] = Field(default_factory=list)
     split_by: str | None = None
 
 
 class Slide(Input):
     title: str
-    bullets: list[str] = []
+    bullets: list[str] = Field(default_factory=list)
     show: str | None = Field(None, description="The id of a chart, table or diagnosis")
 
 
@@ -60,9 +60,7 @@ class WriteReport(Input):
 
 @tool("files", "conclude")
 def make_chart(workspace: Workspace, casefile: Casefile, given: MakeChart) -> Result:
-    evidence = casefile.find(given.id)
-    while evidence.tool in ("make_chart", "read_result"):
-        evidence = casefile.find(str(evidence.input["id"]))
+    evidence = _source(casefile, given.id)
     casefile.refuse_unsupported(given.title)
     chart = _chart(evidence, casefile, **given.model_dump(exclude={"id"}))
     path = _path(workspace.project, casefile, f"chart-{evidence.id}", "svg")
@@ -121,6 +119,12 @@ def report_file(project: Project, name: str) -> Path:
     return path
 
 
+def _source(casefile: Casefile, evidence_id: str) -> Evidence:
+    """The result that a chart or a page was made from, or that result itself."""
+    evidence = casefile.find(evidence_id)
+    return _source(casefile, str(evidence.input["id"])) if evidence.tool in ("make_chart", "read_result") else evidence
+
+
 def _path(project: Project, casefile: Casefile, name: str, extension: str) -> Path:
     words = re.findall(r"\w+", f"{casefile.name} {name[:40].lower()}")
     return reports_dir(project) / f"{'-'.join(words) or 'deck'}.{extension}"
@@ -148,16 +152,22 @@ def _chart(evidence: Evidence, casefile: Casefile, **choices: Any) -> "Chart":
 
 
 def _slide(slide: Slide, casefile: Casefile) -> "report.Slide":
+    """A result's caveats go with it, since a slide is read far from the conversation."""
     shown: dict[str, Any] = {}
+    bullets = list(slide.bullets)
     if evidence := casefile.find(slide.show) if slide.show else None:
+        bullets += dict.fromkeys([*evidence.caveats, *_source(casefile, evidence.id).caveats])
         if evidence.tool == "make_chart":
             shown["chart"] = report.Chart.model_validate(evidence.files[0].content)
         elif evidence.diagnosis or not evidence.columns:
             shown["chart"] = _chart(evidence, casefile)
+        elif len(evidence.rows) == 1 and evidence.units.keys() == set(evidence.columns):
+            values = zip(evidence.headings, evidence.columns, list[Any](evidence.rows[0]), strict=True)
+            bullets[:0] = [f"{label}: {evidence.units[name].value(cell)}" for label, name, cell in values]
         elif len(evidence.rows) > _ROWS_ON_A_SLIDE or len(evidence.columns) > 20:
             raise InputError(f"{evidence.id} is too large for a slide. Chart it, or query fewer rows.")
         else:
             shown["table"] = report.SlideTable(
                 columns=evidence.headings, rows=evidence.rows, units=evidence.heading_units
             )
-    return report.Slide(title=slide.title, bullets=tuple(slide.bullets), **shown)
+    return report.Slide(title=slide.title, bullets=tuple(bullets), **shown)
