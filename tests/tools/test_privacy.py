@@ -2,9 +2,14 @@
 
 import json
 import re
+import shutil
 
 import duckdb
 
+from kpi.diagnosis.investigator import diagnose
+from kpi.diagnosis.result import Request
+from kpi.diagnosis.saved import save_diagnosis
+from kpi.period import Period
 from kpi.project import Project
 from kpi.tools import TOOLS, Casefile, call
 from kpi.workspace import Workspace
@@ -60,7 +65,17 @@ def test_no_tool_sends_a_personal_value(claude, talk, root):
     assert personal.isdisjoint(re.findall(r"[\w.@+-]*\w", allowed.text.replace("\\n", " ")))
 
 
-def test_a_build_error_that_quotes_a_personal_value_is_withheld(demo_copy):
+def test_a_diagnosis_filtered_by_a_personal_value_leaves_it_out_of_memory(use, root):
+    with Workspace(Project(root)) as workspace:
+        request = Request(metric="conversions", period=Period.parse("2025-07-16"), where=f"{POSTAL} <> '123-4567'")
+        diagnosis = diagnose(workspace, request)
+        save_diagnosis(workspace, diagnosis)
+    assert diagnosis.verdict == "data_issue"
+    assert "123-4567" not in use("search_memory", text="conversions", period="2025-07").text
+
+
+def test_a_build_error_that_quotes_a_personal_value_is_withheld(root, tmp_path):
+    demo_copy = shutil.copytree(root, tmp_path / "demo")
     path = demo_copy / "target" / "run_results.json"
     results = json.loads(path.read_text())
     failed = next(each for each in results["results"] if each["unique_id"] == "model.kpi.stg_crm_signups")
