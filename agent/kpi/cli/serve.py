@@ -12,7 +12,9 @@ from kpi.project import Project
 def run(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1. 0 takes any free one.")] = 8765,
     browser: Annotated[bool, typer.Option("--open/--no-open", help="Open the page in your browser.")] = True,
-    new_token: Annotated[bool, typer.Option("--new-token", help="Replace the token, which signs everyone out.")] = False,
+    new_token: Annotated[
+        bool, typer.Option("--new-token", help="Replace the token, which signs everyone out.")
+    ] = False,
     engine: EngineFlag = "auto",
     project_dir: ProjectDir = None,
     profiles_dir: ProfilesDir = None,

@@ -1,0 +1,143 @@
+"""The home page's metrics: the first step of `kpi watch`, with a trend for each."""
+
+import threading
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+
+from pydantic import BaseModel
+
+from kpi.diagnosis.movement import known
+from kpi.diagnosis.result import Point, Request
+from kpi.diagnosis.wording import Wording
+from kpi.language import Language
+from kpi.period import Period
+from kpi.project import Project
+from kpi.report.palette import Tone, tone_of
+from kpi.report.typography import period_text
+from kpi.watch.screening import Reading, Screening, screen, stand_out
+from kpi.workspace import Workspace
+
+MOST_METRICS = 36
+KEPT_SECONDS = 15 * 60
+_WEEKS_SHOWN = 8
+_FEWEST_POINTS = 12
+
+
+class Written(BaseModel):
+    """With units, in the language asked for."""
+
+    period: str
+    actual: str
+    expected: str
+    change: str
+
+
+class Glance(BaseModel):
+    """`moved` is beyond what chance gives among this many metrics. `behind` says that its data ends early."""
+
+    metric: str
+    label: str
+    period: Period
+    actual: float | None
+    expected: float | None
+    moved: bool
+    behind: bool
+    tone: Tone | None
+    written: Written
+    series: list[Point]
+
+
+class Overview(BaseModel):
+    """`unchecked` gives the reason for each metric that can't be judged. `left_out` counts those past the limit."""
+
+    metrics: list[Glance]
+    unchecked: dict[str, str]
+    left_out: int
+    data_ends: date | None
+    checked_at: datetime
+
+
+@dataclass(frozen=True)
+class _Kept:
+    screening: Screening
+    left_out: int
+    time: float
+
+
+class Overviews:
+    """Each area's screening is kept for a while, since a warehouse may charge for every visit to the page."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str | None, _Kept] = {}
+        self._locks: dict[str | None, threading.Lock] = defaultdict(threading.Lock)
+
+    def get(self, project: Project, area: str | None, language: Language, *, refresh: bool = False) -> Overview:
+        oldest = time.time() - (0 if refresh else KEPT_SECONDS)
+        with Workspace(project) as workspace:
+            area = workspace.knowledge.area(area).name if area else None
+            with self._locks[area]:
+                kept = self._kept.get(area)
+                if not kept or kept.time < oldest:
+                    names = _metrics_of(workspace, area)
+                    screening = screen(workspace, names[:MOST_METRICS], "week", Request(area=area, language=language))
+                    kept = _Kept(screening, len(names[MOST_METRICS:]), time.time())
+                    # A warehouse that was down or locked is tried again on the next visit.
+                    if screening.readings or not screening.failures:
+                        self._kept[area] = kept
+            return _overview(workspace, kept, language)
+
+
+def _metrics_of(workspace: Workspace, area: str | None) -> list[str]:
+    """An area's own, if it lists any. Otherwise all, starting with those that areas list."""
+    knowledge = workspace.knowledge
+    areas = [knowledge.area(area)] if area else knowledge.areas()
+    listed = list(dict.fromkeys(name for each in areas for name in each.metrics))
+    if area and listed:
+        return listed
+    every = workspace.catalog.metric_names()
+    return list(dict.fromkeys([*(name for name in listed if name in every), *sorted(every)]))
+
+
+def _overview(workspace: Workspace, kept: _Kept, language: Language) -> Overview:
+    screening, say = kept.screening, Wording(language)
+    moved = {each.metric: each for each in stand_out(screening.readings)}
+    readings = [*moved.values(), *(each for each in screening.readings if each.metric not in moved)]
+    defined = workspace.catalog.metric_names()
+    return Overview(
+        metrics=[_glance(workspace, each, each.metric in moved, say) for each in readings if each.metric in defined],
+        unchecked=screening.skipped | screening.failures,
+        left_out=kept.left_out,
+        data_ends=screening.loaded,
+        checked_at=datetime.fromtimestamp(kept.time, UTC),
+    )
+
+
+def _glance(workspace: Workspace, reading: Reading, moved: bool, say: Wording) -> Glance:
+    metric, movement = workspace.catalog.metric(reading.metric), reading.movement
+    history, unit, daily = movement.history, movement.history.subject.formula.unit, movement.expectation.daily_variation
+    series = []
+    for step in range(
+        max(movement.stop - max(_WEEKS_SHOWN * history.timeline.cycle, _FEWEST_POINTS), 0), movement.stop
+    ):
+        actual, expected = known(history.series.daily[step]), known(movement.daily_expected[step])
+        low, high = daily.interval(expected) if daily and expected is not None else (None, None)
+        series.append(Point(day=history.timeline.day(step), actual=actual, expected=expected, low=low, high=high))
+    return Glance(
+        metric=metric.name,
+        label=say.label(metric),
+        period=reading.period,
+        actual=movement.actual,
+        expected=movement.expected,
+        moved=moved,
+        behind=reading.is_behind,
+        tone="warning" if reading.is_behind else tone_of(movement.gap, metric.good_direction) if moved else None,
+        written=Written(
+            period=period_text(reading.period, say.language),
+            actual=unit.value(movement.actual),
+            expected=unit.value(movement.expected),
+            change=say.change(movement.actual, movement.expected, unit),
+        ),
+        series=series,
+    )

@@ -1,0 +1,97 @@
+"""Metrics and models, with their lineage."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel
+
+from kpi.catalog import Catalog, open_catalog
+from kpi.web.routes.problems import or_not_found
+from kpi.web.site import Served
+
+router = APIRouter(prefix="/catalog", tags=["catalog"])
+
+Offset = Annotated[int, Query(ge=0, le=1_000_000)]
+_PAGE = 50
+_COLUMNS = 500
+_RELATIVES = 24
+
+
+class Item(BaseModel):
+    id: str
+    name: str
+    resource_type: str
+    label: str = ""
+    description: str = ""
+
+
+class Items(BaseModel):
+    items: list[Item]
+    more: bool
+
+
+class Relative(BaseModel):
+    id: str
+    name: str
+    resource_type: str
+    parents: list[str]
+    risks: list[str]
+
+
+class Lineage(BaseModel):
+    nodes: list[Relative]
+    left_out: int
+
+
+class Description(BaseModel):
+    """`facts` are what `kpi describe --json` prints. The lineage holds the node itself and those nearest to it."""
+
+    facts: dict[str, Any]
+    lineage: Lineage
+
+
+@router.get("")
+def search_catalog(site: Served, text: str = "", resource_type: str | None = None, offset: Offset = 0) -> Items:
+    """What matches `text`, best first. With no text, all of one type by name, which is metrics unless it is given."""
+    catalog = open_catalog(site.project)
+    if text.strip():
+        hits = catalog.search(text, _PAGE + 1, resource_types=[resource_type] if resource_type else (), offset=offset)
+        found = [(hit.unique_id, hit.name, hit.resource_type, hit.description) for hit in hits]
+    else:
+        nodes = sorted(catalog.nodes(resource_type or "metric"), key=lambda node: node.name)
+        found = [(n.unique_id, n.name, n.resource_type, n.description) for n in nodes[offset : offset + _PAGE + 1]]
+    items = [
+        Item(id=key, name=name, resource_type=kind, label=_label(catalog, name, kind), description=description[:300])
+        for key, name, kind, description in found[:_PAGE]
+    ]
+    return Items(items=items, more=len(found) > _PAGE)
+
+
+@router.get("/{name}")
+def describe_node(site: Served, name: str) -> Description:
+    """A metric, model or other node, by its name or its unique id."""
+    catalog = open_catalog(site.project)
+    with or_not_found():
+        facts = catalog.describe(name, limit=_COLUMNS)
+    return Description(facts=facts, lineage=_lineage(catalog, facts["unique_id"]))
+
+
+def _label(catalog: Catalog, name: str, resource_type: str) -> str:
+    return catalog.metric(name).label if resource_type == "metric" else ""
+
+
+def _lineage(catalog: Catalog, unique_id: str) -> Lineage:
+    page = catalog.lineage(unique_id, limit=_RELATIVES)
+    ways = ("upstream", "downstream")
+    shown = [unique_id, *(each["unique_id"] for way in ways for each in page[way])]
+    nodes = [
+        Relative(
+            id=node.unique_id,
+            name=node.name,
+            resource_type=node.resource_type,
+            parents=[each for each in node.parents if each in shown],
+            risks=[risk.note or risk.kind for risk in node.risks],
+        )
+        for node in map(catalog.node, shown)
+    ]
+    return Lineage(nodes=nodes, left_out=sum(sum(page[f"{way}_counts"].values()) for way in ways) + 1 - len(nodes))

@@ -1,0 +1,75 @@
+"""Charts, decks and reports."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from fastapi.responses import FileResponse, Response
+
+from kpi.diagnosis.saved import load_diagnosis
+from kpi.report import FORMATS, write_report
+from kpi.tools.reports import report_file
+from kpi.web.routes.problems import or_not_found
+from kpi.web.site import Served
+
+router = APIRouter(tags=["files"])
+
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+_TYPES = {
+    "html": "text/html; charset=utf-8",
+    "svg": "image/svg+xml",
+    "png": "image/png",
+    "md": "text/plain; charset=utf-8",
+    "json": "application/json",
+    "pdf": "application/pdf",
+    "docx": f"{_OFFICE}.wordprocessingml.document",
+    "pptx": f"{_OFFICE}.presentationml.presentation",
+    "xlsx": f"{_OFFICE}.spreadsheetml.sheet",
+}
+# Whatever a file holds, it runs no script, loads nothing, and is not of the page's origin.
+_INERT = "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'; frame-ancestors 'self'"
+_SANDBOX = "sandbox allow-popups allow-popups-to-escape-sandbox"
+
+Download = Annotated[bool, Query(description="Have the browser save it, and not show it.")]
+
+
+def report_formats() -> list[str]:
+    """Those that are one file, and whose libraries are installed."""
+    return [name[1:] for name, each in FORMATS.items() if name != ".md" and all(map(find_spec, each.needs))]
+
+
+@router.get("/files/{name}", response_class=Response)
+def read_file(site: Served, name: str, download: Download = False) -> Response:
+    """A file that a conversation wrote in .kpi/reports, by the name in its `artifact` event."""
+    with or_not_found():
+        path = report_file(site.project, name)
+    return _file(path, download)
+
+
+@router.get("/diagnoses/{diagnosis_id}", response_class=Response)
+def read_diagnosis(
+    site: Served,
+    diagnosis_id: str,
+    format: Literal["json", "html", "pdf", "docx", "pptx", "xlsx"] = "json",
+    download: Download = False,
+) -> Response:
+    """A saved diagnosis as a report, by the id in an `answer` event, or the `last` one. No query is run."""
+    with or_not_found():
+        diagnosis = load_diagnosis(site.project, diagnosis_id)
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / f"report.{format}"
+        write_report(diagnosis, path)
+        return _file(path, download, f"{diagnosis.metric}-{diagnosis.period.start}.{format}")
+
+
+def _file(path: Path, download: bool, name: str | None = None) -> Response:
+    """It is read at once, since a conversation may revise it and a report's folder is gone before it is sent."""
+    kind = _TYPES.get(path.suffix[1:])
+    disposition = "inline" if kind and not download else "attachment"
+    named = FileResponse(path, filename=name or path.name, content_disposition_type=disposition)
+    # Browsers refuse to show a PDF in a sandbox. Their viewer is one of its own.
+    policy = _INERT if path.suffix == ".pdf" else f"{_INERT}; {_SANDBOX}"
+    headers = {"Content-Disposition": named.headers["content-disposition"], "Content-Security-Policy": policy}
+    return Response(path.read_bytes(), headers=headers, media_type=kind or "application/octet-stream")

@@ -1,0 +1,53 @@
+"""The project as a whole, and its metrics at a glance."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from kpi.assistant.commands import command_help
+from kpi.assistant.conversation import MAX_CHARACTERS
+from kpi.assistant.engines import Engine, choose_engine
+from kpi.context import Knowledge
+from kpi.language import Language
+from kpi.web.overview import Overview
+from kpi.web.routes.files import report_formats
+from kpi.web.site import Served
+
+router = APIRouter(tags=["project"])
+
+
+class AreaName(BaseModel):
+    name: str
+    label: str
+
+
+class About(BaseModel):
+    name: str
+    language: Language
+    engine: Engine
+    model: str | None
+    areas: list[AreaName]
+    commands: dict[Language, dict[str, str]]
+    report_formats: list[str]
+    max_characters: int
+
+
+@router.get("/project")
+def describe_project(site: Served) -> About:
+    """The project's name and areas, who answers questions, and what a message can be."""
+    project, engine = site.project, choose_engine(site.project, site.engine)
+    return About(
+        name=str(project.definition.get("name") or project.root.name),
+        language=project.settings.language,
+        engine=engine,
+        model=project.settings.claude.model if engine == "claude" else None,
+        areas=[AreaName(name=area.name, label=area.label) for area in Knowledge(project).areas()],
+        commands={"en": command_help("en"), "ja": command_help("ja")},
+        report_formats=report_formats(),
+        max_characters=MAX_CHARACTERS,
+    )
+
+
+@router.get("/metrics")
+def survey_metrics(site: Served, area: str | None = None, language: Language = "en", refresh: bool = False) -> Overview:
+    """Each metric's latest complete period beside what was expected, with its trend. Those that moved come first."""
+    return site.overviews.get(site.project, area or None, language, refresh=refresh)

@@ -1,0 +1,63 @@
+"""Runs the application on loopback."""
+
+import errno
+import socket
+import threading
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+
+import uvicorn
+
+from kpi.assistant.engines import EngineChoice, choose_engine
+from kpi.assistant.store import Store
+from kpi.errors import InputError
+from kpi.project import Project
+from kpi.web.app import create_app
+from kpi.web.site import Site
+from kpi.web.tokens import Tokens, stored_token
+
+HOST = "127.0.0.1"
+
+
+def serve(
+    project: Project, port: int, engine: EngineChoice, ready: Callable[[str], None], *, browser: bool, new_token: bool
+) -> None:
+    """Until Ctrl-C. `ready` is given the address, with its token, once it takes connections."""
+    # Faulty settings and a store that can't be opened are told now, and not on the first question.
+    choose_engine(project, engine)
+    Store(project)
+    with listen(port) as listener:
+        tokens = Tokens(stored_token(project, new=new_token))
+        server = server_for(Site(project, engine), tokens)
+        address = f"http://{HOST}:{listener.getsockname()[1]}/?token="
+        with suppress(KeyboardInterrupt):
+            ready(address + tokens.token)
+            if browser:
+                threading.Thread(target=webbrowser.open, args=(address + tokens.ticket(),), daemon=True).start()
+            server.run([listener])
+
+
+def listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError as error:
+        reason = "it is in use, perhaps by another kpi serve" if error.errno == errno.EADDRINUSE else "it is reserved"
+        raise InputError(f"Can't listen on port {port}: {reason}. Choose another with --port.") from None
+    # Connections inherit this. Without it, a body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def server_for(site: Site, tokens: Tokens) -> uvicorn.Server:
+    """It keeps no access log, where the token of the first address would stand."""
+    config = uvicorn.Config(
+        create_app(site, tokens),
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        ws="none",
+        timeout_graceful_shutdown=3,
+    )
+    return uvicorn.Server(config)

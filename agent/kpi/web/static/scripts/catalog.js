@@ -1,0 +1,100 @@
+// Finding a metric or a model, and all that is known of one.
+
+import { get } from "./api.js";
+import { startConversation } from "./chat.js";
+import { button, load, searchBox, segmented, waiting } from "./controls.js";
+import { debounced, h } from "./dom.js";
+import { icon } from "./icons.js";
+import { lineageGraph, nodeAddress, typeName } from "./lineage.js";
+import { language, say } from "./text.js";
+
+const TYPES = ["metric", "model", "source", "exposure"];
+const FACTS = ["definition", "type", "unit", "good_direction", "aliases", "companions", "cross_check", "grain", "join_keys", "usage", "owner", "materialized", "relation", "path"];
+const IN_CODE = ["definition", "relation", "path", "join_keys"];
+
+// Kept here, so that coming back from a node finds the list as it was left.
+const wanted = { text: "", resource_type: "metric" };
+
+export function catalogPage({ title }) {
+  title(say("nav.catalog"));
+  const body = h(".results", waiting());
+  const types = segmented(say("catalog.kind"), TYPES.map((type) => [type, say(`catalog.lists.${type}`)]), wanted.resource_type, (type) => {
+    wanted.resource_type = type;
+    show();
+  });
+  const show = () => {
+    const text = wanted.text.trim();
+    types.hidden = Boolean(text);
+    load(body, () => results(text ? { text } : { resource_type: wanted.resource_type }, 0));
+  };
+  const soon = debounced(show);
+  show();
+  return h(
+    ".page",
+    h("header.heading", h("h1", say("nav.catalog")), h("p.lead", say("catalog.lead"))),
+    h(".filters", searchBox(say("catalog.search"), wanted.text, (text) => soon((wanted.text = text))), types),
+    body,
+  );
+}
+
+async function results(query, offset) {
+  const { items, more } = await get(["catalog"], { ...query, offset });
+  if (!items.length) return [h("p.empty", say("catalog.none"))];
+  const row = ({ id, name, resource_type: type, label, description }) =>
+    h(
+      "a.result",
+      { href: nodeAddress(id) },
+      h("span", h("strong", label || name), label && h("code", name)),
+      h("span.about", description),
+      query.text && h("span.pill", typeName(type)),
+    );
+  const next = async (element) => element.replaceWith(...(await results(query, offset + items.length)));
+  return [...items.map(row), ...(more ? [button(".button.quiet", say("more"), next)] : [])];
+}
+
+export function nodePage({ name, title }) {
+  const body = h("div");
+  const draw = async () => {
+    const { facts, lineage } = await get(["catalog", name]);
+    title(facts.label ?? facts.name);
+    return description(facts, lineage);
+  };
+  load(body, draw, waiting());
+  return h(".page", h("a.back", { href: "#/catalog" }, icon("back"), say("nav.catalog")), body);
+}
+
+function description(facts, lineage) {
+  const label = facts.label ?? facts.name;
+  const ask = () => startConversation(say("examples.why", { metric: label }), { diagnose: { metric: facts.name }, language });
+  const cautions = (key) => facts[key] && [h("h2", say(`catalog.${key}`)), h(".prose", facts[key].map((text) => h("p.as-warning", text)))];
+  return [
+    h(
+      "header.heading",
+      h("h1", label, h("span.pill", typeName(facts.resource_type))),
+      facts.resource_type === "metric" && button(".button.primary", say("catalog.explain"), ask),
+      facts.description && h("p.lead", facts.description),
+    ),
+    h("dl.facts", FACTS.filter((key) => facts[key]).map((key) => h("div", h("dt", say(`catalog.facts.${key}`)), h("dd", fact(key, facts[key]))))),
+    h("h2", say("catalog.lineage")),
+    lineageGraph(lineage.nodes, facts.unique_id),
+    lineage.left_out && h("p.footnote", say("catalog.left_out", { count: lineage.left_out })),
+    cautions("failures"),
+    cautions("risks"),
+    facts.columns && [h("h2", say(facts.columns_complete ? "catalog.columns" : "catalog.documented")), columns(facts.columns)],
+    facts.more && h("p.footnote", say("catalog.more_columns", { count: facts.columns.length })),
+  ];
+}
+
+function fact(key, value) {
+  const values = [value].flat();
+  if (key === "good_direction") return say(`catalog.good.${value}`);
+  if (key === "companions" || key === "cross_check") return values.map((name) => h("a", { href: nodeAddress(name) }, name));
+  return IN_CODE.includes(key) ? values.map((each) => h("code", each)) : values.join(say("comma"));
+}
+
+function columns(list) {
+  const head = h("tr", ["name", "type", "description"].map((key) => h("th", say(`catalog.column.${key}`))));
+  const row = ({ name, type, description, usage, pii }) =>
+    h("tr", h("td.narrow", h("code", name)), h("td.narrow.muted", type), h("td", pii && h("span.pill.warning", say("catalog.personal")), " ", description, usage && h("small", usage)));
+  return h(".prose", h(".scrolls", h("table", h("thead", head), h("tbody", list.map(row)))));
+}

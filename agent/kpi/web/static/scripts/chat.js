@@ -1,0 +1,153 @@
+// A conversation. The server keeps every event, so a reload draws the same page and then goes on live.
+
+import { address, get, post } from "./api.js";
+import { Composer, options } from "./composer.js";
+import { button, problem } from "./controls.js";
+import { announce, fill, h } from "./dom.js";
+import { refreshConversations } from "./sidebar.js";
+import { language, say } from "./text.js";
+import { Turn } from "./turn.js";
+
+function message(text, more) {
+  const isCommand = /^[/／]/.test(text);
+  // The switch may differ from what the conversation last stored, and the command should flip what is seen.
+  if (/^[/／]deep$/i.test(text)) text = `/deep ${options.deep ? "off" : "on"}`;
+  return { text, ...options, ...(isCommand && { language }), ...more };
+}
+
+export async function startConversation(text, more) {
+  const { conversation } = await post(["conversations"], message(text, more));
+  location.hash = `#/chat/${conversation}`;
+}
+
+export function newChatPage({ project, title }) {
+  title(say("nav.new"));
+  const composer = new Composer({ project, draft: "new", send: startConversation });
+  const examples = h(".suggestions");
+  const offer = ({ metrics: [first, second = first, third = first] }) => {
+    const questions = first ? [["why", first], ["trend", second], ["value", third]] : [];
+    const texts = questions.map(([key, { label }]) => say(`examples.${key}`, { metric: label }));
+    fill(examples, texts.map((text) => button(".chip", text, () => startConversation(text))));
+  };
+  get(["metrics"], { language }).then(offer, () => {});
+  return h(".page.welcome", h("h1", say("chat.heading")), h("p.lead", say("chat.lead")), composer.element, examples);
+}
+
+export function chatPage(view) {
+  return new Chat(view).element;
+}
+
+class Chat {
+  files = new Set();
+  #after = 0;
+  #stream = null;
+  #turn = null;
+  #state = "idle";
+  #pinned = true;
+
+  constructor({ project, name, signal, title }) {
+    Object.assign(this, { project, id: name, signal, title });
+    this.composer = new Composer({
+      project,
+      draft: name,
+      send: (text) => this.#typed(text),
+      stop: () => post(["conversations", name, "stop"]),
+    });
+    this.heading = h("h1.unseen");
+    this.thread = h(".thread");
+    this.trouble = h(".trouble");
+    this.scroller = h(".scroller", this.thread);
+    this.element = h(".chat", this.heading, this.scroller, h(".dock", this.trouble, this.composer.element));
+    for (const type of ["wheel", "touchmove", "pointerdown", "keydown"]) {
+      this.scroller.addEventListener(type, () => (this.#pinned = false), { passive: true });
+    }
+    signal.addEventListener("abort", () => this.#stream?.close());
+    // Another tab or a terminal may have gone on with it.
+    addEventListener("focus", () => this.#stream || this.#open(), { signal });
+    this.#open();
+  }
+
+  async ask(text) {
+    await post(["conversations", this.id, "messages"], message(text));
+    this.#pinned = true;
+    this.#follow();
+  }
+
+  async reply(body) {
+    await post(["conversations", this.id, "reply"], body);
+    this.#pinned = true;
+    if (document.activeElement === document.body || this.thread.contains(document.activeElement)) this.#keepFocus();
+  }
+
+  #typed(text) {
+    if (this.#state === "plan") return this.reply({ approved: false, text });
+    return this.#state === "question" ? this.reply({ text }) : this.ask(text);
+  }
+
+  #keepFocus() {
+    if (matchMedia("(hover: hover)").matches) this.composer.input.focus();
+  }
+
+  async #open() {
+    try {
+      const { title, context } = await get(["conversations", this.id]);
+      this.title((this.heading.textContent = title || say("nav.new")));
+      this.composer.setContext((this.context = context));
+      this.#follow();
+    } catch (error) {
+      this.composer.element.hidden = error.status === 404;
+      if (error.status === 404) fill(this.thread, h("p.empty", say("chat.gone")));
+      else fill(this.trouble, problem(error.message, () => this.#open()));
+    }
+  }
+
+  /** The stream is open only while a turn runs, since a browser allows few connections to one server. */
+  #follow() {
+    this.#stream?.close();
+    if (this.signal.aborted) return;
+    const stream = (this.#stream = new EventSource(address(["conversations", this.id, "events"], { after: this.#after })));
+    stream.onopen = () => fill(this.trouble);
+    stream.onmessage = ({ data }) => this.#show(JSON.parse(data));
+    stream.onerror = () => {
+      const gaveUp = stream.readyState === EventSource.CLOSED;
+      fill(this.trouble, problem(say(gaveUp ? "errors.server" : "chat.reconnecting"), gaveUp && (() => this.#open())));
+    };
+    stream.addEventListener("end", () => {
+      stream.close();
+      this.#stream = null;
+      refreshConversations();
+      // The process that ran the turn has died. Opening the conversation again closes the turn.
+      if (this.#state !== "idle") setTimeout(() => this.#open(), 1000);
+    });
+  }
+
+  #show(event) {
+    this.#after = event.number;
+    if (event.type === "asked") this.#begin(event);
+    else this.#turn?.show(event);
+    if (event.type === "context") this.composer.setContext(event);
+    if (event.type === "cleared") this.composer.setContext({ ...this.context, tokens: 0 });
+    this.#state = { asked: "running", replied: "running", plan: "plan", question: "question", done: "idle" }[event.type] ?? this.#state;
+    this.composer.setState(this.#state);
+    if (["answer", "plan", "question"].includes(event.type)) announce(say(`chat.ready.${event.type}`));
+    this.frame ??= requestAnimationFrame(() => this.#scroll());
+  }
+
+  #begin(asked) {
+    const switched = asked.text.match(/^\/deep\s+(on|off)$/i);
+    this.composer.setDeep(switched ? switched[1].toLowerCase() === "on" : asked.deep);
+    if (this.thread.contains(document.activeElement)) this.#keepFocus();
+    this.#turn = new Turn(this, asked);
+    this.thread.append(this.#turn.element);
+    if (asked.number === 1) refreshConversations();
+  }
+
+  /** Follow the work as it grows, and then rest at the start of the answer. */
+  #scroll() {
+    this.frame = null;
+    if (!this.#pinned || !this.#turn) return;
+    const { element, result } = this.#turn;
+    const start = Math.max(element.offsetTop - 20, result.offsetTop - this.scroller.clientHeight / 3);
+    this.scroller.scrollTop = result.firstChild ? start : this.scroller.scrollHeight;
+  }
+}

@@ -1,0 +1,108 @@
+// Small parts that several pages share.
+
+import { announce, fill, h } from "./dom.js";
+import { icon } from "./icons.js";
+import { say } from "./text.js";
+
+let groups = 0;
+
+/** A button that shows that it is at work until `action` ends, and shows the error if there is one. */
+export function button(classes, content, action, attributes = {}) {
+  const element = h(`button${classes}`, { type: "button", ...attributes }, content);
+  element.addEventListener("click", async () => {
+    if (element.ariaBusy === "true") return;
+    element.ariaBusy = "true";
+    try {
+      await action(element);
+    } catch (error) {
+      toast(error.message, "bad");
+    } finally {
+      element.ariaBusy = null;
+    }
+  });
+  return element;
+}
+
+export function iconButton(name, label, action) {
+  return button(".icon-button", icon(name), action, { title: label, "aria-label": label });
+}
+
+export function copyButton(text) {
+  return iconButton("copy", say("copy"), async () => {
+    await navigator.clipboard.writeText(text);
+    toast(say("copied"));
+  });
+}
+
+/** Radio buttons in a row. `choices` are pairs of a value and its label, with an optional hint. */
+export function segmented(label, choices, chosen, choose) {
+  const name = `group${++groups}`;
+  const options = choices.map(([value, text, hint]) =>
+    h("label", { title: hint }, h("input", { type: "radio", name, value, checked: value === chosen }), h("span", text)),
+  );
+  return h(".segmented", { role: "radiogroup", "aria-label": label, onchange: (event) => choose(event.target.value) }, options);
+}
+
+export function select(attributes, choices, chosen) {
+  return h("select", attributes, choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
+}
+
+export function areaChoices(project) {
+  return [["", say("all_areas")], ...project.areas.map((area) => [area.name, area.label])];
+}
+
+export function searchBox(label, value, oninput) {
+  const input = h("input", { type: "search", placeholder: label, "aria-label": label, maxlength: 500, value });
+  input.addEventListener("input", () => oninput(input.value));
+  return h("label.search", icon("search"), input);
+}
+
+export function problem(message, retry) {
+  return h(".problem", { role: "alert" }, icon("alert"), h("p", message), retry && button(".button", say("retry"), retry));
+}
+
+export function waiting(text = say("loading")) {
+  return h("p.waiting", h("span.spinner"), h("span", text));
+}
+
+/** Fill `element` with what `draw` gives, or with the error. Of several at once, only the latest counts. */
+export async function load(element, draw, placeholder) {
+  const mine = (element.loading = Symbol());
+  if (placeholder) fill(element, placeholder);
+  element.ariaBusy = "true";
+  const content = await draw().catch((error) => problem(error.message, () => load(element, draw, placeholder)));
+  if (element.loading !== mine) return;
+  element.ariaBusy = null;
+  fill(element, content);
+}
+
+export function toast(text, tone) {
+  document.querySelector(".toast")?.remove();
+  const element = h(".toast", { class: tone }, text);
+  document.body.append(element);
+  announce(text);
+  setTimeout(() => element.remove(), 2500 + text.length * 60);
+}
+
+/** A form in a dialog. It closes once `submit` has taken its values, and stays open on an error. */
+export function dialog({ title, content, action, danger, submit }) {
+  const fault = h("div");
+  const confirm = h("button.button", { class: danger ? "danger" : "primary" }, action);
+  const cancel = button(".button", say("cancel"), () => element.close());
+  const form = h("form", h("h2", { id: "dialog-title" }, title), content, fault, h(".actions", cancel, confirm));
+  const element = h("dialog", { "aria-labelledby": "dialog-title", onclose: () => element.remove() }, form);
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    confirm.disabled = true;
+    try {
+      await submit(Object.fromEntries(new FormData(form)));
+      element.close();
+    } catch (error) {
+      fill(fault, problem(error.message));
+    } finally {
+      confirm.disabled = false;
+    }
+  });
+  document.body.append(element);
+  element.showModal();
+}

@@ -1,0 +1,70 @@
+// The metrics at a glance, with those that moved first.
+
+import { get } from "./api.js";
+import { startConversation } from "./chat.js";
+import { Composer } from "./composer.js";
+import { areaChoices, button, iconButton, load, problem, select, waiting } from "./controls.js";
+import { h } from "./dom.js";
+import { icon } from "./icons.js";
+import { sparkline } from "./sparkline.js";
+import { dayText, language, say } from "./text.js";
+
+export function homePage({ project, title }) {
+  title(say("nav.home"));
+  let area = project.areas.find((each) => each.name === localStorage.area);
+  const body = h(".overview");
+  const show = (refresh) => {
+    const shown = area;
+    const placeholder = [waiting(say("home.checking")), h(".cards", Array.from({ length: 6 }, () => h(".card.blank")))];
+    return load(body, async () => overview(await get(["metrics"], { area: shown?.name, language, refresh }), shown), placeholder);
+  };
+  const onchange = ({ target }) => {
+    localStorage.area = target.value;
+    area = project.areas.find((each) => each.name === target.value);
+    show();
+  };
+  show();
+  return h(
+    ".page",
+    h(
+      "header.heading",
+      h("h1", say("home.heading")),
+      project.areas.length && select({ "aria-label": say("area"), onchange }, areaChoices(project), area?.name),
+      iconButton("refresh", say("home.refresh"), () => show(true)),
+    ),
+    new Composer({ project, draft: "new", send: startConversation }).element,
+    body,
+  );
+}
+
+function overview({ metrics, unchecked, left_out: count, data_ends: ends, checked_at: checked }, area) {
+  const reasons = Object.entries(unchecked);
+  if (!metrics.length) return reasons.length ? problem(reasons[0][1]) : h("p.empty", say("home.none"));
+  const { moved = [], steady = [] } = Object.groupBy(metrics, (each) => (each.moved ? "moved" : "steady"));
+  const periods = Object.values(Object.groupBy(metrics, (each) => each.written.period));
+  const period = periods.sort((one, other) => other.length - one.length)[0][0].written.period;
+  const cards = (list) => list.map((each) => card(each, area, period));
+  const time = new Date(checked).toLocaleTimeString(language, { timeStyle: "short" });
+  return [
+    h("h2", say("home.moved"), h("span", period)),
+    moved.length ? h(".cards", cards(moved)) : h("p.calm", icon("check"), say("home.calm", { count: metrics.length })),
+    steady.length && [h("h2", say("home.steady")), h(".cards.small", cards(steady))],
+    reasons.length &&
+      h("details.unchecked", h("summary", say("home.unchecked", { count: reasons.length })), h("ul", reasons.map(([name, reason]) => h("li", h("code", name), ` ${reason}`)))),
+    h("p.footnote", [count && say("home.left_out", { count }), say("home.footnote", { day: dayText(ends), time })].filter(Boolean).join(" ")),
+  ];
+}
+
+function card({ metric, label, period, moved, behind, tone, written, series }, area, usualPeriod) {
+  const subject = area ? say("home.in_area", { metric: label, area: area.label }) : label;
+  const question = say(moved ? "home.question" : "home.check", { metric: subject, period: written.period });
+  const diagnose = { metric, period: `${period.start}..${period.end}`, area: area?.name };
+  const content = [
+    h("span.name", label),
+    h("span.value", written.actual, h("span.change", { class: tone ?? (moved && "accent") }, behind ? say("home.behind") : written.change)),
+    h("small", say("home.expected", { value: written.expected }), written.period !== usualPeriod && ` · ${written.period}`),
+    sparkline(series, period.start, tone ?? (moved && "accent")),
+    moved && h("span.why", say("home.why"), icon("next")),
+  ];
+  return button(".card", content, () => startConversation(question, { diagnose, language }), { title: question, "data-metric": metric });
+}
