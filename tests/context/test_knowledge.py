@@ -25,8 +25,8 @@ def knowledge(project):
     [
         f"# Shop\n\n- Aliases: PJ-A, 店\n- Metrics: cvr, visits\n- Filter: `{FILTER}`\n\n## Playbook\nData first.",
         f"\ufeff# Shop\r\n**ALIASES:** PJ-A; 店\r\n**metrics**: cvr; visits\r\nWhere: {FILTER};\r\n\r\nData first.\r\n",
-        f"# Shop\n## Aliases\n* PJ-A\n* 店\n## KPIs\n1. cvr: the main one\n2. visits\n## Filter\n```sql\n{FILTER}\n```\n"
-        "## Playbook\nData first.",
+        "# Shop\n## Aliases\n* PJ-A\n* 店\n## KPIs\n1. cvr: the main one\n2. visits\n"
+        f"## Filter\n```sql\n{FILTER}\n```\n## Playbook\nData first.",
         "# Shop\n・別名：PJ-A、店\n・指標：cvr、visits\n・条件：product__name = ‘a’\n\nData first.",
         f"# Shop\n| Key | Value |\n| --- | --- |\n| Aliases | PJ-A, 店 |\n| Metrics | cvr, visits |\n"
         f"| Filter | {FILTER} |\n\nData first.",

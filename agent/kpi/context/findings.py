@@ -48,7 +48,7 @@ def alike(
 
     def likeness(entry: Entry) -> float:
         if "metric" in entry.details:
-            same_metric, shared = entry.details["metric"] == metric, moved & segments_of(entry)
+            same_metric, shared = bool(entry.details["metric"] == metric), moved & segments_of(entry)
         else:
             said = named.find(words(entry.text))
             same_metric, shared = "metric" in said, said & moved

@@ -69,9 +69,9 @@ class Mentions:
         for status in glossary.unfinished_statuses():
             self._unfinished.add(words(status), True)
         # A longer term that means something else must hide the value inside it.
-        for term in self._terms:
-            if len(term) > 1 and not term[0].isascii():
-                self._values.add(term, Mention("", ""))
+        for listed in self._terms:
+            if len(listed) > 1 and not listed[0].isascii():
+                self._values.add(listed, Mention("", ""))
 
     def find(self, text: str, said: Words) -> set[Mention]:
         """`said` is `words(text)`. A ticket's status says whether it is done, and its title what it is."""

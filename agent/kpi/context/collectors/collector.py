@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime, tzinfo
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, TypeAlias
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator
@@ -14,16 +14,18 @@ from kpi.errors import KpiError
 from kpi.project import Project
 from kpi.settings.section import Section
 
+Day: TypeAlias = date
+
 
 @dataclass(frozen=True)
 class Item:
     """One event at a source. `key` stays the same when the item is edited."""
 
     key: str
-    date: date
+    date: Day
     text: str
     url: str | None = None
-    end: date | None = None
+    end: Day | None = None
     body: str = ""
     """More of it, such as a whole thread, for a summariser to read. It is never stored."""
     nodes: tuple[str, ...] = ()

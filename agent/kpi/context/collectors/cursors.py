@@ -7,6 +7,7 @@ from datetime import datetime
 from kpi.files import write_atomically
 from kpi.project import Project
 
+FORMAT_VERSION = 1
 MAX_DROPPED = 20_000
 
 
@@ -25,12 +26,13 @@ class Cursor:
 
 def load_cursor(project: Project, name: str) -> Cursor:
     try:
-        cursor = Cursor(**json.loads((project.root / ".kpi" / "cursors" / f"{name}.json").read_bytes()))
-        return Cursor(cursor.moment and cursor.began, dict(cursor.marks), list(cursor.dropped))
+        stored = dict(json.loads((project.root / ".kpi" / "cursors" / f"{name}.json").read_bytes()))
+        cursor = Cursor(**stored) if stored.pop("format_version", None) == FORMAT_VERSION else Cursor()
+        return Cursor(cursor.began if cursor.moment else None, dict(cursor.marks), list(cursor.dropped))
     except (OSError, ValueError, TypeError):
         return Cursor()
 
 
 def save_cursor(project: Project, name: str, cursor: Cursor) -> None:
-    kept = asdict(cursor) | {"dropped": cursor.dropped[-MAX_DROPPED:]}
+    kept = asdict(cursor) | {"format_version": FORMAT_VERSION, "dropped": cursor.dropped[-MAX_DROPPED:]}
     write_atomically(project.state_dir() / "cursors" / f"{name}.json", json.dumps(kept))

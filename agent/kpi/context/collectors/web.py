@@ -113,7 +113,7 @@ def _wait(reply: Reply, attempt: int) -> float | None:
     if reply.headers.get("X-RateLimit-Remaining") == "0" and reset.isdigit():
         return max(int(reset) - time.time(), 0) + 1
     if reply.status == 429 or b"rate limit" in reply.content[:1000]:
-        return 60.0 * 2 ** (attempt - 1)
+        return 60 * 2.0 ** (attempt - 1)
     return 2.0**attempt if reply.status >= 500 and attempt < 3 else None
 
 

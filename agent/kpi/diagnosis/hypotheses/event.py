@@ -53,7 +53,7 @@ def _onset_beneath(case: Case, drivers: Sequence[Driver]) -> date | None:
 
 def _change(case: Case, onset: date, drivers: Sequence[Driver]) -> Change:
     metric, cube, names, settled = case.scope.metric, case.cube, case.catalog.metric_names(), case.settled
-    segments = [each.segment for each in drivers] or ([case.focus] if case.focus else [])
+    segments = [each.segment for each in drivers] or ([dict(case.focus)] if case.focus else [])
     moved = [each.metric for finding in case.findings for each in finding.related if each.moved]
     volume = 0
     if settled and drivers and drivers[0].effect == "mix":
