@@ -73,6 +73,10 @@ def test_results_are_charted_and_gathered_into_a_deck_that_later_messages_revise
     assert slides("Remove the first slide") == [(visits, "COLUMN_STACKED")]
     assert slides('Rename slide 1 "Traffic"') == [("Traffic", "COLUMN_STACKED")]
     assert slides("Make it a line chart")[0][1].startswith("LINE")
+    assert slides("Add a slide with cvr by region last week")[1:] == [("CVR by Region, Mar 9–15, 2026",)]
+    conversation.ask("What was revenue in January?")
+    conversation.ask("And in February?")
+    assert slides("Add it to the deck")[2:] == [("Revenue, Feb 1–28, 2026",)]
     with pytest.raises(InputError, match="There is no slide 4"):
         conversation.ask("Remove slide 4")
 

@@ -8,6 +8,7 @@ from typing import Any, get_args
 from kpi.assistant import markdown
 from kpi.assistant.calls import run_call
 from kpi.assistant.cues import has_cue, without_cues
+from kpi.assistant.opening import read
 from kpi.assistant.turn import Turn
 from kpi.errors import InputError
 from kpi.tools.evidence import Evidence
@@ -22,7 +23,7 @@ def make_visual(turn: Turn, look_up: Callable[[str], str]) -> str | None:
     """The reply, if the message asks for a file. `look_up` first answers whatever else it asks."""
     text = turn.asked.text
     if has_cue("deck", text):
-        return _said(turn, _deck(turn, text))
+        return _said(turn, _deck(turn, text, look_up))
     if not has_cue("chart", text) and not has_cue("report", text):
         return None
     rest = without_cues(text, "chart", "report", *_KINDS, "formats")
@@ -57,7 +58,7 @@ def _report(turn: Turn, text: str) -> Evidence:
     return run_call(turn, "write_report", id=source.id, format=next(iter(named), "html"))
 
 
-def _deck(turn: Turn, text: str) -> Evidence:
+def _deck(turn: Turn, text: str, look_up: Callable[[str], str]) -> Evidence:
     """A first request gathers every result so far. Later ones add the new results, or remove or rename a slide."""
     deck = _current_deck(turn)
     slides = deck["slides"]
@@ -74,19 +75,34 @@ def _deck(turn: Turn, text: str) -> Evidence:
         deck["title"] = quoted[1]
     else:
         deck["title"] = quoted[1] if quoted else deck["title"]
-        slides += _new_slides(turn)
+        added = _new_slides(turn, _meant(turn, rest, look_up))
+        if slides and not added:
+            raise InputError("There is no new result to add. Ask about a metric, then say: add it to the deck.")
+        slides += added
     if not slides:
         raise InputError("There is nothing to put in a deck yet. Ask about a metric first.")
     return run_call(turn, "write_deck", **deck)
 
 
-def _new_slides(turn: Turn) -> list[dict[str, Any]]:
+def _meant(turn: Turn, text: str, look_up: Callable[[str], str]) -> list[Evidence]:
+    """The results for a deck: those of a question within the message, the last one for "add it", or else all."""
+    question = without_cues(text, "adding", "deck")
+    try:
+        read(turn, question, None)
+    except InputError:
+        measured = [each for each in turn.casefile.evidence.values() if each.basis == "measured"]
+        return measured[-1:] if has_cue("latest", text) else measured
+    look_up(question)
+    return [each for each in turn.evidence if each.basis == "measured"]
+
+
+def _new_slides(turn: Turn, results: list[Evidence]) -> list[dict[str, Any]]:
     """One for each result that no deck has held, with its latest chart if it has one."""
     every = list(turn.casefile.evidence.values())
     held = {_source(turn, slide.get("show")) for each in every if each.tool == "write_deck" for slide in _slides(each)}
     charts = {_source(turn, each.id): each.id for each in every if each.tool == "make_chart"}
     slides = []
-    for each in (each for each in every if each.basis == "measured" and each.id not in held):
+    for each in (each for each in results if each.id not in held):
         title = each.title or each.queries[0].purpose
         bullets = [each.diagnosis.conclusion] if each.diagnosis else []
         show = charts.get(each.id) or (run_call(turn, "make_chart", id=each.id).id if len(each.rows) > 12 else each.id)

@@ -52,13 +52,9 @@ def diagnose(workspace: Workspace, casefile: Casefile, given: Diagnose) -> Resul
 
     request = Request(**dict(given) | {"deep": given.deep or casefile.deep}, language=casefile.language)
     diagnosis = investigator.diagnose(workspace, request, ask=ask if casefile.ask else None)
-    say, subject, where = Phrases("kpi.tools", diagnosis.language), diagnosis.label, diagnosis.request.where
-    if where:
-        scope = scope_label(workspace, diagnosis.language, where, [diagnosis.metric])
-        subject = say("title.scoped", subject=subject, scope=scope)
     return Result(
         text=without_quoted_values(_findings(diagnosis), workspace.catalog),
-        title=say("title.dated", subject=subject, period=Wording(diagnosis.language).period(diagnosis.period)),
+        title=_title(workspace, diagnosis),
         basis="measured",
         diagnosis=diagnosis,
         definitions=diagnosis.definitions,
@@ -129,6 +125,16 @@ _PARTS: dict[str, tuple[str, Callable[[Diagnosis], Iterable[Sequence[object]]]]]
         ),
     ),
 }
+
+
+def _title(workspace: Workspace, diagnosis: Diagnosis) -> str:
+    say, words, request = Phrases("kpi.tools", diagnosis.language), Wording(diagnosis.language), diagnosis.request
+    title = diagnosis.label
+    if request.where:
+        scope = scope_label(workspace, diagnosis.language, request.where, [diagnosis.metric])
+        title = say("title.scoped", subject=title, scope=scope)
+    title = say("title.dated", subject=title, period=words.period(diagnosis.period))
+    return say("title.compared", subject=title, baseline=words.period(request.baseline)) if request.baseline else title
 
 
 def _findings(diagnosis: Diagnosis) -> str:

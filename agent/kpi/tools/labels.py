@@ -49,4 +49,8 @@ def _dimension(workspace: Workspace, language: Language, name: str, metrics: Seq
     if dimension.stem == "metric_time":
         grains: dict[str | None, str] = Phrases("kpi.tools", language).entry("grain")
         return grains.get(dimension.grain)
-    return None if dimension.grain else dimension.label or Wording(language).dimension(dimension.name)
+    if dimension.grain:
+        return None
+    words = Wording(language)
+    words.dimensions = {dimension.name: dimension}
+    return words.dimension(dimension.name)
