@@ -52,6 +52,7 @@ def metric(**more):
         (metric(name="revenue"), "only adds"),
         (metric(description=" "), "needs a `description`"),
         ({"saved_queries": [{"name": "s", "exports": [{"name": "t"}]}]}, "exports"),
+        ({"saved_queries": [{"name": "s", "query_params": {"metrics": ["revenue"], "limit": 3}}]}, "order and limit"),
         ({"semantic_models": [{"name": "s", "model": "orders"}]}, "needs `model"),
         ({"semantic_models": [{"name": "s", "model": "ref('big_orders')"}]}, "no table"),
         ({"semantic_models": [{"name": "orders", "dimensions": [{"name": "coupon"}]}]}, "has coupon already"),

@@ -13,8 +13,8 @@ from sqlglot import exp
 
 from kpi.adoption.drafts.filters import columns_in, guarded_filter, reference, refuse_jinja
 from kpi.adoption.drafts.reading import Definitions, Json, entries, texts_under
-from kpi.adoption.marts.choice import semantic_models_by_table
 from kpi.adoption.marts.survey import column_types
+from kpi.adoption.semantic_models import semantic_entries
 from kpi.catalog import Catalog, Node
 from kpi.errors import InputError, suggest
 from kpi.metrics.guard import checked_condition
@@ -91,6 +91,10 @@ def _metric(workspace: Workspace, entry: Json) -> Json:
 def _saved_query(workspace: Workspace, entry: Json) -> Json:
     if entry.get("exports"):
         raise InputError("a draft can't have `exports`, which write tables. Leave them out.")
+    if any(texts_under(entry, "order_by", "limit")):
+        raise InputError(
+            "a drafted saved query takes `metrics`, `group_by` and `where`. Leave out its order and limit."
+        )
     return dict(_plain(entry, workspace.warehouse.dialect))
 
 
@@ -124,7 +128,7 @@ def _plain(value: Any, dialect: str, sql: Callable[[Any], str] | None = None, ke
         return refuse_jinja(text)
     if key in ("filter", "where"):
         return guarded_filter(text, dialect)
-    if key in ("group_by", "order_by") and "(" in text:
+    if key == "group_by" and "(" in text:
         reference(text)
     elif not re.fullmatch(r"\w+|\d+ [a-z]+", text, re.ASCII):
         raise InputError(f"{text[:80]!r} is not a plain name. Use letters, digits and _.")
@@ -134,7 +138,7 @@ def _plain(value: Any, dialect: str, sql: Callable[[Any], str] | None = None, ke
 def _personal_columns(catalog: Catalog, table: Node) -> set[str]:
     """Those of the table, whole structs for their fields, and those behind an element that is marked itself."""
     names = list(catalog.pii_columns(table.unique_id))
-    for model in map(catalog.semantic_model, semantic_models_by_table(catalog).get(table.unique_id, ())):
+    for _, model in semantic_entries(catalog, table.unique_id):
         for element in (element for kind in ELEMENTS for element in model.get(kind) or ()):
             if ((element.get("config") or {}).get("meta") or {}).get("pii"):
                 names += re.findall(r"\w+", str(element.get("expr") or element["name"]).lower())

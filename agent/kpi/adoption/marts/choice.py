@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from kpi.adoption.marts import words
+from kpi.adoption.semantic_models import semantic_models_by_table
 from kpi.catalog import Catalog, Node
 from kpi.errors import InputError
 
@@ -17,14 +18,6 @@ _UNDER_CONSTRUCTION = re.compile(
 )
 _FACT = re.compile(r"(?:fct|facts?|f)_|.*_(?:fct|facts?)$")
 _DIMENSION = re.compile(r"(?:dim|d)_|.*_dim$")
-
-
-def semantic_models_by_table(catalog: Catalog) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for node in catalog.nodes("semantic_model"):
-        for table in node.parents:
-            found.setdefault(table, []).append(node.name)
-    return found
 
 
 def suggest_marts(catalog: Catalog) -> list[Node]:

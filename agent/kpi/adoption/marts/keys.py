@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from kpi.adoption.marts import words
-from kpi.adoption.marts.choice import semantic_models_by_table
 from kpi.adoption.marts.mart import Field, Link, Mart
+from kpi.adoption.semantic_models import semantic_models_by_table
 from kpi.catalog import Node
 from kpi.errors import KpiError
 from kpi.workspace import Workspace
