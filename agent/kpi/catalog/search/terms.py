@@ -1,17 +1,21 @@
 """The subjects of a question, each with the ways that a project might spell it."""
 
 import re
-import sqlite3
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
 
-from kpi.catalog.search.words import TOKENIZER, UNSPACED, WORD, identifiers, normalised, pairs
+from kpi.catalog.search.words import UNSPACED, WORD, identifiers, normalised, pairs, stems
 from kpi.language import Phrases
 
-_INSIDE_A_NAME, _SYNONYM, _SHORTENED = 0.8, 0.5, 0.5
-_SHORTEST_PART = 4
+_INSIDE_A_NAME, _SYNONYM, _SHORTENED, _LOOSELY_RELATED = 0.8, 0.5, 0.5, 0.3
+_VERB = 0.5
+_BEFORE_A_VERB = ("i", "we", "you", "they")
+_SHORTEST_PART, _SHORTEST_PREFIX = 4, 6
 _ACRONYM_LENGTHS = (3, 4, 5)
+_INSIDE_A_TERM = {"per", "of", "to", "on", "through"}
 _MOST_COMPOUNDS = 60
 _PARTICLES = re.compile("[のをはがにでともへや]")
 _HIRAGANA = re.compile("[ぁ-ゖ]+")
@@ -34,35 +38,62 @@ class Term:
 def read_terms(text: str, name_words: Collection[str]) -> list[Term]:
     """`name_words` are those that the project's names of tables and columns are made of."""
     text = normalised(text)
-    words = WORD.findall(identifiers(UNSPACED.sub(" ", text)).lower())
+    words = [part for word in WORD.findall(UNSPACED.sub(" ", text)) for part in _parts(word, name_words)]
     terms = [*_spaced_terms(words, name_words), *_unspaced_terms(text)]
     # A question of nothing but stop words, such as "data", is still a question.
     return terms or [Term(word, spellings={word: 1}) for word in dict.fromkeys(words)]
+
+
+def _parts(word: str, name_words: Collection[str]) -> list[str]:
+    """`orderItems` is two words, as it is in the index of names. A brand such as `eBay` is one."""
+    parts = identifiers(word).lower().split()
+    return parts if word.lower() not in name_words and all(part in name_words for part in parts) else [word.lower()]
 
 
 def _spaced_terms(words: list[str], name_words: Collection[str]) -> list[Term]:
     english = Phrases("kpi.catalog", "en")
     stop_words = set(english.entry("search.stop_words").split())
     groups = [group.split() for group in english.entry("search.synonyms")]
-    joined = [first + second for first, second in zip(words, words[1:], strict=False)]
-    stems = _stems([*words, *joined, *(word for group in groups for word in group)])
+    joined = [first + second for first, second in pairwise(words)]
+    stem_of = stems([*words, *joined, *(word for group in groups for word in group)])
     terms: dict[str, Term] = {}
     for at, word in enumerate(words):
         if word in stop_words:
             continue
-        stem = stems[word]
-        spellings = terms.setdefault(stem, Term(word)).spellings
+        stem = stem_of[word]
+        # In "how many invoices did we issue", the subject is the noun.
+        weight = _VERB if at and words[at - 1] in _BEFORE_A_VERB else 1.0
+        spellings = terms.setdefault(stem, Term(word, weight)).spellings
         # "sign up" may be `signup`.
-        wholes = [whole for whole in joined[max(0, at - 1) : at + 1] if {whole, stems[whole]} & set(name_words)]
-        meanings = {stem, *(stems[whole] for whole in joined[at : at + 1])}
+        wholes = [each for each in joined[max(0, at - 1) : at + 1] if each in name_words or stem_of[each] in name_words]
+        meanings = {stem, *(stem_of[whole] for whole in joined[at : at + 1])}
+        close, loose = _related(stem)
         for sureness, tokens in (
-            (_SYNONYM, (each for group in groups if meanings & {stems[each] for each in group} for each in group)),
+            (_LOOSELY_RELATED, set(loose) - stop_words),
+            (_SYNONYM, set(close) - stop_words),
+            (_SYNONYM, (each for group in groups if meanings & {stem_of[each] for each in group} for each in group)),
             (_SHORTENED, (word[:end] for end in range(_SHORTEST_PART, len(stem) - 1) if word[:end] in name_words)),
+            # The stemmer keeps "diagnosed" and "diagnosis" apart.
+            (_INSIDE_A_NAME, [f"{stem}*"] * (len(stem) >= _SHORTEST_PREFIX)),
             (_INSIDE_A_NAME, [*_compounds(stem, word, name_words), *_acronyms(words, at, name_words, stop_words)]),
             (1.0, [word, *wholes]),
         ):
             spellings |= {token: max(sureness, spellings.get(token, 0)) for token in tokens}
     return list(terms.values())
+
+
+def _related(stem: str) -> tuple[list[str], list[str]]:
+    """The words close in meaning to this one, and those more loosely related."""
+    start = _related_table().find(f"\n{stem}:") + 1
+    _, close, loose = (
+        _related_table()[start : _related_table().index("\n", start)].split(":") if start else ("", "", "")
+    )
+    return close.split(), loose.split()
+
+
+@cache
+def _related_table() -> str:
+    return (Path(__file__).parents[1] / "text" / "related.txt").read_text(encoding="utf-8")
 
 
 def _compounds(stem: str, word: str, name_words: Collection[str]) -> list[str]:
@@ -94,7 +125,7 @@ def _acronyms(words: list[str], at: int, name_words: Collection[str], stop_words
         for start in range(max(0, at - length + 1), min(at, len(words) - length) + 1):
             phrase = words[start : start + length]
             initials = "".join(word[0] for word in phrase)
-            is_phrase = phrase[-1] not in stop_words and 2 * sum(word in stop_words for word in phrase) <= length
+            is_phrase = stop_words.isdisjoint({phrase[0], phrase[-1], *(set(phrase) - _INSIDE_A_TERM)})
             if is_phrase and initials in name_words and initials not in stop_words:
                 yield initials
 
@@ -114,13 +145,3 @@ def _unspaced_terms(text: str) -> Iterator[Term]:
         for token in tokens:
             english = [each for known, text in translated.items() if token in known for each in text.split()]
             yield Term(word, len(tokens) ** -0.5, dict.fromkeys(english, _SYNONYM) | {token: 1.0})
-
-
-def _stems(words: Sequence[str]) -> dict[str, str]:
-    """By the same stemmer as the index."""
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.execute(f"create virtual table words using fts5(word, tokenize='{TOKENIZER}')")
-        database.execute("create virtual table stems using fts5vocab(words, instance)")
-        database.executemany("insert into words (rowid, word) values (?, ?)", enumerate(words))
-        stems = {words[at]: stem for at, stem in database.execute("select doc, term from stems")}
-    return {word: stems.get(word, word) for word in words}
