@@ -116,7 +116,7 @@ def _overview(workspace: Workspace, kept: _Kept, language: Language) -> Overview
 
 def _glance(workspace: Workspace, reading: Reading, moved: bool, say: Wording) -> Glance:
     metric, movement = workspace.catalog.metric(reading.metric), reading.movement
-    history, unit, daily = movement.history, movement.history.subject.formula.unit, movement.expectation.daily_variation
+    history, unit, daily = movement.history, workspace.metrics.unit(metric.name), movement.expectation.daily_variation
     series = []
     for step in range(
         max(movement.stop - max(_WEEKS_SHOWN * history.timeline.cycle, _FEWEST_POINTS), 0), movement.stop
