@@ -74,7 +74,7 @@ QUESTIONS = {
     "why are flu visits up": "why visits up cold_and_flu",
     "why did CVR for the first visit coupon campaign collapse": "why cvr down first_visit_coupon",
     "why is CVR down in Kansia": "why cvr down kansai",
-    "why did CVR fall after the homepage redesign": "why cvr down ignoring homepage redesign",
+    "why did CVR fall last week after the homepage redesign": f"why cvr down {WEEK} ignoring homepage redesign",
     "Which channel drove the drop in revenue last week?": f"why revenue down by channel {WEEK}",
     "why is revenue lower than last year in February": f"why revenue down {FEBRUARY} vs 2025-02-01..2025-02-28",
     "what was CVR last week?": f"what cvr {WEEK}",
@@ -138,6 +138,7 @@ def test_reading(workspace, text, expected):
         ("why is CVR down for the project", None),
         ("what was average revenue", None),
         ("why is churn up", None),
+        ("why did CVR fall after the homepage redesign", None),
         ("", None),
     ],
 )
@@ -194,7 +195,7 @@ def test_the_filter_selects_the_rows_named(workspace):
 
 def test_notes_are_in_the_language_of_the_question(workspace):
     assert any("先週" in note and WEEK in note and "解釈" in note for note in read(workspace, "先週のCVR").notes)
-    assert "homepage redesign" in read(workspace, "why did CVR fall after the homepage redesign").notes[-1]
+    assert "homepage redesign" in read(workspace, "why is CVR down after the homepage redesign", dated=True).notes[-1]
 
 
 def test_nothing_is_queried_when_every_word_is_explained(workspace, lookups):
@@ -218,7 +219,7 @@ def test_lookups_are_bounded_and_leave_personal_data_alone(workspace, lookups):
 
 @pytest.mark.parametrize("text", ["what was revenue over $100", "1万円以上の売上"])
 def test_a_threshold_is_refused_and_not_dropped(workspace, text):
-    with pytest.raises(InputError, match="threshold"):
+    with pytest.raises(InputError, match="kpi sql"):
         read(workspace, text)
 
 

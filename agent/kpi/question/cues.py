@@ -4,20 +4,31 @@ import re
 from typing import Literal
 
 from kpi.question import vocabulary
+from kpi.question.asides import small_talk
 from kpi.question.sentence import Sentence, Span
+from kpi.question.words import stems_of, terms_of
 
 _GRAINS = ("day", "week", "month", "quarter", "year")
 _MOVES = ("down", "up", "worse", "better")
 # In the order in which they claim their words.
 KINDS = (
     *(f"grain_{grain}" for grain in _GRAINS),
-    *("trend", "figure", "why", "idiom", "everything", "follow_up", "what"),
+    *("trend", "goal", "figure", "why", "idiom", "everything", "follow_up", "what"),
     *_MOVES,
 )
 _CONNECTIVES = (
     *("before_exclusion", "after_exclusion", "after_breakdown", "after_missing", "before_baseline", "after_baseline"),
     *("comparison", "after_since", "before_since", "time_range", "also", "clause"),
 )
+_BEFORE_A_FILTER = ("before_filter", "before_exclusion", "before_breakdown", "before_baseline")
+
+
+def claim_amounts(sentence: Sentence) -> None:
+    """Numbers that would pass for years, as in "fell to 2000"."""
+    if re.search(r"(?:19|20|21)\d\d", sentence.text):
+        for match in vocabulary.pattern("<amount>").finditer(sentence.rest()):
+            for number in re.finditer(r"\d{4}", match[0]):
+                sentence.claim(Span(match.start() + number.start(), match.start() + number.end()), "amount")
 
 
 def claim_cues(sentence: Sentence) -> None:
@@ -64,6 +75,12 @@ def grains(sentence: Sentence) -> list[str]:
 def looks_like_a_filter(sentence: Sentence, phrase: Span) -> bool:
     """Whether dropping these words could change which rows the answer is about."""
     before, after, written = sentence.before(phrase), sentence.after(phrase), sentence.quote(phrase)
+    if vocabulary.pattern("<happening>").search(sentence[phrase]):
+        return False
+    is_talk = any(span.holds(phrase) for span in small_talk(sentence))
+    is_an_event = vocabulary.pattern(r"<event>[^,.?、。]*$").search(before) or vocabulary.follows("after_event", after)
+    if is_talk:
+        return not stems_of("segment").isdisjoint(terms_of(written))
     names = sentence.claimed("metric", "dimension", "value", "area")
     gaps = [sentence.between(phrase, name) for name in names if name.start >= phrase.end]
     if any(not gap.strip(" -") or vocabulary.joins("modifies", gap) for gap in gaps):
@@ -76,12 +93,32 @@ def looks_like_a_filter(sentence: Sentence, phrase: Span) -> bool:
         gap = sentence.between(*sorted((name, phrase)))
         if vocabulary.joins("list", gap) or not gap.strip(" =:"):
             return True
-    if vocabulary.pattern(r"<event>[^,.?、。]*$").search(before) or vocabulary.follows("after_event", after):
+    if is_an_event:
         return False
     is_a_name = written[0].isupper() and phrase.start > 0 and not re.search(r"[.?!] $", before)
     return (
         (is_a_name and not sentence.written.isupper())
         or before.endswith(('"', "「"))
-        or any(vocabulary.precedes(kind, before) for kind in ("before_filter", "before_exclusion", "before_breakdown"))
+        or not stems_of("segment").isdisjoint(terms_of(written))
+        or bool(vocabulary.pattern("<vague_time>").search(sentence[phrase]))
+        or _is_beside_the_metric(sentence, phrase)
+        or any(vocabulary.precedes(kind, before) for kind in _BEFORE_A_FILTER)
         or any(vocabulary.follows(kind, after) for kind in ("after_filter", "after_exclusion", "after_breakdown"))
     )
+
+
+def _is_beside_the_metric(sentence: Sentence, phrase: Span) -> bool:
+    """Whether no grammar says what the words are to the metric: "cvr down acme", "CVR of acme", 「沖縄はなぜCVRが」."""
+    if vocabulary.pattern("<no_name>").fullmatch(sentence[phrase]):
+        return False
+    rest = sentence.rest()
+    clause = next((each for each in sentence.clauses() if each.holds(phrase)), phrase)
+    for metric in filter(clause.holds, sentence.claimed("metric")):
+        first, second = sorted((metric, phrase))
+        gap = rest[first.end : second.start].replace("\0", "").strip(" ([")
+        if first is phrase and gap in ("", "は", "って", "も"):
+            return True
+        is_whole = not sentence[phrase].isascii() and not re.match("[ぁ-ゖ]", sentence.after(phrase))
+        if first is metric and (gap == "of" or (not gap and (is_whole or sentence[phrase].isascii()))):
+            return True
+    return False

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from kpi.errors import InputError, UnclearError
+from kpi.errors import InputError
 from kpi.question import vocabulary
 from kpi.question.names import Fit, Mention, Names, longest
 from kpi.question.scope import lists
@@ -85,18 +85,17 @@ def nearest(dimensions: Sequence["Dimension"]) -> list["Dimension"]:
     return [each for each in dimensions if len(each.joins) == fewest]
 
 
-def personal_data(name: str) -> InputError:
-    return InputError(f"{name} is marked as personal data, so a question can't use it. Choose another dimension.")
+def personal_data(sentence: Sentence, name: str) -> InputError:
+    return InputError(sentence.say("refuse.personal", dimension=name))
 
 
 def _only(sentence: Sentence, mention: Mention["Dimension"]) -> str:
-    words = sentence.quote(mention.span)
     allowed = [each for each in mention.things if not each.pii]
     if not allowed:
-        raise personal_data(mention.things[0].name)
+        raise personal_data(sentence, mention.things[0].name)
     choices = [each.name for each in (allowed if mention.fit == Fit.PARTIAL else nearest(allowed))]
     if len(choices) > 1:
-        raise UnclearError(f'"{words}" fits several dimensions. Name one of {", ".join(choices)}.', choices)
+        raise sentence.unclear("several_dimensions", mention.span, choices)
     return choices[0]
 
 

@@ -42,6 +42,7 @@ class MetricNames:
         for mention in mentions:
             sentence.claim(mention.span, "metric")
         if mentions:
+            mentions = self._divided(sentence, mentions)
             named = _subject(sentence, mentions)
             sentence.release(*(mention.span for mention in mentions if mention not in named))
             named[0], words = self._qualified(sentence, named[0])
@@ -59,6 +60,19 @@ class MetricNames:
             return []
         return self._names.find_misspelt(sentence, sentence.claimed("metric"))
 
+    def _divided(self, sentence: Sentence, mentions: Sequence[Mention[str]]) -> Sequence[Mention[str]]:
+        """ "Revenue per user" and 「ユーザーあたりの売上」 are a metric of their own or none, and never revenue."""
+        match = vocabulary.pattern("<quotient>").search(sentence.without("metric"))
+        if not match:
+            return mentions
+        span = Span(*match.span())
+        said = self._terms(sentence, [word for word in sentence.words if span.holds(word)])
+        whole = self._best(said, whole=True, needing={"per"})
+        if not whole:
+            raise self.unclear(sentence, "no_such_metric", sentence.quote(span), self.nearest(sentence[span]))
+        sentence.claim(span, "metric")
+        return longest([*mentions, Mention(span, whole[0].things, Fit.SYNONYM)])
+
     def _qualified(self, sentence: Sentence, mention: Mention[str]) -> tuple[Mention[str], list[Span]]:
         """The metric that stray words make of a mention, and those words: "the rate of conversions" is a rate."""
         own = self._terms(sentence, [word for word in sentence.words if mention.span.holds(word)])
@@ -75,7 +89,7 @@ class MetricNames:
         if whole:
             return whole
         words = sentence.quote(_cover([mention.span, rates[0].span]))
-        raise self.unclear(f'No metric is called "{words}".', self.nearest(words))
+        raise self.unclear(sentence, "no_such_metric", words, self.nearest(words))
 
     def own_words(self, sentence: Sentence, metric: str) -> list[Span]:
         """Unexplained words that repeat a part of one of the metric's names."""
@@ -91,12 +105,12 @@ class MetricNames:
             shared[metric] = max(shared[metric], weight)
         return sorted(shared, key=lambda metric: (-shared[metric], metric not in favoured))
 
-    def unclear(self, reason: str, choices: Sequence[str]) -> UnclearError:
+    def unclear(self, sentence: Sentence, reason: str, words: str, choices: Sequence[str]) -> UnclearError:
         if not choices:
-            return UnclearError("The project has no metrics. Define one in dbt's semantic layer.")
-        more = f", and {len(choices) - MAX_CHOICES:,} more that `kpi search` finds" if choices[MAX_CHOICES:] else ""
-        listed = choices[:MAX_CHOICES]
-        return UnclearError(f"{reason} Name one of these metrics: {', '.join(listed)}{more}.", listed)
+            return sentence.unclear("no_metrics", None)
+        more = sentence.say("ask.more_metrics", count=len(choices) - MAX_CHOICES) if choices[MAX_CHOICES:] else ""
+        said = sentence.say(f"ask.{reason}", words=words)
+        return sentence.unclear("which_metric", None, choices[:MAX_CHOICES], reason=said, more=more)
 
     def _has(self, mention: Mention[str], term: str) -> bool:
         return any(term in terms for metric, terms in self._names.terms if metric in mention.things)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from kpi.errors import InputError, UnclearError
 from kpi.language import Phrases, language_of
 from kpi.period import Period
-from kpi.question import cues, scope, vocabulary
+from kpi.question import asides, cues, scope, vocabulary
 from kpi.question.almanac import Almanac
 from kpi.question.dimensions import asks_for_breakdown
 from kpi.question.follow_up import follow_up
@@ -18,7 +18,7 @@ from kpi.question.metric import MetricNames
 from kpi.question.names import Fit, Mention, Names, longest
 from kpi.question.reading import Filter, Reading
 from kpi.question.sentence import Sentence, Span
-from kpi.question.slicing import Slice, read_slice
+from kpi.question.slicing import MisspeltError, Slice, read_slice
 from kpi.question.stamps import Stamp, find_stamps
 from kpi.question.timing import Timing, read_timing
 from kpi.workspace import Workspace
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 MAX_CHARACTERS = 1000
 _DAYS_OF_VALUES = 366
+_MOST_SLIPS = 3
+_EVENTS_OFFERED = 3
 
 
 def read_question(
@@ -37,16 +39,23 @@ def read_question(
     latest_day: Callable[[str], date],
     metric: str | None = None,
     previous: Reading | None = None,
+    dated: bool = False,
 ) -> Reading:
     """What a question asks. `metric` overrides the one it names, and `previous` is what a follow-up builds on.
 
-    Raises UnclearError, with the choices, rather than guess.
+    Raises UnclearError, with the choices, rather than guess. `dated` says that the caller has a period of its own.
     """
     if len(text) > MAX_CHARACTERS or len(Sentence(text).text) > MAX_CHARACTERS:
-        raise InputError(f"The question is longer than {MAX_CHARACTERS:,} characters, the limit. Shorten it.")
+        raise InputError(Sentence(text[:MAX_CHARACTERS]).say("refuse.too_long", limit=MAX_CHARACTERS))
     if metric is not None:
         metric = workspace.catalog.metric(metric).name
-    return _Reader(workspace, Sentence(text), cache(latest_day), previous).read(metric)
+    latest_day = cache(latest_day)
+    for _ in range(_MOST_SLIPS):
+        try:
+            return _Reader(workspace, Sentence(text), latest_day, previous).read(metric, dated)
+        except MisspeltError as slip:
+            text = slip.corrected
+    return _Reader(workspace, Sentence(text), latest_day, previous).read(metric, dated)
 
 
 class _Reader:
@@ -60,7 +69,7 @@ class _Reader:
         # A bare name, such as "iOS?", says nothing of the language.
         is_bare = previous and sentence.written.isascii() and len(sentence.words) < 2
         self.language = previous.language if previous and is_bare else language_of(sentence.written)
-        self.say = Phrases("kpi.question", self.language)
+        self.say = sentence.say = Phrases("kpi.question", self.language)
         self.names = MetricNames(workspace.catalog.metric_names())
         self.areas = {area.name: area for area in workspace.knowledge.areas()}
         self.notes: list[str] = []
@@ -68,13 +77,14 @@ class _Reader:
         self.subject: Span | None = None
         self.is_metric_certain = True
 
-    def read(self, given: str | None) -> Reading:
+    def read(self, given: str | None, dated: bool) -> Reading:
         sentence = self.sentence
         kept, excluded, mentions = self._claim_names()
         self._choose_metrics(mentions, given, [name for area in kept for name in area.metrics])
         rows = self._slice()
         by = [*cues.grains(sentence), *rows.by]
-        ignored = [sentence.quote(span) for span in sorted((*rows.unknown, *rows.idle))]
+        unused = [*rows.unknown, *rows.idle, *(each.span for each in asides.times_of_asking(sentence, self._stamps()))]
+        ignored = [sentence.quote(span) for span in sorted(unused)]
         intent = cues.intent(sentence, bool(by))
         # A whole question that names its metric starts afresh.
         is_new = intent and sentence.claimed("metric") and not sentence.claimed("follow_up")
@@ -85,15 +95,13 @@ class _Reader:
         if intent == "what" and (
             limit := vocabulary.pattern("<threshold>").search(sentence.without("time", "value", "metric"))
         ):
-            words = sentence.quote(Span(*limit.span()))
-            raise InputError(f'A threshold such as "{words}" can\'t be read from a question. Use `kpi sql` for it.')
+            raise InputError(self.say("refuse.threshold", words=sentence.quote(Span(*limit.span()))))
         by += self._comparison(intent, kept, rows.filters)
         timing = self._timing(intent, previous)
-        for each in rows.filters:
-            values = self.say("notes.or").join("NULL" if value is None else str(value) for value in each.values)
-            self._note("excluded" if each.excluded else "kept", dimension=each.dimension, values=values)
-        if ignored:
-            self._note("ignored", words=self._listed(ignored))
+        has_days = dated or timing.period or (previous and previous.period)
+        if not has_days and (event := asides.undated_event(sentence, [*unused, *sentence.claimed("suspect")])):
+            raise self._when(event)
+        self._note_rows(rows.filters, ignored)
         reading = Reading(
             intent,
             self.metrics[0],
@@ -125,13 +133,18 @@ class _Reader:
         for kind, mentions in (("metric", metrics), ("area", areas)):
             for mention in mentions:
                 sentence.claim(mention.span, kind)
+        cues.claim_amounts(sentence)
         for stamp in self._stamps():
             sentence.claim(stamp.span, "time")
         cues.claim_cues(sentence)
         for mention in area_names.find_misspelt(sentence):
             sentence.claim(mention.span, "area")
             areas.append(mention)
+        suspects = asides.claim_suspects(sentence, (mention.span for mention in areas))
+        areas = [mention for mention in areas if mention.span not in suspects]
         out = scope.left_out(sentence, (mention.span for mention in areas))
+        if rivals := scope.apart(sentence, {each.things: each.span for each in areas if each.span not in out}.values()):
+            raise sentence.unclear("one_segment", None, [*map(sentence.quote, rivals)])
         chosen = {self._one_area(mention, mention.span in out): mention.span in out for mention in areas}
         kept = [self.areas[name] for name, is_out in chosen.items() if not is_out]
         return kept, [self.areas[name] for name, is_out in chosen.items() if is_out], metrics
@@ -139,9 +152,7 @@ class _Reader:
     def _one_area(self, mention: Mention[str], is_excluded: bool) -> str:
         words = self.sentence.quote(mention.span)
         if len(mention.things) > 1:
-            raise UnclearError(
-                f'"{words}" fits several areas. Name one of {", ".join(mention.things)}.', mention.things
-            )
+            raise self.sentence.unclear("several_areas", mention.span, mention.things)
         self._note("area_excluded" if is_excluded else "area", words=words, area=mention.things[0])
         return mention.things[0]
 
@@ -161,7 +172,7 @@ class _Reader:
         for mention in () if given else named:
             choices = [each for each in mention.things if each in favoured] or mention.things
             if len(choices) > 1:
-                raise self.names.unclear(f'"{sentence.quote(mention.span)}" fits several metrics.', choices)
+                raise self.names.unclear(sentence, "several_metrics", sentence.quote(mention.span), choices)
             if mention.fit > Fit.EXACT or len(mention.things) > 1:
                 self._note("metric", words=sentence.quote(mention.span), metric=choices[0])
             self.is_metric_certain &= mention.fit != Fit.PARTIAL
@@ -175,9 +186,9 @@ class _Reader:
 
     def _no_metric(self, favoured: Sequence[str] = ()) -> UnclearError:
         words = " ".join(self.sentence.quote(phrase) for phrase in self.sentence.phrases())
-        reason = f'No metric is called "{words}".' if words else "The question names no metric."
+        reason = "no_such_metric" if words else "no_metric"
         favoured = favoured or [name for area in self.areas.values() for name in area.metrics]
-        return self.names.unclear(reason, self.names.nearest(self.sentence.text, favoured))
+        return self.names.unclear(self.sentence, reason, words, self.names.nearest(self.sentence.text, favoured))
 
     def _slice(self) -> Slice:
         found = read_slice(
@@ -199,8 +210,7 @@ class _Reader:
         by = [each.dimension for each in filters if each.values[1:] and not each.excluded]
         by += scope.shared_dimensions(areas) if areas[1:] else []
         if intent == "why" or not by:
-            reason = "An answer follows one segment over time, and can't set two against each other."
-            raise UnclearError(f"{reason} Ask about {' or about '.join(choices)}.", choices)
+            raise self.sentence.unclear("one_segment", None, choices)
         return by
 
     def _may_be_a_metric(self, phrase: Span) -> bool:
@@ -219,11 +229,26 @@ class _Reader:
         return Period(min(each.start for each in periods if each) - timedelta(_DAYS_OF_VALUES), latest)
 
     def _stamps(self) -> list[Stamp]:
-        return find_stamps(self.sentence.without("metric", "area", "value"), self.workspace.project.settings.country)
+        return find_stamps(
+            self.sentence.without("metric", "area", "value", "suspect", "amount"),
+            self.workspace.project.settings.country,
+        )
+
+    def _when(self, event: Span) -> UnclearError:
+        """Ask for the days of an event, and offer those that the team's memory has for it."""
+        words = " ".join(self.sentence.quote(each) for each in self.sentence.phrases() if each.overlaps(event))
+        found = self.workspace.memory.search(words) if words else []
+        # What dbt reported may quote rows, and this message can reach a model.
+        days = {each.date: each for each in found if each.date and each.kind == "event" and each.source != "dbt"}
+        known = {str(Period(day, day + timedelta(6))): days[day].text[:60] for day in list(days)[:_EVENTS_OFFERED]}
+        offer = "".join(self.say("ask.event", period=period, text=text) for period, text in known.items())
+        return self.sentence.unclear("undated", event, list(known), offer=offer)
 
     def _timing(self, intent: str, previous: Reading | None) -> Timing:
         settings = self.workspace.project.settings
         stamps = self._stamps()
+        passing = asides.times_of_asking(self.sentence, stamps)
+        stamps = [stamp for stamp in stamps if stamp not in passing]
         if not stamps:
             return Timing()
         almanac = Almanac(self.latest_day(self.metrics[0]), settings.first_weekday, settings.country)
@@ -254,6 +279,16 @@ class _Reader:
             },
             where=scope.all_of(conditions),
         )
+
+    def _note_rows(self, filters: Sequence[Filter], ignored: Sequence[str]) -> None:
+        for each in filters:
+            values = self.say("notes.or").join("NULL" if value is None else str(value) for value in each.values)
+            self._note("excluded" if each.excluded else "kept", dimension=each.dimension, values=values)
+        for kind in ("suspect", "goal"):
+            if spans := self.sentence.claimed(kind):
+                self._note(kind, words=self._listed([*map(self.sentence.quote, spans)]))
+        if ignored:
+            self._note("ignored", words=self._listed(ignored))
 
     def _note(self, key: str, **values: object) -> None:
         self.notes.append(self.say(f"notes.{key}", **values))

@@ -50,6 +50,17 @@ def compared(sentence: Sentence) -> list[Span]:
     return []
 
 
+def apart(sentence: Sentence, spans: Iterable[Span]) -> list[Span]:
+    """Two of `spans` that don't make one list, as in "iOS is fine, but Android is down"."""
+    others = sentence.claimed("value", "area")
+    for first, second in pairwise(sorted(spans)):
+        gap = sentence.between(first, second)
+        is_split = any(first.end <= each.start < second.start for each in others)
+        if vocabulary.pattern("<clause>|<why>|[.?!。]").search(gap) or is_split:
+            return [first, second]
+    return []
+
+
 def shared_dimensions(areas: Sequence["Area"]) -> list[str]:
     """The dimensions that every one of the areas filters on."""
     names = re.findall(r"\w+__\w+", areas[0].filter or "") if areas else []

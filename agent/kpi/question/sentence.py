@@ -1,14 +1,18 @@
 """A question whose words are claimed, a few at a time, by whatever explains them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from kpi.errors import UnclearError
+from kpi.language import Phrases, language_of
 from kpi.question import vocabulary
 from kpi.question.words import WORD, fold, stem, stems_of, tidy
 
 _CLAIMED = "\0"
 _HIRAGANA = re.compile("[ぁ-ゖ]")
+_CLAUSE = re.compile(r"(?:[^,.;:!?、。]|[,.:](?=[a-z\d.])|(?<=\.)\.)+")
 _SCRIPT_RUN = re.compile("[ァ-ヺー]+|[㐀-鿿々]+")
 
 
@@ -30,6 +34,7 @@ class Sentence:
         self.text = fold(self.written)
         self.words = [Span(*word.span()) for word in WORD.finditer(self.text)]
         self.claims: dict[Span, str] = {}
+        self.say = Phrases("kpi.question", language_of(self.written))
 
     def __getitem__(self, span: Span) -> str:
         return self.text[span.start : span.end]
@@ -45,6 +50,14 @@ class Sentence:
 
     def between(self, first: Span, second: Span) -> str:
         return self.text[first.end : second.start]
+
+    def clauses(self) -> list[Span]:
+        return [Span(*clause.span()) for clause in _CLAUSE.finditer(self.text)]
+
+    def unclear(self, key: str, span: Span | None, choices: Sequence[str] = (), **values: object) -> UnclearError:
+        """A question back about some words, in the language that they were written in."""
+        listed = self.say("notes.comma").join(choices)
+        return UnclearError(self.say(f"ask.{key}", words=span and self.quote(span), choices=listed, **values), choices)
 
     def claim(self, span: Span, kind: str) -> None:
         """Explain a span, in place of whatever explained a part of it."""
@@ -81,7 +94,12 @@ class Sentence:
         for run in _SCRIPT_RUN.finditer(self.rest()):
             if _japanese_filler().fullmatch(run[0]) or self._is_inflected(Span(*run.span())):
                 known.update(range(*run.span()))
-        return [word for word in self.free_words() if word.start not in known and not self.is_filler(word)]
+        names = self._names_in_hiragana()
+        return [
+            word
+            for word in self.free_words()
+            if word.start in names or (word.start not in known and not self.is_filler(word))
+        ]
 
     def phrases(self) -> list[Span]:
         """The unexplained words, with neighbours joined."""
@@ -102,6 +120,17 @@ class Sentence:
         is_code = written.isupper() and len(written) <= 3 and self[word] not in vocabulary.words("capitals")
         is_shouted = self.written.isupper() and self.written.isascii()
         return not is_code or is_shouted or (word.start == 0 and self.after(word).startswith(" "))
+
+    def _names_in_hiragana(self) -> set[int]:
+        """Hiragana is grammar, except where it stands alone before the metric, as in 「さいたまの売上」."""
+        rest = self.rest()
+        starts = {span.start for span in self.claimed("metric")}
+        return {
+            at
+            for run in re.finditer("(?:^|(?<=[、。 ])|(?<=\0の))([ぁ-ゖ]{3,}?)(?:での|の|で)(?=\0)", rest)
+            if run.end() in starts and not vocabulary.pattern("<small_word>").search(run[1])
+            for at in range(*run.span(1))
+        }
 
     def _is_inflected(self, run: Span) -> bool:
         """One kanji and then kana other than a particle is a verb or an adjective."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from kpi.errors import InputError, UnclearError
 from kpi.period import Period
+from kpi.question import vocabulary
 from kpi.question.cues import looks_like_a_filter
 from kpi.question.dimensions import (
     asks_for_breakdown,
@@ -21,7 +22,7 @@ from kpi.question.names import Names, longest
 from kpi.question.reading import Filter
 from kpi.question.sentence import Sentence, Span
 from kpi.question.values import MAX_VALUES, ValueFinder
-from kpi.question.words import terms_of
+from kpi.question.words import meant, terms_of
 from kpi.segment import Value
 from kpi.workspace import Workspace
 
@@ -37,6 +38,14 @@ class Slice:
     """Words that match nothing, and don't stand where a filter would."""
     idle: tuple[Span, ...] = ()
     """Words that are known but select nothing: a dimension with no value, or a word of the metric's description."""
+
+
+class MisspeltError(UnclearError):
+    """A word that is no value, and is one slip away from a word of time or direction."""
+
+    def __init__(self, sentence: Sentence, word: Span, meant: str) -> None:
+        super().__init__(str(sentence.unclear("misspelt", word, [meant])), [meant])
+        self.corrected = sentence.written[: word.start] + meant + sentence.written[word.end :]
 
 
 def read_slice(
@@ -65,6 +74,9 @@ def read_slice(
     def is_described(phrase: Span) -> bool:
         return len(sentence[phrase]) > 1 and described.issuperset(terms_of(sentence[phrase]))
 
+    for word in sentence.unexplained():
+        if spelling := meant(sentence[word]):
+            raise MisspeltError(sentence, word, spelling)
     stray = [phrase for phrase in sentence.phrases() if not is_described(phrase)]
     finder.guess([phrase for phrase in stray if eagerly or looks_like_a_filter(sentence, phrase)])
     unknown = [phrase for phrase in sentence.phrases() if not is_described(phrase)]
@@ -74,10 +86,10 @@ def read_slice(
             and not finder.hints(phrase)
             and looks_like_a_filter(sentence, phrase)
         ):
-            raise _no_such_dimension(sentence.quote(phrase), metrics[0], dimensions)
+            raise _no_such_dimension(sentence, phrase, metrics[0], dimensions)
         if looks_like_a_filter(sentence, phrase):
             areas = [area.name for area in workspace.knowledge.areas()]
-            raise _no_such_value(sentence.quote(phrase), metrics[0], finder, finder.hints(phrase), areas)
+            raise _no_such_value(sentence, phrase, metrics[0], finder, areas)
     without_value = finder.without_value()
     by = breakdown(sentence, without_value)
     empty = missing(sentence, without_value)
@@ -87,22 +99,27 @@ def read_slice(
     return Slice(tuple(by.values()), tuple(filters), tuple(unknown), (*filter(is_described, sentence.phrases()), *idle))
 
 
-def _no_such_dimension(words: str, metric: str, dimensions: Sequence["Dimension"]) -> UnclearError:
+def _no_such_dimension(sentence: Sentence, words: Span, metric: str, dimensions: Sequence["Dimension"]) -> UnclearError:
     choices = [each.name for each in dimensions if not each.pii][:MAX_CHOICES]
-    known = f"It can be split by {', '.join(choices)}." if choices else "It can be split only by time."
-    return UnclearError(f'The metric {metric} has no dimension "{words}". {known}', choices)
+    return sentence.unclear("no_such_dimension" if choices else "no_dimensions", words, choices, metric=metric)
 
 
 def _no_such_value(
-    words: str, metric: str, finder: ValueFinder, hinted: Sequence["Dimension"], areas: Sequence[str]
+    sentence: Sentence, words: Span, metric: str, finder: ValueFinder, areas: Sequence[str]
 ) -> InputError:
+    hinted, said = finder.hints(words), terms_of(sentence[words])
     if hinted and all(each.pii for each in hinted):
-        return personal_data(hinted[0].name)
+        return personal_data(sentence, hinted[0].name)
+    if not hinted and vocabulary.pattern("<vague_time>").search(sentence[words]):
+        return sentence.unclear("vague", words)
     values = [str(found.value) for found in finder.seen if not hinted or found.dimension in hinted]
     by_terms = {" ".join(terms_of(name)): name for name in (*(() if hinted else areas), *values)}
-    near = get_close_matches(" ".join(terms_of(words)), by_terms, MAX_CHOICES, 0 if hinted else 0.7)
+    near = get_close_matches(" ".join(said), by_terms, MAX_CHOICES, 0 if hinted else 0.7)
+    near = near or [each for each in by_terms if said and set(said) <= set(each.split())][:MAX_CHOICES]
     choices = [by_terms[each] for each in near]
-    reason = f'"{words}" matches no area, date or dimension value of the metric {metric}.'
-    offer = f" Did you mean {' or '.join(choices)}?" if choices else ""
-    unsearched = " Not every dimension was searched: write its name beside the value." if finder.unsearched else ""
-    return UnclearError(f"{reason}{offer}{unsearched} Correct it, or ask without it.", choices)
+    searched = [*dict.fromkeys(found.dimension.name for found in finder.seen)]
+    say = sentence.say
+    offer = say("ask.did_you_mean", choices=say("notes.or").join(choices)) if choices else ""
+    offer = offer or (say("ask.searched", dimensions=say("notes.comma").join(searched)) if searched else "")
+    offer += say("ask.unsearched") if finder.unsearched else ""
+    return sentence.unclear("no_such_value", words, choices, metric=metric, offer=offer)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from kpi.errors import InputError, UnclearError
+from kpi.errors import InputError
 from kpi.language import Language, Phrases
 from kpi.period import Period
 from kpi.question import vocabulary
@@ -13,10 +13,7 @@ from kpi.question.sentence import Sentence, Span
 from kpi.question.stamps import Stamp, Unit
 
 _YEARS = range(1900, 2201)
-_REFUSALS = {
-    "fiscal": 'The fiscal calendar is not known, so "{}" is unclear. Give the days, as in 2025-04-01..2026-03-31.',
-    "future": '"{}" is after the end of the data. Ask about a time that has passed.',
-}
+_DAYS_AFTER_AN_EVENT = 7
 
 
 @dataclass(frozen=True)
@@ -50,7 +47,7 @@ def read_timing(
     """`earlier` is the period of the question before, from which a follow-up's "the week before" is counted."""
     for stamp in stamps:
         if stamp.refused:
-            raise InputError(_REFUSALS[stamp.refused].format(sentence.quote(stamp.span)))
+            raise sentence.unclear(stamp.refused, stamp.span)
     times = _pair_up(sentence, _settle_order(sentence, stamps, language))
     reader = _Reader(sentence, almanac, Phrases("kpi.question", language), earlier)
     try:
@@ -61,8 +58,8 @@ def read_timing(
             return timing
     except (ValueError, OverflowError):
         pass
-    words = " and ".join(f'"{sentence.quote(time.span)}"' for time in times)
-    raise InputError(f"The calendar has no such day or range as {words}. Check it, or write it as in 2026-03-09.")
+    words = sentence.say("notes.comma").join(sentence.quote(time.span) for time in times)
+    raise InputError(sentence.say("refuse.no_such_day", words=words))
 
 
 def _settle_order(sentence: Sentence, stamps: Sequence[Stamp], language: Language) -> list[Stamp]:
@@ -78,8 +75,7 @@ def _settle_order(sentence: Sentence, stamps: Sequence[Stamp], language: Languag
                 f"{stamp.year}-{month:02}-{day:02}" if stamp.year else f"{date(2000, month, day):%B} {day}"
                 for month, day in orders
             ]
-            words = sentence.quote(stamp.span)
-            raise UnclearError(f'"{words}" can be read two ways. Write {" or ".join(choices)}.', choices)
+            raise sentence.unclear("two_orders", stamp.span, choices)
     return list(stamps)
 
 
@@ -111,21 +107,23 @@ class _Reader:
     def read(self, times: list[_Time], about_a_change: bool) -> Timing:
         against = [time for time in times if self._is_baseline(time)]
         asked = [time for time in times if time not in against]
-        if len(asked) == 1 and not against and about_a_change and self._is_a_step(asked[0]):
+        if len(asked) == 1 and not against and about_a_change and self._is_a_move(asked[0]):
             start, end = self.almanac.range(asked[0].first, asked[0].last or asked[0].first)
             return self._timing(asked[0], self._so_far(end), asked[0], start)
         if len(asked) == 2 and not against:
-            if vocabulary.pattern("<comparison>").search(self.sentence.text) or asked[1].first.relative:
+            gap = self.sentence.between(asked[0].span, asked[1].span)
+            is_contrast = about_a_change and self._is_a_contrast(*asked)
+            if vocabulary.pattern("<comparison>").search(self.sentence.text) or asked[1].first.relative or is_contrast:
                 asked.sort(key=lambda time: (not time.first.relative, self._days(time)), reverse=True)
                 against.append(asked.pop())
-            elif self._is_a_step(both := _Time(asked[0].first, asked[1].first)):
+            elif vocabulary.joins("list", gap) and self._is_a_step(both := _Time(asked[0].first, asked[1].first)):
                 asked = [both]
         if len(against) > 1 and all(time.first.relative for time in against):
             asked = against
         for several in (asked, against):
             if len(several) > 1:
                 choices = [self.sentence.quote(time.span) for time in several]
-                raise UnclearError(f"The question names several times: {', '.join(choices)}. Ask about one.", choices)
+                raise self.sentence.unclear("several_times", None, choices)
         period = self._period(asked[0]) if asked else None
         if not against:
             return self._timing(asked[0], period, None, None)
@@ -151,6 +149,16 @@ class _Reader:
         is_marked = vocabulary.precedes("before_baseline", before) or vocabulary.follows("after_baseline", after)
         return bool(time.first.compares or time.first.same or is_change or is_marked)
 
+    def _is_a_contrast(self, first: _Time, second: _Time) -> bool:
+        """Whether an earlier time sets the scene: "January was fine, so why did it fall in February?"."""
+        is_turn = vocabulary.pattern("<clause>|<why>").search(self.sentence.between(first.span, second.span))
+        return bool(is_turn) and self._days(first).end < self._days(second).start
+
+    def _is_a_move(self, time: _Time) -> bool:
+        """ "From January to February" is a change between the two, where "Jan-Feb" is both of them."""
+        is_dashed = time.last and len(self.sentence.between(time.first.span, time.last.span).strip(". ")) < 2
+        return not is_dashed and self._is_a_step(time)
+
     def _is_a_step(self, time: _Time) -> bool:
         """Whether a range is two neighbouring weeks or months, as in "fell from January to February"."""
         if not time.last:
@@ -165,8 +173,8 @@ class _Reader:
         else:
             found = self.almanac.days(time.first)
             if time.first.day and found.days == 1 and time.first.weekday not in (None, found.start.weekday()):
-                words = self.sentence.quote(time.span)
-                raise UnclearError(f'{found} is a {found.start:%A}, which does not fit "{words}". Give the date alone.')
+                weekday = self.say.entry("ask.weekdays")[found.start.weekday()]
+                raise self.sentence.unclear("wrong_weekday", time.span, day=found, weekday=weekday)
         # Days that the user spelt out are never trimmed, but "March" in the middle of March is the month so far.
         closing = time.last or time.first
         return found if closing.day and closing.week_of is None else self._so_far(found)
@@ -178,15 +186,22 @@ class _Reader:
         if time.first.relative and self.earlier and _is_an_offset(time):
             return self._before(self.earlier, time.first)
         if time.first.said.keys() == {"relative"}:
-            raise UnclearError(f'"{self.sentence.quote(time.span)}" needs a period to count from. Name the days.')
+            raise self.sentence.unclear("no_origin", time.span)
         found = self._days(time)
         if time.last:
             return found
         before, after = self.sentence.before(time.span), self.sentence.after(time.span)
         if vocabulary.precedes("before_until", before) or vocabulary.follows("after_until", after):
-            words = self.sentence.quote(time.span)
-            raise UnclearError(f'The period that ends at "{words}" has no first day. Give both ends.')
-        if vocabulary.precedes("before_after", before):
+            raise self.sentence.unclear("no_start", time.span)
+        if vocabulary.precedes("before_exclusion", before) or vocabulary.follows("after_exclusion", after):
+            raise self.sentence.unclear("days_left_out", time.span)
+        is_of_event = vocabulary.precedes("before_event_day", before) or vocabulary.follows("after_event_day", after)
+        if is_of_event and found.days == 1:
+            is_open = vocabulary.pattern("<ever_since>").search(self.sentence.text)
+            week_end = found.start + timedelta(_DAYS_AFTER_AN_EVENT - 1)
+            end = self.almanac.latest if is_open else min(week_end, self.almanac.latest)
+            return Period(found.start, max(found.start, end))
+        if vocabulary.precedes("before_after", before) or vocabulary.follows("after_after", after):
             start = found.end + timedelta(1)
         elif vocabulary.precedes("before_since", before) or vocabulary.follows("after_since", after):
             start = found.start

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from kpi.errors import UnclearError
 from kpi.question import vocabulary
+from kpi.question.asides import claim_suspects
 from kpi.question.dimensions import asks_for_breakdown, bare_name, nearest
 from kpi.question.metric import MAX_CHOICES
 from kpi.question.names import Fit, Mention, Names, longest
 from kpi.question.reading import Filter
-from kpi.question.scope import left_out, lists
+from kpi.question.scope import apart, left_out, lists
 from kpi.question.sentence import Sentence, Span
 from kpi.question.words import split, terms_of
 from kpi.segment import Value
@@ -113,15 +113,20 @@ class ValueFinder:
     def filters(self) -> list[Filter]:
         # "except the device iOS" and 「iOS端末以外」 reach past the dimension's name.
         mentions = {self._with_its_name(mention): mention for mention in self._mentions}
+        suspects = claim_suspects(self._sentence, mentions)
+        mentions = {span: mention for span, mention in mentions.items() if span not in suspects}
         excluded = left_out(self._sentence, mentions)
         # In "device is not iOS or Android" the word that excludes stands after the name.
         inner = left_out(self._sentence, (mention.span for mention in self._mentions))
         excluded |= {span for span, mention in mentions.items() if mention.span in inner}
-        chosen: dict[tuple[str, bool], dict[Value, None]] = {}
+        chosen: dict[tuple[str, bool], dict[Value, Span]] = {}
         for group in lists(self._sentence, mentions):
             for span in group:
                 for found in self._choose(mentions[span], [mentions[each] for each in group]):
-                    chosen.setdefault((found.dimension.name, span in excluded), {})[found.value] = None
+                    chosen.setdefault((found.dimension.name, span in excluded), {})[found.value] = span
+        for (_, out), values in chosen.items():
+            if not out and (rivals := apart(self._sentence, set(values.values()))):
+                raise self._sentence.unclear("one_segment", None, [*map(self._sentence.quote, rivals)])
         return [Filter(dimension, tuple(values), out) for (dimension, out), values in chosen.items()]
 
     def _look(self, dimension: "Dimension", like: str | None) -> int:
@@ -184,8 +189,7 @@ class ValueFinder:
             options = [found for found in options if found.dimension in nearest([each.dimension for each in options])]
         if len({(found.dimension, "".join(split(str(found.value)))) for found in options}) > 1:
             choices = [str(found) for found in options[:MAX_CHOICES]]
-            words = self._sentence.quote(mention.span)
-            raise UnclearError(f'"{words}" fits several values. Write one of these: {"; ".join(choices)}.', choices)
+            raise self._sentence.unclear("several_values", mention.span, choices)
         return options
 
     def _plays_its_role(self, dimension: "Dimension", span: Span) -> bool:

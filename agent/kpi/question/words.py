@@ -85,6 +85,24 @@ def is_typo(typed: str, name: str) -> bool:
     return one[1:] in (other, other[1:]) or one == other[1:] or one[1::-1] + one[2:] == other
 
 
+def meant(typed: str) -> str | None:
+    """The word of time or direction that a slip was meant to be: "Febrary", "wek", "dwon"."""
+    for word in sorted(vocabulary.words("spelling")):
+        if len(word) > 5:
+            is_slip = is_typo(typed, word)
+        else:  # In a short word another letter makes another word.
+            is_slip = typed in _dropped_or_swapped(word)
+        if is_slip and not typed.startswith(word):
+            return word
+    return None
+
+
+def _dropped_or_swapped(word: str) -> Iterator[str]:
+    for at in range(1, len(word) - 1):
+        yield word[:at] + word[at + 1 :]
+        yield word[:at] + word[at + 1] + word[at] + word[at + 2 :]
+
+
 @cache
 def _glossary() -> dict[str, list[tuple[tuple[str, ...], tuple[str, ...]]]]:
     """Phrases with their meanings, longest first, under their first stems."""
