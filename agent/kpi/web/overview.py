@@ -103,7 +103,10 @@ def _metrics_of(workspace: Workspace, area: str | None) -> list[str]:
 def _overview(workspace: Workspace, kept: _Kept, language: Language) -> Overview:
     screening, say = kept.screening, Wording(language)
     moved = {each.metric: each for each in stand_out(screening.readings)}
-    readings = [*moved.values(), *(each for each in screening.readings if each.metric not in moved)]
+    # Of those that moved, the ones that the team lists as its own lead, and then the most unusual.
+    listed = {name for area in workspace.knowledge.areas() for name in area.metrics}
+    readings = sorted(moved.values(), key=lambda each: each.metric not in listed)
+    readings += (each for each in screening.readings if each.metric not in moved)
     defined = workspace.catalog.metric_names()
     return Overview(
         metrics=[_glance(workspace, each, each.metric in moved, say) for each in readings if each.metric in defined],

@@ -10,6 +10,8 @@ from kpi.report.document import Block, Bullets, Cell, Paragraph, Span, Table, Te
 from kpi.tools.figures import figures_in
 
 _CITATION = re.compile(r"\[(e\d+(?:\.q\d+)?(?:\s*[,、]\s*e\d+(?:\.q\d+)?)*)\]", re.ASCII)
+_OPENING, _CLOSING = "(（「“", ")）」”,.;:、。"
+_TOGETHER = Markup('<span class="together">{}{}{}</span>')
 
 
 class _Linked(str):
@@ -72,8 +74,14 @@ class Linker:
             at = 0
             for figure in figures_in(part):
                 if sources := self.find(figure.text, cited):
-                    yield from (part[at : figure.start], _button("figure", figure.text, sources))
-                    at = figure.end
+                    # A line may break beside a button, which would strand a bracket or a comma.
+                    before = part[at : figure.start].rstrip(_OPENING)
+                    end = len(part) - len(part[figure.end :].lstrip(_CLOSING))
+                    opening, closing = part[at + len(before) : figure.start], part[figure.end : end]
+                    button = _button("figure", figure.text, sources)
+                    yield before
+                    yield _TOGETHER.format(opening, button, closing) if opening or closing else button
+                    at = end
             yield part[at:]
 
 

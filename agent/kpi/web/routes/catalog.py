@@ -6,6 +6,9 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
 from kpi.catalog import Catalog, open_catalog
+from kpi.catalog.values import Failure, Risk
+from kpi.diagnosis.wording import Wording
+from kpi.language import Language
 from kpi.web.routes.problems import or_not_found
 from kpi.web.site import Served
 
@@ -15,6 +18,7 @@ Offset = Annotated[int, Query(ge=0, le=1_000_000)]
 _PAGE = 50
 _COLUMNS = 500
 _RELATIVES = 24
+_CAUTIONS = 50
 
 
 class Item(BaseModel):
@@ -44,16 +48,24 @@ class Lineage(BaseModel):
 
 
 class Description(BaseModel):
-    """`facts` are what `kpi describe --json` prints. The lineage holds the node itself and those nearest to it."""
+    """`facts` are what `kpi describe --json` prints. The lineage holds the node itself and those nearest to it.
 
+    `risks` and `failures` are its own and those upstream of it.
+    """
+
+    label: str
     facts: dict[str, Any]
     lineage: Lineage
+    risks: list[Risk]
+    failures: list[Failure]
 
 
 @router.get("")
-def search_catalog(site: Served, text: str = "", resource_type: str | None = None, offset: Offset = 0) -> Items:
+def search_catalog(
+    site: Served, text: str = "", resource_type: str | None = None, offset: Offset = 0, language: Language = "en"
+) -> Items:
     """What matches `text`, best first. With no text, all of one type by name, which is metrics unless it is given."""
-    catalog = open_catalog(site.project)
+    catalog, say = open_catalog(site.project), Wording(language)
     if text.strip():
         hits = catalog.search(text, _PAGE + 1, resource_types=[resource_type] if resource_type else (), offset=offset)
         found = [(hit.unique_id, hit.name, hit.resource_type, hit.description) for hit in hits]
@@ -61,23 +73,31 @@ def search_catalog(site: Served, text: str = "", resource_type: str | None = Non
         nodes = sorted(catalog.nodes(resource_type or "metric"), key=lambda node: node.name)
         found = [(n.unique_id, n.name, n.resource_type, n.description) for n in nodes[offset : offset + _PAGE + 1]]
     items = [
-        Item(id=key, name=name, resource_type=kind, label=_label(catalog, name, kind), description=description[:300])
-        for key, name, kind, description in found[:_PAGE]
+        Item(id=key, name=name, resource_type=kind, label=_label(catalog, name, kind, say), description=about[:300])
+        for key, name, kind, about in found[:_PAGE]
     ]
     return Items(items=items, more=len(found) > _PAGE)
 
 
 @router.get("/{name}")
-def describe_node(site: Served, name: str) -> Description:
+def describe_node(site: Served, name: str, language: Language = "en") -> Description:
     """A metric, model or other node, by its name or its unique id."""
     catalog = open_catalog(site.project)
     with or_not_found():
         facts = catalog.describe(name, limit=_COLUMNS)
-    return Description(facts=facts, lineage=_lineage(catalog, facts["unique_id"]))
+    unique_id = facts["unique_id"]
+    concerned = {unique_id, *(node.unique_id for node in catalog.upstream(unique_id))}
+    return Description(
+        label=_label(catalog, facts["name"], facts["resource_type"], Wording(language)) or facts["name"],
+        facts=facts,
+        lineage=_lineage(catalog, unique_id),
+        risks=list(catalog.risks(unique_id)[::-1][:_CAUTIONS]),
+        failures=[each for each in catalog.pipeline_status().failures if concerned & set(each.nodes)][:_CAUTIONS],
+    )
 
 
-def _label(catalog: Catalog, name: str, resource_type: str) -> str:
-    return catalog.metric(name).label if resource_type == "metric" else ""
+def _label(catalog: Catalog, name: str, resource_type: str, say: Wording) -> str:
+    return say.label(catalog.metric(name)) if resource_type == "metric" else ""
 
 
 def _lineage(catalog: Catalog, unique_id: str) -> Lineage:

@@ -38,7 +38,7 @@ export function catalogPage({ title }) {
 }
 
 async function results(query, offset) {
-  const { items, more } = await get(["catalog"], { ...query, offset });
+  const { items, more } = await get(["catalog"], { ...query, offset, language });
   if (!items.length) return [h("p.empty", say("catalog.none"))];
   const row = ({ id, name, resource_type: type, label, description }) =>
     h(
@@ -55,18 +55,17 @@ async function results(query, offset) {
 export function nodePage({ name, title }) {
   const body = h("div");
   const draw = async () => {
-    const { facts, lineage } = await get(["catalog", name]);
-    title(facts.label ?? facts.name);
-    return description(facts, lineage);
+    const node = await get(["catalog", name], { language });
+    title(node.label);
+    return description(node);
   };
   load(body, draw, waiting());
   return h(".page", h("a.back", { href: "#/catalog" }, icon("back"), say("nav.catalog")), body);
 }
 
-function description(facts, lineage) {
-  const label = facts.label ?? facts.name;
+function description({ label, facts, lineage, risks, failures }) {
   const ask = () => startConversation(say("examples.why", { metric: label }), { diagnose: { metric: facts.name }, language });
-  const cautions = (key) => facts[key] && [h("h2", say(`catalog.${key}`)), h(".prose", facts[key].map((text) => h("p.as-warning", text)))];
+  const cautions = (key, items) => items.length && [h("h2", say(`catalog.${key}`)), h("ul.cautions", items)];
   return [
     h(
       "header.heading",
@@ -78,16 +77,27 @@ function description(facts, lineage) {
     h("h2", say("catalog.lineage")),
     lineageGraph(lineage.nodes, facts.unique_id),
     lineage.left_out && h("p.footnote", say("catalog.left_out", { count: lineage.left_out })),
-    cautions("failures"),
-    cautions("risks"),
+    cautions("failures", failures.map(failure)),
+    cautions("risks", risks.map(risk)),
     facts.columns && [h("h2", say(facts.columns_complete ? "catalog.columns" : "catalog.documented")), columns(facts.columns)],
     facts.more && h("p.footnote", say("catalog.more_columns", { count: facts.columns.length })),
   ];
 }
 
+function failure({ name, kind, status, message }) {
+  const mild = status === "warn";
+  const what = say(`catalog.failed.${status === "skipped" ? "skipped" : kind}${mild && kind === "test" ? "_warned" : ""}`);
+  return h("li", { class: mild ? "warning" : "bad" }, icon("alert"), h("div", h("strong", what), h("code", name), h("p", message)));
+}
+
+function risk({ kind, note, check_with: check, origin, origin_id: id }) {
+  const heading = [h("strong", say(`catalog.risk_kinds.${kind}`) ?? say("catalog.risk")), h("a", { href: nodeAddress(id) }, h("code", origin))];
+  return h("li.warning", icon("alert"), h("div", heading, h("p", note, " ", check && say("catalog.check_with", { name: check }))));
+}
+
 function fact(key, value) {
   const values = [value].flat();
-  if (key === "good_direction") return say(`catalog.good.${value}`);
+  if (["good_direction", "type", "unit"].includes(key)) return say(`catalog.values.${value}`) ?? value;
   if (key === "companions" || key === "cross_check") return values.map((name) => h("a", { href: nodeAddress(name) }, name));
   return IN_CODE.includes(key) ? values.map((each) => h("code", each)) : values.join(say("comma"));
 }

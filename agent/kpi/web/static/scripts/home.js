@@ -9,13 +9,16 @@ import { icon } from "./icons.js";
 import { sparkline } from "./sparkline.js";
 import { dayText, language, say } from "./text.js";
 
+// More large cards than this are a wall in which nothing stands out.
+const MOST_LARGE = 4;
+
 export function homePage({ project, title }) {
   title(say("nav.home"));
   let area = project.areas.find((each) => each.name === localStorage.area);
   const body = h(".overview");
   const show = (refresh) => {
     const shown = area;
-    const placeholder = [waiting(say("home.checking")), h(".cards", Array.from({ length: 6 }, () => h(".card.blank")))];
+    const placeholder = [waiting(say("home.checking")), h(".cards", Array.from({ length: MOST_LARGE }, () => h(".card.blank")))];
     return load(body, async () => overview(await get(["metrics"], { area: shown?.name, language, refresh }), shown), placeholder);
   };
   const onchange = ({ target }) => {
@@ -47,7 +50,8 @@ function overview({ metrics, unchecked, left_out: count, data_ends: ends, checke
   const time = new Date(checked).toLocaleTimeString(language, { timeStyle: "short" });
   return [
     h("h2", say("home.moved"), h("span", period)),
-    moved.length ? h(".cards", cards(moved)) : h("p.calm", icon("check"), say("home.calm", { count: metrics.length })),
+    moved.length ? h(".cards", cards(moved.slice(0, MOST_LARGE))) : h("p.calm", icon("check"), say("home.calm", { count: metrics.length })),
+    moved.length > MOST_LARGE && h(".cards.small", cards(moved.slice(MOST_LARGE))),
     steady.length && [h("h2", say("home.steady")), h(".cards.small", cards(steady))],
     reasons.length &&
       h("details.unchecked", h("summary", say("home.unchecked", { count: reasons.length })), h("ul", reasons.map(([name, reason]) => h("li", h("code", name), ` ${reason}`)))),

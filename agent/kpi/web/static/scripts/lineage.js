@@ -4,7 +4,7 @@ import { h, svg } from "./dom.js";
 import { icon } from "./icons.js";
 import { say } from "./text.js";
 
-const WIDTH = 142;
+const WIDTH = 150;
 const HEIGHT = 46;
 const COLUMN = WIDTH + 30;
 const ROW = HEIGHT + 14;

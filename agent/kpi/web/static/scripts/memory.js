@@ -58,7 +58,7 @@ function entry({ id, date, end, kind, text, source, url, area }, project, change
   const short = (day) => dayText(day, { month: "short", day: "numeric" });
   const origin = say(`memory.sources.${source}`) ?? source;
   const facts = [
-    h("span.kind", say(`memory.kinds.${kind}`)),
+    kind !== "correction" && h("span.kind", say(`memory.kinds.${kind}`)),
     end && h("span", say("memory.until", { day: short(end) })),
     area && h("span", project.areas.find((each) => each.name === area)?.label ?? area),
     /^https?:\/\//i.test(url) ? h("a", { href: url, title: url, target: "_blank", rel: "noreferrer noopener" }, origin, icon("open")) : source !== "note" && h("span", origin),

@@ -55,7 +55,7 @@ function query({ id, purpose, sql, columns, rows, row_count: count, seconds }, u
     "details.query.prose",
     { open: unfolded },
     h("summary", h("span.evidence", id), h("span", purpose, h("small", facts))),
-    h(".code", h("pre", { tabindex: 0 }, sql), copyButton(sql)),
+    h(".code", h("header", "SQL", copyButton(sql)), h("pre", { tabindex: 0 }, sql)),
     shown.length && h(".scrolls", { tabindex: 0 }, h("table", h("thead", head), h("tbody", body))),
     shown.length && shown.length < count && h("p.as-note", say("evidence.first", { shown: shown.length, count })),
   );

@@ -12,7 +12,7 @@ export async function setLanguage(wanted) {
 export function say(key, values = {}) {
   const found = key.split(".").reduce((part, name) => (part && Object.hasOwn(part, name) ? part[name] : undefined), catalog);
   const phrase = found?.other ? (found[new Intl.PluralRules(language).select(values.count)] ?? found.other) : found;
-  return phrase?.replace(/\{(\w+)\}/g, (_, name) => values[name].toLocaleString(language));
+  return phrase?.replace?.(/\{(\w+)\}/g, (_, name) => values[name].toLocaleString(language));
 }
 
 /** A calendar day such as 2026-03-09, which is the same day in every time zone. */

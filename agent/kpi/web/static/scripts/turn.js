@@ -6,6 +6,11 @@ import { icon } from "./icons.js";
 import { downloadMenu, showEvidence, showFile, showReport } from "./panel.js";
 import { say } from "./text.js";
 
+// The prompt that one of these raises says all that its card would.
+const PROMPTING = ["ask_user", "propose_plan"];
+
+const leaves = (value) => (value && typeof value === "object" ? Object.values(value).flatMap(leaves) : [value ?? ""]);
+
 export class Turn {
   #cards = new Map();
   #files = new Map();
@@ -34,7 +39,9 @@ export class Turn {
   }
 
   onNotice({ text }) {
-    this.work.append(h("p.notice", text));
+    const lines = text.split("\n").map((line) => line.match(/^(\/\w+) {2}(.+)/));
+    if (lines.every(Boolean)) this.work.append(h("dl.help", lines.map(([, name, help]) => [h("dt", h("code", name)), h("dd", help)])));
+    else if (this.work.lastChild?.textContent !== text) this.work.append(h("p.notice", text));
   }
 
   onCleared() {
@@ -46,8 +53,9 @@ export class Turn {
   }
 
   onText({ text }) {
-    this.#draft ??= this.work.appendChild(h("p.draft", { "data-caution": say("turn.unchecked") }));
+    this.#draft ??= this.work.appendChild(h("p.draft"));
     this.#draft.append(text);
+    if (/\p{N}/u.test(text)) this.#draft.dataset.caution = say("turn.unchecked");
     this.onProgress({ text: say("turn.writing") });
   }
 
@@ -58,9 +66,10 @@ export class Turn {
 
   onToolCall({ id, name, input, step }) {
     this.#draft = null;
-    const brief = Object.values(input).map((value) => [value].flat().map((each) => (typeof each === "object" ? JSON.stringify(each) : each)).join(", "));
+    const brief = Object.values(input).map((value) => leaves(value).join(", ")).filter(Boolean);
     const card = h(
       "details.tool",
+      { "data-tool": name },
       h("summary", h("span.spinner"), h("strong", say(`tools.${name}`) ?? name), h("span.brief", brief.join(" · ")), step && h("span.pill", say(`steps.${step}`) ?? step)),
       h("h4", say("turn.input"), h("code", name)),
       h("pre.wraps", { tabindex: 0 }, JSON.stringify(input, null, 2)),
@@ -69,13 +78,16 @@ export class Turn {
     this.onProgress({ text: say("turn.working") });
   }
 
-  onToolResult({ id, output, is_error: failed, evidence, seconds }) {
+  onToolResult({ id, name, output, is_error: failed, evidence, seconds }) {
     const card = this.#settle(id, failed ? "alert" : "check");
     if (!card) return;
     card.classList.toggle("failed", failed);
     card.firstChild.append(h("small", say("seconds", { seconds: seconds.toFixed(1) })));
     const source = evidence && button(".link", say("turn.evidence"), () => showEvidence(this.chat.id, [evidence]));
-    card.append(h("h4", say(failed ? "turn.error" : "turn.output"), source), h("pre.wraps", { tabindex: 0 }, output));
+    // A draft's output is a change to the project, which someone has to read before accepting it.
+    const isDiff = name === "draft" && !failed;
+    card.append(h("h4", say(failed ? "turn.error" : "turn.output"), source), h("pre.wraps", { tabindex: 0 }, isDiff ? diffLines(output) : output));
+    card.open ||= isDiff;
     this.onProgress({ text: say("turn.working") });
   }
 
@@ -87,9 +99,9 @@ export class Turn {
     ]);
   }
 
-  onQuestion({ text, choices, diff }) {
+  onQuestion({ text, choices }) {
     const buttons = choices.map((choice) => button(".button", choice, () => this.chat.reply({ text: choice })));
-    this.#ask([h("p", text), diff && h("pre", { tabindex: 0 }, diff)], [buttons, h("small", say(choices.length ? "turn.or_type" : "turn.type"))]);
+    this.#ask(h("p", text), [buttons, h("small", say(choices.length ? "turn.or_type" : "turn.type"))]);
   }
 
   onReplied({ text, approved }) {
@@ -116,6 +128,7 @@ export class Turn {
     const unverified = answer.unverified.length && h(".prose", h("p.as-warning", say("turn.unverified", { figures: answer.unverified.join(", ") })));
     fill(this.result, unverified, serverHtml(answer.html));
     for (const mark of this.result.querySelectorAll("mark")) mark.title = say("turn.unverified_hint");
+    this.result.querySelector("summary.subject h2")?.prepend(h("small", say("turn.started_from")));
     // Where a trend is wider than the screen, its latest days are the ones to see.
     for (const figure of this.result.querySelectorAll(".trend figure")) figure.scrollLeft = figure.scrollWidth;
     const report = () => showReport(project, answer.diagnosis, say("files.report"));
@@ -149,6 +162,7 @@ export class Turn {
 
   #ask(content, actions) {
     this.#draft = null;
+    for (const card of this.#cards.values()) if (PROMPTING.includes(card.dataset.tool)) card.remove();
     this.#pending = h(".actions", actions);
     this.work.append(h("section.prompt", content, this.#pending));
     this.status.hidden = true;
@@ -171,4 +185,8 @@ export class Turn {
     const source = target.closest("button[data-evidence]");
     if (source) showEvidence(this.chat.id, source.dataset.evidence.split(" "), source.matches(".figure") && source.textContent);
   }
+}
+
+function diffLines(text) {
+  return text.split(/(?<=\n)/).map((line) => h("span", { class: { "+": "good", "-": "bad" }[line[0]] }, line));
 }
