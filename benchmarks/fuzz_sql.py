@@ -30,6 +30,8 @@ WRAPPERS = [
     "date({})",
     "array[{}]",
     "struct({})",
+    "struct<{}>",
+    "map({})",
     "cast({} as int)",
     "{{a: {}}}",
 ]

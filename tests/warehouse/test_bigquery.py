@@ -170,6 +170,7 @@ def test_rows_are_read_over_pages_and_up_to_the_limit(bigquery, service):
         ((404, "notFound", "Not found: Table shop:main.orders was not found in location US"), "main.orders.*dbt build"),
         ((403, "accessDenied", "Access Denied: Project shop"), "BigQuery Job User"),
         ((400, "invalidQuery", "Cannot query over table 'a' without a filter over column(s) 'b'"), "give a period"),
+        ((400, "invalidQuery", "No matching signature for operator <= for argument types: TIMESTAMP, DATE"), "expr:"),
         ((401, "authError", "Request had invalid authentication credentials."), "Can't sign in"),
         ((503, "backendError", "Try again later."), "did not answer"),
     ],

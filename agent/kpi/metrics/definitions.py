@@ -113,7 +113,7 @@ class Definitions:
 
     def grain(self, name: str) -> str:
         """The finest grain, of a day or more, that all of a metric's inputs have."""
-        grains = [
+        grains: list[str] = [
             self.element(each.semantic_model, each.time_dimension)["type_params"]["time_granularity"].lower()
             for each in self.aggregations(name)
         ]

@@ -184,7 +184,7 @@ class _MetricSelect:
 
     def _lift_subqueries(self, where: exp.Where | None) -> list[exp.CTE]:
         """Move the WHERE's subqueries out. Inside MetricFlow's SQL they could name its columns, and so the raw rows."""
-        lifted = []
+        lifted: list[exp.CTE] = []
         for query in [node for node in _own_nodes(where) if isinstance(node, exp.Query)] if where else ():
             name = exp.to_identifier(f"kpi_filter_{self._table.depth}_{len(lifted)}")
             reader = exp.select("*").from_(exp.Table(this=name.copy()))

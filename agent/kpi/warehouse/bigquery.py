@@ -31,6 +31,9 @@ _REQUEST_SECONDS = 20
 _ADVICE = {
     "without a filter over column": "The table requires a partition filter: give a period.",
     "Not found": BUILD_FIRST,
+    r"argument types: (TIMESTAMP, DATE|DATE(TIME)?, TIMESTAMP)": (
+        "MetricFlow can't join a TIMESTAMP to a date: give the time dimension `expr: date(COLUMN)`."
+    ),
     "Access Denied": "The account needs the roles BigQuery Job User and BigQuery Data Viewer.",
 }
 
@@ -65,7 +68,7 @@ class BigQuery:
                 credentials.execution_project,
                 create_google_credentials(credentials),
                 location=credentials.location,
-                client_info=ClientInfo(user_agent="kpi"),
+                client_info=ClientInfo(user_agent="kpi"),  # type: ignore[no-untyped-call]
                 client_options=ClientOptions(
                     quota_project_id=credentials.quota_project, api_endpoint=credentials.api_endpoint
                 ),
@@ -116,7 +119,7 @@ class BigQuery:
 
     def close(self) -> None:
         self.cancel()
-        self._client.close()
+        self._client.close()  # type: ignore[no-untyped-call]
 
     def _together(self, tasks: Sequence[Callable[[], _Result]], stop: Event) -> list[_Result]:
         """On Ctrl-C or the first failure, the others cancel their jobs before this returns."""
@@ -223,7 +226,7 @@ def _explained() -> Iterator[None]:
                 "Ask for a shorter period, or raise the limits in kpi.yml."
             ) from None
         raise WarehouseError(
-            "BigQuery", said[:600], next((text for key, text in _ADVICE.items() if key in said), "")
+            "BigQuery", said[:600], next((text for key, text in _ADVICE.items() if re.search(key, said)), "")
         ) from None
     except (GoogleAPIError, OSError) as error:
         cause = getattr(error, "cause", None) or error

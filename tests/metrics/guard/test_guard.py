@@ -229,7 +229,6 @@ def test_the_stated_limits_are_the_real_ones():
         f"select {'not ' * 5000}true",
         f"select {'case when true then ' * 1000}1{' end' * 1000}",
         f"select {'- ' * 5000}1",
-        f"select {'date(' * MAX_NESTING}1{')' * MAX_NESTING}",
         "select '\0'",
         "select '\udcff'",
         "select 'open",
@@ -238,3 +237,9 @@ def test_the_stated_limits_are_the_real_ones():
 )
 def test_what_can_not_be_read_is_refused(sql):
     assert not accepts(sql, "duckdb")
+
+
+@pytest.mark.parametrize("dialect", ["duckdb", "postgres", "bigquery"])
+def test_what_would_take_the_parser_hours_is_refused(dialect):
+    with pytest.raises(InputError, match="too involved"):
+        checked_query(f"select {'struct(' * MAX_NESTING}1{')' * MAX_NESTING}", dialect)

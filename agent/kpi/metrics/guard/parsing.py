@@ -1,7 +1,10 @@
 """One statement, of bounded size, as a tree; and a tree as text again."""
 
 import logging
-from itertools import accumulate, pairwise
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import accumulate, count, pairwise
 
 from sqlglot import Dialect, ErrorLevel, TokenType, exp
 from sqlglot.errors import ParseError, SqlglotError
@@ -10,8 +13,8 @@ from kpi.errors import InputError
 
 MAX_CHARACTERS = 50_000
 MAX_NESTING = 24
-# Some chains of joins and casts make the parser try each reading in turn, which doubles its work at every link.
-_SPARE_NODES, _MAX_NODES_TRIED = 4_000, 30_000
+# Chains of joins and nested types make the parser try each reading in turn, which doubles its work at every link.
+_SPARE_CALLS, _CALLS_PER_TOKEN = 300_000, 150
 _STEPS = {
     **dict.fromkeys((TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE), 1),
     **dict.fromkeys((TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE), -1),
@@ -34,7 +37,8 @@ def parse_one(sql: str, dialect: str, *, limited: bool = True) -> exp.Expr:
             raise InputError(f"The SQL nests brackets more than {MAX_NESTING} deep, the limit. Use WITH for the steps.")
         if any(one.token_type is other.token_type is TokenType.L_BRACE for one, other in pairwise(tokens)):
             raise InputError(f"Can't read the SQL.{_NO_JINJA}")
-        parsed = reader.parser(max_nodes=min(_SPARE_NODES + 2 * len(tokens), _MAX_NODES_TRIED)).parse(tokens, sql)
+        with _calls_limited_to(_SPARE_CALLS + _CALLS_PER_TOKEN * len(tokens)):
+            parsed = reader.parser().parse(tokens, sql)
     except ParseError as error:
         raise InputError(_unreadable(error, sql)) from None
     except RecursionError:
@@ -56,9 +60,23 @@ def write(tree: exp.Expr, dialect: str, *, pretty: bool = False) -> str:
         raise InputError(f"The SQL can't be written for this warehouse: {str(error)[:200]}") from None
 
 
+@contextmanager
+def _calls_limited_to(most: int) -> Iterator[None]:
+    """Stops this thread after so many function calls. sqlglot's `max_nodes` misses readings that make no node."""
+    calls, earlier = count(), sys.gettrace()
+
+    def on_call(*event: object) -> None:
+        if next(calls) > most:
+            raise InputError(_TOO_INVOLVED)
+
+    sys.settrace(on_call)
+    try:
+        yield
+    finally:
+        sys.settrace(earlier)
+
+
 def _unreadable(error: ParseError, sql: str) -> str:
-    if "Maximum number of AST nodes" in str(error):
-        return _TOO_INVOLVED
     fault = error.errors[0] if error.errors else {}
     place = f" at line {fault['line']}, near {fault['highlight'][:40]!r}" if fault.get("highlight") else ""
     jinja = _NO_JINJA if "{{" in sql else ""
