@@ -11,12 +11,15 @@ from kpi.assistant.answers import full_text
 from kpi.assistant.conversation import Conversation
 from kpi.assistant.events import Answer
 from kpi.assistant.markdown import without_title
+from kpi.diagnosis.result import Diagnosis
+from kpi.diagnosis.wording import Wording
 from kpi.report import Chart, render_markdown
 from kpi.report.document import Block, Cell, Figure, Paragraph
 from kpi.report.formats.html import render_blocks
 from kpi.report.narrative import read_markdown
 from kpi.report.outline import outline
 from kpi.tools.evidence import Evidence
+from kpi.tools.figures import figures_in
 from kpi.web.sources import Linker
 
 # The sections of a diagnosis that a chat shows, and whether each starts unfolded. The report has them all.
@@ -76,6 +79,13 @@ def _diagnosis(evidence: Evidence, *, folded: bool) -> Markup:
 
     whole, only_cited = resting_on(diagnosis.evidence), resting_on(())
     split = resting_on([*diagnosis.evidence, *(query for driver in diagnosis.drivers for query in driver.evidence)])
+    concluded = _concluded(diagnosis)
+    concluding = Linker(
+        lambda figure, cited: (
+            [f"{evidence.id}.{query}" for query in concluded.get(figure, ())] or split.find(figure, cited)
+        ),
+        evidence.id,
+    )
     by_title = {section.title.text: section.blocks for section in document.sections}
 
     def sections() -> Iterator[tuple[str, str, bool, Markup]]:
@@ -93,13 +103,30 @@ def _diagnosis(evidence: Evidence, *, folded: bool) -> Markup:
         _template().render(
             document=document,
             folded=folded,
-            conclusion=line(split.cell(Cell(document.conclusion))),
+            conclusion=line(concluding.cell(Cell(document.conclusion))),
             headlines=[(each.label, line(whole.cell(each.value))) for each in document.headlines],
             warnings=_html(warnings),
             facts=_html(whole.blocks(facts)),
             sections=list(sections()),
         )
     )
+
+
+def _concluded(diagnosis: Diagnosis) -> dict[str, list[str]]:
+    """The queries of each figure that the conclusion can hold. It cites none, so they are found by their wording."""
+    say = Wording(diagnosis.language)
+    named = [each for each in diagnosis.related if each.moved and each.label in diagnosis.conclusion]
+    measured = [
+        (diagnosis.actual, diagnosis.expected, diagnosis.unit, diagnosis.evidence),
+        *((each.actual, each.expected, diagnosis.unit, each.evidence) for each in diagnosis.drivers),
+        *((each.actual, each.expected, each.unit, each.evidence) for each in named),
+    ]
+    queries: dict[str, list[str]] = defaultdict(list)
+    for actual, expected, unit, evidence in measured:
+        for text in (unit.value(actual), unit.value(expected), say.change(actual, expected, unit)):
+            for figure in figures_in(text):
+                queries[figure.text] += evidence
+    return queries
 
 
 def _html(blocks: Sequence[Block]) -> Markup:

@@ -1,16 +1,19 @@
 """The home page's metrics: the first step of `kpi watch`, with a trend for each."""
 
+import hashlib
 import threading
 import time
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from kpi.diagnosis.movement import known
 from kpi.diagnosis.result import Point, Request
 from kpi.diagnosis.wording import Wording
+from kpi.files import write_atomically
 from kpi.language import Language
 from kpi.period import Period
 from kpi.project import Project
@@ -23,6 +26,7 @@ MOST_METRICS = 36
 KEPT_SECONDS = 15 * 60
 _WEEKS_SHOWN = 8
 _FEWEST_POINTS = 12
+_FORMAT = 1
 
 
 class Written(BaseModel):
@@ -86,7 +90,23 @@ class Overviews:
                     # A warehouse that was down or locked is tried again on the next visit.
                     if screening.readings or not screening.failures:
                         self._kept[area] = kept
-            return _overview(workspace, kept, language)
+            overview = _overview(workspace, kept, language)
+        if overview.metrics:
+            write_atomically(_path(project, area, language), overview.model_dump_json())
+        return overview
+
+
+def last_overview(project: Project, area: str | None, language: Language) -> Overview | None:
+    """The one last given, however old, for a page to show while the metrics are checked again."""
+    try:
+        return Overview.model_validate_json(_path(project, area, language).read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return None
+
+
+def _path(project: Project, area: str | None, language: Language) -> Path:
+    key = repr((_FORMAT, project.profiles_flag, project.target, area, language))
+    return project.state_dir() / "overviews" / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
 
 
 def _metrics_of(workspace: Workspace, area: str | None) -> list[str]:

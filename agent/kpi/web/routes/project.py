@@ -8,7 +8,7 @@ from kpi.assistant.conversation import MAX_CHARACTERS
 from kpi.assistant.engines import Engine, choose_engine
 from kpi.context import Knowledge
 from kpi.language import Language
-from kpi.web.overview import Overview
+from kpi.web.overview import Overview, last_overview
 from kpi.web.routes.files import report_formats
 from kpi.web.site import Served
 
@@ -51,3 +51,9 @@ def describe_project(site: Served) -> About:
 def survey_metrics(site: Served, area: str | None = None, language: Language = "en", refresh: bool = False) -> Overview:
     """Each metric's latest complete period beside what was expected, with its trend. Those that moved come first."""
     return site.overviews.get(site.project, area or None, language, refresh=refresh)
+
+
+@router.get("/metrics/last")
+def recall_metrics(site: Served, area: str | None = None, language: Language = "en") -> Overview | None:
+    """What /api/metrics last gave, however long ago, or null. No query is run."""
+    return last_overview(site.project, area or None, language)

@@ -24,12 +24,14 @@ export function newChatPage({ project, title }) {
   title(say("nav.new"));
   const composer = new Composer({ project, draft: "new", send: startConversation });
   const examples = h(".suggestions");
-  const offer = ({ metrics: [first, second = first, third = first] }) => {
+  const offer = ([first, second = first, third = first]) => {
     const questions = first ? [["why", first], ["trend", second], ["value", third]] : [];
     const texts = questions.map(([key, { label }]) => say(`examples.${key}`, { metric: label }));
     fill(examples, texts.map((text) => button(".chip", text, () => startConversation(text))));
   };
-  get(["metrics"], { language }).then(offer, () => {});
+  // The metrics that last moved, or else any. Neither costs a query.
+  const metrics = async () => (await get(["metrics", "last"], { language }))?.metrics ?? (await get(["catalog"], { language })).items;
+  metrics().then(offer, () => {});
   return h(".page.welcome", h("h1", say("chat.heading")), h("p.lead", say("chat.lead")), composer.element, examples);
 }
 

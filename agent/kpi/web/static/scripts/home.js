@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import { startConversation } from "./chat.js";
 import { Composer } from "./composer.js";
 import { areaChoices, button, iconButton, load, problem, select, waiting } from "./controls.js";
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { sparkline } from "./sparkline.js";
 import { dayText, language, say } from "./text.js";
@@ -19,7 +19,12 @@ export function homePage({ project, title }) {
   const show = (refresh) => {
     const shown = area;
     const placeholder = [waiting(say("home.checking")), h(".cards", Array.from({ length: MOST_LARGE }, () => h(".card.blank")))];
-    return load(body, async () => overview(await get(["metrics"], { area: shown?.name, language, refresh }), shown), placeholder);
+    const query = { area: shown?.name, language };
+    const loaded = load(body, async () => overview(await get(["metrics"], { ...query, refresh }), shown), placeholder);
+    // Checking every metric takes a while, so the last result stands in for the blank cards.
+    const standIn = (last) => last && placeholder[0].isConnected && fill(body, waiting(say("home.rechecking", { time: timeText(last.checked_at) })), overview(last, shown));
+    get(["metrics", "last"], query).then(standIn, () => {});
+    return loaded;
   };
   const onchange = ({ target }) => {
     localStorage.area = target.value;
@@ -47,7 +52,6 @@ function overview({ metrics, unchecked, left_out: count, data_ends: ends, checke
   const periods = Object.values(Object.groupBy(metrics, (each) => each.written.period));
   const period = periods.sort((one, other) => other.length - one.length)[0][0].written.period;
   const cards = (list) => list.map((each) => card(each, area, period));
-  const time = new Date(checked).toLocaleTimeString(language, { timeStyle: "short" });
   return [
     h("h2", say("home.moved"), h("span", period)),
     moved.length ? h(".cards", cards(moved.slice(0, MOST_LARGE))) : h("p.calm", icon("check"), say("home.calm", { count: metrics.length })),
@@ -55,8 +59,12 @@ function overview({ metrics, unchecked, left_out: count, data_ends: ends, checke
     steady.length && [h("h2", say("home.steady")), h(".cards.small", cards(steady))],
     reasons.length &&
       h("details.unchecked", h("summary", say("home.unchecked", { count: reasons.length })), h("ul", reasons.map(([name, reason]) => h("li", h("code", name), ` ${reason}`)))),
-    h("p.footnote", [count && say("home.left_out", { count }), say("home.footnote", { day: dayText(ends), time })].filter(Boolean).join(" ")),
+    h("p.footnote", [count && say("home.left_out", { count }), say("home.footnote", { day: dayText(ends), time: timeText(checked) })].filter(Boolean).join(" ")),
   ];
+}
+
+function timeText(moment) {
+  return new Date(moment).toLocaleString(language, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 }
 
 function card({ metric, label, period, moved, behind, tone, written, series }, area, usualPeriod) {
