@@ -65,3 +65,14 @@ def test_a_number_is_never_a_typo():
     known = {f"retention_day_{day}": () for day in range(3000)}
     assert candidates("retention day 2718", known) == [{"retention_day_2718"}]
     assert len(candidates("retention day 3718", known)[0]) == len(known)
+
+
+@pytest.mark.parametrize(("text", "metric"), [("why is CVR down", "conversions"), ("why is CTR down", "ad_clicks")])
+def test_an_abbreviation_is_not_read_as_one_of_its_words(text, metric):
+    assert candidates(text, {metric: (), "revenue": ()}) == []
+
+
+@pytest.mark.parametrize("word", ["station", "stations"])
+def test_a_noun_is_not_taken_for_a_form_of_a_small_word(word):
+    sentence = Sentence(f"the state of the {word}")
+    assert [sentence[each] for each in sentence.unexplained()] == [word]

@@ -34,6 +34,15 @@ PERIODS = {
         "三月十日",
     ],
     "2026-03-16": ["March 16"],
+    "2026-02-09": ["the second Monday of February", "2月第2月曜"],
+    "2026-02-27": ["the last Friday of February", "2月の最終金曜日"],
+    "2026-02-01..2026-02-14": ["the first two weeks of February", "2月の最初の2週間"],
+    "2026-02-15..2026-02-28": ["the last two weeks of February", "2月の最後の2週間"],
+    "2025-11-01..2025-12-31": ["the last 2 months of 2025"],
+    "2025-12-01..2026-02-28": ["the last 3 full months"],
+    "2026-01-26..2026-02-01": ["1/26週", "1月26日週"],
+    "2024-04-29..2024-05-06": ["Golden Week 2024"],
+    "2023-04-29..2023-05-05": ["Golden Week 2023"],
     "2025-07-16": ["July 16", "2025/7/16", "7月16日", "Wed 16 Jul", "去年の7月16日", "July 16 last year"],
     "2024-02-29": ["February 29"],
     "2026-03-09..2026-03-15": [
@@ -83,7 +92,7 @@ PERIODS = {
     "2026-02-28": ["the last day of February"],
     "2025-09-01": ["Labor Day"],
     "2026-01-12": ["成人の日", "Coming of Age Day"],
-    "2025-04-29..2025-05-05": ["Golden Week", "去年のGW"],
+    "2025-04-29..2025-05-06": ["Golden Week", "去年のGW"],
     "2026-03-09..2026-03-20": ["March 9 to 20"],
 }
 
@@ -133,6 +142,7 @@ def test_times_count_from_the_end_of_the_data(text, latest, first_weekday, days)
         ("March 9-15 vs Feb 2-8", "2026-03-09..2026-03-15", "2026-02-02..2026-02-08"),
         ("yesterday vs the same day last week", "2026-03-15", "2026-03-08"),
         ("fall from January to February", "2026-02", "2026-01"),
+        ("Monday vs the Monday before", "2026-03-09", "2026-03-02"),
         ("vs February", None, "2026-02"),
     ],
 )
@@ -164,7 +174,7 @@ def test_an_ambiguous_time_is_asked_about(text, choices):
     [
         *("February 30", "2026-02-29", "2026-13-01", "2月30日", "13月", "31/31/2026", "March 15 to 9", "Q5"),
         *("2026-03-15..2026-03-09", "last 0 days", "last 9999 years", "0001-01-01", "next week", "FY2025"),
-        *("before March 3", "March 0", "Monday, March 10"),
+        *("before March 3", "March 0", "Monday, March 10", "the fifth Monday of February", "March 9 vs 2026-03-09"),
     ],
 )
 def test_an_impossible_time_is_refused(text):

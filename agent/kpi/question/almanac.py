@@ -14,6 +14,7 @@ _DAYS = {Unit.DAY: 1, Unit.WEEK: 7}
 # A day just past the data is this year's, still loading, and not the same day a year ago.
 _LOADING_DAYS = 3
 _SATURDAY = 5
+_FRAMES = {"year", "half", "quarter", "month"}
 # Enough for 29 February to come round.
 _TRIES = 9
 
@@ -86,9 +87,7 @@ class Almanac:
 
     def _find(self, stamp: Stamp) -> Period:
         if stamp.count is not None:
-            if not stamp.count:
-                raise ValueError
-            return Period(step_back(self.latest + timedelta(1), Unit(stamp.unit or 0), stamp.count), self.latest)
+            return self._run(stamp, stamp.count, Unit(stamp.unit or 0))
         if stamp.year is not None:
             frame = months(stamp.year, 4 if stamp.april else 1, 12)
             return self._within(stamp, frame, Unit.YEAR)
@@ -100,6 +99,19 @@ class Almanac:
             return self._latest(stamp) if stamp.holiday and found.start > self.latest else found
         return self._latest(stamp)
 
+    def _run(self, stamp: Stamp, count: int, unit: Unit) -> Period:
+        """So many units: the latest ones, or those at one end of another time, as in "the last two weeks of May"."""
+        around = replace(stamp, count=None, unit=None, opening=None, complete=None, relative=None)
+        frame = self._find(around) if around.said.keys() & _FRAMES else None
+        if not count or (stamp.opening and not frame):
+            raise ValueError
+        if stamp.opening and frame:
+            return Period(frame.start, step_back(frame.start, unit, -count) - timedelta(1))
+        after = (frame.end if frame and self.latest not in frame else self.latest) + timedelta(1)
+        if stamp.complete or unit == Unit.QUARTER:
+            after = self.whole(unit, after).start
+        return Period(step_back(after, unit, count), after - timedelta(1))
+
     def _latest(self, stamp: Stamp) -> Period:
         if (
             stamp.month is not None
@@ -107,7 +119,7 @@ class Almanac:
             or any(n is not None for n in (stamp.quarter, stamp.half, stamp.week))
         ):
             unit = Unit.YEAR
-        elif stamp.day is not None or stamp.third or stamp.leading:
+        elif stamp.day is not None or stamp.third or stamp.leading or stamp.nth:
             unit = Unit.MONTH
         else:
             day = self.latest - timedelta(
@@ -159,6 +171,8 @@ def _part(stamp: Stamp, frame: Period, unit: Unit) -> Period:
     if stamp.weekday is not None or stamp.weekend:
         wanted = _SATURDAY if stamp.weekend else stamp.weekday
         days = [day for day in frame if day.weekday() == wanted]
+        if stamp.nth:
+            days = days[stamp.nth - 1 : stamp.nth] if stamp.nth > 0 else days[-1:]
         if len(days) != 1:
             raise ValueError
         return Period(days[0], days[0] + timedelta(bool(stamp.weekend)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from kpi.question import vocabulary
 from kpi.question.scope import lists
@@ -23,10 +24,21 @@ def small_talk(sentence: Sentence) -> list[Span]:
 
 
 def times_of_asking(sentence: Sentence, stamps: Sequence[Stamp]) -> list[Stamp]:
-    """The times that tell when something was noticed or is due, as in "I need this by Friday"."""
+    """The times that tell when something was noticed, is due or was released, as in "I need this by Friday"."""
     talk = small_talk(sentence) if stamps else []
     inside = [stamp for stamp in stamps if any(span.overlaps(stamp.span) for span in talk)]
-    return [
+    ends = [
+        stamp
+        for pair in pairwise(stamps)
+        if vocabulary.joins("time_range", sentence.between(pair[0].span, pair[1].span))
+        for stamp in pair
+    ]
+    events = [
+        each for each in stamps if each.day and each not in (*inside, *ends) and is_day_of_an_event(sentence, each.span)
+    ]
+    # The day of a release is the period only when the question gives no other.
+    has_own_days = any(_is_a_period(sentence, stamp) for stamp in stamps if stamp not in (*inside, *events))
+    return (events if has_own_days else []) + [
         stamp
         for stamp in inside
         if len(inside) < len(stamps)
@@ -37,8 +49,31 @@ def times_of_asking(sentence: Sentence, stamps: Sequence[Stamp]) -> list[Stamp]:
     ]
 
 
+def is_day_of_an_event(sentence: Sentence, time: Span) -> bool:
+    return vocabulary.precedes("before_event_day", sentence.before(time)) or vocabulary.follows(
+        "after_event_day", sentence.after(time)
+    )
+
+
+def _is_a_period(sentence: Sentence, stamp: Stamp) -> bool:
+    return not (stamp.relative or stamp.same or is_baseline(sentence, stamp.span))
+
+
+def is_baseline(sentence: Sentence, time: Span) -> bool:
+    return vocabulary.precedes("before_baseline", sentence.before(time)) or vocabulary.follows(
+        "after_baseline", sentence.after(time)
+    )
+
+
 def claim_suspects(sentence: Sentence, spans: Iterable[Span]) -> set[Span]:
     """Those of `spans` that are offered as the cause. To filter on one would hide every rival to it."""
+    suspects = offered_as_causes(sentence, spans)
+    for span in suspects:
+        sentence.claim(span, "suspect")
+    return suspects
+
+
+def offered_as_causes(sentence: Sentence, spans: Iterable[Span]) -> set[Span]:
     text, suspects = sentence.without("metric"), set()
     for group in lists(sentence, spans):
         before, after = text[: group[0].start], text[group[-1].end :]
@@ -48,8 +83,6 @@ def claim_suspects(sentence: Sentence, spans: Iterable[Span]) -> set[Span]:
             or (vocabulary.precedes("before_agent", before) and vocabulary.follows("after_agent", after))
         ):
             suspects.update(group)
-    for span in suspects:
-        sentence.claim(span, "suspect")
     return suspects
 
 

@@ -18,13 +18,15 @@ KINDS = (
 )
 _CONNECTIVES = (
     *("before_exclusion", "after_exclusion", "after_breakdown", "after_missing", "before_baseline", "after_baseline"),
-    *("comparison", "after_since", "before_since", "time_range", "also", "clause"),
+    *("comparison", "before_dismissal", "after_since", "before_since", "time_range", "also", "clause"),
 )
 _BEFORE_A_FILTER = ("before_filter", "before_exclusion", "before_breakdown", "before_baseline")
 
 
-def claim_amounts(sentence: Sentence) -> None:
-    """Numbers that would pass for years, as in "fell to 2000"."""
+def claim_lookalikes(sentence: Sentence) -> None:
+    """Words that would pass for times, as in "fell to 2000" and "why were trains late in May"."""
+    for match in vocabulary.pattern("<lateness>").finditer(sentence.text):
+        sentence.claim(Span(*match.span("word")), "amount")
     if re.search(r"(?:19|20|21)\d\d", sentence.text):
         for match in vocabulary.pattern("<amount>").finditer(sentence.rest()):
             for number in re.finditer(r"\d{4}", match[0]):
@@ -34,11 +36,23 @@ def claim_amounts(sentence: Sentence) -> None:
 def claim_cues(sentence: Sentence) -> None:
     for kind in KINDS:
         sentence.take(kind)
+    _claim_listed_grains(sentence)
     for kind in _CONNECTIVES:
         for match in vocabulary.pattern(f"<{kind}>").finditer(sentence.rest()):
             # A lone Japanese character may be a part of a longer word.
             if match[0].isascii() or len(match[0]) > 1:
                 sentence.claim(Span(*match.span()), "connective")
+
+
+def _claim_listed_grains(sentence: Sentence) -> None:
+    """A grain that shares its "by" with a dimension: "by channel and day", 「日とチャネル別」."""
+    for grain in _GRAINS:
+        for match in vocabulary.pattern(f"<bare_{grain}>").finditer(sentence.rest()):
+            span = Span(*match.span())
+            if vocabulary.precedes("before_listed", sentence.before(span)) or vocabulary.follows(
+                "after_listed", sentence.after(span)
+            ):
+                sentence.claim(span, f"grain_{grain}")
 
 
 def intent(sentence: Sentence, has_breakdown: bool) -> Literal["why", "what"] | None:

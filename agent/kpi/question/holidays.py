@@ -31,6 +31,8 @@ def holiday_in(name: str, year: int, country: str | None) -> Period | None:
     if name in _FIXED:
         month, day, days = _FIXED[name]
         start = date(year - (month < 0), abs(month), day)
+        # When one of May 3 to 5 is a Sunday, May 6 is a holiday in its place.
+        days += name == "golden_week" and date(year, 5, 6).weekday() < 3
         return Period(start, start + timedelta(days - 1))
     if name == "easter":
         from dateutil.easter import easter

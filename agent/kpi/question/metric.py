@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from kpi.errors import UnclearError
 from kpi.question import vocabulary
 from kpi.question.names import Fit, Mention, Names, longest
 from kpi.question.sentence import Sentence, Span
+from kpi.question.subject import asked_about, is_dismissed
 from kpi.question.words import meanings, split, stem, stems_of
 
 MAX_CHOICES = 10
@@ -43,9 +43,12 @@ class MetricNames:
             sentence.claim(mention.span, "metric")
         if mentions:
             mentions = self._divided(sentence, mentions)
-            named = _subject(sentence, mentions)
-            sentence.release(*(mention.span for mention in mentions if mention not in named))
+            named = asked_about(sentence, mentions)
+            if not named:
+                raise self.unclear(sentence, "no_metric", "", self.nearest(""))
+            asides = [each.span for each in mentions if each not in named and not is_dismissed(sentence, each.span)]
             named[0], words = self._qualified(sentence, named[0])
+            sentence.release(*asides)
         else:
             terms = self._terms(sentence, sentence.unexplained())
             found = self._best(terms, whole=True) or (self._best(terms, whole=False) if loosely else None)
@@ -131,7 +134,9 @@ class MetricNames:
         )
         scores: dict[str, tuple[int, bool, int, frozenset[str]]] = {}
         for metric, terms in self._names.terms:
-            shared = frozenset(texts.intersection(terms))
+            # A word that stands for several terms needs them all: "CVR" is no part of `conversions`.
+            misfits = {term.span for term in said if term.text not in terms}
+            shared = frozenset(term.text for term in said if term.span not in misfits)
             missing = set(terms) - shared
             # One Japanese character in common is no likeness.
             telling = [term for term in shared - self._qualifiers if len(term) > 1]
@@ -150,33 +155,6 @@ class MetricNames:
     def _is_ratio(self, metric: str, said: set[str]) -> bool:
         """Whether the metric's own name makes it a rate that the question did not ask for."""
         return bool(self._ratio.intersection(map(stem, split(metric))) - said)
-
-
-def _subject(sentence: Sentence, mentions: Sequence[Mention[str]]) -> list[Mention[str]]:
-    """The mention that the question is about, then those that are listed with it or stand in another clause."""
-    heads = [
-        mention
-        for mention, following in pairwise([*mentions, None])
-        if mention and not (following and _modifies(sentence.between(mention.span, following.span)))
-    ]
-    # "Visits are up, so why is CVR down?" and 「訪問は増えたのに、CVRが下がったのはなぜ」 are both about CVR.
-    turns = [match.end() for match in vocabulary.pattern("<why>|<turn>").finditer(sentence.text)]
-    later = [[each for each in heads if each.span.start >= turn] for turn in turns]
-    first = next((found[0] for found in reversed(later) if found), heads[0])
-    others = [each for each in heads if each is not first and not _is_an_aside(sentence, each.span)]
-    return [first, *others]
-
-
-def _modifies(gap: str) -> bool:
-    return not gap.strip() or vocabulary.joins("modifies", gap)
-
-
-def _is_an_aside(sentence: Sentence, span: Span) -> bool:
-    """The "users" of "for iOS users" and the "order" of "by order status" are not metrics."""
-    before = sentence.before(span)
-    if vocabulary.precedes("list", before) or vocabulary.follows("list", sentence.after(span)):
-        return vocabulary.precedes("before_breakdown", before)
-    return not vocabulary.pattern("<clause>|<turn>").search(sentence.text)
 
 
 def _cover(spans: Sequence[Span]) -> Span:

@@ -133,7 +133,7 @@ class _Reader:
         for kind, mentions in (("metric", metrics), ("area", areas)):
             for mention in mentions:
                 sentence.claim(mention.span, kind)
-        cues.claim_amounts(sentence)
+        cues.claim_lookalikes(sentence)
         for stamp in self._stamps():
             sentence.claim(stamp.span, "time")
         cues.claim_cues(sentence)

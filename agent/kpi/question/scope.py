@@ -40,7 +40,7 @@ def compared(sentence: Sentence) -> list[Span]:
     rest = sentence.without("time")
     for first, second in pairwise(sentence.claimed("value", "area")):
         gap = rest[first.end : second.start]
-        if vocabulary.joins("before_baseline", gap) or vocabulary.follows("after_baseline", gap):
+        if vocabulary.precedes("before_baseline", gap) or vocabulary.follows("after_baseline", gap):
             return [first, second]
         if vocabulary.follows("after_baseline", rest[second.end :]):
             return [first, second]

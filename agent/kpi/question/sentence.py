@@ -94,7 +94,7 @@ class Sentence:
         for run in _SCRIPT_RUN.finditer(self.rest()):
             if _japanese_filler().fullmatch(run[0]) or self._is_inflected(Span(*run.span())):
                 known.update(range(*run.span()))
-        names = self._names_in_hiragana()
+        names = self._names_in_hiragana() | self._small_words_as_names()
         return [
             word
             for word in self.free_words()
@@ -131,6 +131,14 @@ class Sentence:
             if run.end() in starts and not vocabulary.pattern("<small_word>").search(run[1])
             for at in range(*run.span(1))
         }
+
+    def _small_words_as_names(self) -> set[int]:
+        """Filler that stands where only a name can: "by state", 「ページ別」, and the capital of "at Main"."""
+        spans = [Span(*match.span()) for match in vocabulary.pattern("<grouping>").finditer(self.text)]
+        if any(self.quote(word).islower() for word in self.words if len(self[word]) > 3):
+            capitals = (word for word in self.words if self.quote(word).istitle() and len(self[word]) > 2)
+            spans += [word for word in capitals if vocabulary.precedes("before_filter", self.before(word))]
+        return {at for span in spans for at in range(span.start, span.end)}
 
     def _is_inflected(self, run: Span) -> bool:
         """One kanji and then kana other than a particle is a verb or an adjective."""

@@ -52,7 +52,10 @@ def read_slice(
     workspace: Workspace, sentence: Sentence, metrics: Sequence[str], period: Callable[[], Period], *, eagerly: bool
 ) -> Slice:
     """Values are looked for within `period()`. `eagerly` tries every stray word as a part of a value."""
-    if not sentence.unexplained():
+    # A dimension's name may be a small word, as in "by result".
+    if not sentence.unexplained() and not any(
+        asks_for_breakdown(sentence, [word]) for word in sentence.free_words() if len(sentence[word]) > 3
+    ):
         return Slice()
 
     def fetch(dimension: "Dimension", like: str | None) -> list[tuple[Value, float]]:

@@ -36,11 +36,14 @@ class Stamp:
     closing: int | None = None  # the last so many days
     day: int | None = None
     weekday: int | None = None
+    nth: int | None = None  # which such weekday of the month; -1 is the last
     weekend: int | None = None
     holiday: str | None = None
     unit: int | None = None
     back: int | None = None  # so many units ago
     count: int | None = None  # the latest so many units
+    opening: int | None = None  # the first so many, and not the latest
+    complete: int | None = None  # whole calendar units
     week_of: int | None = None  # the week that holds (0), starts on (1) or ends on (-1) the day
     shift: int | None = None  # days later: "the day after Christmas"
     past: int | None = None  # "last March" is never the present one

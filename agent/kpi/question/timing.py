@@ -9,6 +9,7 @@ from kpi.language import Language, Phrases
 from kpi.period import Period
 from kpi.question import vocabulary
 from kpi.question.almanac import Almanac, months, step_back
+from kpi.question.asides import is_baseline, is_day_of_an_event
 from kpi.question.sentence import Sentence, Span
 from kpi.question.stamps import Stamp, Unit
 
@@ -128,7 +129,10 @@ class _Reader:
         if not against:
             return self._timing(asked[0], period, None, None)
         period = period or self.earlier or self._present(against[0])
-        return self._timing(asked[0] if asked else None, period, against[0], self._baseline(against[0], period))
+        baseline = self._baseline(against[0], period)
+        if baseline == period:
+            raise self.sentence.unclear("same_days", against[0].span, period=period)
+        return self._timing(asked[0] if asked else None, period, against[0], baseline)
 
     def _timing(
         self, asked: _Time | None, period: Period | None, against: _Time | None, baseline: Period | None
@@ -143,16 +147,17 @@ class _Reader:
         return Timing(period, baseline, tuple(notes))
 
     def _is_baseline(self, time: _Time) -> bool:
-        before, after = self.sentence.before(time.span), self.sentence.after(time.span)
+        before = self.sentence.before(time.span)
         # "Down from last week" compares, but "down from March 3" and "from January to March" do not.
         is_change = not time.last and not time.first.day and vocabulary.precedes("before_change", before)
-        is_marked = vocabulary.precedes("before_baseline", before) or vocabulary.follows("after_baseline", after)
-        return bool(time.first.compares or time.first.same or is_change or is_marked)
+        return bool(time.first.compares or time.first.same or is_change or is_baseline(self.sentence, time.span))
 
     def _is_a_contrast(self, first: _Time, second: _Time) -> bool:
         """Whether an earlier time sets the scene: "January was fine, so why did it fall in February?"."""
         is_turn = vocabulary.pattern("<clause>|<why>").search(self.sentence.between(first.span, second.span))
-        return bool(is_turn) and self._days(first).end < self._days(second).start
+        earlier, later = self._days(first), self._days(second)
+        # One day is no baseline for a week: it is the day of something that happened.
+        return bool(is_turn) and earlier.end < later.start and (earlier.days > 1 or later.days == 1)
 
     def _is_a_move(self, time: _Time) -> bool:
         """ "From January to February" is a change between the two, where "Jan-Feb" is both of them."""
@@ -195,8 +200,7 @@ class _Reader:
             raise self.sentence.unclear("no_start", time.span)
         if vocabulary.precedes("before_exclusion", before) or vocabulary.follows("after_exclusion", after):
             raise self.sentence.unclear("days_left_out", time.span)
-        is_of_event = vocabulary.precedes("before_event_day", before) or vocabulary.follows("after_event_day", after)
-        if is_of_event and found.days == 1:
+        if is_day_of_an_event(self.sentence, time.span) and found.days == 1:
             is_open = vocabulary.pattern("<ever_since>").search(self.sentence.text)
             week_end = found.start + timedelta(_DAYS_AFTER_AN_EVENT - 1)
             end = self.almanac.latest if is_open else min(week_end, self.almanac.latest)

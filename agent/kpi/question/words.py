@@ -38,7 +38,8 @@ def stem(word: str) -> str:
         return word
     word = re.sub(r"(?<=ss)es$|(?<=[^su])s$", "", re.sub(r"(?<=..)ie[sd]$", "y", word))
     for ending in _ENDINGS:
-        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
+        # "Station" is no form of "state".
+        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM + (ending == "ion"):
             word = word.removesuffix(ending)
             break
     return word[:-1] if len(word) > _SHORTEST_STEM and word[-1] == word[-2] else word

@@ -1,0 +1,68 @@
+"""Which of the metrics that a question names it is about."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from kpi.question import vocabulary
+from kpi.question.asides import offered_as_causes
+from kpi.question.names import Fit, Mention
+from kpi.question.sentence import Sentence, Span
+
+_STOP = re.compile(r"[.?!] |[。?!]")
+
+
+def asked_about(sentence: Sentence, mentions: Sequence[Mention[str]]) -> list[Mention[str]]:
+    """The mention that the question is about, then those that are listed with it or stand in another clause."""
+    heads = [
+        mention
+        for mention, following in pairwise([*mentions, None])
+        if mention and not (following and _modifies(sentence.between(mention.span, following.span)))
+    ]
+    heads = [each for each in heads if not is_dismissed(sentence, each.span)]
+    if not heads:
+        return []
+    candidates = heads
+    if heads[1:]:
+        causes = offered_as_causes(sentence, (each.span for each in heads))
+        candidates = [each for each in heads if not _is_context(sentence, each.span, causes)] or heads
+    # "Visits are up, so why is CVR down?" and 「訪問は増えたのに、CVRが下がったのはなぜ」 are both about CVR.
+    turns = [match.end() for match in vocabulary.pattern("<why>|<turn>").finditer(sentence.text)]
+    later = [[each for each in candidates if each.span.start >= turn] for turn in turns]
+    # A metric's own name tells more than a loose word in another sentence: "Did it convert worse? CVR seems low".
+    apart = [each for each in candidates if _STOP.search(sentence.between(candidates[0].span, each.span))]
+    plainest = min([candidates[0], *apart], key=lambda each: each.fit >= Fit.SYNONYM)
+    first = next((found[0] for found in reversed(later) if found), plainest)
+    others = [
+        each for each in heads if each not in candidates or each in apart or not _is_an_aside(sentence, each.span)
+    ]
+    return [first, *(each for each in others if each is not first)]
+
+
+def is_dismissed(sentence: Sentence, span: Span) -> bool:
+    """Whether a name is brought up only to be put aside: "not revenue, I mean visits", 「売上じゃなくて」."""
+    return vocabulary.precedes("before_dismissal", sentence.before(span)) or vocabulary.follows(
+        "after_dismissal", sentence.after(span)
+    )
+
+
+def _is_context(sentence: Sentence, span: Span, causes: set[Span]) -> bool:
+    """Whether a metric is offered as the cause, or said to be fine, or conceded as in "even though visits rose"."""
+    text = sentence.without("metric")
+    return (
+        span in causes
+        or vocabulary.precedes("before_context", text[: span.start])
+        or vocabulary.follows("after_context", text[span.end :])
+    )
+
+
+def _modifies(gap: str) -> bool:
+    return not gap.strip() or vocabulary.joins("modifies", gap)
+
+
+def _is_an_aside(sentence: Sentence, span: Span) -> bool:
+    """The "users" of "for iOS users" and the "order" of "by order status" are not metrics."""
+    before = sentence.before(span)
+    if vocabulary.precedes("list", before) or vocabulary.follows("list", sentence.after(span)):
+        return vocabulary.precedes("before_breakdown", before)
+    return not vocabulary.pattern("<clause>|<turn>").search(sentence.text)
