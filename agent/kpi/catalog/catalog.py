@@ -111,6 +111,12 @@ class Catalog:
         pruned: dict[str, Any] = json.loads(self._pruned(metrics))
         return pruned
 
+    def semantic_model(self, name: str) -> dict[str, Any]:
+        """Its entry in the semantic manifest."""
+        query = "select body from semantic where kind = 'model' and name = ?"
+        entry: dict[str, Any] = json.loads(self._index.rows(query, name)[0][0])
+        return entry
+
     def semantic_fingerprint(self, metrics: Iterable[str]) -> str:
         """A key for caches, which changes when `semantic_manifest(metrics)` does."""
         return hashlib.sha256(self._pruned(metrics).encode()).hexdigest()[:24]

@@ -1,5 +1,6 @@
 """Writes each node into the full-text index."""
 
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,7 +10,10 @@ from kpi.catalog.search.standing import standings, tables_under
 from kpi.catalog.search.words import TOKENIZER, WORD, identifiers, indexable
 from kpi.catalog.values import Metric, Node
 
-FIELDS = ("name", "description", "columns", "notes")
+FIELDS = ("name", "folder", "summary", "description", "columns", "notes")
+
+# A description's first sentence says what the table is. The rest is mostly about how it is made.
+_FIRST_SENTENCE = re.compile(r".*?(?:[.!?](?=\s)|。|$)", re.DOTALL)
 
 
 def write_documents(
@@ -24,7 +28,9 @@ def write_documents(
     documents = [
         (
             identifiers(f"{node.name} {labels.get(key, '')}"),
-            indexable(f"{node.description} {node.grain_note} {node.usage}"),
+            identifiers(" ".join(node.path.split("/")[1:-1])),
+            indexable(f"{(summary := _summary(node.description))} {node.grain_note}"),
+            indexable(f"{node.description.removeprefix(summary)} {node.usage}"),
             identifiers(" ".join([*(column.name for column in node.columns), *served[key]])),
             indexable(" ".join(f"{column.description} {column.usage}" for column in node.columns)),
         )
@@ -35,13 +41,14 @@ def write_documents(
         f"content='', columnsize=0, detail=column, tokenize='{TOKENIZER}')"
     )
     database.executemany(
-        f"insert into words (rowid, {', '.join(FIELDS)}) values (?, ?, ?, ?, ?)",
+        f"insert into words (rowid, {', '.join(FIELDS)}) values (?{', ?' * len(FIELDS)})",
         ((number, *document) for number, document in enumerate(documents)),
     )
     standing = list(standings(nodes, superseded).values())
     database.execute("create table reasons (id integer primary key, body text)")
     database.executemany("insert into reasons values (?, ?)", enumerate(encode(each.reasons) for each in standing))
-    names = {name for document in documents for field in (0, 2) for name in document[field].lower().split()}
+    named = [FIELDS.index("name"), FIELDS.index("columns")]
+    names = {name for document in documents for field in named for name in document[field].lower().split()}
     facts = {
         "standing": [each.weight for each in standing],
         "types": [node.resource_type for node in nodes.values()],
@@ -49,6 +56,10 @@ def write_documents(
         "name_words": sorted({word for word in WORD.findall(" ".join(names)) if word.isascii() and word.isalpha()}),
     }
     database.executemany("insert into facts values (?, ?)", ((name, encode(body)) for name, body in facts.items()))
+
+
+def _summary(description: str) -> str:
+    return found[0] if (found := _FIRST_SENTENCE.match(description)) else ""
 
 
 def _relative(lengths: list[int]) -> list[float]:

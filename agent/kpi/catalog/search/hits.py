@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from contextlib import closing
 
 from kpi.catalog.index import Index
-from kpi.catalog.search.ranking import Match, score_nodes
+from kpi.catalog.search.ranking import Ranking, rank_nodes
 from kpi.catalog.search.terms import Term, read_terms
 from kpi.catalog.search.words import TOKENIZER, identifiers, indexable
 from kpi.catalog.values import RESOURCE_TYPES, TABLE_TYPES, Column, Hit, brief
@@ -17,23 +17,23 @@ MAX_CHARACTERS = 500
 _SHOWN = 3
 _BELOW_ITS_TABLE = 0.9
 _TABLES_FOR_COLUMNS = 50
+_ANOTHER_WORD = 0.5
 
 
 def search(index: Index, text: str, limit: int, resource_types: Collection[str], offset: int) -> tuple[Hit, ...]:
     terms = _checked_terms(index, text, resource_types)
-    matches = score_nodes(index, terms)
-    _put_named_first(index, text, matches)
+    ranking = rank_nodes(index, terms)
+    _put_named_first(index, text, ranking)
+    scores = ranking.scores
     types = index.fact("types")
-    ranked = sorted(matches, key=lambda number: (-matches[number].score, -number))
+    ranked = sorted(scores, key=lambda number: (-scores[number], -number))
     end = offset + limit
     tables = [number for number in ranked if types[number] in TABLE_TYPES][:_TABLES_FOR_COLUMNS]
     columns = _Columns(index, terms)
     columns.read(tables if "column" in resource_types else tables[:_SHOWN])
-    found: list[tuple[float, str, int, Column | None]] = [
-        (matches[each].score, types[each], each, None) for each in ranked
-    ]
+    found: list[_Found] = [(scores[each], types[each], each, None) for each in ranked]
     found += [
-        (matches[number].score * _BELOW_ITS_TABLE * share, "column", number, column)
+        (scores[number] * _BELOW_ITS_TABLE * share, "column", number, column)
         for number in tables
         for column, share in columns.matching(number)
         # Unless columns were asked for, only one that answers the whole question is a result of its own.
@@ -42,7 +42,7 @@ def search(index: Index, text: str, limit: int, resource_types: Collection[str],
     found = sorted((each for each in found if each[1] in (resource_types or each[1:2])), key=lambda each: -each[0])
     page = (found if resource_types else _interleaved(found, end))[offset:end]
     columns.read([number for _, _, number, _ in page])
-    return tuple(_hit(index, number, score, matches[number], column, columns) for score, _, number, column in page)
+    return tuple(_hit(index, number, score, ranking, column, columns) for score, _, number, column in page)
 
 
 def _checked_terms(index: Index, text: str, resource_types: Collection[str]) -> list[Term]:
@@ -56,12 +56,14 @@ def _checked_terms(index: Index, text: str, resource_types: Collection[str]) -> 
     return terms
 
 
-def _put_named_first(index: Index, text: str, matches: dict[int, Match]) -> None:
+def _put_named_first(index: Index, text: str, ranking: Ranking) -> None:
     """Someone who types a node's whole name wants it, staging or not. One plain word is more likely a subject."""
-    best = max((match.score for match in matches.values()), default=1.0)
+    best = max(ranking.scores.values(), default=1.0)
     for place, (_, number, _, kind) in enumerate(index.named(text), start=1):
         if kind == "metric" or not text.strip().isalpha():
-            matches.setdefault(number, Match(words={"name": [text.strip()]})).score = best * (1 + 0.1 / place)
+            if not ranking.words_in(number, "name"):
+                ranking.held["name"].append((text.strip(), {number: 1.0}))
+            ranking.scores[number] = best * (1 + 0.1 / place)
 
 
 _Found = tuple[float, str, int, Column | None]
@@ -112,7 +114,7 @@ class _Columns:
             self._shares[columns[at][0]].append((columns[at][1], sum(held[at].values()) / len(self._terms)))
 
 
-def _hit(index: Index, number: int, score: float, match: Match, column: Column | None, columns: _Columns) -> Hit:
+def _hit(index: Index, number: int, score: float, ranking: Ranking, column: Column | None, columns: _Columns) -> Hit:
     node = index.node(number)
     metrics = index.names_below(number, "metric") if node.resource_type != "metric" else []
     return Hit(
@@ -121,21 +123,25 @@ def _hit(index: Index, number: int, score: float, match: Match, column: Column |
         unique_id=node.unique_id,
         score=round(score, 3),
         description=brief(column.description if column else node.description),
-        why=(f"a column of {node.name}",) if column else _why(index, number, match, columns),
+        why=(f"a column of {node.name}",) if column else _why(index, number, ranking, columns),
         grain=brief(node.grain_text),
         risks=_few([brief(str(risk)) for risk in index.risks(number)[::-1]]),
         metrics=_few(metrics),
     )
 
 
-def _why(index: Index, number: int, match: Match, columns: _Columns) -> tuple[str, ...]:
-    def words(field: str) -> str:
-        return ", ".join(dict.fromkeys(match.words[field]))
+def _why(index: Index, number: int, ranking: Ranking, columns: _Columns) -> tuple[str, ...]:
+    def words(*fields: str) -> str:
+        found = ranking.words_in(number, *fields)
+        return ", ".join(
+            word if sureness > _ANOTHER_WORD else f"a word like {word}" for word, sureness in found.items()
+        )
 
-    reasons = [f"{field} matches {words(field)}" for field in ("name", "description") if field in match.words]
+    places = {"name": words("name"), "folder": words("folder"), "description": words("summary", "description")}
+    reasons = [f"{place} matches {found}" for place, found in places.items() if found]
     if names := [column.name for column, _ in columns.matching(number)]:
         reasons.append(f"columns {', '.join(_few(names))}")
-    elif "columns" in match.words:
+    elif words("columns"):
         reasons.append(f"its metrics match {words('columns')}")
     return (*reasons, *json.loads(index.among("select body from reasons", [number])[0][0]))
 

@@ -26,12 +26,23 @@ class Standing:
 
 
 def standings(nodes: Mapping[str, Node], superseded: set[str]) -> dict[str, Standing]:
+    """`nodes` are in topological order."""
     users: dict[str, Counter[str]] = defaultdict(Counter)
     for node in nodes.values():
         if node.resource_type in ("metric", "exposure"):
             for table in tables_under(node, nodes):
                 users[table][node.resource_type] += 1
-    return {key: _standing(node, nodes, users[key], key in superseded) for key, node in nodes.items()}
+    stages = {key: _stage(node, nodes) for key, node in nodes.items() if node.resource_type == "model"}
+    refined: set[str] = set()
+    for key, node in reversed(list(nodes.items())):
+        if key in refined or stages.get(key) == "mart" or users[key]:
+            refined.update(node.parents)
+    return {
+        key: _standing(node, stages[key], users[key], key in refined, key in superseded)
+        if key in stages
+        else Standing(_TYPE_WEIGHTS.get(node.resource_type, _OTHER_TYPE), ())
+        for key, node in nodes.items()
+    }
 
 
 def tables_under(node: Node, nodes: Mapping[str, Node]) -> set[str]:
@@ -56,13 +67,12 @@ def _stage(node: Node, nodes: Mapping[str, Node]) -> str:
     return named or ("staging" if reads_one_source else "")
 
 
-def _standing(node: Node, nodes: Mapping[str, Node], users: Counter[str], is_superseded: bool) -> Standing:
-    if node.resource_type != "model":
-        return Standing(_TYPE_WEIGHTS.get(node.resource_type, _OTHER_TYPE), ())
-    stage = _stage(node, nodes)
+def _standing(node: Node, stage: str, users: Counter[str], feeds_a_mart: bool, is_superseded: bool) -> Standing:
+    by_stage = _STAGE_WEIGHTS["mart" if users else stage]
     relying = " and ".join(_counted(count, kind) for kind, count in sorted(users.items(), reverse=True))
     signs = (
-        (True, _STAGE_WEIGHTS["mart" if users else stage], stage and f"{stage} layer"),
+        # With no mart made from it, an early model may be the best table there is on its subject.
+        (True, by_stage if feeds_a_mart else (1 + by_stage) / 2, stage and f"{stage} layer"),
         (bool(users), _RELIED_ON, f"feeds {relying}"),
         (node.tests > 0, _TESTED, _counted(node.tests, "test")),
         (node.relation is None, _NOT_QUERYABLE, "ephemeral"),

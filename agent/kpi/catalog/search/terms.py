@@ -10,7 +10,7 @@ from pathlib import Path
 from kpi.catalog.search.words import UNSPACED, WORD, identifiers, normalised, pairs, stems
 from kpi.language import Phrases
 
-_INSIDE_A_NAME, _SYNONYM, _SHORTENED, _LOOSELY_RELATED = 0.8, 0.5, 0.5, 0.3
+_INSIDE_A_NAME, _SYNONYM, _SHORTENED, _RELATED, _LOOSELY_RELATED = 0.8, 0.5, 0.5, 0.4, 0.3
 _VERB = 0.5
 _BEFORE_A_VERB = ("i", "we", "you", "they")
 _SHORTEST_PART, _SHORTEST_PREFIX = 4, 6
@@ -70,7 +70,7 @@ def _spaced_terms(words: list[str], name_words: Collection[str]) -> list[Term]:
         close, loose = _related(stem)
         for sureness, tokens in (
             (_LOOSELY_RELATED, set(loose) - stop_words),
-            (_SYNONYM, set(close) - stop_words),
+            (_RELATED, set(close) - stop_words),
             (_SYNONYM, (each for group in groups if meanings & {stem_of[each] for each in group} for each in group)),
             (_SHORTENED, (word[:end] for end in range(_SHORTEST_PART, len(stem) - 1) if word[:end] in name_words)),
             # The stemmer keeps "diagnosed" and "diagnosis" apart.
@@ -84,10 +84,8 @@ def _spaced_terms(words: list[str], name_words: Collection[str]) -> list[Term]:
 
 def _related(stem: str) -> tuple[list[str], list[str]]:
     """The words close in meaning to this one, and those more loosely related."""
-    start = _related_table().find(f"\n{stem}:") + 1
-    _, close, loose = (
-        _related_table()[start : _related_table().index("\n", start)].split(":") if start else ("", "", "")
-    )
+    _, _, rest = _related_table().partition(f"\n{stem}:")
+    close, _, loose = rest[: rest.find("\n")].partition(":")
     return close.split(), loose.split()
 
 
@@ -125,7 +123,9 @@ def _acronyms(words: list[str], at: int, name_words: Collection[str], stop_words
         for start in range(max(0, at - length + 1), min(at, len(words) - length) + 1):
             phrase = words[start : start + length]
             initials = "".join(word[0] for word in phrase)
-            is_phrase = stop_words.isdisjoint({phrase[0], phrase[-1], *(set(phrase) - _INSIDE_A_TERM)})
+            # A rate can begin with "per", as in "per user per month".
+            edges = {phrase[0], phrase[-1]} - {"per"}
+            is_phrase = stop_words.isdisjoint(edges | (set(phrase) - _INSIDE_A_TERM))
             if is_phrase and initials in name_words and initials not in stop_words:
                 yield initials
 
