@@ -208,7 +208,7 @@ def _topic_clues(said: set[Mention], cues: set[str], change: Change) -> Iterator
         yield _Clue("lever", 0.5 if change.data_issue else 1, topics["lever"])
     if "data" in cues and change.data_issue:
         yield _Clue("data", 3.5)
-    if cues & {"everywhere", "outage"} and not change.segments:
+    if cues & ({"outage"} if change.data_issue else {"everywhere", "outage"}) and not change.segments:
         yield _Clue("everywhere", 2)
     elif "force" in cues and not change.segments and not change.data_issue:
         yield _Clue("force", 1.5)
@@ -223,12 +223,14 @@ def _deed_clues(entry: Entry, cues: set[str], change: Change) -> Iterator[_Clue]
         yield _Clue(min(idle), -1.5 if "done" in cues else -4.5)
         return
     is_met = bool(cues & {"surface", "campaign", "outage", "force"}) or entry.source in ("calendar", "feed")
+    is_met = is_met or (change.data_issue and "data" in cues)
     if is_met:
         yield _Clue("surface", 0.5 if change.data_issue else 1.75)
     if "ahead" in cues and "done" not in cues:
         yield _Clue("ahead", -2)
     elif cues & DEEDS or entry.source not in _SOURCES_OF_TALK or entry.end:
-        yield _Clue("happening", 2 if entry.source == "note" else 1.5)
+        # Most merged work and closed tickets touch nothing that customers meet. A person chose to write a note.
+        yield _Clue("happening", 2 if entry.source == "note" else 1.5 if is_met else 0.5)
     elif not is_met:
         yield _Clue("no_deed", -1.5)
 

@@ -25,6 +25,7 @@ DEEDS = frozenset(("done", "happening", "outage", "force", "stop", "campaign"))
 
 _IDLE = frozenset(Mention("cue", name) for name in ("talk", "upkeep"))
 _DEEDS = frozenset(Mention("cue", name) for name in DEEDS)
+_INFLECTED_CUES = ("happening", "data", "surface")
 _CLAUSE = re.compile(r".+?(?:[;。↳？！]|[.?!](?=\s)|$)")
 _STATUS = re.compile(r"^([A-Z][A-Z\d_]*-\d+ .*) → ([^→]{1,40})$")
 _QUESTION = re.compile(r"\?(?!\S)|？")
@@ -64,7 +65,9 @@ class Mentions:
                 self._add(self._values, name, Mention("area", area.name))
         for cue, terms in glossary.cues().items():
             for term in terms:
-                self._cues.add(words(term), Mention("cue", cue))
+                for form in _inflected(term) if cue in _INFLECTED_CUES else (term,):
+                    if vocabulary.issuperset(said := words(form)):
+                        self._cues.add(said, Mention("cue", cue))
         self._forms, self._unfinished = glossary.forms(), Lexicon[bool]()
         for status in glossary.unfinished_statuses():
             self._unfinished.add(words(status), True)
@@ -97,8 +100,8 @@ class Mentions:
             found |= {each for each in meanings if not _is_mistaken_code(each, text)}
             named.update(range(start, end) if any(each.sort for each in meanings) else ())
         for start, _, cues in self._cues.scan(said):
-            # A category called Party or Research is not talk.
-            found |= cues - _IDLE if start in named else cues
+            # A category called Party is not talk, and the channel Paid Search is not the site's search.
+            found |= cues - _IDLE - {Mention("cue", "surface")} if start in named else cues
         folded = fold(text).strip()
         found |= {Mention("cue", cue) for cue, form in self._forms.items() if form.search(folded)}
         return found | {Mention("cue", "talk")} if _QUESTION.search(text) else found
@@ -160,6 +163,12 @@ class Mentions:
         if word.isdigit():
             return len(word) > 2
         return (len(word) > 1 or word > "ー") and word != "new" and not self._glossary.is_filler(word)
+
+
+def _inflected(term: str) -> list[str]:
+    """`tag` with tagged and tagging. Forms that are no words do no harm."""
+    stems = (term, term.removesuffix("e"), term + term[-1]) if term.isascii() and len(term) > 2 else ()
+    return [term, *(stem + ending for stem in stems for ending in ("ed", "ing"))]
 
 
 def _is_mistaken_code(mention: Mention, text: str) -> bool:
