@@ -14,7 +14,7 @@ from sqlglot import exp
 from kpi.adoption.drafts.filters import columns_in, guarded_filter, reference, refuse_jinja
 from kpi.adoption.drafts.reading import Definitions, Json, entries, texts_under
 from kpi.adoption.marts.survey import column_types
-from kpi.adoption.semantic_models import semantic_entries
+from kpi.adoption.semantic_models import semantic_models_by_table
 from kpi.catalog import Catalog, Node
 from kpi.errors import InputError, suggest
 from kpi.metrics.guard import checked_condition
@@ -138,7 +138,7 @@ def _plain(value: Any, dialect: str, sql: Callable[[Any], str] | None = None, ke
 def _personal_columns(catalog: Catalog, table: Node) -> set[str]:
     """Those of the table, whole structs for their fields, and those behind an element that is marked itself."""
     names = list(catalog.pii_columns(table.unique_id))
-    for _, model in semantic_entries(catalog, table.unique_id):
+    for model in map(catalog.semantic_model, semantic_models_by_table(catalog).get(table.unique_id, ())):
         for element in (element for kind in ELEMENTS for element in model.get(kind) or ()):
             if ((element.get("config") or {}).get("meta") or {}).get("pii"):
                 names += re.findall(r"\w+", str(element.get("expr") or element["name"]).lower())

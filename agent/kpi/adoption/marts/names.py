@@ -7,7 +7,6 @@ from typing import Literal
 import sqlglot
 
 from kpi.adoption.marts import words
-from kpi.adoption.semantic_models import semantic_entries
 from kpi.catalog import Catalog
 from kpi.metrics.dimensions import GRAINS, METRIC_TIME
 
@@ -33,7 +32,8 @@ class Names:
         self._labels = {each.casefold() for labels in catalog.metric_names().values() for each in labels[:1]}
         self._elements: dict[str, str] = {}
         self._entities: dict[tuple[str, str], str] = {}
-        for node, model in semantic_entries(catalog):
+        for node in catalog.nodes("semantic_model"):
+            model = catalog.semantic_model(node.name)
             self._own.add(("semantic_model", node.name))
             self._elements[model.get("primary_entity") or ""] = "entity"
             self._elements |= {each["name"]: "measure" for each in model.get("measures") or ()}
