@@ -1,4 +1,4 @@
-"""Writes the generated project's manifests as dbt 1.11 would, with the fields that make a real one as large as it is."""
+"""Writes the generated project's manifests as dbt 1.11 would, with the fields that make a real one so large."""
 
 import hashlib
 import json

@@ -144,14 +144,14 @@ def _subject(domain, noun):
     name, words, chance = f"{domain}_{noun}", f"{domain} {noun}", random.Random(domain + noun)
     # A domain's first subject is its hub, which the others join and are built from.
     hub = f"{domain}_{SUBJECTS.split()[0]}"
-    key, vocabulary = f"{name}_id", PROSE.split()
+    key, prose = f"{name}_id", PROSE.split()
     fixed = dict.fromkeys([key, f"{hub}_id", "event_date", "device", "channel", "succeeded"])
     others = chance.sample([f"{a}_{b}" for a, b in product(QUALIFIERS.split(), QUANTITIES.split())], COLUMNS_A_MODEL)
     columns = [
         {
             "name": column,
             "data_type": "varchar",
-            "description": f"The {column.replace('_', ' ')} of the {words}: {' '.join(chance.choices(vocabulary, k=31))}.",
+            "description": f"The {column.replace('_', ' ')} of the {words}: {' '.join(chance.choices(prose, k=31))}.",
         }
         for column in [*fixed, *others][:COLUMNS_A_MODEL]
     ]

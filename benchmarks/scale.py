@@ -115,9 +115,8 @@ def report_growth(what, small, large):
     limit = SIZES[1] // SIZES[0]
     memory = large.megabytes / small.megabytes
     in_time = report(f"{what}: {SIZES[1]:,} models / {SIZES[0]}", large, small, limit)
-    print(
-        f"{'  and its memory':<52} {memory:5.2f}{'':14}limit {limit:<4} {large.megabytes:5.0f} MB / {small.megabytes:5.0f} MB"
-    )
+    sizes = f"{large.megabytes:5.0f} MB / {small.megabytes:5.0f} MB"
+    print(f"{'  and its memory':<52} {memory:5.2f}{'':14}limit {limit:<4} {sizes}")
     return in_time and memory <= limit
 
 

@@ -29,8 +29,12 @@ class Artifacts:
 
 def read_json(path: Path) -> Json:
     try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
             content = json.load(file)
+    except UnicodeDecodeError:
+        raise UnreadableArtifactError(
+            f"{path} is cut short or is not UTF-8 text. Use the file that dbt wrote, named .gz if it is gzipped."
+        ) from None
     except (ValueError, EOFError, zlib.error, gzip.BadGzipFile, RecursionError) as error:
         raise UnreadableArtifactError(
             f"{path} is cut short or is not JSON ({error}). Run `dbt parse` to write it again."

@@ -107,7 +107,7 @@ def _numbered(table: exp.Table) -> int | None:
 
 
 def _schema(query: exp.Expr, parents: dict[int, Node], wanted: str) -> dict[str, object]:
-    """Each parent's columns, which `select *` hides. A manifest lists only the documented ones, so the rest are guessed.
+    """Each parent's columns, which `select *` hides. Those that nobody documented are guessed.
 
     A name that the SQL uses but never defines, and that no parent documents, may be from any parent not fully known.
     """

@@ -75,7 +75,7 @@ def join_path_text(path: JoinPath) -> str:
 
 
 def column_lineage_text(lineage: ColumnLineage) -> str:
-    lines = []
+    lines: list[str] = []
     for step in lineage.steps:
         if step.inputs or step.expression or not lines:
             lines.append(style(_inert(f"{step.model}.{step.column}"), bold=True))

@@ -51,9 +51,9 @@ class Index:
     def number(self, name: str, resource_types: Iterable[str] = ()) -> int:
         """The node that a name means. As in dbt's selectors, `metric:orders` says which kind is meant."""
         kinds = set(resource_types)
-        if exact := self.rows("select id, resource_type from nodes where unique_id = ?", name):
-            if not kinds or exact[0][1] in kinds:
-                return int(exact[0][0])
+        exact = self.rows("select id, resource_type from nodes where unique_id = ?", name)
+        if exact and (not kinds or exact[0][1] in kinds):
+            return int(exact[0][0])
         kind, colon, bare = name.partition(":")
         if colon and not self.named(name):
             name, kinds = bare, {kind.strip().lower()}

@@ -32,7 +32,7 @@ def find_join_path(index: Index, start: Node, end: Node) -> JoinPath:
         path = nx.shortest_path(graph, start.unique_id, end.unique_id, weight="cost")
     except nx.NetworkXNoPath:
         raise InputError(
-            f"No known keys join {start.name} to {end.name}. Declare them in meta.join_keys, or add a relationships test."
+            f"No known keys join {start.name} to {end.name}. Add meta.join_keys or a relationships test."
         ) from None
     steps, warnings = [], []
     for left, right in pairwise(path):

@@ -105,10 +105,10 @@ class Keys:
             elif constraint.get("type") == "unique":
                 self._add_unique(unique_id, columns, _UNIQUE_CONSTRAINT)
             elif constraint.get("type") == "foreign_key":
-                to = str(constraint.get("to") or "")
+                to, to_columns = _foreign_target(constraint)
                 # Compiling a model turns `ref('x')` here into the table's SQL name.
                 to_id = self._tables.find(to if "(" in to else to.rpartition(".")[2].strip('"`'), entry["package_name"])
-                self._add_join(unique_id, tuple(columns), to_id, items(constraint.get("to_columns")), "a foreign key")
+                self._add_join(unique_id, tuple(columns), to_id, to_columns, "a foreign key")
 
     def _read_entities(self) -> None:
         owners: dict[str, list[tuple[bool, str, Key]]] = defaultdict(list)
@@ -145,6 +145,14 @@ def _constraints(entry: Json) -> Iterator[tuple[Json, list[str]]]:
     for name, column in mapping(entry.get("columns")).items():
         for constraint in column.get("constraints") or ():
             yield constraint, [name]
+
+
+def _foreign_target(constraint: Json) -> tuple[str, Key]:
+    """Before dbt 1.9 it could only be written as SQL: `schema.table (column)`."""
+    if constraint.get("to"):
+        return str(constraint["to"]), items(constraint.get("to_columns"))
+    table, _, columns = str(constraint.get("expression") or "").rpartition("(")
+    return table.strip(), tuple(each.strip('"`') for each in items(columns.partition(")")[0]))
 
 
 def _columns_in(expression: str) -> Key:

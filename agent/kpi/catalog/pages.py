@@ -1,4 +1,4 @@
-"""Descriptions, lineage and listings as plain data for JSON. Each is a page of bounded size that says how to get more."""
+"""Descriptions, lineage and listings as plain data for JSON. Each is a bounded page that says how to get more."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -61,6 +61,8 @@ def lineage(index: Index, name: str, direction: str, depth: int | None, limit: i
     ways: list[Direction] = [way for way in ("upstream", "downstream") if direction in (way, "both")]  # type: ignore[misc]
     if not ways:
         raise InputError(f"{direction!r} is not a direction. Use upstream, downstream or both.")
+    if depth is not None and depth < 1:
+        raise InputError("The depth must be 1 or more.")
     number = index.number(name)
     node = index.node(number)
     page: Json = {"name": node.name, "resource_type": node.resource_type, "unique_id": node.unique_id}

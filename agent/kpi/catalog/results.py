@@ -20,6 +20,7 @@ from kpi.project import Project
 _BUILDS = ("build", "run", "test", "seed", "snapshot", "retry", "clone")
 _BAD = ("error", "fail", "warn", "skipped", "runtime error", "partial success")
 _MESSAGE_CHARACTERS = 500
+_FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ class Outcome:
 class Results:
     def __init__(self, target_folder: Path, record: Path) -> None:
         self._target_folder, self._path = target_folder, record
-        self._record = read_optional(record)
+        kept = read_optional(record)
+        self._record: Json = kept if kept.get("format") == _FORMAT else {"format": _FORMAT}
 
     @property
     def built_at(self) -> datetime | None:

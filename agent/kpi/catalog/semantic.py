@@ -110,7 +110,8 @@ class Semantics:
         inputs = [_input_text(each) for each in _references(metric, _INPUT_METRICS)]
         sums = [f"{each.get('agg')}({each.get('expr') or each.get('name')})" for _, each in self._aggregations(name)]
         if "type_params" not in metric:
-            text = f"{metric.get('calculation_method') or metric.get('type')}({metric.get('expression') or metric.get('sql')})"
+            method = metric.get("calculation_method") or metric.get("type")
+            text = f"{method}({metric.get('expression') or metric.get('sql')})"
         elif metric.get("type") == "ratio":
             text = " / ".join(inputs)
         elif metric.get("type") == "derived":

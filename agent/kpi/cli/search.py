@@ -24,7 +24,9 @@ def run(
     from kpi.catalog.display import hits_text
 
     catalog = chosen_catalog(manifest, project_dir, profiles_dir, target)
-    hits = catalog.search(" ".join(text), limit, resource_types=types or (), offset=offset)
+    # Under an ASCII locale, Python hands over Japanese as escaped bytes.
+    question = " ".join(text).encode(errors="surrogateescape").decode(errors="replace")
+    hits = catalog.search(question, limit, resource_types=types or (), offset=offset)
     if as_json:
         print_json([asdict(hit) for hit in hits])
     else:

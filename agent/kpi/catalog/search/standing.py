@@ -9,10 +9,10 @@ from kpi.catalog.values import Node
 
 # The naming conventions of dbt projects. Where a name and its folders disagree, the earlier stage is believed.
 _STAGES = {
-    "staging": {"stg", "staging", "stage", "base", "raw", "src", "bronze", "tmp", "temp", "deprecated", "legacy", "old"},
-    "intermediate": {"int", "intermediate", "prep", "silver"},
-    "mart": {"mart", "marts", "fct", "fact", "facts", "dim", "dimensional", "core", "final", "gold", "rpt", "report", "reporting"},
-}  # fmt: skip
+    "staging": "stg staging stage base raw src bronze tmp temp deprecated legacy old",
+    "intermediate": "int intermediate prep silver",
+    "mart": "mart marts fct fact facts dim dimensional core final gold rpt report reporting",
+}
 _STAGE_WEIGHTS = {"staging": 0.55, "intermediate": 0.7, "": 0.8, "mart": 1.0}
 _TYPE_WEIGHTS = {"metric": 1.2, "exposure": 0.8, "snapshot": 0.7, "seed": 0.6, "semantic_model": 0.6}
 _OTHER_TYPE = 0.5
@@ -62,7 +62,7 @@ def _stage(node: Node, nodes: Mapping[str, Node]) -> str:
     # Only a name's prefixes count: `customer_base` and `sales_stage` are subjects.
     prefixes = {part.split("_")[0] for part in node.name.lower().split("__")}
     words = prefixes | {word for folder in node.path.lower().split("/")[1:-1] for word in re.split(r"[_\W]+", folder)}
-    named = next((stage for stage, signs in _STAGES.items() if words & signs), "")
+    named = next((stage for stage, signs in _STAGES.items() if words.intersection(signs.split())), "")
     reads_one_source = [nodes[parent].resource_type for parent in node.parents] == ["source"]
     return named or ("staging" if reads_one_source else "")
 

@@ -95,7 +95,7 @@ def _related_table() -> str:
 
 
 def _compounds(stem: str, word: str, name_words: Collection[str]) -> list[str]:
-    """The names that run the word together with others: `lineitem` holds "item", and `discount` doesn't hold "count"."""
+    """The names that run the word together with others: `lineitem` holds "item", but `discount` has no "count"."""
 
     def is_word(part: str) -> bool:
         return len(part) >= _SHORTEST_PART - 1 and part in name_words
