@@ -73,11 +73,10 @@ def run(
         )
     else:
         _print(outcomes, sums)
-        print(
-            f"Below the threshold of {least * 100:g}%: {', '.join(below)}."
-            if below
-            else f"Every score reaches {least * 100:g}%."
-        )
+        if below:
+            print(f"Below the threshold of {least * 100:g}%: {', '.join(below)}.")
+        elif passed:
+            print(f"Every score reaches {least * 100:g}%.")
     if not passed:
         raise typer.Exit(1)
 

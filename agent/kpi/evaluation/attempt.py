@@ -20,6 +20,8 @@ from kpi.period import Period
 from kpi.project import Project
 from kpi.question import Filter, Reading, read_question
 from kpi.question.scope import all_of, value_filter
+from kpi.question.sentence import Sentence
+from kpi.question.stamps import find_stamps
 from kpi.segment import Value
 from kpi.workspace import Workspace
 
@@ -92,15 +94,38 @@ class Examiner:
             reading = read_question(self._workspace, case.question, latest_day=latest_day)
         except InputError as error:
             return self._converse(case, None) if self._engine == "claude" else Attempt(refusal=str(error))
-        # The days are passed on, so that `as_of` holds for the diagnosis too.
-        request = Request(question=case.question, period=reading.period, baseline=reading.baseline)
-        is_why = reading.intent == "why" or case.needs_diagnosis
+        subject = self._subject(_as_request(reading), reading.by)
+        if self._engine == "builtin" and not case.needs_answer:
+            return Attempt(subject)
+        # The engines count from the end of the data, so a case that is set earlier hands them its days.
+        then = case.as_of if case.as_of and case.as_of != self._latest_day(reading.metric) else None
+        if reading.intent == "why" or case.needs_diagnosis:
+            period = reading.period or (Period.ending(then, 7) if then else None)
+            attempt = self._answer(case, Request(question=case.question, period=period, baseline=reading.baseline))
+        else:
+            question = self._asked_on(then, case.question, reading) if then else case.question
+            attempt = self._converse(case.model_copy(update={"question": question}), None)
+        return attempt if self._engine == "claude" else replace(attempt, subject=subject)
+
+    def _asked_on(self, day: date, question: str, reading: Reading) -> str:
+        """The question in words that mean today what it meant on `day`."""
         if self._engine == "claude":
-            return self._converse(case, request if is_why else None)
-        read = Attempt(self._subject(_as_request(reading), reading.by))
-        if not case.needs_answer:
-            return read
-        return replace(self._answer(case, request) if is_why else self._converse(case, None), subject=read.subject)
+            return f"{question}\n(Answer as if the data ended on {day}.)"
+        sentence = Sentence(question)
+        question = sentence.written
+        for stamp in reversed(find_stamps(sentence.text, self._workspace.project.settings.country)):
+            question = f"{question[: stamp.span.start]} {question[stamp.span.end :]}"
+        days = " vs ".join(str(each) for each in (reading.period, reading.baseline) if each)
+        dated = f"{days or Period.ending(day, 7)}: {question}"
+        again = read_question(self._workspace, dated, latest_day=self._latest_day)
+        if (again.metrics, again.where, again.by, again.baseline) != (
+            reading.metrics,
+            reading.where,
+            reading.by,
+            reading.baseline,
+        ):
+            raise InputError("This question can't be asked as of an earlier day. Write its dates in it.")
+        return dated
 
     def _request(self, case: Case) -> Request:
         workspace = self._workspace

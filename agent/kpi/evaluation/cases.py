@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from datetime import date
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -20,6 +20,7 @@ from kpi.tools.figures import Figure, figures_in
 
 FORMAT_VERSION = 1
 MAX_CHARACTERS = 200_000
+MAX_DEPTH = 50
 _NOTHING = ("", "~", "null")
 
 
@@ -163,20 +164,23 @@ def load_cases(paths: Sequence[Path]) -> list[tuple[Path, Case]]:
 def _read(path: Path) -> Iterator[Case]:
     if path.stat().st_size > 4 * MAX_CHARACTERS or len(text := read_text(path)) > MAX_CHARACTERS:
         raise InputError(f"{path} is longer than {MAX_CHARACTERS:,} characters, the limit. Split it into several.")
+    too_deep = InputError(f"{path} is nested too deeply: the limit is {MAX_DEPTH} levels. Check its brackets.")
+    if max(accumulate(1 if each in "[{" else -1 for each in re.findall(r"[][{}]", text)), default=0) > MAX_DEPTH:
+        raise too_deep
     try:
         # Every value stays text, as it was typed: YAML would make false of the country NO, and a number of 007.
         documents = [each for each in YAML(typ="base").load_all(text) if each]
     except RecursionError:
-        raise InputError(f"{path} is nested too deeply to be a file of cases.") from None
+        raise too_deep from None
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}," if mark else path
         problem = str(getattr(error, "problem", error))[:200]
-        raise InputError(f"{place} is not valid YAML: {problem}. Quote text that holds a colon.") from None
+        raise InputError(f"{place} is not valid YAML: {problem}. {_advice(text, mark)}") from None
     number = 0
     for document in documents:
         keys = {_word(key): value for key, value in document.items()} if isinstance(document, dict) else {}
-        if str(version := keys.get("version")).isdecimal() and float(str(version)) > FORMAT_VERSION:
+        if isinstance(version := keys.get("version"), str) and version.isdecimal() and float(version) > FORMAT_VERSION:
             raise InputError(f"{path} was written for a newer kpi. Upgrade kpi.")
         is_bare = isinstance(document, list) or bool(keys.keys() & {"question", "metric"})
         file: _File = _checked(_File, {"cases": document} if is_bare else document, str(path))
@@ -185,6 +189,14 @@ def _read(path: Path) -> Iterator[Case]:
             number += 1
             case: Case = _checked(Case, written, f"case {number} in {path}")
             yield case.model_copy(update={name: getattr(case, name) or value for name, value in shared.items()})
+
+
+def _advice(text: str, mark: Any) -> str:
+    """The likeliest cure. YAML often notices a fault one line after it."""
+    near = "".join(text.split("\n")[max(0, mark.line - 1) : mark.line + 1]) if mark else ""
+    if re.search("[\t\xa0\u3000]", near):
+        return "Use ordinary spaces, not tabs, no-break spaces or full-width ones."
+    return "Remove the ``` lines." if "```" in near else "Quote text that holds a colon or starts with a symbol."
 
 
 def _checked(model: type[_Block], written: object, place: str) -> Any:

@@ -11,7 +11,7 @@ from kpi.question.stamps import Stamp
 
 
 def small_talk(sentence: Sentence) -> list[Span]:
-    """The openings of clauses that tell who asks and what for: "Sam from marketing wants to know", 「明日の定例用に」."""
+    """The openings of clauses that tell who asks and what for: "Sam wants to know", 「明日の定例用に」."""
     found = []
     stops = sentence.claimed("metric", "why", "up", "down", "better", "worse")
     for clause in sentence.clauses():

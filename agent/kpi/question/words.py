@@ -89,10 +89,8 @@ def is_typo(typed: str, name: str) -> bool:
 def meant(typed: str) -> str | None:
     """The word of time or direction that a slip was meant to be: "Febrary", "wek", "dwon"."""
     for word in sorted(vocabulary.words("spelling")):
-        if len(word) > 5:
-            is_slip = is_typo(typed, word)
-        else:  # In a short word another letter makes another word.
-            is_slip = typed in _dropped_or_swapped(word)
+        # In a short word another letter makes another word.
+        is_slip = is_typo(typed, word) if len(word) > 5 else typed in _dropped_or_swapped(word)
         if is_slip and not typed.startswith(word):
             return word
     return None
