@@ -3,6 +3,7 @@ from typing import get_args
 
 import pytest
 
+from kpi.diagnosis.evidence import Evidence
 from kpi.diagnosis.result import StepName
 from kpi.warehouse.duckdb import DuckDB
 from kpi.warehouse.engine import QueryTimeout
@@ -80,6 +81,24 @@ def test_a_query_that_times_out_is_retried_smaller(site, monkeypatch):
     answer = site.fill(CUT_ADS).diagnose("visits")
     assert len(tried[1]) < len(tried[0])
     assert (step(answer, "run").status, segments(answer)) == ("flagged", [{"visit__channel": "ads"}])
+
+
+@pytest.mark.parametrize("metric", ["cvr", "users"])
+def test_an_answer_survives_whichever_follow_up_passes_a_limit(site, monkeypatch, metric):
+    site.fill(CUT_ADS, f"update raw_visits set paid = 0 where {IN_WEEK} and channel = 'mail' and chance(id, 9) < 0.6")
+    whole, real = site.diagnose(metric), Evidence.record
+    assert len(whole.queries) > 4
+    for allowed in range(2, len(whole.queries)):
+
+        def record(self, *arguments, allowed=allowed):
+            if len(self.queries) >= allowed:
+                raise QueryTimeout(60)
+            return real(self, *arguments)
+
+        monkeypatch.setattr(Evidence, "record", record)
+        answer = site.diagnose(metric)
+        assert (answer.actual, answer.expected) == (whole.actual, whole.expected)
+        assert answer.warnings or answer.drivers == whole.drivers
 
 
 def test_the_number_of_scans_does_not_grow_with_dimensions_or_segments(site):

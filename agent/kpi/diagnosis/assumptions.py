@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 
 from kpi.diagnosis.case import Case
 from kpi.diagnosis.history import Subject
 from kpi.diagnosis.movement import Movement
-from kpi.diagnosis.observer import Observer
+from kpi.diagnosis.observer import TOO_LARGE, Observer
 from kpi.diagnosis.result import Alternative
 from kpi.period import Period
 
@@ -100,8 +101,11 @@ def other_metrics(observer: Observer, movement: Movement) -> Iterator[tuple[Alte
 
 
 def alternatives(case: Case) -> list[Alternative]:
-    found = [each for each, _ in other_baselines(case.observer, case.movement, case.deep)]
-    return found + [each for each, _ in other_metrics(case.observer, case.movement)]
+    found: list[Alternative] = []
+    with suppress(*TOO_LARGE):
+        found += [each for each, _ in other_baselines(case.observer, case.movement, case.deep)]
+        found += [each for each, _ in other_metrics(case.observer, case.movement)]
+    return found
 
 
 def material_alternatives(case: Case) -> list[Alternative]:

@@ -93,7 +93,13 @@ class Case:
         if not self.cube:
             return None
         found = break_down(self.cube, self.movement, self.say.segment)
-        return found if self.subject.over_time == "sum" else confirm(self.observer, self.movement, found, self.reach)
+        if self.subject.over_time == "sum":
+            return found
+        try:
+            return confirm(self.observer, self.movement, found, self.reach)
+        except TOO_LARGE as error:
+            self.observer.retries.append(self.say("retry.no_cube", reason=error))
+            return None
 
     @property
     def drivers(self) -> tuple[Driver, ...]:
@@ -123,7 +129,10 @@ class Case:
     @cached_property
     def cause(self) -> Movement:
         """What moved in the segment of interest: the metric or, in a shift of mix, its denominator."""
-        movement, ratio = self.within(self.focus), self.history.series.ratio
+        try:
+            movement, ratio = self.within(self.focus), self.history.series.ratio
+        except TOO_LARGE:
+            return self.movement
         is_mix = any(each.segment == self.focus and each.effect == "mix" for each in self.drivers)
         return movement.of_part(ratio[1]) if ratio and self.focus and is_mix else movement
 

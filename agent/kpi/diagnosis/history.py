@@ -135,7 +135,7 @@ def read_history(
 
 
 def _resets(formula: Formula, timeline: Timeline, size: int, first_weekday: int) -> Mask | None:
-    if not (grain := getattr(formula, "resets", None)):
+    if not (grain := formula.resets):
         return None
     days = map(timeline.day, range(size))
     return np.array([Timeline.holding(day, grain, first_weekday).first == day for day in days], bool)

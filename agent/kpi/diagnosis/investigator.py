@@ -1,16 +1,17 @@
 """The built-in investigator: state the facts, test every hypothesis, verify, and conclude."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 
 from kpi.context import RankedEvent
 from kpi.diagnosis.arithmetic import show_arithmetic, unexplained
 from kpi.diagnosis.assumptions import alternatives, declare_assumptions, material_alternatives
-from kpi.diagnosis.case import Case
+from kpi.diagnosis.case import Case, Finding
 from kpi.diagnosis.conclusion import conclude, subject_text, verdict_of
 from kpi.diagnosis.facts import chart_points, state_facts
 from kpi.diagnosis.hypotheses import HYPOTHESES
+from kpi.diagnosis.observer import TOO_LARGE
 from kpi.diagnosis.opening import Opening, open_case
 from kpi.diagnosis.result import Diagnosis, EarlierFinding, Event, LineageNode, RelatedMetric, Request, Step
 from kpi.diagnosis.scope import Ask
@@ -25,11 +26,21 @@ def diagnose(workspace: Workspace, request: Request, *, ask: Ask | None = None) 
     opening = open_case(workspace, request, ask)
     case = opening.case
     for examine in HYPOTHESES:
-        if finding := examine(case):
+        if finding := _test(examine, case):
             case.findings.append(finding)
             hypothesis = finding.hypothesis
             workspace.progress(case.say(f"progress.{hypothesis.status}", statement=hypothesis.statement))
     return _write_up(opening, request)
+
+
+def _test(examine: Callable[[Case], Finding | None], case: Case) -> Finding | None:
+    """What was already paid for is kept when a follow-up query passes the limit on time or cost."""
+    try:
+        return examine(case)
+    except TOO_LARGE as error:
+        hypothesis = case.tested(examine.__module__.rpartition(".")[2], "untested", str(error))
+        case.observer.retries.append(case.say("retry.untested", statement=hypothesis.statement))
+        return Finding(hypothesis)
 
 
 def _write_up(opening: Opening, request: Request) -> Diagnosis:

@@ -9,6 +9,7 @@ from kpi.diagnosis.case import Case
 from kpi.diagnosis.cube_sql import is_weighted
 from kpi.diagnosis.evidence import cite
 from kpi.diagnosis.movement import known
+from kpi.diagnosis.observer import TOO_LARGE
 from kpi.diagnosis.result import RelatedMetric, Step
 from kpi.errors import KpiError
 from kpi.units import percent, relative_change
@@ -85,6 +86,13 @@ def check_sanity(case: Case) -> Step:
 
 
 def cross_check(case: Case) -> tuple[Step, tuple[RelatedMetric, ...]]:
+    try:
+        return _cross_check(case)
+    except TOO_LARGE as error:
+        return Step(name="cross_check", status="skipped", notes=(str(error),)), ()
+
+
+def _cross_check(case: Case) -> tuple[Step, tuple[RelatedMetric, ...]]:
     say, movement, subject = case.say, case.movement, case.subject
     notes: list[str] = []
     faults: list[str] = []

@@ -76,9 +76,11 @@ def load_settings(path: Path) -> Settings:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{path} is longer than {MAX_CHARACTERS:,} characters, the limit for settings.")
     try:
-        return Settings.model_validate(yaml.safe_load(text) or {})
-    except (yaml.YAMLError, RecursionError) as error:
+        content = yaml.safe_load(text)
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise InputError(f"{path} is not valid YAML: {error}") from None
+    try:
+        return Settings.model_validate(content or {})
     except ValidationError as error:
         faults = (
             f"{'.'.join(map(str, fault['loc'])) or 'top level'}: {fault['msg'].removeprefix('Value error, ')}"

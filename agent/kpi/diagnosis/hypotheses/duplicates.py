@@ -8,7 +8,6 @@ import numpy as np
 from kpi.analysis.robust import divide
 from kpi.diagnosis.case import Case, Finding
 from kpi.diagnosis.movement import MOVED_Z
-from kpi.diagnosis.observer import TOO_LARGE
 from kpi.period import Period
 from kpi.segment import Segment
 from kpi.units import percent
@@ -69,10 +68,7 @@ def _against_grain(case: Case, model: str) -> tuple[list[date], float, str] | No
     reach = Period(period.shifted(-_DAYS_BEFORE).start, period.end)
     if not (sql := case.workspace.metrics.grain_check_sql(case.subject.metric, model, reach)):
         return None
-    try:
-        table, evidence = case.observer.evidence.run(sql, case.say("purpose.grain", model=case.model_name(model)))
-    except TOO_LARGE:
-        return None
+    table, evidence = case.observer.evidence.run(sql, case.say("purpose.grain", model=case.model_name(model)))
     extra = {day: (rows - keys, rows) for day, rows, keys in sorted(table.rows) if rows}
     before = [repeated / rows for day, (repeated, rows) in extra.items() if day not in period]
     usual = float(np.median(before)) if before else 0.0

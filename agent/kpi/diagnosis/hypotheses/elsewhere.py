@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from kpi.diagnosis.case import Case, Finding
 from kpi.diagnosis.evidence import cite
 from kpi.diagnosis.history import Subject
-from kpi.diagnosis.observer import TOO_LARGE
 
 MOST_METRICS = 6
 _MOST_CONSIDERED = 30
@@ -19,10 +18,7 @@ def examine(case: Case) -> Finding | None:
     say, subjects = case.say, _most_telling(case)
     if not subjects:
         return None
-    try:
-        movements = sorted(case.movements(subjects), key=lambda each: -abs(each.z))
-    except TOO_LARGE as error:
-        return Finding(case.tested("elsewhere", "untested", str(error), raised_by="segment"))
+    movements = sorted(case.movements(subjects), key=lambda each: -abs(each.z))
     moved = [each for each in movements if abs(each.z) >= _SEARCHED_Z]
     related = tuple(
         case.related(each, "same_segment").model_copy(update={"moved": each in moved}) for each in movements
