@@ -1,13 +1,15 @@
 """Writes the table of related words that `kpi search` ships with: `python -m scripts.related_words`.
 
-It needs `pip install onnxruntime huggingface_hub`, and downloads all-MiniLM-L6-v2 (Apache-2.0). Each common English
-word is embedded alone, and its nearest neighbours are kept. Searching then needs neither the model nor those libraries.
+It needs `pip install onnxruntime huggingface_hub better-profanity`, and downloads all-MiniLM-L6-v2 and the vocabulary
+of bert-base-cased (both Apache-2.0). Each common English word is embedded alone, and its nearest neighbours are kept.
+Searching then needs neither the model nor those libraries.
 """
 
 import json
 from pathlib import Path
 
 import numpy as np
+from better_profanity import profanity
 from huggingface_hub import hf_hub_download
 from onnxruntime import InferenceSession
 
@@ -15,7 +17,7 @@ from kpi.catalog.search.words import stems
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 TABLE = Path(__file__).parents[1] / "agent/kpi/catalog/text/related.txt"
-CLOSE, LOOSE, MOST = 0.6, 0.45, 6
+CLOSE, LOOSE, MOST = 0.6, 0.38, 12
 HEADER = "# stem:close words:looser words. Written by scripts/related_words.py from all-MiniLM-L6-v2 (Apache-2.0).\n"
 
 
@@ -38,6 +40,8 @@ def main():
     # A word that is only ever capitalised is a name.
     words = [word for word in tokens if word.isascii() and word.isalpha() and len(word) > 2]
     words = [word for word in words if word in cased or word.capitalize() not in cased]
+    coarse = set(map(str, profanity.CENSOR_WORDSET))
+    words = [word for word in words if word not in coarse]
     vectors, stem_of = embed(words, tokens), stems(words)
     forms = {}
     for at, word in enumerate(words):
