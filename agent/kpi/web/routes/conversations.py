@@ -78,6 +78,12 @@ class Evidence(BaseModel):
     queries: list[result.Query]
 
 
+class EventStream(EventSourceResponse):
+    """FastAPI reads the type for the OpenAPI document from the class."""
+
+    media_type = "text/event-stream"
+
+
 def _resume(site: Served, conversation_id: str) -> Conversation:
     with or_not_found():
         return Conversation.resume(site.project, conversation_id)
@@ -160,19 +166,19 @@ def stop_turn(conversation: Resumed) -> None:
 @router.get(
     "/{conversation_id}/events",
     status_code=200,
-    response_class=EventSourceResponse,
+    response_class=EventStream,
     responses={200: {"model": Event, "description": "Server-sent events. The data of each is one of these."}},
 )
 async def follow_events(
     conversation: Resumed,
     after: Annotated[int, Query(ge=0, le=_LAST_NUMBER)] = 0,
     last_event_id: Annotated[int, Header(ge=0, le=_LAST_NUMBER)] = 0,
-) -> EventSourceResponse:
+) -> EventStream:
     """The stored events numbered above `after`, then live ones, and an event named `end` once no turn is running.
 
     An `answer` also has `html`, its text as the page shows it.
     """
-    return EventSourceResponse(_follow(conversation, max(after, last_event_id)))
+    return EventStream(_follow(conversation, max(after, last_event_id)))
 
 
 @router.get("/{conversation_id}/evidence/{evidence_id}")

@@ -88,7 +88,7 @@ function onKey(event) {
   if (event.key === "Escape") {
     showMenu(false);
     closePanel();
-  } else if (event.key === "/" && !event.ctrlKey && !event.metaKey && !event.target.matches("input, textarea, select")) {
+  } else if (event.key === "/" && !event.ctrlKey && !event.metaKey && !event.target.matches(":read-write, select")) {
     event.preventDefault();
     main.querySelector("textarea, [type=search]")?.focus();
   }
@@ -97,7 +97,7 @@ function onKey(event) {
 /** Shown in the page's place, when the token is missing or the server is off or can't read the project. */
 function gate(error) {
   const kind = { 401: "token", 0: "offline" }[error.status] ?? "broken";
-  const token = h("input", { name: "token", type: "password", required: true, "aria-label": say("gate.token.label"), placeholder: say("gate.token.label") });
+  const token = h("input", { name: "token", autocomplete: "off", spellcheck: "false", required: true, "aria-label": say("gate.token.label"), placeholder: say("gate.token.label") });
   // People paste the whole address as often as the token.
   const onsubmit = () => (token.value = token.value.split("token=").pop());
   return h(

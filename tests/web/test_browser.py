@@ -1,0 +1,256 @@
+"""The page in Chromium. Any console error, dialog or request to another origin fails the test."""
+
+import json
+import re
+import shutil
+import threading
+import zipfile
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.claude_server import calls, cut, says
+from tests.conversing import VISITS, WHAT, WHY, last_cell
+from tests.web.serving import SCRIPT, plant_markup, serving
+
+pytestmark = pytest.mark.browser
+
+PATIENCE = 90_000
+PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium") or "chromium")
+
+
+@pytest.fixture
+def visit(chromium):
+    """Open a server's page. `allowed` is a pattern for the console errors that the test provokes."""
+    faults, contexts = [], []
+
+    def open_page(server, view="chat", allowed="^$", token=None, **options):
+        context = chromium.new_context(**{"locale": "en"} | options)
+        contexts.append(context)
+        context.set_default_timeout(PATIENCE)
+        own = (f"{server.url}/", f"blob:{server.url}/")
+        context.on("request", lambda each: each.url.startswith(own) or faults.append(each.url))
+        context.on("console", lambda each: re.search(allowed, each.text) or faults.append(each.text))
+        context.on("weberror", lambda each: faults.append(each.error))
+        context.on("dialog", lambda each: (faults.append(each.message), each.dismiss()))
+        page = context.new_page()
+        page.goto(f"{server.url}/?token={token or server.token}#/{view}")
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+def send(page, text):
+    turns = page.locator(".turn").count()
+    page.locator(".composer textarea").fill(text)
+    page.keyboard.press("Enter")
+    return page.locator(".turn").nth(turns)
+
+
+def ask(page, text):
+    turn = send(page, text)
+    expect(turn.locator(".question")).to_have_text(text)
+    expect(turn.locator("> .waiting")).to_have_count(0)
+    return turn
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name).click()
+
+
+def saved(page, scope, name):
+    with page.expect_download() as download:
+        press(scope, name)
+    return download.value
+
+
+@pytest.mark.parametrize("engine", ["builtin", "claude"])
+def test_ask_expand_reload_resume_and_download(request, visit, web, engine):
+    if engine == "claude":
+        claude = request.getfixturevalue("claude")
+        claude.script(calls(VISITS), says("CVR fell because organic skin care did [e1]."))
+        claude.otherwise = says("Still skin care [e1].")
+    page = visit(web)
+    turn = ask(page, WHY)
+    expect(turn.locator(".actions")).to_contain_text("Claude" if engine == "claude" else "Built-in engine")
+    events = list(web.follow(page.url.rpartition("/")[2]))
+    call, result = ([each for each in events if each["type"] == kind][-1] for kind in ("tool_call", "tool_result"))
+
+    card = turn.locator(".tool").last
+    expect(card.locator("pre").first).to_be_hidden()
+    card.locator("summary").click()
+    assert json.loads(card.locator("pre").first.inner_text()) == call["input"]
+    assert card.locator("pre").last.inner_text() == result["output"]
+
+    text = turn.locator(".answer").text_content()
+    page.reload()
+    expect(turn.locator(".answer")).to_have_text(text)
+    page.get_by_role("link", name="Catalog").click()
+    page.get_by_role("link", name=WHY).click()
+    if engine == "claude":
+        turn.locator("summary.subject").click()
+        expect(page.locator(".meter")).not_to_have_text("0%")
+    turn.locator(".conclusion .figure").first.click()
+    expect(page.locator(".panel pre").first).to_contain_text("SELECT")
+    page.keyboard.press("Escape")
+
+    press(turn, "View report")
+    expect(page.frame_locator(".panel iframe").locator(".conclusion")).to_contain_text("skin_care")
+    press(page.locator(".panel"), "Download")
+    assert "skin_care" in saved(page, page.locator(".panel"), "Web page").path().read_text(encoding="utf-8")
+    press(page.locator(".panel"), "Close")
+    press(turn, "Download")
+    slides = saved(page, turn, "PowerPoint")
+    assert slides.suggested_filename == "cvr-2026-03-09.pptx"
+    assert "ppt/presentation.xml" in zipfile.ZipFile(slides.path()).namelist()
+
+    press(turn, "Show it by day")
+    expect(page.locator(".turn").nth(1).locator(".answer")).to_contain_text(
+        "Still skin care" if engine == "claude" else "2026-03-15"
+    )
+
+
+def test_a_reload_in_the_middle_of_claudes_answer_and_a_stop(claude, web, visit):
+    go_on = threading.Event()
+
+    def held(request):
+        go_on.wait(120)
+        return says(f"We had {last_cell(request.results[0])} visits [e2].")
+
+    question = ("ask_user", {"question": "Which week?", "choices": ["The last", "The first"]})
+    claude.script(calls(question), calls(VISITS, text="Counting."), held, cut(says("Let me think on that."), "hang"))
+    page = visit(web)
+    turn = send(page, WHAT)
+    press(turn, "The last")
+    expect(turn.locator(".tool.finished")).to_have_count(1)
+    page.reload()
+    expect(turn.locator(".draft")).to_have_text("Counting.")
+    expect(turn.locator("> .waiting")).to_be_visible()
+    go_on.set()
+    turn.locator(".answer .figure").click()
+    expect(page.locator(".panel td")).to_have_text(last_cell(claude.requests[2].results[0]))
+    expect(turn.locator(".tool")).to_have_count(1)
+    page.keyboard.press("Escape")
+
+    turn = send(page, "And then?")
+    expect(turn.locator(".draft")).to_contain_text("Let me")
+    press(page, "Stop")
+    expect(turn.locator(".ending")).to_contain_text("Stopped")
+
+
+def test_by_keyboard_alone_with_a_plan_a_reload_commands_and_a_chart(web, visit):
+    page = visit(web)
+
+    def tab_to(control, key="Enter"):
+        expect(control).to_be_attached()
+        for _ in range(60):
+            page.keyboard.press("Shift+Tab")
+            if control.evaluate("control => control === document.activeElement"):
+                return page.keyboard.press(key)
+        raise AssertionError("The control can't be reached by Tab.")
+
+    def type_in(text):
+        page.locator("textarea").wait_for()
+        if not page.evaluate("document.activeElement.matches('textarea')"):
+            page.keyboard.press("/")
+        page.keyboard.type(f"{text}\n")
+
+    tab_to(page.get_by_label("Plan first"), "Space")
+    type_in("Show visits by device")
+    expect(page.locator(".prompt")).to_be_visible()
+    page.reload()
+    tab_to(page.get_by_role("button", name="Run this plan"))
+    expect(page.locator(".answer")).to_contain_text("ios")
+    tab_to(page.locator(".suggestions .chip").first)
+    tab_to(page.locator(".file"))
+    expect(page.locator(".panel img")).not_to_have_js_property("naturalWidth", 0)
+    page.keyboard.press("Escape")
+    expect(page.locator(".file")).to_be_focused()
+
+    type_in("/de")
+    expect(page.locator("textarea")).to_have_value("/deep ")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("radio", name="Deep")).to_be_checked()
+    assert web.until("done", page.url.rpartition("/")[2])
+
+
+def test_home_catalog_and_memory_on_a_phone_in_japanese_and_dark(web, visit, root):
+    page = visit(web, "", locale="ja", color_scheme="dark", **PHONE)
+
+    def fits():
+        return page.evaluate(
+            "[...document.querySelectorAll('html, .page, .scroller')].every(e => e.scrollWidth <= 360)"
+        )
+
+    def go(name):
+        assert fits()
+        press(page, "メニュー")
+        page.get_by_role("link", name=name).first.click()
+
+    page.locator(".card[data-metric=cvr]").click()
+    expect(page.locator(".conclusion")).to_contain_text("3月9日")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(20, 24, 31)")
+    go("カタログ")
+    page.get_by_role("searchbox").fill("fct_visits")
+    page.locator("a.result[href$='.fct_visits']").click()
+    page.locator(".node", has_text="stg_visits").click()
+    expect(page.locator("h1")).to_contain_text("stg_visits")
+    go("メモリー")
+    press(page, "訂正・メモを追加")
+    page.get_by_label("記録する内容").fill("CVRはbounce_rateと一緒に見る。")
+    press(page, "保存")
+    expect(page.locator(".entry").first).to_contain_text("CVRはbounce_rate")
+    assert "一緒に見る" in (root / "knowledge" / "learned-corrections.md").read_text(encoding="utf-8")
+    assert fits()
+
+
+def test_markup_stays_text_on_every_page(claude, demo_copy, visit):
+    image = f"![pixel]({claude.url}/pixel.png) <img src={claude.url}/pixel.png>"
+    plant_markup(demo_copy, image)
+    claude.script(
+        calls(("ask_user", {"question": image, "choices": [SCRIPT]}), text=image),
+        calls(("make_chart", {"id": "e1", "title": SCRIPT})),
+    )
+    claude.otherwise = says(f"{SCRIPT} {image}")
+    with serving(demo_copy) as web:
+        page = visit(web)
+        turn = send(page, f"{WHY}")
+        turn.locator(".prompt").get_by_role("button", name=SCRIPT).click()
+        expect(turn.locator(".conclusion")).to_contain_text(SCRIPT)
+        turn.locator(".file").click()
+        expect(page.locator(".panel h2")).to_have_text(SCRIPT)
+        press(turn, "View report")
+        expect(page.frame_locator(".panel iframe").locator(".conclusion")).to_contain_text(SCRIPT)
+        press(page.locator(".panel"), "Close")
+        assert not page.locator("main :is(script, img)").count()
+        page.get_by_role("link", name="Memory").click()
+        expect(page.locator(".entry", has_text="pixel").first).to_be_visible()
+        assert not page.locator("main :is(script, img)").count()
+
+
+def test_signing_in_installing_and_a_server_that_is_off(root, visit):
+    with serving(root) as web:
+        page = visit(web, token="wrong", allowed="401|ERR_")
+        page.get_by_label("Address or token").fill(f"{web.url}/?token={web.token}")
+        press(page, "Sign in")
+        page.get_by_role("link", name="Memory").click()
+        page.evaluate("navigator.serviceWorker.ready")
+        errors = page.context.new_cdp_session(page).send("Page.getInstallabilityErrors")["installabilityErrors"]
+        assert {each["errorId"] for each in errors} <= {"in-incognito"}
+        page.reload()
+        expect(page.locator(".entry").first).to_be_visible()
+    page.reload()
+    expect(page.locator("h1")).to_have_text("kpi isn't running")
+    with serving(root, port=int(web.url.rpartition(":")[2])):
+        press(page, "Try again")
+        expect(page.locator(".entry").first).to_be_visible()
