@@ -1,10 +1,12 @@
 """The demo on each warehouse. To be quick it starts in May 2025, which keeps all of its stories."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from kpi.project import Project
 from tests.engines import servers
-from tests.projects import DEMO_PARTS, ROOT, built, copy_of, files_under
+from tests.projects import DEMO_PARTS, ROOT, files_under
 
 CALENDAR = "dbt_project/macros/simulation/calendar.sql"
 LATER_START = b"""
@@ -15,33 +17,34 @@ LATER_START = b"""
 
 
 @pytest.fixture(scope="session")
-def files():
+def builds(tmp_path_factory):
+    """Both servers start before any build, since a change to the profile's variables means a new `dbt parse`."""
     files = files_under(ROOT, DEMO_PARTS)
-    return files | {CALENDAR: files[CALENDAR].replace(b"macro simulated_days(", b"macro every_day(") + LATER_START}
-
-
-@pytest.fixture(scope="session")
-def running():
-    """Both start before any project is opened, since a change to the profile's variables means a new `dbt parse`."""
+    files[CALENDAR] = files[CALENDAR].replace(b"macro simulated_days(", b"macro every_day(") + LATER_START
     with servers.postgres() as postgres, servers.bigquery() as bigquery, pytest.MonkeyPatch.context() as patch:
         for name, value in (postgres | bigquery).items():
             patch.setenv(name, value)
-        yield
+        # The emulator takes longest, so it builds while the tests of the others run.
+        with ThreadPoolExecutor(2) as pool:
+            yield {
+                target: pool.submit(_built_on, target, files, tmp_path_factory.mktemp(target))
+                for target in ("bigquery", "duckdb", "postgres")
+            }
 
 
 @pytest.fixture(scope="session")
-def duckdb(running, files, tmp_path_factory):
-    return Project(copy_of(built(files), tmp_path_factory.mktemp("duckdb") / "demo"))
+def duckdb(builds):
+    return builds["duckdb"].result()
 
 
 @pytest.fixture(scope="session")
-def postgres(running, files, tmp_path_factory):
-    return _built_on("postgres", files, tmp_path_factory.mktemp("postgres"))
+def postgres(builds):
+    return builds["postgres"].result()
 
 
 @pytest.fixture(scope="session")
-def bigquery(running, files, tmp_path_factory):
-    return _built_on("bigquery", files, tmp_path_factory.mktemp("bigquery"))
+def bigquery(builds):
+    return builds["bigquery"].result()
 
 
 def _built_on(target, files, folder):

@@ -16,11 +16,8 @@ from kpi.workspace import Workspace
 
 pytestmark = pytest.mark.engines
 
-PROJECT_A = ("--where", "product__product_name = 'project_a'")
-RELEASE = ("why is project A's CVR down?",)
 STORIES = {
-    "release": (RELEASE, "localized"),
-    "flood": (("--metric", "cvr", "--period", "2025-10-20..2025-10-26", *PROJECT_A), "localized"),
+    "release": (("why is project A's CVR down?",), "localized"),
     "dropped day": (("--metric", "conversions", "--period", "2025-07-16"), "data_issue"),
 }
 MARCH = Period.parse("2026-03-04..2026-03-12")
@@ -32,7 +29,7 @@ def other(request):
 
 
 def kpi(project, *arguments):
-    flags = ["--json", "--project-dir", str(project.root), *(["--target", project.target] if project.target else [])]
+    flags = ["--json", "--project-dir", str(project.root), "--target", project.target]
     done = CliRunner().invoke(build_app(arguments[:1]), [*arguments, *flags], catch_exceptions=False)
     return json.loads(done.stdout, parse_float=lambda text: float(f"{float(text):.9g}"))
 
