@@ -35,6 +35,7 @@ def test_broken_tracking(ask):
     answer = ask(metric="cvr", period="2025-09-01..2025-09-07")
     assert (answer.verdict, values(answer)) == ("data_issue", [{"first_visit_coupon"}])
     assert "first_visit_coupon" in answer.conclusion
+    assert (hypothesis(answer, "collapse").status, str(answer.onset)) == ("supported", "2025-09-01")
 
 
 def test_the_flood_is_a_shift_of_mix(ask):

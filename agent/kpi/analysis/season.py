@@ -81,7 +81,8 @@ def best_season(
             seasons.append(
                 Season(tuple(origins[known].tolist()), tuple(gaps[known].tolist()), seasonal, share, accounts)
             )
-    return min(seasons, key=lambda season: (not season.accounts, abs(actual - season.expected)), default=None)
+    gap = actual - expected if variation.scale.offset is None else float(divide(actual, expected, 1.0)) - 1
+    return min(seasons, key=lambda each: (not each.accounts, np.abs(np.subtract(each.gaps, gap)).mean()), default=None)
 
 
 def _typical(gaps: Floats) -> float:

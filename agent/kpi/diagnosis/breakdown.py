@@ -23,7 +23,7 @@ MOST_DRIVERS = 8
 _MOST_FOUND = 20
 _SATURATED = 0.99
 _FEWEST_ROWS = 20
-_LEAST_SHARE = 0.02
+LEAST_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -181,7 +181,7 @@ def _slopes(evaluate: Callable[[Mapping[str, float]], Floats], parts: Mapping[st
 
 def _worth_naming(lattice: Lattice, sheet: _Sheet, movement: Movement, cause: Cause, size: float) -> bool:
     """A segment too small to matter to the total must be a rare sight, and is left out beside a change that dwarfs it."""
-    if movement.moved and size < _LEAST_SHARE * abs(movement.gap) and movement.history.subject.over_time == "sum":
+    if movement.moved and size < LEAST_SHARE * abs(movement.gap) and movement.history.subject.over_time == "sum":
         return False
     cuboid = lattice.cuboid(cause.dimensions)
     if size >= movement.usual_error or cause.members or not cuboid:

@@ -26,7 +26,8 @@ def conclude(case: Case) -> str:
     words |= say.figures(movement.actual, movement.expected, case.unit)
     opening = "no_value" if movement.actual is None else "alone" if movement.expected is None else "compared"
     words["opening"] = say(f"conclusion.opening.{opening}", **words)
-    asides = "".join(each.aside for each in case.findings)
+    # In Japanese each aside is in brackets, and neighbours share one pair.
+    asides = "".join(each.aside for each in case.findings).replace("）（", "、")
     form: str
     if settled:
         words["cause"] = settled.cause

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from kpi.diagnosis.breakdown import Breakdown
+from kpi.diagnosis.breakdown import LEAST_SHARE, Breakdown
 from kpi.diagnosis.evidence import cite
 from kpi.diagnosis.movement import Movement, known
 from kpi.diagnosis.observer import Observer
@@ -34,6 +34,8 @@ def confirm(observer: Observer, movement: Movement, proposed: Breakdown, reach: 
             continue
         contribution = gap - outside.gap
         share = known(contribution / movement.gap) if movement.gap else None
+        if movement.moved and abs(share or 0) < LEAST_SHARE:
+            continue
         exact = {"contribution": contribution, "share": share}
         drivers.append(
             driver.model_copy(

@@ -27,6 +27,8 @@ def state_facts(case: Case) -> Iterator[str]:
         yield say(form, baseline=baseline, gap=unit.gap(movement.gap, say.language), **figures)
     if movement.interval:
         yield say("facts.interval", low=unit.value(movement.interval[0]), high=unit.value(movement.interval[1]))
+        if case.focus and movement.interval[0] <= (movement.actual or 0) <= movement.interval[1]:
+            yield say("facts.segment_only", segment=say.segment(case.focus))
     if case.onset:
         yield say("facts.onset", day=say.day(case.onset))
     if case.settled and (back := _recovery(case)):

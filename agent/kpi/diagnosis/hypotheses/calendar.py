@@ -68,8 +68,12 @@ def _alignments(case: Case, holidays: dict[date, str]) -> Iterator[tuple[np.ndar
     movement, timeline, series = case.movement, case.history.timeline, case.history.series
     years = range(case.period.start.year - 1, timeline.first.year - 1, -1)
     middle = timeline.day(movement.start + (movement.expectation.length - 1) // 2)
+    # The day that moved most is likeliest to be the holiday by whose rule the dates shift.
+    deviates = np.nan_to_num(movement.direction * movement.daily_deviates()[movement.start : movement.stop])
     shifts = {
-        tuple(timeline.step(align(middle, year)) - timeline.step(middle) for year in years) for align in ALIGNMENTS
+        tuple(timeline.step(align(day, year)) - timeline.step(day) for year in years)
+        for align in ALIGNMENTS
+        for day in (middle, timeline.day(movement.start + int(deviates.argmax())))
     }
     for day, name in list(holidays.items())[:3] if timeline.grain == "day" else ():
         same = {each.year: each for each, other in _holidays(case).items() if other == name and each.year < day.year}

@@ -57,7 +57,9 @@ def _confined_to(case: Case, part: Part) -> Segment:
     fixed = [
         at for at in range(len(cube.dimensions)) if len(np.unique(codes[:, at])) == 1 and not cube.pooled[:, at].any()
     ]
-    return cube.segment(fixed, codes[0, fixed].tolist()) if fixed else {}
+    values = cube.segment(fixed, codes[0, fixed].tolist()) if fixed else {}
+    filtered = case.workspace.metrics.filter_values(case.scope.where) if case.scope.where else {}
+    return {name: value for name, value in values.items() if name not in filtered}
 
 
 def _left(movement: Movement, part: Part) -> float | None:

@@ -34,7 +34,7 @@ def examine(case: Case) -> Finding:
             days
             and _is_sudden(movement, model, days)
             and _is_lost(case, movement, model, days)
-            and _matters(case, movement)
+            and _matters(case, movement, days)
         ):
             return _supported(case, movement, model, days)
     models = case.say.listed(map(case.model_name, case.history.rows))
@@ -126,18 +126,16 @@ def _is_sudden(movement: Movement, model: str, days: list[date]) -> bool:
     return bool(mean(near[near > 0]) >= min(PLENTY_OF_ROWS, 0.8 * float(mean(usual[usual > 0]))))
 
 
-def _matters(case: Case, inside: Movement) -> bool:
-    """When the total moved, a gap in a segment too small to have moved it is not the answer."""
-    if not case.movement.moved or case.subject.over_time != "sum":
+def _matters(case: Case, inside: Movement, days: list[date]) -> bool:
+    """When the total moved, empty days that are too few or too small to have moved it are not the answer."""
+    whole, steps = case.movement, np.array([_step(case, day) for day in days])
+    if not whole.moved or case.subject.over_time != "sum":
         return True
-    whole, formula = case.movement, case.subject.formula
-    days = slice(whole.start, whole.stop)
-    mended = {
-        name: np.nansum(values[days] - inside.history.series.parts[name][inside.start : inside.stop])
-        + inside.expected_parts[name]
-        for name, values in whole.history.series.parts.items()
-    }
-    return bool(((whole.actual or 0) - formula.evaluate(mended)) / whole.gap >= 0.4)
+    due, seen = inside.expectation.span(), inside.history.series.parts
+    parts = {name: np.nansum(each[whole.start : whole.stop]) for name, each in whole.history.series.parts.items()}
+    mended = {name: parts[name] + np.nansum(due[name][steps - whole.start] - seen[name][steps]) for name in parts}
+    evaluate = case.subject.formula.evaluate
+    return bool((evaluate(parts) - evaluate(mended)) / whole.gap >= 0.4)
 
 
 def _step(case: Case, day: date) -> int:

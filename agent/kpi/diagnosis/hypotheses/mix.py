@@ -16,7 +16,8 @@ def examine(case: Case) -> Finding | None:
         if each.mix_part or each in shifted
     )
     share = mix / movement.gap if movement.gap else 0.0
-    words = {"mix": case.unit.gap(mix, say.language), "share": percent(min(share, 1.0)), "label": case.label}
+    portion = say("segment.all") if share > 0.995 else percent(share)
+    words = {"mix": case.unit.gap(mix, say.language), "share": portion, "label": case.label}
     if not shifted or share < 0.4:
         finding = say("mix.minor" if share >= 0.05 else "mix.none", **words)
         return Finding(case.tested("mix", "rejected", finding, case.cube.evidence))

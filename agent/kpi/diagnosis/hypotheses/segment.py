@@ -48,7 +48,7 @@ def examine(case: Case) -> Finding:
         verdict="localized",
         cause=cause,
         segment=first.segment,
-        todo=say("segment.todo", segment=first.label),
+        todo=say("segment.todo_mix" if first.effect == "mix" else "segment.todo", segment=first.label),
     )
 
 
