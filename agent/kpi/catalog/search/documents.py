@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from kpi.catalog.rows import encode
-from kpi.catalog.search.standing import standings, tables_under
+from kpi.catalog.search.standing import standings, subject_folders, tables_under
 from kpi.catalog.search.words import TOKENIZER, WORD, identifiers, indexable
 from kpi.catalog.values import Metric, Node
 
@@ -28,7 +28,7 @@ def write_documents(
     documents = [
         (
             identifiers(f"{node.name} {labels.get(key, '')}"),
-            identifiers(" ".join(node.path.split("/")[1:-1])),
+            identifiers(subject_folders(node)),
             indexable(f"{(summary := _summary(node.description))} {node.grain_note}"),
             indexable(f"{node.description.removeprefix(summary)} {node.usage}"),
             identifiers(" ".join([*(column.name for column in node.columns), *served[key]])),

@@ -12,9 +12,9 @@ from kpi.catalog.search.terms import Term
 from kpi.catalog.search.words import WORD, identifiers
 
 _FIELD_WEIGHTS = {"name": 3.0, "folder": 1.0, "summary": 2.2, "description": 1.5, "columns": 1.0, "notes": 0.7}
-_SATURATION = 1.8
+_SATURATION = 2.2
 # Less than BM25's usual 0.75: a mart is wide because it holds more, not because it is wordy.
-_LENGTH_PENALTY = 0.4
+_LENGTH_PENALTY = 0.5
 # Under 1, because a question's rarest word is often an aside, and its subject is a common one.
 _RARITY_POWER = 0.7
 _LOOK_ALIKE, _COMPARED = 0.2, 30

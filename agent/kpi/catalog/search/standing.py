@@ -58,6 +58,12 @@ def tables_under(node: Node, nodes: Mapping[str, Node]) -> set[str]:
     return tables
 
 
+def subject_folders(node: Node) -> str:
+    """Its folders, but for those that name a stage."""
+    stages = " ".join(_STAGES.values()).split()
+    return " ".join(folder for folder in node.path.split("/")[1:-1] if folder.lower() not in stages)
+
+
 def _stage(node: Node, nodes: Mapping[str, Node]) -> str:
     # Only a name's prefixes count: `customer_base` and `sales_stage` are subjects.
     prefixes = {part.split("_")[0] for part in node.name.lower().split("__")}

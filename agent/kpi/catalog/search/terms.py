@@ -11,7 +11,7 @@ from kpi.catalog.search.words import UNSPACED, WORD, identifiers, normalised, pa
 from kpi.language import Phrases
 
 _INSIDE_A_NAME, _SYNONYM, _SHORTENED, _RELATED, _LOOSELY_RELATED = 0.8, 0.5, 0.5, 0.4, 0.3
-_VERB = 0.5
+_ASIDE = 0.5
 _BEFORE_A_VERB = ("i", "we", "you", "they")
 _SHORTEST_PART, _SHORTEST_PREFIX = 4, 6
 _ACRONYM_LENGTHS = (3, 4, 5)
@@ -53,6 +53,7 @@ def _parts(word: str, name_words: Collection[str]) -> list[str]:
 def _spaced_terms(words: list[str], name_words: Collection[str]) -> list[Term]:
     english = Phrases("kpi.catalog", "en")
     stop_words = set(english.entry("search.stop_words").split())
+    asides = set(english.entry("search.asides").split())
     groups = [group.split() for group in english.entry("search.synonyms")]
     joined = [first + second for first, second in pairwise(words)]
     stem_of = stems([*words, *joined, *(word for group in groups for word in group)])
@@ -62,12 +63,13 @@ def _spaced_terms(words: list[str], name_words: Collection[str]) -> list[Term]:
             continue
         stem = stem_of[word]
         # In "how many invoices did we issue", the subject is the noun.
-        weight = _VERB if at and words[at - 1] in _BEFORE_A_VERB else 1.0
+        weight = _ASIDE if word in asides or (at and words[at - 1] in _BEFORE_A_VERB) else 1.0
         spellings = terms.setdefault(stem, Term(word, weight)).spellings
         # "sign up" may be `signup`.
         wholes = [each for each in joined[max(0, at - 1) : at + 1] if each in name_words or stem_of[each] in name_words]
         meanings = {stem, *(stem_of[whole] for whole in joined[at : at + 1])}
         close, loose = _related(stem)
+        acronyms = list(_acronyms(words, at, name_words, stop_words))
         for sureness, tokens in (
             (_LOOSELY_RELATED, set(loose) - stop_words),
             (_RELATED, set(close) - stop_words),
@@ -75,7 +77,10 @@ def _spaced_terms(words: list[str], name_words: Collection[str]) -> list[Term]:
             (_SHORTENED, (word[:end] for end in range(_SHORTEST_PART, len(stem) - 1) if word[:end] in name_words)),
             # The stemmer keeps "diagnosed" and "diagnosis" apart.
             (_INSIDE_A_NAME, [f"{stem}*"] * (len(stem) >= _SHORTEST_PREFIX)),
-            (_INSIDE_A_NAME, [*_compounds(stem, word, name_words), *_acronyms(words, at, name_words, stop_words)]),
+            (_INSIDE_A_NAME, _compounds(stem, word, name_words)),
+            # Three initials often spell a name by chance.
+            (_SHORTENED, acronyms),
+            (_INSIDE_A_NAME, (each for each in acronyms if len(each) > min(_ACRONYM_LENGTHS))),
             (1.0, [word, *wholes]),
         ):
             spellings |= {token: max(sureness, spellings.get(token, 0)) for token in tokens}
