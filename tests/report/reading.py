@@ -18,9 +18,9 @@ def written(diagnosis, folder, extension):
     return path
 
 
-def printed(diagnosis, width=80, **options):
+def printed(diagnosis, width=80, full=False, **options):
     console = Console(file=StringIO(), width=width, **options)
-    print_diagnosis(diagnosis, console)
+    print_diagnosis(diagnosis, console, full=full)
     return console.file.getvalue()
 
 
@@ -42,7 +42,7 @@ def cells_of(file):
 def text_of(path):
     match path.suffix:
         case ".html" | ".md":
-            return page_of(path).text_content()
+            return "".join(page_of(path).xpath("//text()[not(parent::style)]"))
         case ".pdf":
             return "\n".join(page.extract_text() for page in PdfReader(path).pages).replace("\u200b", "")
         case ".xlsx":

@@ -40,7 +40,7 @@ def test_pages(tmp_path, text, extension):
 
 
 @pytest.mark.parametrize(
-    "text", ["# Title", "- item", "1. one", "---", "> quote", "a\n\n# b", "```\n<b>", "__a__ ~~b~~"]
+    "text", ["# Title", "- item", "1. one", "---", "> quote", "a\n\n# b", "```\n<b>", "__a__ ~~b~~", "_a__b_"]
 )
 def test_text_cannot_change_the_structure_of_markdown(tmp_path, text):
     def structure(words):
@@ -84,8 +84,9 @@ def test_pdf(tmp_path, text):
 
 
 @each_text
-def test_terminal(text):
-    assert f"• {text}" in printed(saying(text))
+@pytest.mark.parametrize("full", [False, True])
+def test_terminal(text, full):
+    assert f"• {text}" in printed(saying(text), full=full)
 
 
 def test_escape_codes_never_reach_a_terminal():

@@ -24,6 +24,7 @@ from kpi.report import markdown_to_html, print_markdown
             '<ol><li>a</li></ol><pre><code>x</code></pre><ol start="2"><li>b</li></ol>',
         ),
         ("1.\n2. b", "<ol><li></li><li>b</li></ol>"),
+        ("So [e1.q2]", '<p>So <span class="muted">[e1.q2]</span></p>'),
         ("", ""),
     ],
 )

@@ -1,13 +1,16 @@
 import tomllib
 from datetime import date
+from importlib.resources import files
 
 import pytest
 
 from kpi.diagnosis.result import DrillStep, Event, LineageNode, Point
+from kpi.language import Phrases
 from kpi.period import Period
 from kpi.report.document import plain
 from kpi.report.outline import outline
 from kpi.report.typography import period_text
+from kpi.units import Unit
 from tests.report.samples import bare, crowded, localized, monthly
 
 
@@ -27,13 +30,15 @@ def difference(diagnosis):
     ("diagnosis", "figure", "note"),
     [
         (localized(), "-0.79 pp", "-20% relative · worse"),
-        (localized("ja"), "-0.79ポイント", "期待値比 -20% · 悪化"),
+        (localized("ja"), "-0.79ポイント", "想定比 -20% · 悪化"),
         (localized(good_direction="down"), "-0.79 pp", "-20% relative · better"),
         (localized(good_direction=None), "-0.79 pp", "-20% relative"),
         (localized(expected=0.0), "+3.12 pp", "better"),
         (crowded(), "+¥11,491,983", "+3.7% relative · worse"),
         (monthly(), "+1.50 min", "+1.8% relative"),
         (bare(), "–", ""),
+        (localized(actual=0.536, expected=0.012), "+52.4 pp", "45× expected · better"),
+        (localized(unit=Unit(), actual=1207, expected=1203.65), "+3", "+0.3% relative · better"),
     ],
 )
 def test_the_difference_is_in_the_metrics_unit_and_judged_by_its_good_direction(diagnosis, figure, note):
@@ -49,9 +54,56 @@ def test_the_driver_table_adds_up_in_aligned_places():
     assert rows(blocks(localized(), "Drivers")[1]) == [
         ["organic × ios q2", "rate", "4.25%", "1.42%", "-0.62 pp", "78%"],
         ["display q2", "mix", "1.18%", "1.31%", "-0.13 pp", "16%"],
-        ["Unexplained", "", "", "", "-0.04 pp", "5.1%"],
+        ["Unexplained rest", "", "", "", "-0.04 pp", "5.1%"],
         ["Whole metric", "", "3.91%", "3.12%", "-0.79 pp", "100%"],
     ]
+
+
+def test_a_steady_total_has_no_shares():
+    diagnosis = localized(verdict="no_change")
+    _, table, note = blocks(diagnosis, "Drivers")
+    for each in (table, *blocks(diagnosis, "Drill-down")):
+        assert plain(each.columns[-1].text) == "Contribution"
+    assert "within its usual variation" in plain(note.text)
+
+
+def test_a_share_above_the_whole_is_explained():
+    driver = localized().drivers[0].model_copy(update={"contribution": -0.009, "share": 1.14})
+    *_, note = blocks(localized(drivers=(driver,), unexplained=0.0011), "Drivers")
+    assert "exceeds 100%" in plain(note.text)
+
+
+def test_the_rest_of_a_broad_change_is_not_called_unexplained():
+    _, table, note = blocks(localized(verdict="broad"), "Drivers")
+    assert rows(table)[-2][0] == "Everything else"
+    assert "none of these segments explains it" in plain(note.text)
+
+
+@pytest.mark.parametrize("language", ["en", "ja"])
+def test_facts_that_repeat_the_headlines_are_left_out(language):
+    say = Phrases("kpi.diagnosis", language)
+    repeats = (
+        say("facts.actual", label="CVR", actual="3.12%", when="today"),
+        say("facts.expected", expected="3.91%", gap="-0.79 pp"),
+        say("facts.interval", low="3.78%", high="4.04%"),
+        say("facts.onset", day="2026-03-09"),
+    )
+    further = (
+        say("facts.recovered", day="2026-03-16"),
+        say("facts.actual", label="Visits", actual="70,000", when="today"),
+    )
+    facts = outline(localized(language, facts=repeats + further)).opening[0]
+    assert tuple(plain(item.text) for item in facts.items) == further
+
+
+def test_related_metrics_stand_once_under_their_segment():
+    orders, cost = localized().related
+    ios = orders.model_copy(update={"segment": {"device": "ios"}, "segment_label": "ios"})
+    again = ios.model_copy(update={"segment": {"device": "ios", "shop": "a"}, "segment_label": "ios, a"})
+    web = orders.model_copy(update={"segment": {"device": "web"}, "segment_label": "web"})
+    (table,) = blocks(localized(related=(again, ios, web, cost)), "Related metrics")
+    assert [row[0].text[0].text for row in table.rows] == ["Overall", "Ad cost", "ios", "Orders", "web", "Orders"]
+    assert plain(table.rows[3][0].note) == "accounts for -0.76 pp of the segment's change"
 
 
 def test_the_waterfall_parts_mix_from_rate_where_both_matter():
@@ -60,7 +112,7 @@ def test_the_waterfall_parts_mix_from_rate_where_both_matter():
         ("organic × ios (rate)", "-0.62 pp", "bad"),
         ("display (rate)", "+0.03 pp", "good"),
         ("display (mix)", "-0.16 pp", "bad"),
-        ("Unexplained", "-0.04 pp", "rest"),
+        ("Unexplained rest", "-0.04 pp", "rest"),
         ("Total change", "-0.79 pp", "total"),
     ]
 
@@ -87,9 +139,9 @@ def test_a_level_that_drivers_share_stands_once_in_the_drill_down():
 
 def test_a_related_rate_changes_in_points_and_anything_else_in_percent():
     orders = localized().related[0]
-    rate = orders.model_copy(update={"unit": localized().unit, "actual": 0.5, "expected": 0.4})
+    rate = orders.model_copy(update={"unit": localized().unit, "actual": 0.52, "expected": 0.4})
     (table,) = blocks(localized(related=(orders, rate)), "Related metrics")
-    assert [row[3] for row in rows(table)] == ["-19%", "+10.0 pp"]
+    assert [row[3] for row in rows(table)] == ["-19%", "+12.0 pp"]
 
 
 def test_the_trend_marks_the_period_the_onset_and_events_by_their_number():
@@ -112,7 +164,7 @@ def test_sections_with_nothing_to_say_are_left_out():
 def test_a_long_lineage_keeps_every_risk():
     nodes = [LineageNode(name=f"m{n}", resource_type="model", risks=("Late.",) * (n == 0)) for n in range(200)]
     table, note = blocks(localized(lineage=tuple(nodes)), "Lineage and risks")
-    assert (rows(table)[0][0], rows(table)[-1][0], len(table.rows)) == ("m0", "m199", 25)
+    assert (rows(table)[0][0], rows(table)[-1][0], len(table.rows)) == ("m0 · model", "m199 · model", 25)
     assert "175 more" in plain(note.text)
 
 
@@ -120,7 +172,7 @@ def test_a_long_lineage_keeps_every_risk():
     ("period", "english", "japanese"),
     [
         ("2026-03-15", "Sun, Mar 15, 2026", "2026年3月15日（日）"),
-        ("2026-03-09..2026-03-15", "Mar 9 – 15, 2026", "2026年3月9日〜15日"),
+        ("2026-03-09..2026-03-15", "Mar 9–15, 2026", "2026年3月9日〜15日"),
         ("2026-02", "Feb 2026", "2026年2月"),
         ("2026-02-23..2026-03-01", "Feb 23 – Mar 1, 2026", "2026年2月23日〜3月1日"),
         ("2025-12-29..2026-01-04", "Dec 29, 2025 – Jan 4, 2026", "2025年12月29日〜2026年1月4日"),

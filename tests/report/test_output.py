@@ -103,3 +103,18 @@ def test_a_full_disk_leaves_the_earlier_report_as_it_was(tmp_path, monkeypatch, 
     with pytest.raises(KpiError, match="No space left"):
         written(localized(), tmp_path, extension)
     assert (list(tmp_path.iterdir()), earlier.read_text()) == ([earlier], "earlier")
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_a_write_that_runs_out_of_room_midway_leaves_nothing(tmp_path, extension):
+    resource = pytest.importorskip("resource")
+    size = written(localized(), tmp_path, extension).stat().st_size
+    (folder := tmp_path / "small").mkdir()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size // 2, limits[1]))
+    try:
+        with pytest.raises(KpiError, match=r"Can't write .*File too large"):
+            written(localized(), folder, extension)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not list(folder.iterdir())

@@ -12,9 +12,10 @@ from tests.report.samples import SAMPLES, crowded, localized
 @pytest.mark.parametrize("sample", SAMPLES)
 @pytest.mark.parametrize("language", ["en", "ja"])
 @pytest.mark.parametrize("width", [40, 80])
-def test_it_fits_the_window_without_cutting_a_figure(sample, language, width):
+@pytest.mark.parametrize("full", [False, True])
+def test_it_fits_the_window_without_cutting_a_figure(sample, language, width, full):
     diagnosis = sample(language)
-    shown = printed(diagnosis, width)
+    shown = printed(diagnosis, width, full)
     assert max(map(cell_len, shown.splitlines())) <= width
     assert "…" not in shown
     assert all(diagnosis.unit.value(driver.actual) in shown for driver in diagnosis.drivers)
@@ -22,15 +23,38 @@ def test_it_fits_the_window_without_cutting_a_figure(sample, language, width):
 
 def test_it_shows_the_conclusion_a_trend_and_the_drivers_but_no_sql():
     lines = [" ".join(line.split()) for line in printed(localized()).splitlines()]
-    assert lines[2].startswith("Conversion rate fell to 3.12%")
-    assert "organic × ios [q2] rate 4.25% 1.42% -0.62 pp 78%" in lines
+    assert lines[0] == "Conversion rate · Mar 9–15, 2026 · Localized change · organic × ios"
+    assert lines[lines.index("Conclusion") + 1].startswith("Conversion rate fell to 3.12%")
+    assert lines.index("Conclusion") > lines.index("Next steps")
+    assert "organic × ios rate 4.25% 1.42% -0.62 pp 78%" in lines
     assert "1 ▲" in lines
     assert not any("select" in line for line in lines)
 
 
+def test_findings_and_checks_wait_for_the_full_answer():
+    brief, full = (printed(localized(), 100, full) for full in (False, True))
+    assert "✗ Ruled out: Rows are missing, late or doubled" in brief
+    for detail in ("Every day has its usual number of rows.", "Sanity check", "raw.orders", "The metric by day"):
+        assert (detail in brief, detail in full) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("assumption", "shown"),
+    [
+        ("Days are in UTC. Change it with timezone in kpi.yml.", "Days are in UTC."),
+        ("It would be 1.5%. Choose that with --baseline 2013-02-01..2013-02-02.", "It would be 1.5%."),
+        ("祝日は JP です。kpi.yml の country で変更できます。", "祝日は JP です。"),
+        ("The days of --period were used.", "The days of --period were used."),
+        ("The days of --period were used. One is partial.", "The days of --period were used. One is partial."),
+    ],
+)
+def test_an_assumption_in_brief_loses_only_the_way_to_change_it(assumption, shown):
+    assert f"Assumptions\n  {shown}\n" in printed(localized(assumptions=(assumption,)))
+
+
 def test_the_trend_ends_below_its_band_after_a_drop():
     lines = printed(localized()).splitlines()
-    chart = lines[lines.index("Trend") + 1 :][:6]
+    chart = [line for line in lines if "┤" in line]
     assert chart[0].endswith("░")
     assert "\u2800" < chart[-1][-1] <= "\u28ff"
 

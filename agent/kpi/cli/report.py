@@ -19,6 +19,7 @@ def run(
             help="A file to write: .html, .md, .pdf, .docx, .pptx, .xlsx or .json. Repeat it for several.",
         ),
     ] = None,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every section in full.")] = False,
     as_json: Json = False,
     project_dir: ProjectDir = None,
     profiles_dir: ProfilesDir = None,
@@ -37,4 +38,4 @@ def run(
     if as_json:
         print_json(diagnosis.model_dump(mode="json"))
     elif not out:
-        print_diagnosis(diagnosis)
+        print_diagnosis(diagnosis, full=verbose)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Style = Literal["plain", "strong", "emphasis", "code", "evidence", "unverified"]
 Form = Literal["value", "gap", "share", "change", "exact"]
 
+_HEADLINE_EMS = 100
 _WEB_ADDRESS = re.compile(r"https?://\S{1,2000}")
 
 
@@ -81,12 +82,13 @@ class Number:
 
 @dataclass(frozen=True)
 class Cell:
-    """`note` is a quieter second line, and `depth` an indent. List items are cells too."""
+    """`note` is a quieter second line, and `depth` an indent. List items are cells too, and may choose a `marker`."""
 
     text: Text = ()
     note: Text = ()
     number: Number | None = None
     depth: int = 0
+    marker: str = ""
 
     @classmethod
     def of(cls, text: str, style: Style = "plain", tone: Tone | None = None) -> "Cell":
@@ -117,7 +119,7 @@ class Bullets:
         markers, number = [], self.start
         for item in self.items:
             if item.depth or number is None:
-                markers.append("–" if item.depth else "•")
+                markers.append(item.marker or ("–" if item.depth else "•"))
             else:
                 markers.append(f"{number}.")
                 number += 1
@@ -211,11 +213,12 @@ Block: TypeAlias = Paragraph | Bullets | Table | Figure | Code | Evidence
 
 @dataclass(frozen=True)
 class Section:
-    """`notes` are for whoever presents it."""
+    """`notes` are for whoever presents it. An `appendix` is for look-up, so slides put it last."""
 
     title: Span
     blocks: tuple[Block, ...]
     notes: str = ""
+    appendix: bool = False
 
 
 @dataclass(frozen=True)
@@ -247,6 +250,11 @@ class Document:
     @property
     def say(self) -> Phrases:
         return Phrases("kpi.report", self.language)
+
+    @property
+    def wordy(self) -> bool:
+        """Whether the conclusion is too long to be set as a headline."""
+        return ems(plain(self.conclusion)) > _HEADLINE_EMS
 
     @property
     def name(self) -> str:

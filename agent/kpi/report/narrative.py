@@ -11,6 +11,7 @@ from kpi.report.document import Block, Bullets, Cell, Code, Number, Paragraph, S
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
 _CITATION = re.compile(r"\[(q\d+(?:\s*[,、]\s*q\d+)*)\]")
+_RESULT_CITATION = re.compile(r"(\[e\d+(?:\.q\d+)?(?:\s*[,、]\s*e\d+(?:\.q\d+)?)*\])")
 _STYLES: dict[str, Style] = {"strong": "strong", "em": "emphasis"}
 # CommonMark doesn't see bold between Japanese punctuation and a letter, as in **「広告」**が.
 _MISSED_BOLD = re.compile(r"\*\*([^*\s][^*]*)\*\*")
@@ -55,7 +56,7 @@ class _Reader:
         start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
         items: list[Cell] = []
         for position, item in enumerate(node.children):
-            for order, block in enumerate(self.blocks(item)):
+            for order, block in enumerate(list(self.blocks(item)) or [Paragraph(())]):
                 if isinstance(block, Paragraph):
                     items.append(Cell(block.text, depth=min(order, 1)))
                 elif isinstance(block, Bullets):
@@ -94,7 +95,8 @@ class _Reader:
                 for order, query in enumerate(re.findall(r"q\d+", part)):
                     yield from (Span(" "), Span(query, "evidence"))[not order :]
             else:
-                yield from self.figures(part, style)
+                for order, words in enumerate(_RESULT_CITATION.split(part)):
+                    yield from [Span(words, tone="muted")] if order % 2 else self.figures(words, style)
 
     def figures(self, text: str, style: Style) -> Iterator[Span]:
         for index, part in enumerate(self._unverified.split(text) if self._unverified else [text]):

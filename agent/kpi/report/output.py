@@ -67,7 +67,7 @@ def render_markdown(diagnosis: "Diagnosis") -> str:
     from kpi.report.formats.markdown import render
     from kpi.report.outline import outline
 
-    return render(outline(diagnosis, brief=True))
+    return render(outline(diagnosis, "brief"))
 
 
 def markdown_to_html(text: str, unverified: Sequence[str] = ()) -> str:

@@ -1,4 +1,4 @@
-"""The brief report for a terminal. Text reaches rich only as Text objects, so none of it is read as markup."""
+"""The report for a terminal. Text reaches rich only as Text objects, so none of it is read as markup."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -13,7 +13,7 @@ from rich.text import Text as Line
 from kpi.diagnosis.result import Diagnosis
 from kpi.language import Phrases, language_of
 from kpi.report.charts.characters import plot
-from kpi.report.document import Block, Bullets, Cell, Code, Figure, Paragraph, Span, Table, Text
+from kpi.report.document import Block, Bullets, Cell, Code, Document, Evidence, Figure, Paragraph, Span, Table, Text
 from kpi.report.outline import outline
 from kpi.report.wrapping import Wrapped
 
@@ -23,23 +23,53 @@ _TONES = {"good": "green", "bad": "red", "warning": "yellow", "accent": "cyan", 
 _STYLES = {"strong": "bold", "emphasis": "italic", "evidence": "dim", "unverified": "yellow underline"}
 
 
-def print_diagnosis(diagnosis: Diagnosis, console: Console | None = None) -> None:
+def print_diagnosis(diagnosis: Diagnosis, console: Console | None = None, *, full: bool = False) -> None:
+    """About a screen or, in `full`, every section. The conclusion comes last, where the eye is when output stops."""
     console = console or Console()
-    document = outline(diagnosis, brief=True)
+    document = outline(diagnosis, "full" if full else "glance")
     width, say = min(console.width, _WIDEST), document.say
-    heading = (Span(document.title.text, "strong"), Span(f" · {document.subtitle.text} · "), document.verdict)
-    figures = Grid.grid(padding=(0, 2))
-    for headline in document.headlines:
-        value = headline.value
-        figures.add_row(Line(headline.label), _line(value.text, say, "bold"), _line(value.note, say, "dim"))
-    parts: list[RenderableType] = [Wrapped(_line(tuple(filter(None, heading)), say)), ""]
-    parts += [Wrapped(_line(document.conclusion, say, "bold")), "", Padding.indent(figures, 2)]
-    for part in _drawn(document.opening, say, width):
+    heading: tuple[Span | None, ...] = (
+        Span(document.title.text, "strong"),
+        Span(f" · {document.subtitle.text} · "),
+        document.verdict,
+    )
+    if diagnosis.verdict == "localized" and diagnosis.drivers:
+        heading += (Span(" · "), Span(diagnosis.drivers[0].label, "strong"))
+    parts: list[RenderableType] = [Wrapped(_line(tuple(filter(None, heading)), say))]
+    opening = list(document.opening)
+    if opening and isinstance(opening[-1], Paragraph) and opening[-1].role == "note":
+        parts += _drawn([opening.pop()], say, width)
+    parts += ["", Padding.indent(_headlines(document, width - 2, cited=full), 2)]
+    for part in _drawn(opening, say, width):
         parts += ["", part]
     for section in document.sections:
-        parts += ["", Line(section.title.text, "bold")]
+        parts.append("")
+        if not all(isinstance(block, Figure) for block in section.blocks):
+            parts.append(Line(section.title.text, "bold"))
         parts += (Padding.indent(part, 2) for part in _drawn(section.blocks, say, width - 2))
-    _print(console, [*parts, "", Wrapped(Line(document.footer.text, "dim"))], width)
+    parts += ["", Line(say("sections.conclusion"), "bold cyan")]
+    parts += [Padding.indent(Wrapped(_line(document.conclusion, say, "bold")), 2), ""]
+    footer = document.footer.text if full else f"{document.footer.text}\n{say('more')}"
+    _print(console, [*parts, Wrapped(Line(footer, "dim"))], width)
+
+
+def _headlines(document: Document, width: int, *, cited: bool) -> RenderableType:
+    """Side by side if they fit, and otherwise one under another."""
+    say, grid = document.say, Grid.grid(padding=(0, 3))
+    columns = [
+        (
+            Line(each.label, "dim"),
+            _line(each.value.text, say, "bold"),
+            _line(each.value.note if cited or index else (), say, "dim"),
+        )
+        for index, each in enumerate(document.headlines)
+    ]
+    fits = sum(max(line.cell_len for line in column) + 3 for column in columns) - 3 <= width
+    for row in zip(*columns, strict=True) if fits else columns:
+        grid.add_row(*row[:2], *map(Wrapped, row[2:]))
+    for column in grid.columns[:2]:
+        column.no_wrap = True
+    return grid
 
 
 def print_markdown(text: str, console: Console | None = None, unverified: Sequence[str] = ()) -> None:
@@ -77,6 +107,9 @@ def _drawn(blocks: Iterable[Block], say: Phrases, width: int) -> Iterable[Render
                 yield _table(block, say, width)
             case Figure() if block.chart.kind == "line":
                 yield plot(block.chart, width)
+            case Evidence():
+                purpose = _line((block.purpose, Span(f" · {block.facts.text}", tone="muted")), say)
+                yield Wrapped(purpose, Line(f"{block.id.text:<4}", "dim"))
             case Code():
                 yield Padding.indent(Line(block.source, overflow="fold"), 2)
 
@@ -86,7 +119,7 @@ def _item(marker: str, item: Cell, say: Phrases) -> Wrapped:
 
 
 def _table(table: Table, say: Phrases, width: int) -> RenderableType:
-    rows = [[_cell(cell, say, "" if column else "  ") for column, cell in enumerate(row)] for row in table.rows]
+    rows = [[_cell(cell, say) for cell in row] for row in table.rows]
     names = [_line(column.text, say) for column in table.columns]
     needs = [
         max(cell_len(line) for cell in column for line in cell.plain.split("\n"))
@@ -110,8 +143,14 @@ def _table(table: Table, say: Phrases, width: int) -> RenderableType:
     )
     for name, numeric, keep in zip(names, table.numeric, narrow, strict=True):
         grid.add_column(name, justify="right" if numeric else "left", no_wrap=keep, overflow="fold")
-    for row in rows:
-        grid.add_row(*(cell if keep else Wrapped(cell) for cell, keep in zip(row, narrow, strict=True)))
+    for row, cells in zip(rows, table.rows, strict=True):
+        indents = (Line("  " * cell.depth) for cell in cells)
+        grid.add_row(
+            *(
+                indent + line if keep else Wrapped(line, indent)
+                for line, indent, keep in zip(row, indents, narrow, strict=True)
+            )
+        )
     return grid
 
 
@@ -126,10 +165,8 @@ def _records(names: Sequence[Line], rows: Sequence[Sequence[Line]]) -> Group:
     return Group(*records)
 
 
-def _cell(cell: Cell, say: Phrases, note_indent: str = "") -> Line:
-    return Line("\n").join(
-        [_line(cell.text, say), *([Line(note_indent) + _line(cell.note, say, "dim")] if cell.note else [])]
-    )
+def _cell(cell: Cell, say: Phrases) -> Line:
+    return Line("\n").join([_line(cell.text, say), *([_line(cell.note, say, "dim")] if cell.note else [])])
 
 
 def _line(text: Text, say: Phrases, style: str = "") -> Line:

@@ -65,7 +65,7 @@ def day_text(day: date, language: Language, form: str = "full") -> str:
 
 
 def period_text(period: Period, language: Language) -> str:
-    """`Mar 9 – 15, 2026`, `Feb 2026`, `2026年3月9日〜15日`: nothing that both ends share is said twice."""
+    """`Mar 9–15, 2026`, `Feb 2026`, `2026年3月9日〜15日`: nothing that both ends share is said twice."""
     start, end = period.start, period.end
     if start == end:
         return day_text(start, language, "weekday")
@@ -76,4 +76,5 @@ def period_text(period: Period, language: Language) -> str:
     if start.year != end.year:
         first = last = "full"
     say = Phrases("kpi.report", language)
-    return say("dates.range", start=day_text(start, language, first), end=day_text(end, language, last))
+    form = "dates.range_in_month" if one_month else "dates.range"
+    return say(form, start=day_text(start, language, first), end=day_text(end, language, last))

@@ -11,7 +11,10 @@ from rich.text import Text
 _WIDE = "\u3000-\u9fff\uff00-\uffef"
 _NEVER_FIRST = "、。，．）」』】：；！？ーぁぃぅぇぉっゃゅょァィゥェォッャュョ"
 # What stays on one line: opening brackets, a word or one wide character, and whatever may not start a line.
-_PIECE = re.compile(rf"[「『（【]*(?:[^\s{_WIDE}]+(?: pp\b|ポイント)?|.)[{_NEVER_FIRST}]* *")
+_PIECE = re.compile(rf"[「『（【]*(?:[^\s{_WIDE}]+(?: = [^\s{_WIDE}]+| pp\b|ポイント)?|.)[{_NEVER_FIRST}]*(?: ·)? *")
+# Short phrases in a list parted by dots stay whole too.
+_PHRASE_END = re.compile(r"(?<= · )")
+_LONGEST_PHRASE = 46
 
 
 class Wrapped:
@@ -35,7 +38,7 @@ class Wrapped:
 
 def _breaks(text: str, room: int) -> Iterator[int]:
     at = used = 0
-    for whole in _PIECE.findall(text):
+    for whole in _pieces(text, room):
         for piece in _fitting(whole, room):
             if used and piece.strip() and used + cell_len(piece.rstrip()) > room:
                 yield at
@@ -44,9 +47,14 @@ def _breaks(text: str, room: int) -> Iterator[int]:
             used += cell_len(piece)
 
 
+def _pieces(text: str, room: int) -> Iterator[str]:
+    for phrase in _PHRASE_END.split(text):
+        yield from [phrase] if cell_len(phrase) <= min(room, _LONGEST_PHRASE) else _PIECE.findall(phrase)
+
+
 def _fitting(piece: str, room: int) -> list[str]:
     """A name too long for a line is broken after its underscores and dots, or failing that anywhere."""
     if cell_len(piece.rstrip()) <= room:
         return [piece]
-    parts = re.split(r"(?<=[_./-])", piece)
+    parts = re.split(r"(?<=[_./ -])", piece)
     return [bit for part in parts for bit in ([part] if cell_len(part.rstrip()) <= room else part)]

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from itertools import accumulate
 from typing import Annotated, Literal, NamedTuple, Self
@@ -33,7 +34,7 @@ class Series(Drawn):
 
     name: Label
     values: tuple[Reading, ...]
-    unit: Unit = Unit()
+    unit: Annotated[Unit, AfterValidator(lambda unit: replace(unit, name=one_line(printable(unit.name))))] = Unit()
     reference: bool = False
     """A quiet dashed line to compare with, such as what was expected."""
 

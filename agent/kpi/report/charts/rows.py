@@ -91,6 +91,8 @@ def _roles(
     y = y or [name for name in free if name != x and name not in dimensions]
     if not y:
         raise InputError("The result has no column of numbers to draw. Add a metric to the query.")
+    if kind == "scatter" and x is None:
+        raise InputError("A scatter chart needs two columns of numbers. Add a metric, or use a line or bar chart.")
     if split_by is None and x and kind != "scatter" and len(set(labels[x])) < len(labels[x]):
         split_by = next((name for name in dimensions if name != x), None)
     return x, y, split_by

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from kpi.files import write_atomically
+from kpi.files import replacing
 from kpi.language import Phrases
 from kpi.report.charts.chart import Chart
 from kpi.report.charts.svg import chart_svg, describe
 from kpi.report.document import Block, Bullets, Cell, Code, Document, Evidence, Figure, Paragraph, Span, Table, Text
 
 # Markup, and the characters by which a bare address would become a link. An underscore inside a word is neither.
-_ACTIVE = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_(?!_*[^\W_])|(?<!\w)_|:(?=//)|(?<=www)\.", re.IGNORECASE)
+_ACTIVE = re.compile(r"[\\`*\[\]|~$#@]|(?<!\w)_+|(?<!_)_+(?!\w)|:(?=//)|(?<=www)\.", re.IGNORECASE)
 _STARTS_A_BLOCK = re.compile(r"^\s*(\d*)((?<=\d)[.)](?=\s|$)|(?<!\d)[-+=](?=[-=\s]|$))")
 
 
@@ -26,9 +27,10 @@ def write(document: Document, path: Path) -> None:
         return name
 
     text = render(document, picture)
-    for name, svg in pictures.items():
-        write_atomically(path.with_name(name), svg)
-    write_atomically(path, text)
+    # No file takes its place until all are written, so old text never stands beside new charts.
+    with ExitStack() as files:
+        for name, content in {**pictures, path.name: text}.items():
+            files.enter_context(replacing(path.with_name(name))).write_bytes(content.encode())
 
 
 def render(document: Document, picture: Callable[[Chart], str] | None = None) -> str:
@@ -43,7 +45,11 @@ def render(document: Document, picture: Callable[[Chart], str] | None = None) ->
         parts.append(_table(Table(labels, (values,)), document.say))
     parts += _blocks(document.opening, document.say, picture)
     for section in document.sections:
-        if blocks := list(_blocks(section.blocks, document.say, picture)):
+        # A note on a chart is left out with the chart.
+        kinds = {block.kind for block in section.blocks}
+        if (picture or kinds != {"figure", "paragraph"}) and (
+            blocks := list(_blocks(section.blocks, document.say, picture))
+        ):
             parts += [f"## {_escaped(section.title.text)}", *blocks]
     if document.footer.text:
         parts += ["---", _escaped(document.footer.text)]
@@ -109,4 +115,4 @@ def _span(span: Span, say: Phrases) -> str:
 
 
 def _escaped(text: str) -> str:
-    return escape(_ACTIVE.sub(r"\\\g<0>", text), quote=False)
+    return escape(_ACTIVE.sub(lambda found: "".join(f"\\{each}" for each in found[0]), text), quote=False)

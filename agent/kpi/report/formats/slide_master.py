@@ -23,8 +23,8 @@ def blank_deck(title: str) -> Any:
         if layout.name not in ("Title Slide", "Title Only"):
             deck.slide_layouts.remove(layout)
     cover, titled = deck.slide_layouts
-    _place(cover.placeholders[0], 140, 185, MSO_ANCHOR.TOP)
-    _place(cover.placeholders[1], 70, 56, MSO_ANCHOR.BOTTOM)
+    _place(cover.placeholders[0], 104, 170, MSO_ANCHOR.TOP)
+    _place(cover.placeholders[1], 36, 56, MSO_ANCHOR.BOTTOM)
     _place(titled.placeholders[0], 30, 54, MSO_ANCHOR.MIDDLE)
     for centred in cover._element.xpath(".//a:lvl1pPr[@algn='ctr']"):
         centred.set("algn", "l")

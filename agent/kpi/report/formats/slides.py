@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import groupby, zip_longest
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,7 @@ from kpi.report.palette import COLOURS
 from kpi.report.typography import ems
 
 _GAP = 14
+_COVER_ROOM = 115
 _HEADING = 46
 _INDENT = 24
 _LINE = 1.35
@@ -43,9 +44,16 @@ _PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 
 def write(document: Document, path: Path) -> None:
     writer = _Writer(document)
-    writer.cover()
-    writer.flow(document.say("sections.summary") if document.verdict else document.title.text, document.opening)
-    for section, after in zip_longest(document.sections, document.sections[1:]):
+    opening, sections = document.opening, sorted(document.sections, key=lambda section: section.appendix)
+    # A few words of opening stand on the cover, rather than alone on a slide.
+    words = [block for block in opening if isinstance(block, Paragraph | Bullets)]
+    on_cover = bool(document.verdict) and len(words) == len(opening) and sum(map(_block_height, words)) <= _COVER_ROOM
+    writer.cover(words if on_cover else ())
+    if not on_cover:
+        writer.flow(document.say("sections.summary") if document.verdict else document.title.text, opening)
+    for before, section, after in zip([None, *sections], sections, [*sections[1:], None], strict=False):
+        if section.appendix and not (before and before.appendix):
+            writer.divider(document.say("sections.appendix"), [each.title.text for each in sections if each.appendix])
         queries = [block for block in section.blocks if isinstance(block, Evidence)]
         if queries:
             writer.evidence(section.title.text, queries)
@@ -65,15 +73,20 @@ class _Writer:
         self.slide: Any = None
         self.title, self.y = "", float(BOTTOM)
 
-    def cover(self) -> None:
+    def cover(self, remarks: Sequence[Paragraph | Bullets]) -> None:
         document = self.document
         if document.opening and not document.verdict:
             return
         self.slide = self.deck.slides.add_slide(self.deck.slide_layouts[0])
         title, subtitle = self.slide.placeholders
         headline = document.conclusion or (document.title,)
-        size = next((size for size in (32, 28, 24, 20) if _height(Cell(headline), size, WIDTH) <= 170), 16)
+        size = next(
+            (size for size in (32, 28, 24, 22, 20, 18) if _height(Cell(headline), size, WIDTH * 0.85) <= 165), 16
+        )
         self._runs(title.text_frame.paragraphs[0], headline, size)
+        if document.wordy:
+            for run in title.text_frame.paragraphs[0].runs:
+                run.font.bold = False
         subject = (Span(document.title.text, "strong"), Span(f" · {document.subtitle.text} · "), document.verdict)
         above = tuple(filter(None, subject)) if document.verdict else (document.subtitle,)
         self._runs(subtitle.text_frame.paragraphs[0], above, 20)
@@ -84,7 +97,7 @@ class _Writer:
         wants = [each.width * 32 for each in document.headlines]
         left, scale = float(LEFT), WIDTH / max(sum(wants), WIDTH)
         for each, want in zip(document.headlines, wants, strict=True):
-            frame = self._box(left, 350, WIDTH * want / sum(wants), 100)
+            frame = self._box(left, 285, WIDTH * want / sum(wants), 100)
             self._runs(frame.paragraphs[0], (Span(each.label),), 14, "muted")
             self._runs(
                 frame.add_paragraph(),
@@ -94,11 +107,19 @@ class _Writer:
             self._runs(frame.add_paragraph(), each.value.note, 14 * scale, "muted")
             left += WIDTH * want / sum(wants)
         self._runs(self._box(LEFT, BOTTOM + 10, WIDTH, 20).paragraphs[0], (document.footer,), 11, "muted")
+        self.y = BOTTOM - _COVER_ROOM + 8
+        for block in remarks:
+            self._text(_paragraphs(block), isinstance(block, Paragraph) and block.role == "warning")
+        self.y = BOTTOM
+
+    def divider(self, title: str, contents: Sequence[str]) -> None:
+        self.flow(title, (Bullets(tuple(map(Cell.of, contents))),))
+        self.y = BOTTOM
 
     def flow(
         self, title: str, blocks: Sequence[Block], notes: str = "", *, may_share: bool = False, spare: float = 0
     ) -> None:
-        """Lay blocks down the slide, and go on to another where they don't fit. A last chart leaves `spare` room."""
+        """Lay blocks down the slide, and go on to another where they don't fit. A chart leaves `spare` room."""
         if not blocks and (self.document.verdict or title == self.document.title.text):
             return
         self.title = title
@@ -113,7 +134,7 @@ class _Writer:
         for position, block in enumerate(blocks):
             match block:
                 case Figure():
-                    self._figure(block, sum(map(_block_height, blocks[position + 1 :])) or spare)
+                    self._figure(block, sum(map(_block_height, blocks[position + 1 :])), spare)
                 case Table():
                     self._table(block)
                 case Paragraph() | Bullets() | Code():
@@ -150,14 +171,16 @@ class _Writer:
         if self.y + height > BOTTOM and self.y > TOP:
             self._new_slide()
 
-    def _figure(self, figure: Figure, following: float) -> None:
+    def _figure(self, figure: Figure, following: float, spare: float) -> None:
         """The chart leaves room for what follows, if that still leaves it large enough to read."""
         chart = figure.chart
         rows = len(chart.x) + 1 if chart.kind == "waterfall" else 0
-        least = max(150, 26 * rows) if rows else 230
+        least = max(150, 26 * rows) if rows else 190
         self._make_room(least)
         height = BOTTOM - self.y - _GAP - following
-        if height < least:
+        if height - spare >= least and not rows:
+            height -= spare
+        elif height < least:
             height = min(BOTTOM - self.y - _GAP, 64 * rows or math.inf)
         panels = chart.panels()
         for index, panel in enumerate(panels):
@@ -188,12 +211,16 @@ class _Writer:
     def _table(self, table: Table) -> None:
         widths, heights = _measured(table)
         self._make_room(sum(heights) if sum(heights) <= BOTTOM - TOP else sum(heights[:4]))
-        pages, used, page = [], self.y + heights[0], 0
-        for number, height in enumerate(heights[1:]):
-            if used + height > BOTTOM and number:
-                used, page = TOP + heights[0], page + 1
-            used += height
-            pages.append(page)
+        pages = _pages(heights, self.y, BOTTOM)
+        # The slides are filled evenly, so that no row is left alone on the last.
+        bottom = BOTTOM
+        while (
+            pages and pages[-1] and (shorter := _pages(heights, self.y, bottom - 10))[-1] == pages[-1] and bottom > TOP
+        ):
+            pages, bottom = shorter, bottom - 10
+        for number, (row, below) in enumerate(pairwise(table.rows)):
+            if row[0].depth < below[0].depth:
+                pages[number] = pages[number + 1]
         for page, numbers in groupby(range(len(table.rows)), pages.__getitem__):
             if page:
                 self._new_slide()
@@ -286,9 +313,24 @@ def _measured(table: Table) -> tuple[list[float], list[float]]:
     """The widths of its columns and the heights of its rows, the heading's first."""
     widths = [width * _TABLE_SIZE for width in table.fitted(WIDTH / _TABLE_SIZE)]
     return widths, [
-        max(_height(cell, _TABLE_SIZE, max(width - 14, 14)) for cell, width in zip(row, widths, strict=True)) + 9
+        max(
+            _height(cell, _TABLE_SIZE, max((width - 14 - _INDENT * cell.depth) * 0.93, 14))
+            for cell, width in zip(row, widths, strict=True)
+        )
+        + 9
         for row in (table.columns, *table.rows)
     ]
+
+
+def _pages(heights: Sequence[float], top: float, bottom: float) -> list[int]:
+    """The slide that each row of a table falls on, counting from the present one, where it starts at `top`."""
+    pages, used, page = [], top + heights[0], 0
+    for number, height in enumerate(heights[1:]):
+        if used + height > bottom and number:
+            used, page = TOP + heights[0], page + 1
+        used += height
+        pages.append(page)
+    return pages
 
 
 def _section_height(blocks: Iterable[Block]) -> float:

@@ -96,6 +96,9 @@ class _Writer:
             return
         subject = (Span(document.title.text, "strong"), Span(f" · {document.subtitle.text} · "), document.verdict)
         self._text(self.file.add_paragraph(style="Subtitle"), subject)
+        if document.wordy:
+            font = self.file.styles["Title"].font
+            font.size, font.bold = Pt(13), False
         self._text(self.file.add_paragraph(style="Title"), document.conclusion)
         grid, wanted = self.file.add_table(1, len(document.headlines)), sum(each.width for each in document.headlines)
         grid.autofit = False

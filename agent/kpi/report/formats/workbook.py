@@ -47,7 +47,9 @@ class _Writer:
         document = self.document
         self._line(document.name + (f" · {document.verdict.text}" if document.verdict else ""), bold=True)
         if document.conclusion:
-            self._line(self._words(Cell(document.conclusion)), font_size=14, bold=True)
+            self._line(
+                self._words(Cell(document.conclusion)), font_size=12 if document.wordy else 14, bold=not document.wordy
+            )
         for headline in document.headlines:
             cells = (Cell.of(headline.label), Cell(headline.value.text, number=headline.value.number))
             self._cells((*cells, Cell(headline.value.note)), [False, True, False])

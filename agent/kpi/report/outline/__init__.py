@@ -1,40 +1,54 @@
 """The outline of a diagnosis's report, which every format shares."""
 
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
+
 from kpi.diagnosis.result import Diagnosis
 from kpi.language import Phrases
-from kpi.report.document import Document, Section, Span
-from kpi.report.outline import drivers, evidence, reasoning, summary, trend
+from kpi.report.document import Block, Document, Section, Span
+from kpi.report.outline import drivers, evidence, glance, reasoning, related, summary, trend
 from kpi.report.typography import day_text, period_text
 
-# The catalog's key for the title, the function that gives the content, and whether a terminal shows it too.
-_SECTIONS = (
-    ("trend", trend.trend, True),
-    ("events", trend.events, True),
-    ("drivers", drivers.drivers, True),
-    ("mix_and_rate", drivers.mix_and_rate, False),
-    ("drill_down", drivers.drill_down, False),
-    ("related", drivers.related, True),
-    ("hypotheses", reasoning.hypotheses, True),
-    ("timeline", trend.timeline, False),
-    ("earlier", reasoning.earlier_findings, True),
-    ("lineage", reasoning.lineage, False),
-    ("assumptions", reasoning.assumptions, True),
-    ("arithmetic", reasoning.arithmetic, False),
-    ("next_steps", reasoning.next_steps, True),
-    ("checks", reasoning.checks, False),
-    ("evidence", evidence.queries, False),
+_Content = Callable[[Diagnosis, Phrases], Iterable[Block]]
+
+
+class _Part(NamedTuple):
+    """A section: its title's key in the catalog, its content, and what is left of it at a glance, if anything."""
+
+    key: str
+    content: _Content
+    at_a_glance: _Content | None = None
+    appendix: bool = False
+
+
+_PARTS = (
+    _Part("trend", trend.trend_explained, trend.trend),
+    _Part("events", trend.events, glance.events),
+    _Part("drivers", drivers.drivers, glance.drivers),
+    _Part("mix_and_rate", drivers.mix_and_rate),
+    _Part("drill_down", drivers.drill_down),
+    _Part("related", related.related, glance.related, appendix=True),
+    _Part("hypotheses", reasoning.hypotheses, glance.hypotheses),
+    _Part("timeline", trend.timeline, appendix=True),
+    _Part("earlier", reasoning.earlier_findings, glance.earlier_findings, appendix=True),
+    _Part("lineage", reasoning.lineage, appendix=True),
+    _Part("assumptions", reasoning.assumptions, glance.assumptions, appendix=True),
+    _Part("arithmetic", reasoning.arithmetic, appendix=True),
+    _Part("next_steps", reasoning.next_steps, reasoning.next_steps),
+    _Part("checks", reasoning.checks, appendix=True),
+    _Part("evidence", evidence.queries, appendix=True),
 )
 
 
-def outline(diagnosis: Diagnosis, *, brief: bool = False) -> Document:
-    """The report, or its `brief` part. A section with nothing to say is left out."""
+def outline(diagnosis: Diagnosis, length: Literal["full", "brief", "glance"] = "full") -> Document:
+    """The report. A brief one has its main sections, and a glance a few lines of each. Empty ones are left out."""
     language = diagnosis.language
     say = Phrases("kpi.report", language)
-    sections = [
-        Section(Span(say(f"sections.{key}")), blocks)
-        for key, content, in_brief in _SECTIONS
-        if (in_brief or not brief) and (blocks := tuple(content(diagnosis, say)))
-    ]
+    sections = []
+    for part in _PARTS:
+        content = part.at_a_glance if length == "glance" else part.content
+        if content and (part.at_a_glance or length == "full") and (blocks := tuple(content(diagnosis, say))):
+            sections.append(Section(Span(say(f"sections.{part.key}")), blocks, appendix=part.appendix))
     made = day_text(diagnosis.created_at.date(), language)
     return Document(
         language,
@@ -44,7 +58,7 @@ def outline(diagnosis: Diagnosis, *, brief: bool = False) -> Document:
         verdict=summary.verdict(diagnosis, say),
         conclusion=summary.conclusion(diagnosis),
         headlines=tuple(summary.headlines(diagnosis, say)),
-        opening=tuple(summary.opening(diagnosis, say)),
+        opening=tuple(summary.opening(diagnosis, say, quoting=length != "glance")),
         sections=tuple(sections),
         footer=Span(say("footer", id=diagnosis.id, day=made, engine=say(f"engines.{diagnosis.engine}"))),
     )

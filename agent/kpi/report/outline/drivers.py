@@ -1,7 +1,8 @@
-"""Where the change comes from: segments, their mix and rate, the way down to them, and other metrics."""
+"""Where the change comes from: segments, their mix and rate, and the way down to them."""
 
 import math
 from collections.abc import Iterator
+from itertools import compress
 from typing import Literal
 
 from kpi.diagnosis.result import Diagnosis, Driver
@@ -10,7 +11,7 @@ from kpi.report.charts.chart import Chart, Series
 from kpi.report.document import Block, Cell, Figure, Form, Number, Paragraph, Span, Style, Table, cited
 from kpi.report.outline.summary import gap_of
 from kpi.report.palette import tone_of
-from kpi.units import percent, relative_change
+from kpi.units import percent
 
 _DRAWN_DRIVERS = 8
 # A driver gets a bar for each of its rate and mix when the lesser is at least this much of the greater.
@@ -37,19 +38,25 @@ def drivers(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
         for driver in diagnosis.drivers
     ]
     gap = gap_of(diagnosis.actual, diagnosis.expected)
-    shared = bool(gap) and any(driver.share is not None for driver in diagnosis.drivers)
     if rest := _rest(diagnosis):
-        share = _figure(diagnosis, rest / gap if gap and shared else None, "share")
-        rows.append((Cell.of(say("drivers.rest")), Cell(), Cell(), Cell(), _figure(diagnosis, rest, "gap"), share))
+        share = _figure(diagnosis, rest / gap if gap else None, "share")
+        rows.append(
+            (Cell.of(_rest_label(diagnosis, say)), Cell(), Cell(), Cell(), _figure(diagnosis, rest, "gap"), share)
+        )
     totals: list[tuple[float | None, Form]] = [
         (diagnosis.expected, "value"),
         (diagnosis.actual, "value"),
         (gap, "gap"),
-        (1.0 if shared else None, "share"),
+        (1.0, "share"),
     ]
     figures = (_figure(diagnosis, value, form, "strong") for value, form in totals)
     rows.append((Cell.of(say("drivers.whole"), "strong"), Cell(), *figures))
-    yield Table(headings(say, "segment", "effect", "expected", "actual", "contribution", "share"), tuple(rows))
+    effects = any(driver.effect != "volume" for driver in diagnosis.drivers)
+    kept = (True, effects, True, True, True, _has_shares(diagnosis))
+    columns = headings(say, "segment", "effect", "expected", "actual", "contribution", "share")
+    yield Table(tuple(compress(columns, kept)), tuple(tuple(compress(row, kept)) for row in rows))
+    if caveat := _caveat(diagnosis):
+        yield Paragraph((Span(say(f"drivers.{caveat}")),), "note")
 
 
 def mix_and_rate(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
@@ -90,42 +97,33 @@ def drill_down(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
             yield from below((*above, label))
 
     if len(children) > 1:
-        rows = tuple(below(()))
         gap = _figure(diagnosis, gap_of(diagnosis.actual, diagnosis.expected), "gap")
-        shared = any(row[2].number and row[2].number.value is not None for row in rows)
-        whole = (Cell.of(say("drivers.whole")), gap, _figure(diagnosis, 1.0 if shared else None, "share"))
-        yield Table(headings(say, "segment", "contribution", "share"), (whole, *rows))
+        whole = (Cell.of(say("drivers.whole")), gap, _figure(diagnosis, 1.0, "share"))
+        kept = 3 if _has_shares(diagnosis) else 2
+        columns = headings(say, "segment", "contribution", "share")
+        yield Table(columns[:kept], tuple(row[:kept] for row in (whole, *below(()))))
 
 
-def related(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
-    rows = []
-    for other in diagnosis.related:
-        notes = [other.segment_label, say(f"roles.{other.role}")]
-        if other.contribution is not None:
-            notes.append(say("drivers.accounts_for", gap=diagnosis.unit.gap(other.contribution, say.language)))
-        if other.unit.kind == "percent":
-            change = Number(gap_of(other.actual, other.expected), other.unit, "gap")
-        else:
-            change = Number(relative_change(other.actual, other.expected), form="change")
-        known = None not in (other.actual, other.expected)
-        rows.append(
-            (
-                Cell(cited(other.label, other.evidence), note=(Span(" · ".join(filter(None, notes))),)),
-                Cell.counting(Number(other.expected, other.unit), say.language),
-                Cell.counting(Number(other.actual, other.unit), say.language),
-                Cell.counting(change, say.language, "strong" if other.moved else "plain"),
-                Cell.of(say("drivers.moved"), "strong", "accent")
-                if other.moved
-                else Cell.of(say("drivers.steady" if known else "drivers.unknown"), tone="muted"),
-            )
-        )
-    if rows:
-        yield Table(headings(say, "metric", "expected", "actual", "gap", "state"), tuple(rows))
+def _has_shares(diagnosis: Diagnosis) -> bool:
+    """The gap of a steady total is noise, and a share of noise can be any size."""
+    gap = gap_of(diagnosis.actual, diagnosis.expected)
+    return bool(gap) and diagnosis.verdict != "no_change" and any(each.share is not None for each in diagnosis.drivers)
+
+
+def _caveat(diagnosis: Diagnosis) -> str | None:
+    if diagnosis.verdict in ("no_change", "broad"):
+        return "broad" if diagnosis.verdict == "broad" else "steady_total"
+    overshoots = _has_shares(diagnosis) and any(round(driver.share or 0, 2) > 1 for driver in diagnosis.drivers)
+    return "overshoot" if overshoots else None
+
+
+def _rest_label(diagnosis: Diagnosis, say: Phrases) -> str:
+    return say("drivers.elsewhere" if diagnosis.verdict in ("broad", "no_change", "seasonal") else "drivers.rest")
 
 
 def _figure(diagnosis: Diagnosis, value: float | None, form: Form, style: Style = "plain", toned: bool = False) -> Cell:
     tone = tone_of(value, _good_direction(diagnosis)) if toned else None
-    largest = max(abs(driver.contribution) for driver in diagnosis.drivers)
+    largest = max(abs(size) for size in (_rest(diagnosis), *(driver.contribution for driver in diagnosis.drivers)))
     return Cell.counting(Number(value, diagnosis.unit, form, largest), diagnosis.language, style, tone)
 
 
@@ -161,7 +159,7 @@ def _waterfall(diagnosis: Diagnosis, say: Phrases) -> Chart:
         label = say("drivers.others", count=len(others)) if len(others) > 1 else others[0].label
         steps.append((label, sum(driver.contribution for driver in others)))
     if rest := _rest(diagnosis):
-        steps.append((say("drivers.rest"), rest))
+        steps.append((_rest_label(diagnosis, say), rest))
     labels, sizes = zip(*steps, strict=True)
     return Chart(
         kind="waterfall",

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from kpi.diagnosis.result import Diagnosis
+from kpi.diagnosis.result import Diagnosis, LineageNode, Step
 from kpi.language import Phrases
 from kpi.report.document import Block, Bullets, Cell, Number, Paragraph, Span, Table, cited
 from kpi.report.outline.drivers import headings
 from kpi.report.palette import Tone
 from kpi.report.typography import day_text
 
-_STATUSES: dict[str, Tone] = {"supported": "accent", "untested": "warning", "rejected": "muted"}
+STATUSES: dict[str, Tone] = {"supported": "accent", "untested": "warning", "rejected": "muted"}
 _LISTED_MODELS = 25
 
 
@@ -22,7 +22,7 @@ def hypotheses(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
                 note=cited(each.finding, each.evidence) if each.finding or each.evidence else (),
             ),
         )
-        for status, tone in _STATUSES.items()
+        for status, tone in STATUSES.items()
         for each in diagnosis.hypotheses
         if each.status == status
     )
@@ -47,26 +47,21 @@ def lineage(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
     plain = [at for at, node in enumerate(nodes) if not (node.broken or node.risks)]
     left_out = set(plain[: max(0, len(nodes) - _LISTED_MODELS)])
     kinds = say.entry("resources")
+
+    def described(node: LineageNode) -> Cell:
+        name = node.name.removesuffix(f" ({node.resource_type.replace('_', ' ')})")
+        kind = Span(f" · {kinds.get(node.resource_type, node.resource_type)}", tone="muted")
+        fault = [Span(f"{say('lineage.broken')} ", "strong", "bad")] if node.broken else []
+        risks = [Span(" ".join(node.risks), tone="warning")] if node.risks else []
+        return Cell((Span(name, "strong" if node.broken else "plain"), kind), note=(*fault, *risks))
+
     rows = tuple(
-        (
-            Cell(
-                (Span(node.name, "strong" if node.broken else "plain"),),
-                note=(Span(kinds.get(node.resource_type, node.resource_type)),),
-            ),
-            Cell.of(", ".join(node.parents), tone="muted"),
-            Cell(
-                (
-                    *([Span(f"{say('lineage.broken')} ", "strong", "bad")] if node.broken else []),
-                    Span(" ".join(node.risks)),
-                )
-            ),
-        )
+        (described(node), Cell.of(", ".join(node.parents), tone="muted"))
         for at, node in enumerate(nodes)
         if at not in left_out
     )
     if rows:
-        kept = 3 if len(plain) < len(nodes) else 2
-        yield Table(headings(say, "node", "parents", "risks")[:kept], tuple(row[:kept] for row in rows))
+        yield Table(headings(say, "node", "parents"), rows)
     if left_out:
         yield Paragraph((Span(say("lineage.more", count=len(left_out), metric=diagnosis.metric)),), "note")
 
@@ -94,11 +89,17 @@ def next_steps(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
 
 
 def checks(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+    stated = {diagnosis.conclusion, *diagnosis.arithmetic}
+
+    def notes(step: Step) -> str:
+        fresh = [note for note in step.notes if note not in stated]
+        return say("space").join(fresh) if fresh or not step.notes else say("steps.stated")
+
     rows = tuple(
         (
             Cell.of(say(f"steps.{step.name}")),
             Cell.of(say(f"statuses.{step.status}"), tone="warning" if step.status == "flagged" else "muted"),
-            Cell(cited(" ".join(step.notes), step.evidence)),
+            Cell(cited(notes(step), step.evidence)),
         )
         for step in diagnosis.steps
     )

@@ -1,5 +1,6 @@
 """What a reader sees first: the verdict, the conclusion, the figures that matter, and any reason for doubt."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,6 +10,10 @@ from kpi.report.document import Block, Bullets, Cell, Headline, Number, Paragrap
 from kpi.report.palette import Tone, tone_of
 from kpi.report.typography import day_text
 from kpi.units import percent, relative_change
+
+# From this relative change on, "45× expected" is easier to grasp than "+4,377%".
+_MULTIPLE_FROM = 2
+_IN_HEADLINES = ("actual", "expected", "interval", "onset")
 
 
 def gap_of(actual: float | None, expected: float | None) -> float | None:
@@ -44,8 +49,12 @@ def headlines(diagnosis: Diagnosis, say: Phrases) -> Iterator[Headline]:
     tone = tone_of(gap, diagnosis.good_direction) if diagnosis.verdict in ("localized", "broad") else None
     notes = [say(f"summary.{tone}")] if tone else []
     if (change := relative_change(diagnosis.actual, diagnosis.expected)) is not None:
-        notes.insert(0, say("summary.relative", change=percent(change, signed=True)))
-    difference = Cell.counting(Number(gap, unit, "gap"), language, tone=tone)
+        multiple = change >= _MULTIPLE_FROM and (diagnosis.expected or 0) > 0
+        times = say("summary.times", times=f"{change + 1:,.{int(change < 9)}f}")
+        notes.insert(0, times if multiple else say("summary.relative", change=percent(change, signed=True)))
+    # The gap between 1,207 and 1,204 is +3, not +3.35.
+    size = None if unit.kind == "percent" else max(abs(diagnosis.actual or 0), abs(diagnosis.expected or 0))
+    difference = Cell.counting(Number(gap, unit, "gap", size if size and size >= 100 else None), language, tone=tone)
     yield Headline(say("columns.gap"), replace(difference, note=(Span(" · ".join(notes)),) if notes else ()))
 
     if onset := diagnosis.onset:
@@ -53,7 +62,7 @@ def headlines(diagnosis: Diagnosis, say: Phrases) -> Iterator[Headline]:
         yield Headline(say("summary.onset"), Cell.of(day_text(onset, language, form)))
 
 
-def opening(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+def opening(diagnosis: Diagnosis, say: Phrases, *, quoting: bool = True) -> Iterator[Block]:
     for warning in diagnosis.warnings:
         yield Paragraph((Span(warning),), "warning")
     if diagnosis.unverified:
@@ -63,10 +72,25 @@ def opening(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
         from kpi.report.narrative import read_markdown
 
         yield from read_markdown(diagnosis.narrative, diagnosis.unverified)
-    if diagnosis.facts:
+    if facts := _further_facts(diagnosis):
         if diagnosis.narrative:
             yield Paragraph((Span(say("summary.facts")),), "heading")
-        yield Bullets(tuple(map(Cell.of, diagnosis.facts)))
-    asked = [say("summary.question", question=diagnosis.question)] if diagnosis.question else []
+        yield Bullets(tuple(map(Cell.of, facts)))
+    asked = [say("summary.question", question=diagnosis.question)] if diagnosis.question and quoting else []
     if reading := " ".join(filter(None, [*asked, diagnosis.reading])):
         yield Paragraph((Span(reading),), "note")
+
+
+def _further_facts(diagnosis: Diagnosis) -> list[str]:
+    """The facts but those that the headlines already give, which are known by the investigator's wording."""
+    wording = Phrases("kpi.diagnosis", diagnosis.language).entry("facts")
+    patterns = [
+        ".+".join(map(re.escape, re.split(r"\{\w+\}", wording[key]))) for key in _IN_HEADLINES if key in wording
+    ]
+    written = map(diagnosis.unit.value, (diagnosis.actual, diagnosis.expected, *(diagnosis.interval or ())))
+    figures = [*written, *([str(diagnosis.onset.year)] if diagnosis.onset else [])]
+    return [
+        fact
+        for fact in diagnosis.facts
+        if not (any(figure in fact for figure in figures) and any(re.fullmatch(each, fact) for each in patterns))
+    ]

@@ -1,5 +1,6 @@
 """The metric against its expected band, and what happened around the onset."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Iterator
 from datetime import date
@@ -15,9 +16,9 @@ _EVENT_CHARACTERS = 400
 _DAYS_IN = {"week": 7, "month": 31, "quarter": 92, "year": 366}
 
 
-def trend(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+def trend(diagnosis: Diagnosis, say: Phrases) -> Iterator[Figure]:
     points, unit = diagnosis.series[-MOST_POINTS:], diagnosis.unit
-    if all(point.actual is None for point in points):
+    if all(point.actual is None or not math.isfinite(point.actual) for point in points):
         return
     days = [point.day for point in points]
 
@@ -52,11 +53,21 @@ def trend(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
     )
 
 
+def trend_explained(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+    """Single days can lie inside their band while the period lies outside its range, which needs a word."""
+    for figure in trend(diagnosis, say):
+        yield figure
+        chart = figure.chart
+        if diagnosis.interval and chart.band and chart.focus and chart.focus[0] < chart.focus[1]:
+            low, high = map(diagnosis.unit.value, diagnosis.interval)
+            yield Paragraph((Span(say("chart.band_note", range=say("range", low=low, high=high))),), "note")
+
+
 def events(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
     if diagnosis.events:
         items = (
             Cell(
-                (Span(day_text(event.date, say.language, "day"), "strong"), Span(" · "), _happening(event)),
+                (Span(day_text(event.date, say.language, "day"), "strong"), Span(" · "), happening(event)),
                 note=(*_source(event), *([Span(f" · {event.reason}")] if event.reason else [])),
             )
             for event in diagnosis.events
@@ -69,15 +80,15 @@ def timeline(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
     """The events that don't fit the change, so that the reader can judge what was passed over."""
     fitting = {(event.date, event.text) for event in diagnosis.events}
     rows = tuple(
-        (Cell.of(day_text(event.date, say.language, "day")), Cell((_happening(event),)), Cell(_source(event)))
+        (Cell.of(day_text(event.date, say.language, "day")), Cell(_source(event)), Cell((happening(event),)))
         for event in diagnosis.timeline
         if (event.date, event.text) not in fitting
     )
     if rows:
-        yield Table(tuple(Cell.of(say(f"columns.{key}")) for key in ("date", "event", "source")), rows)
+        yield Table(tuple(Cell.of(say(f"columns.{key}")) for key in ("date", "source", "event")), rows)
 
 
-def _happening(event: Event) -> Span:
+def happening(event: Event) -> Span:
     return Span(event.text[:_EVENT_CHARACTERS] + "…" * (len(event.text) > _EVENT_CHARACTERS))
 
 

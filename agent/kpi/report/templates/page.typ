@@ -81,7 +81,7 @@
   } else if it.kind == "figure" {
     block(image(bytes(it.svg), format: "svg", width: 100%, alt: it.alt))
   } else if it.kind == "code" {
-    block(width: 100%, inset: 7pt, radius: 3pt, fill: colour("wash"), text(size, par(leading: 0.5em, raw(it.source))))
+    block(width: 100%, inset: 7pt, radius: 3pt, fill: colour("wash"), text(size, par(leading: 0.38em, raw(it.source))))
   } else if it.kind == "evidence" {
     [#heading(level: 2, outlined: false, [#it.id.text #h(0.5em) #it.purpose.text #h(1fr) #text(8.5pt, muted, weight: "regular", it.facts.text)]) #label(it.id.text)]
     draw(it.blocks, size: 7.5pt)
@@ -101,7 +101,7 @@
     text(11.5pt)[#strong(report.title.text) #h(0.5em) #text(muted, report.subtitle.text)],
     box(stroke: 0.7pt + tone, radius: 9pt, inset: (x: 9pt, y: 5pt), text(8.5pt, tone, strong(report.verdict.text))),
   )
-  block(above: 18pt, below: 20pt, text(15pt, strong(spans(report.conclusion))))
+  block(above: 18pt, below: 20pt, if report.wordy { text(12.5pt, spans(report.conclusion)) } else { text(15pt, strong(spans(report.conclusion))) })
   block(width: 100%, inset: (y: 12pt), below: 16pt, stroke: (y: hairline), grid(
     columns: report.headlines.map(_ => (auto, 1fr)).flatten(),
     ..report.headlines.map(it => ([#text(8.5pt, muted, it.label) \ #text(17pt, weight: "bold", cell(it.value))], [])).flatten(),
