@@ -92,7 +92,7 @@ def run(
         if as_json:
             print_json(diagnosis.model_dump(mode="json"))
         else:
-            print_diagnosis(diagnosis)
+            print_diagnosis(diagnosis, full=verbose or deep)
         for path in out or ():
             write_report(diagnosis, path)
             note(f"Wrote {path}")
