@@ -34,7 +34,7 @@ def times_of_asking(sentence: Sentence, stamps: Sequence[Stamp]) -> list[Stamp]:
         for stamp in pair
     ]
     events = [
-        each for each in stamps if each.day and each not in (*inside, *ends) and is_day_of_an_event(sentence, each.span)
+        each for each in stamps if each.day and each not in (*inside, *ends) and _is_day_of_a_deed(sentence, each.span)
     ]
     # The day of a release is the period only when the question gives no other.
     has_own_days = any(_is_a_period(sentence, stamp) for stamp in stamps if stamp not in (*inside, *events))
@@ -52,6 +52,16 @@ def times_of_asking(sentence: Sentence, stamps: Sequence[Stamp]) -> list[Stamp]:
 def is_day_of_an_event(sentence: Sentence, time: Span) -> bool:
     return vocabulary.precedes("before_event_day", sentence.before(time)) or vocabulary.follows(
         "after_event_day", sentence.after(time)
+    )
+
+
+def _is_day_of_a_deed(sentence: Sentence, time: Span) -> bool:
+    """An event, or anything that the team did: "we changed the checkout on Feb 2"."""
+    text = sentence.without("metric")
+    return (
+        is_day_of_an_event(sentence, time)
+        or vocabulary.precedes("before_deed_day", text[: time.start])
+        or vocabulary.follows("after_deed_day", text[time.end :])
     )
 
 

@@ -95,9 +95,17 @@ def looks_like_a_filter(sentence: Sentence, phrase: Span) -> bool:
     is_an_event = vocabulary.pattern(r"<event>[^,.?、。]*$").search(before) or vocabulary.follows("after_event", after)
     if is_talk:
         return not stems_of("segment").isdisjoint(terms_of(written))
+    if _is_a_verb(sentence, phrase):
+        return False
+    if sentence[phrase][0].isdigit() and any(
+        not sentence.between(*sorted((each, phrase))).strip() for each in sentence.claimed("time")
+    ):
+        return True
     names = sentence.claimed("metric", "dimension", "value", "area")
     gaps = [sentence.between(phrase, name) for name in names if name.start >= phrase.end]
-    if any(not gap.strip(" -") or vocabulary.joins("modifies", gap) for gap in gaps):
+    if any(
+        not gap.strip(" -") or vocabulary.joins("modifies", gap) or vocabulary.joins("kind_of", gap) for gap in gaps
+    ):
         return True
     for name in sentence.claimed("value"):
         # The "handsets" of "Android handsets" only says what kind of thing the value is.
@@ -118,6 +126,19 @@ def looks_like_a_filter(sentence: Sentence, phrase: Span) -> bool:
         or _is_beside_the_metric(sentence, phrase)
         or any(vocabulary.precedes(kind, before) for kind in _BEFORE_A_FILTER)
         or any(vocabulary.follows(kind, after) for kind in ("after_filter", "after_exclusion", "after_breakdown"))
+    )
+
+
+def _is_a_verb(sentence: Sentence, phrase: Span) -> bool:
+    """Whether grammar needs a verb here, as in "why did clicks stop" and "recap what happened"."""
+    if not re.fullmatch("[a-z]+", sentence[phrase]) or not stems_of("segment").isdisjoint(terms_of(sentence[phrase])):
+        return False
+    text = sentence.without("metric")
+    if vocabulary.precedes("before_order", text[: phrase.start]):
+        return vocabulary.follows("after_order", text[phrase.end :])
+    has_a_verb = any(move > phrase for move in sentence.claimed(*_MOVES))
+    return (
+        vocabulary.precedes("before_verb", text[: phrase.start]) and not has_a_verb and sentence.quote(phrase).islower()
     )
 
 

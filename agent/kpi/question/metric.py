@@ -12,6 +12,8 @@ from kpi.question.subject import asked_about, is_dismissed
 from kpi.question.words import meanings, split, stem, stems_of
 
 MAX_CHOICES = 10
+# A "rate" that is further than this from a name may be about something else.
+_NEAR_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,10 @@ class MetricNames:
         if not strays:
             return mention, []
         whole = self._best([*own, *stray], whole=True, needing={term.text for term in strays})
+        gaps = (sentence.between(*sorted((mention.span, term.span))) for term in strays)
+        if whole and all(len(gap.split()) > _NEAR_WORDS for gap in gaps):
+            choices = [*dict.fromkeys((*mention.things, *whole[0].things))]
+            raise self.unclear(sentence, "several_metrics", sentence.quote(whole[0].span), choices)
         if whole and all(self._has(whole[0], term.text) for term in own if term.text not in self._qualifiers):
             return whole
         rates = [term for term in strays if term.text in self._ratio and sentence[term.span] != "per"]

@@ -133,8 +133,8 @@ class Sentence:
         }
 
     def _small_words_as_names(self) -> set[int]:
-        """Filler that stands where only a name can: "by state", 「ページ別」, and the capital of "at Main"."""
-        spans = [Span(*match.span()) for match in vocabulary.pattern("<grouping>").finditer(self.text)]
+        """Filler that stands where only a name can: "by state", 「ページ別」, "in the evenings", "at Main"."""
+        spans = [Span(*match.span()) for match in vocabulary.pattern("<grouping>|<vague_time>").finditer(self.text)]
         if any(self.quote(word).islower() for word in self.words if len(self[word]) > 3):
             capitals = (word for word in self.words if self.quote(word).istitle() and len(self[word]) > 2)
             spans += [word for word in capitals if vocabulary.precedes("before_filter", self.before(word))]

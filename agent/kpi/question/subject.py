@@ -17,7 +17,7 @@ def asked_about(sentence: Sentence, mentions: Sequence[Mention[str]]) -> list[Me
     heads = [
         mention
         for mention, following in pairwise([*mentions, None])
-        if mention and not (following and _modifies(sentence.between(mention.span, following.span)))
+        if mention and not (following and _modifies(sentence, mention.span, following.span))
     ]
     heads = [each for each in heads if not is_dismissed(sentence, each.span)]
     if not heads:
@@ -56,8 +56,13 @@ def _is_context(sentence: Sentence, span: Span, causes: set[Span]) -> bool:
     )
 
 
-def _modifies(gap: str) -> bool:
-    return not gap.strip() or vocabulary.joins("modifies", gap)
+def _modifies(sentence: Sentence, first: Span, second: Span) -> bool:
+    """Whether one name only describes the next, also from inside a longer name: "the visit coupon's CVR"."""
+    gap = sentence.between(first, second)
+    if not gap.strip() or vocabulary.joins("modifies", gap):
+        return True
+    runs_on = any(sentence.between(first, word) in ("", " ") for word in sentence.unexplained() if word > first)
+    return runs_on and not vocabulary.pattern("<clause>|<why>|<list>|[.?!。]").search(gap)
 
 
 def _is_an_aside(sentence: Sentence, span: Span) -> bool:

@@ -154,7 +154,7 @@ class _Reader:
 
     def _is_a_contrast(self, first: _Time, second: _Time) -> bool:
         """Whether an earlier time sets the scene: "January was fine, so why did it fall in February?"."""
-        is_turn = vocabulary.pattern("<clause>|<why>").search(self.sentence.between(first.span, second.span))
+        is_turn = vocabulary.pattern("<clause>|<why>|[.。]").search(self.sentence.between(first.span, second.span))
         earlier, later = self._days(first), self._days(second)
         # One day is no baseline for a week: it is the day of something that happened.
         return bool(is_turn) and earlier.end < later.start and (earlier.days > 1 or later.days == 1)
