@@ -139,9 +139,9 @@ def test_a_level_that_drivers_share_stands_once_in_the_drill_down():
 
 def test_a_related_rate_changes_in_points_and_anything_else_in_percent():
     orders = localized().related[0]
-    rate = orders.model_copy(update={"unit": localized().unit, "actual": 0.52, "expected": 0.4})
+    rate = orders.model_copy(update={"unit": localized().unit, "actual": 0.525, "expected": 0.4})
     (table,) = blocks(localized(related=(orders, rate)), "Related metrics")
-    assert [row[3] for row in rows(table)] == ["-19%", "+12.0 pp"]
+    assert [row[3] for row in rows(table)] == ["-19%", "+12.5 pp"]
 
 
 def test_the_trend_marks_the_period_the_onset_and_events_by_their_number():
