@@ -93,7 +93,7 @@ QUESTIONS = {
     "訪問数を日とチャネル別に": "what visits by day by channel",
     "チャネル・日別の訪問数": "what visits by day by channel",
     "why did ad clicks misbehave on Sunday": "why ad_clicks 2026-03-15 ignoring misbehave",
-    "We tweaked prices on Feb 2. Why was CVR down last week?": f"why cvr down {WEEK} ignoring tweaked prices ignoring Feb 2",
+    "We tweaked it on Feb 2. Why was CVR down last week?": f"why cvr down {WEEK} ignoring tweaked ignoring Feb 2",
     "2月10日あたりの売上": "what revenue 2026-02-10",
     "the first visit coupon's conversion rate": "what cvr first_visit_coupon",
     "what was CVR last week?": f"what cvr {WEEK}",
