@@ -74,5 +74,7 @@ def plant_markup(root, image):
     with duckdb.connect(root / "demo.duckdb") as warehouse:
         for old, new in (("skin_care", SCRIPT), ("cold_and_flu", "=1+1")):
             warehouse.execute("update dim_categories set category_name = ? where category_name = ?", [new, old])
-    with (root / "knowledge" / "memory.md").open("a", encoding="utf-8") as memory:
-        memory.write(f"\n- 2026-03-08 [event] CVR release {image} ([slack](https://chat.example.com/1))\n")
+    with (root / "knowledge/areas/project_a/memory.md").open("a", encoding="utf-8") as memory:
+        memory.write(
+            f"\n- 2026-03-08 [event] Released a new organic landing page and booking form {image} ([slack](https://chat.example.com/1))\n"
+        )

@@ -15,7 +15,7 @@ from tests.web.serving import SCRIPT, plant_markup, serving
 
 pytestmark = pytest.mark.browser
 
-PATIENCE = 90_000
+PATIENCE = 60_000
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 
 
