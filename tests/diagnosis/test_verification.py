@@ -26,7 +26,7 @@ def test_every_claim_cites_a_recorded_query(site):
     assert len(tested) >= 3
     for each in (answer, *answer.drivers, *(each for each in tested if each.status == "supported")):
         assert set() < set(each.evidence) <= {query.id for query in answer.queries}
-    assert [site.run(query.sql) for query in answer.queries if query.row_count == 1][0] == [
+    assert next(site.run(query.sql) for query in answer.queries if query.row_count == 1) == [
         (pytest.approx(answer.actual),)
     ]
 

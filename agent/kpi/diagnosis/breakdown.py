@@ -180,7 +180,7 @@ def _slopes(evaluate: Callable[[Mapping[str, float]], Floats], parts: Mapping[st
 
 
 def _worth_naming(lattice: Lattice, sheet: _Sheet, movement: Movement, cause: Cause, size: float) -> bool:
-    """A segment too small to matter to the total must be a rare sight, and is left out beside a change that dwarfs it."""
+    """A segment too small to matter to the total must be a rare sight, and gives way to a change that dwarfs it."""
     if movement.moved and size < LEAST_SHARE * abs(movement.gap) and movement.history.subject.over_time == "sum":
         return False
     cuboid = lattice.cuboid(cause.dimensions)

@@ -44,7 +44,7 @@ class Subject:
 
     @property
     def adds_up(self) -> bool:
-        """Whether a period is exactly the sum of its days. Which visit a conversion counts for depends on the period."""
+        """Whether a period is the sum of its days. Which visit a conversion counts for depends on the period."""
         return self.over_time == "sum" and all(part.kind != "conversion" for part in self.formula.parts)
 
     @property

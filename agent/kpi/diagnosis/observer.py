@@ -66,7 +66,11 @@ class Observer:
         """A distinct count or a percentile over several days can't be had from the days, so it is queried whole."""
         movement = measure_movement(history, period, baseline)
         subject, series = history.subject, history.series
-        if subject.adds_up or subject.formula.needs_time or (period.days == 1 and not baseline and series.over_time != "sum"):
+        if (
+            subject.adds_up
+            or subject.formula.needs_time
+            or (period.days == 1 and not baseline and series.over_time != "sum")
+        ):
             return movement
         earlier = [baseline] if baseline else self._ordinary_spans(movement)
         values, evidence = self.whole(subject, [period, *earlier])

@@ -22,19 +22,21 @@ MAX_CHARACTERS = 200_000
 
 
 class Settings(Section):
-    version: int = Field(FORMAT_VERSION, description="The format of this file.")
-    country: str | None = Field(None, description="Whose public holidays count: an ISO code, as in `JP` or `US-IL`.")
-    timezone: str = Field(
-        "UTC", description="The business's time zone. It decides which day is today, and events' dates."
+    version: int = Field(default=FORMAT_VERSION, description="The format of this file.")
+    country: str | None = Field(
+        default=None, description="Whose public holidays count: an ISO code, as in `JP` or `US-IL`."
     )
-    week_start: Weekday = Field("monday", description="The day on which a week begins.")
+    timezone: str = Field(
+        default="UTC", description="The business's time zone. It decides which day is today, and events' dates."
+    )
+    week_start: Weekday = Field(default="monday", description="The day on which a week begins.")
     language: Literal["en", "ja"] = Field(
-        "en", description="The language of answers when there is no question to follow."
+        default="en", description="The language of answers when there is no question to follow."
     )
     diagnosis: DiagnosisSettings = DiagnosisSettings()
     limits: Limits = Limits()
     claude: ClaudeSettings = ClaudeSettings()
-    collect: list[Source] = Field([], description="Where `kpi collect` gathers events.")
+    collect: list[Source] = Field(default=[], description="Where `kpi collect` gathers events.")
 
     @property
     def first_weekday(self) -> int:

@@ -8,12 +8,14 @@ from kpi.settings.section import Section
 
 
 class McpServer(Section):
-    command: str | None = Field(None, description="The program that serves on standard input and output.")
-    args: list[str] = Field([], description="Its arguments.")
-    env: list[str] = Field([], description="The names of environment variables to hand to it.")
-    url: str | None = Field(None, description="The address of a server that speaks streamable HTTP.")
-    token_env: str | None = Field(None, description="The environment variable that holds its bearer token.")
-    tools: list[str] | None = Field(None, description="The tools that Claude may call. By default, the read-only ones.")
+    command: str | None = Field(default=None, description="The program that serves on standard input and output.")
+    args: list[str] = Field(default=[], description="Its arguments.")
+    env: list[str] = Field(default=[], description="The names of environment variables to hand to it.")
+    url: str | None = Field(default=None, description="The address of a server that speaks streamable HTTP.")
+    token_env: str | None = Field(default=None, description="The environment variable that holds its bearer token.")
+    tools: list[str] | None = Field(
+        default=None, description="The tools that Claude may call. By default, the read-only ones."
+    )
 
     @model_validator(mode="after")
     def _has_one_address(self) -> Self:
@@ -23,28 +25,40 @@ class McpServer(Section):
 
 
 class ClaudeSettings(Section):
-    model: str = Field("claude-opus-5-6", description="The model that investigates.")
-    summary_model: str = Field("claude-haiku-5-5", description="The model that summarises for `kpi collect`.")
-    provider: Literal["anthropic", "vertex", "bedrock"] = Field("anthropic", description="Who serves the model.")
-    region: str | None = Field(None, description="The Vertex AI or Bedrock region. By default, the environment's.")
-    cloud_project: str | None = Field(None, description="The Vertex AI project. By default, the environment's.")
-    instructions: str = Field("", max_length=4_000, description="What Claude is told in every conversation.")
-    thinking: bool = Field(True, description="Ask for adaptive thinking. Turn it off for a model that has none.")
+    model: str = Field(default="claude-opus-5-6", description="The model that investigates.")
+    summary_model: str = Field(default="claude-haiku-5-5", description="The model that summarises for `kpi collect`.")
+    provider: Literal["anthropic", "vertex", "bedrock"] = Field(
+        default="anthropic", description="Who serves the model."
+    )
+    region: str | None = Field(
+        default=None, description="The Vertex AI or Bedrock region. By default, the environment's."
+    )
+    cloud_project: str | None = Field(default=None, description="The Vertex AI project. By default, the environment's.")
+    instructions: str = Field(default="", max_length=4_000, description="What Claude is told in every conversation.")
+    thinking: bool = Field(
+        default=True, description="Ask for adaptive thinking. Turn it off for a model that has none."
+    )
     effort: Literal["low", "medium", "high", "xhigh", "max"] | None = Field(
-        None, description="How hard the model works. By default, the model's own choice."
+        default=None, description="How hard the model works. By default, the model's own choice."
     )
-    max_steps: int = Field(30, gt=0, description="After this many requests for one answer, Claude must conclude.")
+    max_steps: int = Field(
+        default=30, gt=0, description="After this many requests for one answer, Claude must conclude."
+    )
     max_tokens: int = Field(
-        1_000_000, gt=0, description="After this many tokens for one answer, cached or not, Claude must conclude."
+        default=1_000_000,
+        gt=0,
+        description="After this many tokens for one answer, cached or not, Claude must conclude.",
     )
-    max_output_tokens: int = Field(16_000, ge=1_024, description="The longest single response, thinking included.")
+    max_output_tokens: int = Field(
+        default=16_000, ge=1_024, description="The longest single response, thinking included."
+    )
     context_tokens: int = Field(
-        150_000, ge=12_000, description="A conversation is compacted when it fills four fifths of this."
+        default=150_000, ge=12_000, description="A conversation is compacted when it fills four fifths of this."
     )
-    retries: int = Field(4, ge=0, le=10, description="How often a failed request is tried again.")
-    web_search: bool = Field(False, description="Let Claude search the web for outside causes.")
+    retries: int = Field(default=4, ge=0, le=10, description="How often a failed request is tried again.")
+    web_search: bool = Field(default=False, description="Let Claude search the web for outside causes.")
     mcp_servers: dict[Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,24}$")], McpServer] = Field(
-        {}, description="Your own MCP servers, by name, whose tools Claude may call."
+        default={}, description="Your own MCP servers, by name, whose tools Claude may call."
     )
 
     @field_validator("provider", "effort", mode="before")

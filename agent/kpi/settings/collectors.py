@@ -13,11 +13,11 @@ class Source(Section):
     """What every source has. Its other keys are checked by its collector, so one bad source stops nothing else."""
 
     type: str = Field(description="slack, jira, notion, github, git, dbt, feed or calendar.")
-    name: str | None = Field(None, description="What to call it in `kpi collect NAME` and in the output.")
-    area: str | None = Field(None, description="The area whose memory gets its events. By default, everyone's.")
-    days: int | None = Field(None, gt=0, le=3650, description="How far back its first run looks.")
-    summarise: bool = Field(True, description="Whether Claude, when there is a key, summarises and filters it.")
-    options: dict[str, Any] = Field({}, description="The keys of its type, which may also stand beside `type`.")
+    name: str | None = Field(default=None, description="What to call it in `kpi collect NAME` and in the output.")
+    area: str | None = Field(default=None, description="The area whose memory gets its events. By default, everyone's.")
+    days: int | None = Field(default=None, gt=0, le=3650, description="How far back its first run looks.")
+    summarise: bool = Field(default=True, description="Whether Claude, when there is a key, summarises and filters it.")
+    options: dict[str, Any] = Field(default={}, description="The keys of its type, which may also stand beside `type`.")
 
     @model_validator(mode="before")
     @classmethod

@@ -7,6 +7,6 @@ from kpi.settings.section import Section
 
 class DiagnosisSettings(Section):
     earlier_years: int = Field(
-        3, ge=0, le=10, description="Years of daily totals read to learn the season and the usual variation."
+        default=3, ge=0, le=10, description="Years of daily totals read to learn the season and the usual variation."
     )
-    skip_dimensions: list[str] = Field([], description="Dimensions that are never searched for drivers.")
+    skip_dimensions: list[str] = Field(default=[], description="Dimensions that are never searched for drivers.")

@@ -6,18 +6,20 @@ from kpi.settings.section import Section
 
 
 class Limits(Section):
-    query_seconds: float = Field(60, gt=0, le=86_400, description="A query that runs longer is cancelled.")
-    rows: int = Field(10_000, gt=0, description="The most rows that `kpi query` and `kpi sql` return.")
+    query_seconds: float = Field(default=60, gt=0, le=86_400, description="A query that runs longer is cancelled.")
+    rows: int = Field(default=10_000, gt=0, description="The most rows that `kpi query` and `kpi sql` return.")
     memory: ByteSize = Field(
-        ByteSize(10**9), description="What DuckDB may hold in memory, as in `4 GB`. Beyond that it spills to disk."
+        default=ByteSize(10**9),
+        description="What DuckDB may hold in memory, as in `4 GB`. Beyond that it spills to disk.",
     )
     bytes_per_query: ByteSize = Field(
-        ByteSize(20 * 10**9), description="BigQuery: a query that would scan more, as in `20 GB`, is refused."
+        default=ByteSize(20 * 10**9), description="BigQuery: a query that would scan more, as in `20 GB`, is refused."
     )
     bytes_per_diagnosis: ByteSize = Field(
-        ByteSize(100 * 10**9), description="BigQuery: what all the queries of one diagnosis or command may scan."
+        default=ByteSize(100 * 10**9),
+        description="BigQuery: what all the queries of one diagnosis or command may scan.",
     )
-    concurrent_queries: int = Field(4, gt=0, le=64, description="BigQuery: how many queries run at once.")
+    concurrent_queries: int = Field(default=4, gt=0, le=64, description="BigQuery: how many queries run at once.")
 
     @field_validator("memory", "bytes_per_query", "bytes_per_diagnosis", mode="before")
     @classmethod
