@@ -120,6 +120,31 @@ def test_text_forges_no_entry_kind_date_or_link(memory, project):
     assert "<script>" not in (project.knowledge_dir / "memory.md").read_text().replace("\\<", "")
 
 
+@pytest.mark.parametrize(
+    ("edit", "text", "retracted"),
+    [
+        (lambda line: f"{line} Only on iOS", "New page Only on iOS", False),
+        (lambda line: line.replace("<!--", "Only on iOS <!--"), "New page Only on iOS", False),
+        (lambda line: f"* {line[2:]}", "New page", False),
+        (lambda line: f"- ~~{line[2:]}~~", "New page", True),
+    ],
+    ids=["remark at the end", "remark before the id", "another bullet", "struck to the end"],
+)
+def test_a_line_edited_by_hand_keeps_its_id_and_link(memory, write, project, edit, text, retracted):
+    added = memory.add("New page", date=DAY, url="https://example.com/44", source="github")
+    write("memory.md", edit((project.knowledge_dir / "memory.md").read_text().splitlines()[-1]))
+    with memory.editing() as editor:
+        found = editor.find(added.id)
+    assert (found.text, found.source, found.url, found.retracted) == (text, "github", added.url, retracted)
+
+
+@pytest.mark.parametrize("line", ["- 2026-03-07 Wrong\\", "-2026-03-07 Wrong", "### 2026-03-07 Wrong"])
+def test_a_line_typed_by_hand_is_retracted_and_the_next_is_not(write, memory, line):
+    write("memory.md", f"{'' if line.startswith('#') else '## 2026-03-07'}\n{line}\n- Right")
+    memory.retract(memory.search("wrong")[0].id)
+    assert [(each.date, each.text) for each in memory.search()] == [(DAY, "Right")]
+
+
 def test_a_newer_format_is_neither_read_nor_changed(write, memory):
     path = write("memory.md", "<!-- kpi format 2 -->\n- 2026-03-07 New page\n")
     for action in (memory.search, lambda: memory.add("More")):

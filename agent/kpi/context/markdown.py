@@ -1,5 +1,6 @@
 """The little of Markdown that knowledge files use, read leniently and written so that text stays text."""
 
+import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,9 +9,10 @@ from urllib.parse import quote
 
 MAX_URL = 2000
 
-_BULLET = re.compile(r"(?:[-*+–—]\s+|\d{1,3}[.)]\s+(?!\d{1,2}\.)|[・•●○■◆－＊]\s*|[-*](?=\d{4}|[^\x00-\x7f]))")
+_BULLET = re.compile(r"(?:[-*+–—]\s+|\d{1,3}[.)]\s+(?!\d{1,2}\.)|[・•●○■◆－＊]\s*|[-*](?=\d{4}|~~|[^\x00-\x7f]))")
 _HEADING = re.compile(r"([#＃]{1,6})(?![#＃])(?:\s+|(?=\D|\d{4}))(.*)")
 _COMMENT = re.compile(r"(?<!\\)<!--(?:(?!<!--).)*?-->")
+_MARK = re.compile(r"(?<!\\)<!-- id:[^<>]*-->")
 _RULE = re.compile(r"[-=*_|: ]{3,}")
 _SPECIAL = re.compile(r"[\\`*\[\]<>~|]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _MARKUP = re.compile(r"\\([!-/:-@\[-`{-~])|\*\*|`")
@@ -35,9 +37,10 @@ def blocks(text: str) -> Iterator[Block]:
     for number, line in enumerate(_without_colours(text).split("\n"), 1):
         bare = line.strip()
         # A fence or a comment left open must not hide the lines that kpi appends.
-        if bare.endswith("-->") and bare.startswith("- ") and "<!-- id:" in bare:
+        if bare.startswith(("- ", "* ", "+ ")) and (mark := _MARK.search(bare)):
             in_comment = False
-            yield Block("bullet", number, bare[2:])
+            # A person may have typed on past the mark: a remark, or the end of a strike.
+            yield Block("bullet", number, f"{bare[2 : mark.start()].strip()}{bare[mark.end() :]} {mark[0]}")
         elif fence:
             if bare.startswith(fence) and not bare.strip(fence[0]):
                 fence = ""
@@ -88,6 +91,10 @@ def key_and_value(text: str) -> tuple[str, str]:
 
 def without_comments(text: str) -> str:
     return re.sub(r"(?s)(?<!\\)<!--(?:(?!<!--).)*?-->\n?", "", text).strip()
+
+
+def without_html(text: str) -> str:
+    return html.unescape(re.sub(r"<[^<>]*>", " ", text))
 
 
 def one_line(text: str) -> str:

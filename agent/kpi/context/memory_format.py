@@ -34,7 +34,7 @@ _MARK = re.compile(r"(?<!\\)<!-- id:(\w+)(?: (\{[^<>]*\}))? -->$")
 _STRUCK = re.compile(r"~~(.+)(?<!\\)~~|~~(.+\\\\)~~")
 _WRITTEN = re.compile(r"(\d{4}-\d\d-\d\d)(?:\.\.(\d{4}-\d\d-\d\d))? (?=\[)", re.ASCII)
 _TAG = re.compile(r"[\[(（【]([^\])）】]{2,12})[\])）】](?!\()[:：]?|\**([^\s:：*]{2,12})\**[:：]\**")
-_SOURCE = re.compile(r"\((?:\[([^\]\[\\]{1,40})\]\((https?://[^\s()]+)\)|(?i:source): ?([^()]{1,40}))\)$")
+_SOURCE = re.compile(r"\((?:\[([^\]\[\\]{1,40})\]\((https?://[^\s()]+)\)|(?i:source): ?([^()]{1,40}))\)")
 _LINK = re.compile(r"(?<!\\)\[([^\]\[]*)\]\((https?://[^\s()]+)\)|[<(（]?(https?://[^\s<>()（）、。]+)[>)）]?")
 _BOX = re.compile(r"\[([ xX])\]\s*")
 _BETWEEN = " 　\t:：-–—|,、・·"
@@ -75,6 +75,8 @@ def strike(line: str, reason: str) -> str:
     note = f"(retracted: {escape(reason)})" if reason else "(retracted)"
     if block.kind == "row":
         return "| " + " | ".join(f"~~{cell}~~" if cell else "" for cell in cells(block.text)) + f" {note} |"
+    # A last backslash, Markdown's line break, would escape the end of the strike.
+    body += "\\" * ((len(body) - len(body.rstrip("\\"))) % 2)
     return f"{body[:start]}~~{body[start:]}~~ {note}{f' {mark[0]}' if mark else ''}"
 
 
@@ -138,7 +140,7 @@ def _under(heading: Block, above: _Setting) -> _Setting:
     kind = next((_KINDS[name] for name in names if name in _KINDS), above.kind)
     year = re.search(r"(?<!\d)(19|20)\d\d(?!\d)", title)
     try:
-        dates = _dates(heading.text, above.year)
+        dates = _dates(heading.text.removeprefix("~~"), above.year)
     except InputError:
         dates = None
     if dates and dates.rest:
@@ -222,8 +224,9 @@ def _from_row(row: str) -> str:
 def _sourced(text: str, more: list[str], *, by_kpi: bool) -> tuple[str, str, str | None]:
     """The words of an entry, its source and its link."""
     source, url = "note", None
-    if found := _SOURCE.search(text, max(text.rfind("(["), text.rfind("(source:"), 0)):
-        text, source, url = text[: found.start()], found[1] or found[3], found[2]
+    found = _SOURCE.search(text, max(text.rfind("(["), text.rfind("(source:"), 0))
+    if found and (by_kpi or found.end() == len(text)):
+        text, source, url = text[: found.start()] + text[found.end() :], found[1] or found[3], found[2]
     text = " ".join([text, *more])
     if not by_kpi and not url and (link := _LINK.search(text)):
         url = link[2] or link[3].rstrip(".,")

@@ -113,3 +113,17 @@ def test_a_published_calendar_is_fetched_through_a_429_and_a_cut(gather, waits):
 def test_icalendar_may_have_spaces_at_the_ends_of_lines(load):
     text = "BEGIN:VCALENDAR \nBEGIN:VEVENT \nSUMMARY:Spring \n sale \nDTSTART:20260301 \nEND:VEVENT \nEND:VCALENDAR \n"
     assert said(load(text).added) == [("Spring sale", date(2026, 3, 1), None)]
+
+
+@pytest.mark.parametrize(
+    ("description", "text"),
+    [("<b>iOS</b> &amp\\; web<br>only", "Sale: iOS & web only"), ("For <18 and >65", "Sale: For <18 and >65")],
+)
+def test_icalendar_descriptions_lose_their_html(load, description, text):
+    event = f"UID:1\nSUMMARY:Sale\nDESCRIPTION:{description}\nDTSTART;VALUE=DATE:20260301"
+    assert [entry.text for entry in load(icalendar(event)).added] == [text]
+
+
+def test_a_broken_rule_of_repeats_is_named(load):
+    event = "UID:1\nSUMMARY:Sale\nDTSTART;VALUE=DATE:20260301\nRRULE:COUNT=2"
+    assert "not valid iCalendar" in load(icalendar(event)).error

@@ -12,10 +12,13 @@ from kpi.context.collectors.collector import Item, Run
 from kpi.context.collectors.document import Document
 from kpi.context.collectors.web import Web
 from kpi.context.dates import Order
+from kpi.context.markdown import without_html
 from kpi.errors import InputError
 from kpi.files import read_text
 
 _DAYS_AHEAD = 90
+# Google Calendar puts HTML in a description, and doesn't say so.
+_HTML = re.compile(r"</\w+>|<br ?/?>")
 
 
 class Calendar(Document):
@@ -64,7 +67,7 @@ def _occurrences(text: str, run: Run) -> Iterator[Item]:
         for each in repeats:
             if str(each.get("UID")) in repeating:
                 yield _item(each, run, str(each.get("RECURRENCE-ID", each["DTSTART"]).dt))
-    except (ValueError, KeyError, AttributeError) as error:
+    except (ValueError, KeyError, AttributeError, TypeError) as error:
         raise InputError(f"The calendar is not valid iCalendar ({str(error)[:100]}). Export it again.") from None
 
 
@@ -75,7 +78,8 @@ def _item(event: Any, run: Run, repeat: str) -> Item:
     # An event's end is the first moment that is not part of it.
     start = day(event.start)
     end = day(event.end - (timedelta(seconds=1) if isinstance(event.end, datetime) else timedelta(1)))
-    text = ": ".join(filter(None, (str(event.get(name, "")).strip() for name in ("SUMMARY", "DESCRIPTION"))))
+    title, description = (str(event.get(name, "")).strip() for name in ("SUMMARY", "DESCRIPTION"))
+    text = ": ".join(filter(None, (title, without_html(description) if _HTML.search(description) else description)))
     key = f"{event.get('UID') or (text, start.isoformat())} {repeat}"
     is_cancelled = str(event.get("STATUS", "")).upper() == "CANCELLED"
     return Item(key, start, text, str(event.get("URL", "")), end if end > start else None, withdrawn=is_cancelled)

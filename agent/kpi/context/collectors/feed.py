@@ -1,8 +1,6 @@
 """An RSS or Atom feed: news, or a search engine's announcements."""
 
-import html
 import io
-import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
@@ -13,6 +11,7 @@ from pydantic import Field
 from kpi.context.collectors.collector import Item, Names, Run
 from kpi.context.collectors.document import Document
 from kpi.context.collectors.web import Web, next_page
+from kpi.context.markdown import without_html
 from kpi.context.words import Lexicon, words
 from kpi.errors import KpiError
 
@@ -76,4 +75,4 @@ def _moment(entry: Any, *fields: str) -> datetime | None:
 def _text(entry: Any, field: str) -> str:
     text: str = entry.get(field, "")
     is_html = "html" in entry.get(f"{field}_detail", {}).get("type", "")
-    return html.unescape(re.sub(r"<[^<>]*>", " ", text)) if is_html else text
+    return without_html(text) if is_html else text
