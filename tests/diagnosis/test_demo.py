@@ -1,5 +1,6 @@
 """The demo's stories, found from its data alone."""
 
+import duckdb
 import pytest
 
 import kpi
@@ -72,3 +73,14 @@ def test_a_conversion_metric_is_compared_like_for_like_and_waits_for_its_window(
     answer = ask(metric="visitor_cvr_7d", period="2026-03-09..2026-03-15")
     assert hypothesis(answer, "late_rows").status == "supported"
     assert "window is still open" in answer.conclusion
+
+
+def test_another_metrics_missing_table_is_reported_and_loses_no_answer(demo_copy):
+    with duckdb.connect(demo_copy / "demo.duckdb") as database:
+        database.execute("drop table fct_ad_spend; drop table fct_crm_signups")
+    answer = kpi.diagnose("why is project A's CVR down?", project_dir=demo_copy)
+    assert (answer.verdict, values(answer)) == ("localized", [{"organic", "skin_care"}])
+    assert hypothesis(answer, "companions").status == hypothesis(answer, "collapse").status == "untested"
+    assert "search_ctr" in {each.metric for each in answer.related}
+    for metric in ("ad_cost", "cvr_from_crm"):
+        assert sum(f"`kpi query {metric}`" in warning for warning in answer.warnings) == 1

@@ -11,6 +11,7 @@ from kpi.diagnosis.movement import Movement
 from kpi.diagnosis.observer import TOO_LARGE, Observer
 from kpi.diagnosis.result import Alternative
 from kpi.period import Period
+from kpi.warehouse.engine import WarehouseError
 
 MATERIAL = 0.1
 """Another reading is raised when it changes the answer by more than this."""
@@ -89,7 +90,12 @@ def other_metrics(observer: Observer, movement: Movement) -> Iterator[tuple[Alte
             rival = Subject(workspace.metrics.formula(name), subject.where)
             wanted = workspace.metrics.filter_values(subject.where) if subject.where else {}
             if all(workspace.metrics.group_bys([name]).find(each) for each in wanted):
-                (history,) = observer.histories([rival], observer.reach(rival, movement.period, movement.baseline, 0))
+                reach = observer.reach(rival, movement.period, movement.baseline, 0)
+                try:
+                    (history,) = observer.histories([rival], reach)
+                except WarehouseError:
+                    observer.unreadable.add(name)
+                    continue
                 other = observer.movement(history, movement.period, movement.baseline)
                 text = observer.say.label(workspace.catalog.metric(name))
                 yield (

@@ -19,6 +19,7 @@ from kpi.errors import InputError
 from kpi.period import Period
 from kpi.segment import Segment
 from kpi.units import Unit
+from kpi.warehouse.engine import WarehouseError
 
 MOST_DIMENSIONS = 40
 _SIDE_YEARS = 0.5
@@ -148,6 +149,16 @@ class Case:
             for key, history in zip(batch, histories, strict=True):
                 self._side_movements[key] = self.observer.movement(history, self.period, self.movement.baseline)
         return [self._side_movements[repr(each)] for each in subjects]
+
+    def others(self, subjects: Sequence[Subject]) -> list[Movement]:
+        """Other metrics, without those that the warehouse can't give: a table that isn't built loses no answer."""
+        try:
+            return self.movements(subjects)
+        except WarehouseError:
+            if len(subjects) > 1:
+                return [movement for each in subjects for movement in self.others([each])]
+            self.observer.unreadable.add(subjects[0].metric)
+            return []
 
     def subject_for(self, metric: str, segment: Segment) -> Subject | None:
         """Another metric under as much of the filter and the segment as it shares. None if it can't be compared."""

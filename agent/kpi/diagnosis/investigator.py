@@ -53,7 +53,11 @@ def _write_up(opening: Opening, request: Request) -> Diagnosis:
     others = tuple(alternatives(case) if case.deep else material_alternatives(case))
     match = next((each.events for each in case.findings if each.events), None)
     related = _distinct([*(each for finding in case.findings for each in finding.related), *second])
-    queries, retries = tuple(case.observer.evidence.queries), tuple(case.observer.retries)
+    queries = tuple(case.observer.evidence.queries)
+    retries = (
+        *case.observer.retries,
+        *(say("retry.unreadable", metric=each) for each in sorted(case.observer.unreadable)),
+    )
     created, area = datetime.now(UTC).replace(microsecond=0), scope.area.name if scope.area else None
     steps = (
         Step(name="clarify", status="done", notes=(reading, *([say("steps.asked")] if opening.asked else []))),

@@ -30,6 +30,8 @@ class Observer:
         self.settings = workspace.project.settings
         self.evidence = Evidence(workspace.warehouse)
         self.retries: list[str] = []
+        # Other metrics whose queries failed. The warehouse's own message is not passed on, since it may quote the data.
+        self.unreadable: set[str] = set()
         self.today = datetime.now(ZoneInfo(self.settings.timezone)).date()
 
     def reach(self, subject: Subject, period: Period, baseline: Period | None, years: float) -> Period:

@@ -119,8 +119,7 @@ def _cross_check(case: Case) -> tuple[Step, tuple[RelatedMetric, ...]]:
     else:
         notes.append(say("cross_check.not_additive"))
     second = case.subject_for(case.scope.metric.cross_check or "", {})
-    if second and second.where == subject.where:
-        (other,) = case.movements([second])
+    for other in case.others([second] if second and second.where == subject.where else []):
         related.append(case.related(other, "cross_check"))
         evidence += other.evidence
         now, usual = relative_change(other.actual, movement.actual), relative_change(other.expected, movement.expected)

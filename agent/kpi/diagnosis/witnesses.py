@@ -42,5 +42,9 @@ def hear_witnesses(case: Case, model: str, segment: Segment, within: Segment | N
         and subject.where == case.scope.where
         and model not in subject.row_counts
     ]
-    heard = zip(subjects, case.movements(subjects), strict=True)
+    movements = case.others(subjects)
+    # The witness that can't be heard may be the one that would have contradicted the rest.
+    if len(movements) < len(subjects):
+        return ()
+    heard = zip(subjects, movements, strict=True)
     return tuple(Witness(each.metric, roles[each.metric], movement) for each, movement in heard if movement.expected)

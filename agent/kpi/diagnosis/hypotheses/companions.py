@@ -22,9 +22,9 @@ def examine(case: Case) -> Finding | None:
     if not roles:
         return None
     wanted = {name: case.subject_for(name, case.focus) for name in list(roles)[:MOST_COMPANIONS]}
-    movements = case.movements([each for each in wanted.values() if each])
+    movements = case.others([each for each in wanted.values() if each])
     related = tuple(case.related(each, roles[each.history.subject.metric]) for each in movements)
-    skipped = [name for name, each in wanted.items() if not each]
+    skipped = [name for name in wanted if name not in {each.metric for each in related}]
     finding = say.sentences(
         say("sentence", clause=say("list.semicolon").join(map(case.describe, related))) if related else "",
         say("companions.skipped", metrics=say.listed(skipped)) if skipped else "",

@@ -15,10 +15,9 @@ _SEARCHED_Z = 3.0
 def examine(case: Case) -> Finding | None:
     if not case.focus or not case.settled or case.settled.verdict != "localized":
         return None
-    say, subjects = case.say, _most_telling(case)
-    if not subjects:
+    say, movements = case.say, sorted(case.others(_most_telling(case)), key=lambda each: -abs(each.z))
+    if not movements:
         return None
-    movements = sorted(case.movements(subjects), key=lambda each: -abs(each.z))
     moved = [each for each in movements if abs(each.z) >= _SEARCHED_Z]
     related = tuple(
         case.related(each, "same_segment").model_copy(update={"moved": each in moved}) for each in movements
