@@ -10,6 +10,8 @@ from pypdf import PdfReader
 from rich.console import Console
 
 from kpi.report import print_diagnosis, write_report
+from kpi.report.formats.html import render_blocks
+from kpi.report.narrative import read_markdown
 
 
 def written(diagnosis, folder, extension):
@@ -22,6 +24,10 @@ def printed(diagnosis, width=80, full=False, **options):
     console = Console(file=StringIO(), width=width, **options)
     print_diagnosis(diagnosis, console, full=full)
     return console.file.getvalue()
+
+
+def answer_html(markdown, unverified=()):
+    return render_blocks(read_markdown(markdown, unverified))
 
 
 def page_of(path):

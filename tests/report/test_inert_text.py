@@ -7,8 +7,8 @@ import pytest
 from lxml import etree, html
 from pypdf import PdfReader
 
-from kpi.report import chart_from_rows, chart_svg, markdown_to_html, write_chart
-from tests.report.reading import cells_of, page_of, parts_of, printed, text_of, written
+from kpi.report import Deck, Slide, SlideTable, chart_from_rows, chart_svg, write_chart, write_deck
+from tests.report.reading import answer_html, cells_of, page_of, parts_of, printed, text_of, written
 from tests.report.samples import saying
 
 TEXTS = [
@@ -36,6 +36,8 @@ def assert_nothing_acts(page):
 def test_pages(tmp_path, text, extension):
     page = page_of(written(saying(text), tmp_path, extension))
     assert_nothing_acts(page)
+    for picture in page.xpath("//img/@src"):
+        assert_nothing_acts(etree.parse(tmp_path / picture))
     assert text in [cell.text_content().split(" — ")[0] for cell in page.xpath("//td")]
 
 
@@ -76,6 +78,16 @@ def test_office_files_are_well_formed_and_reach_for_nothing_outside(tmp_path, te
 
 
 @each_text
+def test_decks(tmp_path, text):
+    chart = chart_from_rows(["x", text], [(text, 1)], title=text)
+    slide = Slide(title=text, bullets=(text,), chart=chart, table=SlideTable(columns=(text,), rows=((text,),)))
+    for name in ("deck.html", "deck.pptx"):
+        write_deck(Deck(title=text, slides=(slide,)), tmp_path / name)
+        assert text_of(tmp_path / name).count(text) >= 5
+    assert_nothing_acts(page_of(tmp_path / "deck.html"))
+
+
+@each_text
 def test_pdf(tmp_path, text):
     path = written(saying(text), tmp_path, ".pdf")
     assert squeezed(text) in squeezed(text_of(path))
@@ -101,7 +113,7 @@ def test_control_characters_do_not_break_a_file(tmp_path, extension):
 
 @each_text
 def test_answers_and_charts_for_the_web_page(text):
-    assert_nothing_acts(html.fromstring(f"<div>{markdown_to_html(text)}</div>"))
+    assert_nothing_acts(html.fromstring(f"<div>{answer_html(text)}</div>"))
     picture = etree.fromstring(chart_svg(chart_from_rows(["x", text], [(text, 1)], title=text)))
     assert_nothing_acts(picture)
     assert picture.get("aria-label") == text

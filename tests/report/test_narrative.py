@@ -3,7 +3,8 @@ from io import StringIO
 import pytest
 from rich.console import Console
 
-from kpi.report import markdown_to_html, print_markdown
+from kpi.report import print_markdown
+from tests.report.reading import answer_html
 
 
 @pytest.mark.parametrize(
@@ -29,20 +30,20 @@ from kpi.report import markdown_to_html, print_markdown
     ],
 )
 def test_markdown(markdown, expected):
-    assert markdown_to_html(markdown).replace("\n", "") == expected
+    assert answer_html(markdown).replace("\n", "") == expected
 
 
 def test_a_column_of_figures_is_set_flush_right():
-    table = markdown_to_html("| a | b |\n|---|---|\n| ios | -1.4 pp |\n| web | ¥1,200 |")
+    table = answer_html("| a | b |\n|---|---|\n| ios | -1.4 pp |\n| web | ¥1,200 |")
     assert '<tr><td>web</td><td class="number">¥1,200</td></tr>' in table
 
 
 def test_a_table_with_no_rows_keeps_its_heading():
-    assert "Device" in markdown_to_html("| Device |\n|---|")
+    assert "Device" in answer_html("| Device |\n|---|")
 
 
 def test_an_unverified_figure_is_marked_only_where_it_stands_whole():
-    marked = markdown_to_html("12% and **12%**, not 112% or 3.12%", ["12%"])
+    marked = answer_html("12% and **12%**, not 112% or 3.12%", ["12%"])
     assert marked.count("<mark") == 2
     assert marked.endswith("not 112% or 3.12%</p>")
 

@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import pytest
 
-from kpi.diagnosis.result import DrillStep, Event, LineageNode, Point
+from kpi.diagnosis.result import DrillStep, Event, Hypothesis, LineageNode, Point
 from kpi.language import Phrases
 from kpi.period import Period
 from kpi.report.document import plain
@@ -37,7 +37,7 @@ def difference(diagnosis):
         (crowded(), "+¥11,491,983", "+3.7% relative · worse"),
         (monthly(), "+1.50 min", "+1.8% relative"),
         (bare(), "–", ""),
-        (localized(actual=0.536, expected=0.012), "+52.4 pp", "45× expected · better"),
+        (localized(actual=0.536, expected=0.012), "+52.4 pp", "44.7× expected · better"),
         (localized(unit=Unit(), actual=1207, expected=1203.65), "+3", "+0.3% relative · better"),
     ],
 )
@@ -77,6 +77,40 @@ def test_the_rest_of_a_broad_change_is_not_called_unexplained():
     _, table, note = blocks(localized(verdict="broad"), "Drivers")
     assert rows(table)[-2][0] == "Everything else"
     assert "none of these segments explains it" in plain(note.text)
+
+
+@pytest.mark.parametrize(("status", "badge"), [("supported", "Broad change"), ("rejected", "No segment explains it")])
+def test_a_change_is_called_broad_only_if_it_was_seen_everywhere(status, badge):
+    everywhere = Hypothesis(kind="everywhere", statement="It moved nearly everywhere", status=status, finding="")
+    assert outline(localized(verdict="broad", hypotheses=(everywhere,))).verdict.text == badge
+
+
+@pytest.mark.parametrize(
+    ("language", "main", "asides"),
+    [
+        ("en", "CVR fell on iOS; ", "CTR fell there too; the timing coincides with “a; b” (Mar 7)."),
+        ("en", "CVR fell around “a; b”.", ""),
+        (
+            "ja",
+            "CVR（Project A）はiOSで低下したことによるものです",
+            "（時期は3月7日の「新しいページ（改）」と重なります）。",
+        ),
+        ("ja", "例年この時期に見られる動きです（2024年 -34%）。", ""),
+    ],
+)
+def test_the_conclusion_is_kept_whole_with_its_asides_set_apart(language, main, asides):
+    statement = outline(localized(language, conclusion=main + asides)).statement
+    assert (plain(statement.text), plain(statement.note)) == (main, asides)
+
+
+def test_no_part_of_claudes_conclusion_is_played_down():
+    assert not outline(localized(engine="claude", conclusion="CVR fell; the cause is the new page.")).statement.note
+
+
+def test_dust_in_a_column_is_written_as_zero():
+    driver = localized().drivers[0].model_copy(update={"mix_part": 1e-6})
+    table, _ = blocks(localized(drivers=(driver,)), "Mix and rate")
+    assert rows(table)[0][2] == "0"
 
 
 @pytest.mark.parametrize("language", ["en", "ja"])

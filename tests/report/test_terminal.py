@@ -1,9 +1,12 @@
+import re
 import subprocess
 import sys
 
 import pytest
 from rich.cells import cell_len
 
+from kpi.diagnosis.result import Hypothesis
+from kpi.language import Phrases
 from tests.projects import ROOT
 from tests.report.reading import printed
 from tests.report.samples import SAMPLES, crowded, localized
@@ -57,6 +60,27 @@ def test_the_trend_ends_below_its_band_after_a_drop():
     chart = [line for line in lines if "┤" in line]
     assert chart[0].endswith("░")
     assert "\u2800" < chart[-1][-1] <= "\u28ff"
+
+
+def test_an_old_freak_day_does_not_flatten_the_trend():
+    first, *later = localized().series
+    freak = localized(series=(first.model_copy(update={"actual": 0.0}), *later))
+    assert re.findall(r"(\S+) ┤", printed(freak))[1] == "≤" + re.findall(r"(\S+) ┤", printed(localized()))[1]
+
+
+def test_what_was_ruled_out_is_named_and_not_stated():
+    statement = Phrases("kpi.diagnosis", "en")("missing_rows.statement")
+    for status, line in {"rejected": "Ruled out: missing rows", "supported": f"Supported: {statement}"}.items():
+        hypothesis = Hypothesis(kind="missing_rows", statement=statement, status=status, finding="")
+        assert line in printed(localized(hypotheses=(hypothesis,)))
+
+
+@pytest.mark.parametrize("width", range(40, 60))
+def test_a_line_never_ends_in_an_opening_quote_or_inside_a_date(width):
+    shown = printed(
+        localized(conclusion="Visits rose, and the timing fits “患者数が急増” (Jan 23), as on 1月26日."), width
+    )
+    assert all(whole in shown for whole in ("“患", "増”", "(Jan 23),", "1月26日"))
 
 
 @pytest.mark.parametrize("width", range(40, 60))

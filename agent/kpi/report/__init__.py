@@ -13,9 +13,8 @@ if TYPE_CHECKING:
     from kpi.report.deck import Slide as Slide
     from kpi.report.deck import SlideTable as SlideTable
     from kpi.report.formats import FORMATS as FORMATS
+    from kpi.report.outline.trend import trend_chart as trend_chart
     from kpi.report.output import check_report_path as check_report_path
-    from kpi.report.output import markdown_to_html as markdown_to_html
-    from kpi.report.output import render_html as render_html
     from kpi.report.output import render_markdown as render_markdown
     from kpi.report.output import write_chart as write_chart
     from kpi.report.output import write_deck as write_deck
@@ -29,10 +28,9 @@ _NAMES = {
     "charts.svg": ("chart_svg",),
     "deck": ("Deck", "Slide", "SlideTable"),
     "formats": ("FORMATS",),
+    "outline.trend": ("trend_chart",),
     "output": (
         "check_report_path",
-        "markdown_to_html",
-        "render_html",
         "render_markdown",
         "write_chart",
         "write_deck",

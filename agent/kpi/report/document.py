@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 Style = Literal["plain", "strong", "emphasis", "code", "evidence", "unverified"]
 Form = Literal["value", "gap", "share", "change", "exact"]
 
-_HEADLINE_EMS = 100
+_HEADLINE_EMS = 115
+_SHORT_EMS = 9
 _WEB_ADDRESS = re.compile(r"https?://\S{1,2000}")
 
 
@@ -149,8 +150,14 @@ class Table:
     def narrow(self) -> list[bool]:
         """Which columns are short enough never to wrap. The widest text takes whatever room is left."""
         widths, numeric = self.widths, self.numeric
-        widest = max(range(len(widths)), key=lambda index: (not numeric[index], max(widths[index], 9), index))
-        return [index != widest and (numeric[index] or width <= 9) for index, width in enumerate(widths)]
+        widest = max(range(len(widths)), key=lambda index: (not numeric[index], max(widths[index], _SHORT_EMS), index))
+        return [index != widest and (numeric[index] or width <= _SHORT_EMS) for index, width in enumerate(widths)]
+
+    @property
+    def stacks(self) -> bool:
+        """Whether a phone does best with each row's name on a line of its own, above its figures."""
+        short = [numeric or width <= _SHORT_EMS for numeric, width in zip(self.numeric, self.widths, strict=True)]
+        return 4 <= len(self.columns) <= 6 and not self.numeric[0] and all(short[1:])
 
     def fitted(self, room: float) -> list[float]:
         """Column widths that add up to `room` ems, padding included, for formats that can't work them out."""
@@ -252,9 +259,15 @@ class Document:
         return Phrases("kpi.report", self.language)
 
     @property
+    def statement(self) -> Cell:
+        """The conclusion, with its muted asides as a note."""
+        main = tuple(span for span in self.conclusion if span.tone != "muted")
+        return Cell(main, self.conclusion[len(main) :])
+
+    @property
     def wordy(self) -> bool:
         """Whether the conclusion is too long to be set as a headline."""
-        return ems(plain(self.conclusion)) > _HEADLINE_EMS
+        return ems(plain(self.statement.text)) > _HEADLINE_EMS
 
     @property
     def name(self) -> str:

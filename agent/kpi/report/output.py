@@ -1,7 +1,7 @@
 """Writes diagnoses, decks and charts in the format that a file's extension names."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -55,27 +55,12 @@ def write_chart(chart: "Chart", path: Path) -> None:
         _write(Document(chart.language, chart, Span(describe(chart)), opening=(figure,)), path)
 
 
-def render_html(diagnosis: "Diagnosis") -> str:
-    from kpi.report.formats.html import render
-    from kpi.report.outline import outline
-
-    return render(outline(diagnosis))
-
-
 def render_markdown(diagnosis: "Diagnosis") -> str:
     """The brief report as text alone, for a chat."""
     from kpi.report.formats.markdown import render
     from kpi.report.outline import outline
 
     return render(outline(diagnosis, "brief"))
-
-
-def markdown_to_html(text: str, unverified: Sequence[str] = ()) -> str:
-    """A model's answer as HTML that can't run, load or link to anything."""
-    from kpi.report.formats.html import render_blocks
-    from kpi.report.narrative import read_markdown
-
-    return render_blocks(read_markdown(text, unverified))
 
 
 def _write(document: "Document", path: Path) -> None:

@@ -13,7 +13,20 @@ from rich.text import Text as Line
 from kpi.diagnosis.result import Diagnosis
 from kpi.language import Phrases, language_of
 from kpi.report.charts.characters import plot
-from kpi.report.document import Block, Bullets, Cell, Code, Document, Evidence, Figure, Paragraph, Span, Table, Text
+from kpi.report.document import (
+    Block,
+    Bullets,
+    Cell,
+    Code,
+    Document,
+    Evidence,
+    Figure,
+    Paragraph,
+    Span,
+    Table,
+    Text,
+    plain,
+)
 from kpi.report.outline import outline
 from kpi.report.wrapping import Wrapped
 
@@ -33,9 +46,11 @@ def print_diagnosis(diagnosis: Diagnosis, console: Console | None = None, *, ful
         Span(f" · {document.subtitle.text} · "),
         document.verdict,
     )
+    top = _line(tuple(filter(None, heading)), say)
     if diagnosis.verdict == "localized" and diagnosis.drivers:
-        heading += (Span(" · "), Span(diagnosis.drivers[0].label, "strong"))
-    parts: list[RenderableType] = [Wrapped(_line(tuple(filter(None, heading)), say))]
+        driver = _line((Span(diagnosis.drivers[0].label, "strong"),), say)
+        top += Line(" · " if top.cell_len + 3 + driver.cell_len <= width else "\n") + driver
+    parts: list[RenderableType] = [Wrapped(top)]
     opening = list(document.opening)
     if opening and isinstance(opening[-1], Paragraph) and opening[-1].role == "note":
         parts += _drawn([opening.pop()], say, width)
@@ -48,7 +63,8 @@ def print_diagnosis(diagnosis: Diagnosis, console: Console | None = None, *, ful
             parts.append(Line(section.title.text, "bold"))
         parts += (Padding.indent(part, 2) for part in _drawn(section.blocks, say, width - 2))
     parts += ["", Line(say("sections.conclusion"), "bold cyan")]
-    parts += [Padding.indent(Wrapped(_line(document.conclusion, say, "bold")), 2), ""]
+    statement = _line(document.statement.text, say, "bold") + Line(plain(document.statement.note))
+    parts += [Padding.indent(Wrapped(statement), 2), ""]
     footer = document.footer.text if full else f"{document.footer.text}\n{say('more')}"
     _print(console, [*parts, Wrapped(Line(footer, "dim"))], width)
 

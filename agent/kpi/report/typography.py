@@ -42,11 +42,13 @@ def shortened(text: str, room: float) -> str:
 
 
 def aligned_gap(gap: float, largest: float, unit: Unit, language: Language) -> str:
-    """A difference to as many places as the largest in its column, unless that would leave nothing of it."""
+    """A difference to as many places as the largest in its column, unless that would hide one that counts."""
+    if abs(gap) <= abs(largest) / 1000:
+        return "0"
     decimal = re.search(r"^\D*[\d,]+\.(\d+)", unit.gap(largest))
     digits = f"{abs(gap) * (100 if unit.kind == 'percent' else 1):,.{len(decimal[1]) if decimal else 0}f}"
     text = unit.gap(gap, language)
-    return re.sub(r"\d[\d,.]*", digits, text, count=1) if digits.strip("0.") else text if gap else "0"
+    return re.sub(r"\d[\d,.]*", digits, text, count=1) if digits.strip("0.") else text
 
 
 def day_in(text: str) -> date | None:

@@ -10,8 +10,10 @@ from rich.text import Text
 
 _WIDE = "\u3000-\u9fff\uff00-\uffef"
 _NEVER_FIRST = "、。，．）」』】：；！？ーぁぃぅぇぉっゃゅょァィゥェォッャュョ"
+# A word keeps its value, its unit or, for a month, its day. A Japanese date is a word too.
+_WORD = rf"\d+月\d+日|[A-Z][a-z]{{2}} \d[^\s{_WIDE}]*|[^\s{_WIDE}]+(?: = [^\s{_WIDE}]+| pp\b|ポイント|[年月日])?"
 # What stays on one line: opening brackets, a word or one wide character, and whatever may not start a line.
-_PIECE = re.compile(rf"[「『（【]*(?:[^\s{_WIDE}]+(?: = [^\s{_WIDE}]+| pp\b|ポイント)?|.)[{_NEVER_FIRST}]*(?: ·)? *")
+_PIECE = re.compile(rf"[「『（【“(]*(?:{_WORD}|.)[{_NEVER_FIRST}]*(?:[”)][,.;:]?)*(?: ·)? *")
 # Short phrases in a list parted by dots stay whole too.
 _PHRASE_END = re.compile(r"(?<= · )")
 _LONGEST_PHRASE = 46

@@ -7,15 +7,18 @@ from lxml import etree
 
 from kpi.report import Chart, ChartKind, Series, chart_svg
 from kpi.report.charts.axis import Axis
+from kpi.report.charts.canvas import PHONE_WIDTH, WIDTH
 from kpi.units import Unit
 from tests.report.samples import PERCENT, YEN
 
 readings = st.none() | st.floats(-1e15, 1e15) | st.just(float("nan"))
 
 
-def drawn(kind, *columns):
+def drawn(kind, *columns, width=WIDTH):
     series = tuple(Series(name=f"s{number}", values=values) for number, values in enumerate(columns))
-    return etree.fromstring(chart_svg(Chart(kind=kind, x=tuple(map(str, range(len(columns[0])))), series=series)))
+    return etree.fromstring(
+        chart_svg(Chart(kind=kind, x=tuple(map(str, range(len(columns[0])))), series=series), width=width)
+    )
 
 
 def shapes(picture, tag, colour):
@@ -24,12 +27,12 @@ def shapes(picture, tag, colour):
 
 @pytest.mark.parametrize("kind", get_args(ChartKind))
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
-@given(st.lists(st.tuples(readings, readings), min_size=1, max_size=6))
-def test_any_values_are_drawn_inside_the_picture(kind, rows):
+@given(st.lists(st.tuples(readings, readings), min_size=1, max_size=6), st.sampled_from([WIDTH, PHONE_WIDTH]))
+def test_any_values_are_drawn_inside_the_picture(kind, rows, width):
     columns = [
         [value and abs(value) for value in column] if kind == "pie" else column for column in zip(*rows, strict=True)
     ]
-    picture = drawn(kind, *columns)
+    picture = drawn(kind, *columns, width=width)
     assert all(-16 <= float(y) <= float(picture.get("height")) for y in picture.xpath("//@y | //@cy"))
     assert all(-16 <= float(x) <= float(picture.get("width")) for x in picture.xpath("//@x | //@cx"))
 

@@ -46,6 +46,11 @@ def test_a_waterfall_step_across_zero_is_drawn_on_both_sides():
     assert [layer.values for layer in plan.layers] == [(0, 0, -2, 0), (2, 2, 0, 0), (0, -3, -1, -2)]
 
 
+def test_the_cells_behind_a_rates_waterfall_are_in_points(tmp_path):
+    total = openpyxl.load_workbook(written(localized(), tmp_path, ".xlsx"))["Drivers"]["D"][-1]
+    assert (total.value, total.number_format) == (pytest.approx(-0.79), '#,##0.00" pp"')
+
+
 @pytest.mark.parametrize("diagnosis", [crowded("ja"), narrated()])
 def test_nothing_runs_off_a_slide(tmp_path, diagnosis):
     deck = Presentation(written(diagnosis, tmp_path, ".pptx"))

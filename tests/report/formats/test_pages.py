@@ -49,7 +49,7 @@ def test_in_a_browser(tmp_path):
         page.goto(address)
         assert happened == [address]
 
-        tooltip = page.get_by_text("Mon, Jan 19, 2026")
+        tooltip = page.get_by_text("Mon, Jan 19, 2026").first
         expect(tooltip).to_be_hidden()
         page.locator(".target").first.hover()
         expect(tooltip).to_be_visible()
@@ -65,5 +65,7 @@ def test_in_a_browser(tmp_path):
 
         page.emulate_media(media="screen")
         page.set_viewport_size({"width": 360, "height": 700})
+        assert page.locator("figure:visible").count() == 2
+        assert page.evaluate("[...document.querySelectorAll('section > *')].every(it => it.scrollWidth <= 360 - 32)")
         page.goto(written(crowded("ja"), tmp_path, ".html").as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") == 360

@@ -6,14 +6,15 @@ from html import escape
 from kpi.report.palette import COLOURS
 from kpi.report.typography import ems, shortened
 
-WIDTH = 760
+WIDTH, PHONE_WIDTH = 760, 360
 FONT_SIZE = 12
 
 
 class Canvas:
     """`hover` draws tooltips for a page's style sheet to reveal. Without it they are left to the viewer."""
 
-    def __init__(self, hover: bool) -> None:
+    def __init__(self, width: int, hover: bool) -> None:
+        self.width, self.narrow = width, width < WIDTH
         self.elements: list[str] = []
         self.tooltips: list[str] = []
         self._hover = hover
@@ -40,13 +41,13 @@ class Canvas:
         if not self._hover:
             self.tooltips.append(element("rect", element("title", escape("\n".join(lines))), **box))
             return
-        lines = [shortened(line, 40) for line in lines]
+        lines = [shortened(line, min(40, (self.width - 20) / FONT_SIZE)) for line in lines]
         wide, tall = max(map(ems, lines)) * FONT_SIZE + 20, len(lines) * 17 + 12
-        if width > WIDTH / 2:
-            left, top = WIDTH - wide, max(0, y - tall)
+        if width > self.width / 2:
+            left, top = self.width - wide, max(0, y - tall)
         else:
-            left, top = x + width + 6 if x + width + 6 + wide < WIDTH else max(0, x - wide - 6), min(y, 40)
-        tip = Canvas(hover=True)
+            left, top = x + width + 6 if x + width + 6 + wide < self.width else max(0, x - wide - 6), min(y, 40)
+        tip = Canvas(self.width, hover=True)
         tip.rect(left, top, wide, tall, "ink", rx=5)
         for row, line in enumerate(lines):
             tip.text(left + 10, top + 15 + row * 17, line, "paper", font_weight=None if row else 600)
@@ -57,9 +58,9 @@ class Canvas:
         """A row or more of (name, colour, `line`, `dashed` or `box`). Returns where it ends."""
         x = 0.0
         for name, colour, shape in entries:
-            name = shortened(name, 28)
+            name = shortened(name, 26)
             width = ems(name) * FONT_SIZE + 38
-            if x and x + width > WIDTH:
+            if x and x + width > self.width:
                 x, top = 0, top + 20
             if shape == "box":
                 self.rect(x, top + 5, 16, 10, colour, rx=2)

@@ -23,14 +23,18 @@ def plot(chart: Chart, width: int) -> Text:
     band = {
         at: (low, high) for at, (low, high) in sides if first <= at <= last and low is not None and high is not None
     }
-    known = [value for value in (*values, *(end for span in band.values() for end in span)) if value is not None]
-    bottom, top = min(known), max(known)
-    ticks = {0: top, _ROWS - 1: bottom} if top > bottom else {_ROWS // 2: top}
-    margin = max(cell_len(chart.unit.value(value)) for value in ticks.values()) + 1
+    known = sorted(value for value in values if value is not None)
+    bottom, top = _limits(known, [*values[first : last + 1], *(end for span in band.values() for end in span)])
+    ticks = {_ROWS // 2: chart.unit.value(top)}
+    if top > bottom:
+        highest, lowest = "≥" * (known[-1] > top), "≤" * (known[0] < bottom)
+        ticks = {0: highest + chart.unit.value(top), _ROWS - 1: lowest + chart.unit.value(bottom)}
+    margin = max(map(cell_len, ticks.values())) + 1
     columns = max(min(width - margin - 1, _WIDEST, 4 * len(values)), 1)
     xs = [int((at + 0.5) * 2 * columns / len(values)) for at in range(len(values))]
 
     def height(value: float) -> int:
+        value = min(max(value, bottom), top)
         return round((top - value) / (top - bottom) * (4 * _ROWS - 1)) if top > bottom else 2 * _ROWS
 
     grid = [[(" ", "")] * columns for _ in range(_ROWS)]
@@ -46,10 +50,19 @@ def plot(chart: Chart, width: int) -> Text:
 
     lines = []
     for row, cells in enumerate(grid):
-        tick = f"{chart.unit.value(ticks[row])} ┤" if row in ticks else "│"
+        tick = f"{ticks[row]} ┤" if row in ticks else "│"
         lines.append(Text.assemble((" " * (margin + 1 - cell_len(tick)) + tick, "dim"), *cells))
     lines += (Text(" " * (margin + 1)) + line for line in _footing(chart, xs, columns, bool(band)))
     return Text("\n").join(lines)
+
+
+def _limits(known: Sequence[float], essential: Sequence[float | None]) -> tuple[float, float]:
+    """The lowest and highest value to draw. A freak day outside the focus is cut off if it would flatten the rest."""
+    kept = [value for value in essential if value is not None]
+    freaks = len(known) // 25
+    usual, every = [known[freaks], known[-1 - freaks], *kept], [known[0], known[-1], *kept]
+    chosen = usual if 0 < max(usual) - min(usual) < (max(every) - min(every)) / 2 else every
+    return min(chosen), max(chosen)
 
 
 def _joined(points: Sequence[tuple[int, int] | None]) -> Iterator[tuple[int, int]]:

@@ -12,6 +12,7 @@ from kpi.report.charts.upright import value_axis
 from kpi.report.palette import COLOURS, SERIES
 from kpi.report.spreadsheet import number_format
 from kpi.report.typography import shortened
+from kpi.units import Unit
 
 _LABELS = 8
 
@@ -107,7 +108,10 @@ def _slices(chart: Chart) -> tuple[str, ...]:
 def _waterfall(chart: Chart, say: Phrases, value_format: str) -> Editable:
     """Stacked bars on an unseen one. A step that crosses zero is two bars, as stacks grow away from zero."""
     steps = chart.steps()
-    spans = [sorted((step.start, step.end)) for step in steps]
+    scale = 1
+    if chart.unit.kind == "percent":
+        scale, value_format = 100, number_format(Unit("number", say("points")), 2)
+    spans = [sorted((step.start * scale, step.end * scale)) for step in steps]
     colours = tuple(COLOURS[step.colour] for step in steps)
     spacer = tuple(max(low, 0.0) + min(high, 0.0) for low, high in spans)
     above = tuple(max(high, 0.0) - max(low, 0.0) for low, high in spans)
@@ -117,5 +121,5 @@ def _waterfall(chart: Chart, say: Phrases, value_format: str) -> Editable:
         Layer(say("chart.above"), above, point_colours=colours),
         Layer(say("chart.below"), below, point_colours=colours),
     )
-    names = tuple(f"{shortened(step.label, 26)}   {step.size}" for step in steps)
+    names = tuple(f"{shortened(step.label, 32)}   {step.size}" for step in steps)
     return Editable(names, layers, None, value_format, value_format)

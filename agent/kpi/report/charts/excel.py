@@ -67,9 +67,8 @@ def _series_look(chart: Chart, layer: Layer, count: int) -> dict[str, object]:
         paint = {"color": layer.colour}
         look: dict[str, object] = {"line": {"none": True}, "marker": {"type": "circle", "fill": paint, "border": paint}}
         if flags := dict(layer.flags):
-            custom: list[object] = [
-                {"value": flags[at].lstrip("=")} if at in flags else {"delete": True} for at in range(count)
-            ]
+            labels: dict[int, object] = {at: {"value": text.lstrip("=")} for at, text in flags.items()}
+            custom = [labels.get(at, {"delete": True}) for at in range(count)]
             look["data_labels"] = {"value": True, "position": "above", "custom": custom}
         return look
     if chart.kind == "line" and layer.role != "band":

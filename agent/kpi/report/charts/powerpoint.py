@@ -37,7 +37,7 @@ _KINDS = {
 
 def rgb(colour: str) -> Any:
     """A name from the palette, or `#rrggbb`."""
-    return RGBColor.from_string(COLOURS.get(colour, colour)[1:])
+    return RGBColor.from_string(COLOURS.get(colour, colour)[1:])  # type: ignore[no-untyped-call]
 
 
 def add_chart(shapes: Any, chart: Chart, box: tuple[float, float, float, float]) -> None:

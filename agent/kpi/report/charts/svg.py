@@ -11,20 +11,20 @@ _DRAW = {"waterfall": draw_waterfall, "horizontal_bar": draw_sideways, "pie": dr
 _FONTS = "system-ui, 'Segoe UI', 'Hiragino Sans', 'Yu Gothic UI', 'Noto Sans CJK JP', sans-serif"
 
 
-def chart_svg(chart: Chart, *, in_page: bool = False, margin: int = 16) -> str:
+def chart_svg(chart: Chart, *, in_page: bool = False, margin: int = 16, width: int = WIDTH) -> str:
     """The picture on white. One `in_page` takes its font, background and tooltips from the report's style sheet."""
-    canvas, panels = Canvas(hover=in_page), chart.panels()
+    canvas, panels = Canvas(width, hover=in_page), chart.panels()
     bottom = 0.0
     if chart.title:
-        canvas.text(0, 10, shortened(chart.title, WIDTH / 15), "ink", font_size=14, font_weight=600)
+        canvas.text(0, 10, shortened(chart.title, width / 15), "ink", font_size=14, font_weight=600)
         bottom = 28
     for panel in panels:
         if len(panels) > 1:
-            canvas.text(0, bottom + 12, shortened(panel.title, WIDTH / 13), "ink", font_weight=600)
+            canvas.text(0, bottom + 12, shortened(panel.title, width / 13), "ink", font_weight=600)
             bottom += 26
         bottom = _DRAW.get(panel.kind, draw_upright)(canvas, panel, bottom)
     margin = 0 if in_page else margin
-    width, height = WIDTH + 2 * margin, round(bottom) + 2 * margin
+    width, height = width + 2 * margin, round(bottom) + 2 * margin
     paper = "" if in_page else element("rect", fill="paper", x=-margin, y=-margin, width=width, height=height)
     return element(
         "svg",

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from kpi.language import Phrases
 from kpi.report.charts.axis import Axis
-from kpi.report.charts.canvas import FONT_SIZE, WIDTH, Canvas
+from kpi.report.charts.canvas import FONT_SIZE, Canvas
 from kpi.report.charts.chart import Chart
 from kpi.report.typography import ems, shortened
 from kpi.units import Unit
@@ -39,7 +39,7 @@ def draw_upright(canvas: Canvas, chart: Chart, top: float) -> float:
         first, last = (plot.xs[at] for at in chart.focus)
         canvas.rect(first - plot.slot / 2, top, last - first + plot.slot, _HEIGHT, "wash")
     for tick, label in zip(axis.ticks, ticks, strict=True):
-        canvas.line([(left, plot.y(tick)), (WIDTH, plot.y(tick))], "rule" if tick else "rest")
+        canvas.line([(left, plot.y(tick)), (canvas.width, plot.y(tick))], "rule" if tick else "rest")
         canvas.text(left - 8, plot.y(tick), label, anchor="end")
     if chart.band:
         _draw_area(canvas, plot, list(zip(chart.band.low, chart.band.high, strict=True)), "band", 0.8)
@@ -92,13 +92,13 @@ def _draw_legend(canvas: Canvas, chart: Chart, top: float) -> float:
 
 def _lay_out(canvas: Canvas, chart: Chart, axis: Axis, left: float, top: float) -> _Plot:
     """Place each position along the bottom, and label as many as there is room for."""
-    below, room = top + _HEIGHT + 16, WIDTH - left
+    below, room = top + _HEIGHT + 16, canvas.width - left
     if chart.kind == "scatter":
-        across = Axis.around(map(float, chart.x), 7)
+        across = Axis.around(map(float, chart.x), 3 if canvas.narrow else 7)
         for tick, label in zip(across.ticks, across.labels(Unit(), chart.language), strict=True):
-            canvas.text(across.place(tick, left + 10, WIDTH - 24), below, label, anchor="middle")
-        canvas.text(left + room / 2, below + 20, shortened(chart.x_title, 50), anchor="middle")
-        return _Plot(axis, [across.place(float(x), left + 10, WIDTH - 24) for x in chart.x], 10, left, top)
+            canvas.text(across.place(tick, left + 10, canvas.width - 24), below, label, anchor="middle")
+        canvas.text(left + room / 2, below + 20, shortened(chart.x_title, room / FONT_SIZE), anchor="middle")
+        return _Plot(axis, [across.place(float(x), left + 10, canvas.width - 24) for x in chart.x], 10, left, top)
     slot, days = room / len(chart.x), chart.days()
     xs = [left + slot * (at + 0.5) for at in range(len(chart.x))]
     labels = [shortened(label, max(slot / FONT_SIZE - 0.5, 12 if days else 7)) for label in chart.labels()]
@@ -108,7 +108,7 @@ def _lay_out(canvas: Canvas, chart: Chart, axis: Axis, left: float, top: float) 
     for at in range((chart.focus[0] if chart.focus else 0) % stride, len(xs), stride):
         half = ems(labels[at]) * FONT_SIZE / 2
         canvas.line([(xs[at], top + _HEIGHT), (xs[at], top + _HEIGHT + 4)], "rest")
-        canvas.text(max(half, min(xs[at], WIDTH - half)), below, labels[at], anchor="middle")
+        canvas.text(max(half, min(xs[at], canvas.width - half)), below, labels[at], anchor="middle")
     return _Plot(axis, xs, slot, left, top)
 
 
@@ -163,7 +163,7 @@ def _draw_marks(canvas: Canvas, chart: Chart, plot: _Plot) -> None:
     lefts: list[float] = []
     for index, mark in enumerate(marks):
         lefts.append(max(plot.xs[mark.at] - widths[index] / 2, lefts[-1] + widths[index - 1] + 3 if lefts else 0))
-    limit = float(WIDTH)
+    limit = float(canvas.width)
     for mark, left, width in reversed(list(zip(marks, lefts, widths, strict=True))):
         left = min(left, limit - width)
         limit, x, colour = left - 3, plot.xs[mark.at], "ink" if mark.onset else "warning"

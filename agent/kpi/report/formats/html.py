@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from kpi.files import write_atomically
 from kpi.language import Phrases
+from kpi.report.charts.canvas import PHONE_WIDTH
 from kpi.report.charts.svg import chart_svg
 from kpi.report.document import Block, Document, Evidence
 from kpi.report.palette import COLOURS
@@ -21,12 +22,12 @@ def render(document: Document) -> str:
     blocks = (block for section in document.sections for block in section.blocks)
     queries = {block.id.text: block.purpose.text for block in blocks if isinstance(block, Evidence)}
     page = _templates().get_template("page.html")
-    return page.render(document=document, say=document.say, queries=queries, colours=COLOURS)
+    return page.render(document=document, say=document.say, queries=queries, colours=COLOURS, phone_width=PHONE_WIDTH)
 
 
 def render_blocks(blocks: Sequence[Block]) -> str:
     fragment = _templates().from_string('{% from "blocks.html" import draw with context %}{{ draw(blocks) }}')
-    return fragment.render(blocks=blocks, say=Phrases("kpi.report", "en"), queries={}).strip()
+    return fragment.render(blocks=blocks, say=Phrases("kpi.report", "en"), queries={}, phone_width=None).strip()
 
 
 @cache

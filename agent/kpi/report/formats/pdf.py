@@ -30,7 +30,7 @@ def write(document: Document, path: Path) -> None:
             case Evidence():
                 data |= {"blocks": value.blocks(document.say, most=5), "rows": None}
             case Document():
-                data |= {"name": value.name, "wordy": value.wordy, "colours": COLOURS}
+                data |= {"name": value.name, "statement": value.statement, "wordy": value.wordy, "colours": COLOURS}
         return data | {"kind": getattr(value, "kind", None), "number": None}
 
     template = (files("kpi.report") / "templates" / "page.typ").read_text(encoding="utf-8")

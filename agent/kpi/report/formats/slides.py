@@ -33,6 +33,7 @@ from kpi.report.typography import ems
 
 _GAP = 14
 _COVER_ROOM = 115
+_COVER_SIZES = (32, 28, 24, 22, 20, 18)
 _HEADING = 46
 _INDENT = 24
 _LINE = 1.35
@@ -79,13 +80,15 @@ class _Writer:
             return
         self.slide = self.deck.slides.add_slide(self.deck.slide_layouts[0])
         title, subtitle = self.slide.placeholders
-        headline = document.conclusion or (document.title,)
-        size = next(
-            (size for size in (32, 28, 24, 22, 20, 18) if _height(Cell(headline), size, WIDTH * 0.85) <= 165), 16
-        )
+        headline, asides = document.statement.text or (document.title,), document.statement.note
+        room = 170 - (_height(Cell(asides), 15, WIDTH) + 8 if asides else 0)
+        size = next((each for each in _COVER_SIZES if _height(Cell(headline), each, WIDTH * 0.9) <= room), 16)
         self._runs(title.text_frame.paragraphs[0], headline, size)
-        if document.wordy:
-            for run in title.text_frame.paragraphs[0].runs:
+        if asides:
+            self._runs(below := title.text_frame.add_paragraph(), asides, 15)
+            below.space_before = Pt(8)
+        for paragraph in title.text_frame.paragraphs[0 if document.wordy else 1 :]:
+            for run in paragraph.runs:
                 run.font.bold = False
         subject = (Span(document.title.text, "strong"), Span(f" · {document.subtitle.text} · "), document.verdict)
         above = tuple(filter(None, subject)) if document.verdict else (document.subtitle,)
@@ -229,7 +232,7 @@ class _Writer:
 
     def _grid(self, rows: Sequence[tuple[Sequence[Cell], float]], widths: Sequence[float], numeric: list[bool]) -> None:
         height = sum(height for _, height in rows)
-        grid = self.slide.shapes.add_table(len(rows), len(widths), Pt(LEFT), Pt(self.y), Pt(WIDTH), Pt(height)).table
+        grid = self.slide.shapes.add_table(len(rows), len(widths), *map(Pt, (LEFT, self.y, sum(widths), height))).table
         grid._tbl.tblPr[0].text = _PLAIN_TABLE
         for column, width in zip(grid.columns, widths, strict=True):
             column.width = Pt(width)
@@ -290,7 +293,8 @@ def _hang(paragraph: Any, marker: str, depth: int) -> None:
 def _paragraphs(block: Paragraph | Bullets | Code) -> list[tuple[str, Cell, int]]:
     """Each with its marker and its size."""
     if isinstance(block, Bullets):
-        return [(marker, item, _SIZES["body"]) for marker, item in zip(block.markers, block.items, strict=True)]
+        size = _TABLE_SIZE if any(item.note for item in block.items) else _SIZES["body"]
+        return [(marker, item, size) for marker, item in zip(block.markers, block.items, strict=True)]
     if isinstance(block, Code):
         return [("", Cell.of(line, "code"), 11) for line in block.source.splitlines()]
     text = (Span(plain(block.text), "strong"),) if block.role == "heading" else block.text
@@ -311,7 +315,9 @@ def _paragraph_height(marker: str, cell: Cell, size: int) -> float:
 
 def _measured(table: Table) -> tuple[list[float], list[float]]:
     """The widths of its columns and the heights of its rows, the heading's first."""
-    widths = [width * _TABLE_SIZE for width in table.fitted(WIDTH / _TABLE_SIZE)]
+    # Across a whole slide, the eye would lose its way from a short name to its figure.
+    room = min(WIDTH / _TABLE_SIZE, max(2 * sum(table.widths), 28))
+    widths = [width * _TABLE_SIZE for width in table.fitted(room)]
     return widths, [
         max(
             _height(cell, _TABLE_SIZE, max((width - 14 - _INDENT * cell.depth) * 0.93, 14))

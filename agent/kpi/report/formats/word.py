@@ -26,7 +26,7 @@ _INDENT = 16
 # Name: size in points, colour, bold, and the space before and after.
 _STYLES = {
     "Normal": (10.5, "ink", False, 0, 6),
-    "Title": (17, "ink", True, 6, 14),
+    "Title": (15, "ink", True, 6, 8),
     "Subtitle": (11.5, "muted", False, 0, 4),
     "Heading 1": (13, "ink", True, 20, 6),
     "Heading 2": (10.5, "ink", True, 12, 4),
@@ -99,7 +99,9 @@ class _Writer:
         if document.wordy:
             font = self.file.styles["Title"].font
             font.size, font.bold = Pt(13), False
-        self._text(self.file.add_paragraph(style="Title"), document.conclusion)
+        self._text(self.file.add_paragraph(style="Title"), document.statement.text)
+        if asides := document.statement.note:
+            self._text(self.file.add_paragraph(), asides)
         grid, wanted = self.file.add_table(1, len(document.headlines)), sum(each.width for each in document.headlines)
         grid.autofit = False
         self.file.styles["Key Figure"].font.size = Pt(min(_STYLES["Key Figure"][0], int(_WIDTH.pt / wanted)))

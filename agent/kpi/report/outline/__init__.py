@@ -56,7 +56,7 @@ def outline(diagnosis: Diagnosis, length: Literal["full", "brief", "glance"] = "
         title=Span(diagnosis.label),
         subtitle=Span(period_text(diagnosis.period, language)),
         verdict=summary.verdict(diagnosis, say),
-        conclusion=summary.conclusion(diagnosis),
+        conclusion=summary.conclusion(diagnosis, say),
         headlines=tuple(summary.headlines(diagnosis, say)),
         opening=tuple(summary.opening(diagnosis, say, quoting=length != "glance")),
         sections=tuple(sections),

@@ -65,9 +65,15 @@ def related(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
 
 
 def hypotheses(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+    """Those that don't hold go by a short name, since "Rows are missing" at the start of a line reads as a fact."""
+    wording = Phrases("kpi.diagnosis", say.language)
+    names = {wording(f"{kind}.statement"): name for kind, name in wording.entry("short_names").items()}
     items = []
     for status, tone in STATUSES.items():
-        if statements := [each.statement.rstrip(".。") for each in diagnosis.hypotheses if each.status == status]:
+        statements = [each.statement.rstrip(".。") for each in diagnosis.hypotheses if each.status == status]
+        if status != "supported":
+            statements = [names.get(each, each) for each in statements]
+        if statements:
             label = Span(say("lead_in", words=say(f"statuses.{status}")), "strong", tone)
             listed = Span(" · ".join(statements), tone="muted" if status == "rejected" else None)
             items.append(Cell((label, listed), marker=_SIGNS[status]))
@@ -84,4 +90,5 @@ def earlier_findings(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
 
 def assumptions(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
     if diagnosis.assumptions:
-        yield Paragraph((Span(say("space").join(_HOW_TO_CHANGE.sub("", each) for each in diagnosis.assumptions)),))
+        brief = say("space").join(_HOW_TO_CHANGE.sub("", each) for each in diagnosis.assumptions)
+        yield Paragraph((Span(brief),), "note")

@@ -49,21 +49,28 @@ def lineage(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
     kinds = say.entry("resources")
 
     def described(node: LineageNode) -> Cell:
-        name = node.name.removesuffix(f" ({node.resource_type.replace('_', ' ')})")
+        name = node.name.removesuffix(_kind_suffix(node.resource_type))
         kind = Span(f" · {kinds.get(node.resource_type, node.resource_type)}", tone="muted")
         fault = [Span(f"{say('lineage.broken')} ", "strong", "bad")] if node.broken else []
         risks = [Span(" ".join(node.risks), tone="warning")] if node.risks else []
         return Cell((Span(name, "strong" if node.broken else "plain"), kind), note=(*fault, *risks))
 
-    rows = tuple(
-        (described(node), Cell.of(", ".join(node.parents), tone="muted"))
-        for at, node in enumerate(nodes)
-        if at not in left_out
-    )
+    def parents(node: LineageNode) -> Cell:
+        names = say("comma").join(node.parents)
+        for kind, word in kinds.items():
+            names = names.replace(_kind_suffix(kind), f" · {word}")
+        return Cell.of(names, tone="muted")
+
+    rows = tuple((described(node), parents(node)) for at, node in enumerate(nodes) if at not in left_out)
     if rows:
         yield Table(headings(say, "node", "parents"), rows)
     if left_out:
         yield Paragraph((Span(say("lineage.more", count=len(left_out), metric=diagnosis.metric)),), "note")
+
+
+def _kind_suffix(resource_type: str) -> str:
+    """What follows the name of a node when one of another kind has the same name."""
+    return f" ({resource_type.replace('_', ' ')})"
 
 
 def assumptions(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:

@@ -25,7 +25,7 @@ def related(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
 def by_segment(diagnosis: Diagnosis) -> dict[str, list[RelatedMetric]]:
     """The widest first. A metric that two hypotheses both measured stands once, under the briefer label."""
     groups: dict[str, list[RelatedMetric]] = {}
-    seen = set()
+    seen: set[tuple[tuple[str, ...], frozenset[object]]] = set()
     for other in sorted(diagnosis.related, key=lambda each: (len(each.segment), each.contribution is None)):
         reading = (other.metric, other.unit.value(other.actual), other.unit.value(other.expected))
         if not any(earlier == reading and segment <= frozenset(other.segment.items()) for earlier, segment in seen):

@@ -11,8 +11,9 @@ from kpi.report.palette import Tone, tone_of
 from kpi.report.typography import day_text
 from kpi.units import percent, relative_change
 
-# From this relative change on, "45× expected" is easier to grasp than "+4,377%".
+# From this relative change on, "44.8× expected" is easier to grasp than "+4,377%".
 _MULTIPLE_FROM = 2
+_QUOTED = re.compile("“[^”]*”|「[^」]*」")
 _IN_HEADLINES = ("actual", "expected", "interval", "onset")
 
 
@@ -22,15 +23,27 @@ def gap_of(actual: float | None, expected: float | None) -> float | None:
 
 def verdict(diagnosis: Diagnosis, say: Phrases) -> Span:
     tones: dict[str, Tone] = {"data_issue": "warning", "no_change": "muted", "seasonal": "muted"}
-    return Span(say(f"verdicts.{diagnosis.verdict}"), "strong", tones.get(diagnosis.verdict, "accent"))
+    name = "unlocated" if _is_unlocated(diagnosis) else diagnosis.verdict
+    return Span(say(f"verdicts.{name}"), "strong", tones.get(diagnosis.verdict, "accent"))
 
 
-def conclusion(diagnosis: Diagnosis) -> Text:
-    if not diagnosis.unverified:
-        return (Span(diagnosis.conclusion),)
-    from kpi.report.narrative import marked
+def _is_unlocated(diagnosis: Diagnosis) -> bool:
+    """The verdict is also broad when no segment explains the change, though it was not seen everywhere either."""
+    doubted = any(each.kind == "everywhere" and each.status != "supported" for each in diagnosis.hypotheses)
+    return diagnosis.verdict == "broad" and doubted
 
-    return marked(diagnosis.conclusion, diagnosis.unverified)
+
+def conclusion(diagnosis: Diagnosis, say: Phrases) -> Text:
+    """The built-in investigator's sentence can trail off in asides, which are muted so that the cause stands out."""
+    sentence = diagnosis.conclusion
+    if diagnosis.unverified:
+        from kpi.report.narrative import marked
+
+        return marked(sentence, diagnosis.unverified)
+    unquoted = _QUOTED.sub(lambda quote: "_" * len(quote[0]), sentence)
+    if diagnosis.engine == "builtin" and (found := re.search(say.entry("summary.before_asides"), unquoted)):
+        return Span(sentence[: found.end()]), Span(sentence[found.end() :], tone="muted")
+    return (Span(sentence),)
 
 
 def headlines(diagnosis: Diagnosis, say: Phrases) -> Iterator[Headline]:
@@ -50,7 +63,7 @@ def headlines(diagnosis: Diagnosis, say: Phrases) -> Iterator[Headline]:
     notes = [say(f"summary.{tone}")] if tone else []
     if (change := relative_change(diagnosis.actual, diagnosis.expected)) is not None:
         multiple = change >= _MULTIPLE_FROM and (diagnosis.expected or 0) > 0
-        times = say("summary.times", times=f"{change + 1:,.{int(change < 9)}f}")
+        times = say("summary.times", times=f"{change + 1:,.1f}")
         notes.insert(0, times if multiple else say("summary.relative", change=percent(change, signed=True)))
     # The gap between 1,207 and 1,204 is +3, not +3.35.
     size = None if unit.kind == "percent" else max(abs(diagnosis.actual or 0), abs(diagnosis.expected or 0))

@@ -16,10 +16,12 @@ _EVENT_CHARACTERS = 400
 _DAYS_IN = {"week": 7, "month": 31, "quarter": 92, "year": 366}
 
 
-def trend(diagnosis: Diagnosis, say: Phrases) -> Iterator[Figure]:
+def trend_chart(diagnosis: Diagnosis) -> Chart | None:
+    """None when there is no value to draw."""
+    say = Phrases("kpi.report", diagnosis.language)
     points, unit = diagnosis.series[-MOST_POINTS:], diagnosis.unit
     if all(point.actual is None or not math.isfinite(point.actual) for point in points):
-        return
+        return None
     days = [point.day for point in points]
 
     def position(day: date) -> int | None:
@@ -40,17 +42,20 @@ def trend(diagnosis: Diagnosis, say: Phrases) -> Iterator[Figure]:
     if diagnosis.onset and (at := position(diagnosis.onset)) is not None:
         marks.append(Mark(at=at, label=say("chart.onset"), onset=True))
     first, last = (bisect_right(days, day) - 1 for day in (diagnosis.period.start, diagnosis.period.end))
-    yield Figure(
-        Chart(
-            x=tuple(map(str, days)),
-            x_title=say("columns.date"),
-            series=tuple(series),
-            band=band if any(high is not None for high in band.high) else None,
-            marks=tuple(marks),
-            focus=(max(first, 0), last) if last >= 0 and position(diagnosis.period.start) is not None else None,
-            language=diagnosis.language,
-        )
+    return Chart(
+        x=tuple(map(str, days)),
+        x_title=say("columns.date"),
+        series=tuple(series),
+        band=band if any(high is not None for high in band.high) else None,
+        marks=tuple(marks),
+        focus=(max(first, 0), last) if last >= 0 and position(diagnosis.period.start) is not None else None,
+        language=diagnosis.language,
     )
+
+
+def trend(diagnosis: Diagnosis, say: Phrases) -> Iterator[Figure]:
+    if chart := trend_chart(diagnosis):
+        yield Figure(chart)
 
 
 def trend_explained(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
@@ -60,7 +65,8 @@ def trend_explained(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
         chart = figure.chart
         if diagnosis.interval and chart.band and chart.focus and chart.focus[0] < chart.focus[1]:
             low, high = map(diagnosis.unit.value, diagnosis.interval)
-            yield Paragraph((Span(say("chart.band_note", range=say("range", low=low, high=high))),), "note")
+            usual, actual = say("range", low=low, high=high), diagnosis.unit.value(diagnosis.actual)
+            yield Paragraph((Span(say("chart.band_note", range=usual, actual=actual)),), "note")
 
 
 def events(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:

@@ -101,7 +101,11 @@
     text(11.5pt)[#strong(report.title.text) #h(0.5em) #text(muted, report.subtitle.text)],
     box(stroke: 0.7pt + tone, radius: 9pt, inset: (x: 9pt, y: 5pt), text(8.5pt, tone, strong(report.verdict.text))),
   )
-  block(above: 18pt, below: 20pt, if report.wordy { text(12.5pt, spans(report.conclusion)) } else { text(15pt, strong(spans(report.conclusion))) })
+  block(above: 18pt, below: 20pt, {
+    let (text: main, note: asides) = report.statement
+    par(if report.wordy { text(12.5pt, spans(main)) } else { text(14pt, strong(spans(main))) })
+    if asides.len() > 0 { par(text(10.5pt, spans(asides))) }
+  })
   block(width: 100%, inset: (y: 12pt), below: 16pt, stroke: (y: hairline), grid(
     columns: report.headlines.map(_ => (auto, 1fr)).flatten(),
     ..report.headlines.map(it => ([#text(8.5pt, muted, it.label) \ #text(17pt, weight: "bold", cell(it.value))], [])).flatten(),
