@@ -54,7 +54,7 @@ def _generate(project: Project) -> dict[str, str] | None:
     with TemporaryDirectory() as scratch:
         notes = project.artifacts_dir / "partial_parse.msgpack"
         if notes.is_file():
-            shutil.copy(notes, scratch)
+            shutil.copyfile(notes, Path(scratch, notes.name))
         call = f"kpi.regenerate_knowledge(folder={json.dumps(scratch, ensure_ascii=False)})"
         # `dbt run-operation` connects to the warehouse before it runs a macro, and this way of compiling doesn't.
         project.run_dbt(

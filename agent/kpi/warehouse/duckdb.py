@@ -101,6 +101,8 @@ class DuckDB:
                 raise
             finally:
                 timer.cancel()
+                # DuckDB aborts the process if this thread is the one to let go of the connection as Python exits.
+                timer.join()
 
     def _open(self, output: dict[str, Any]) -> duckdb.DuckDBPyConnection:
         path = self._located(output.get("path") or ":memory:")
