@@ -210,8 +210,9 @@ class Evidence:
         blocks: list[Paragraph | Table | Code] = [self.sql]
         if shown:
             blocks.append(Table(self.rows.columns, shown))
-        if 0 < len(shown) < self.row_count:
-            blocks.append(Paragraph((Span(say("evidence.first", shown=len(shown), count=self.row_count)),), "note"))
+        if len(shown) < self.row_count:
+            note = say("evidence.first" if shown else "evidence.not_kept", shown=len(shown), count=self.row_count)
+            blocks.append(Paragraph((Span(note),), "note"))
         return blocks
 
 

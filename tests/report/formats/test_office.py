@@ -89,6 +89,14 @@ def test_each_query_has_a_sheet_with_its_rows_and_sql(tmp_path):
     assert {"The first 20 of 56 rows.", "where visits > 0"} <= set(beside)
 
 
+def test_a_query_whose_rows_were_not_kept_says_so_and_has_its_sql_in_sight(tmp_path):
+    query = localized().queries[0].model_copy(update={"rows": ()})
+    sheet = openpyxl.load_workbook(written(localized(queries=(query,)), tmp_path, ".xlsx"))["q1"]
+    assert {"Its rows were not kept. Run the SQL to see them.", "where visits > 0"} <= {
+        cell.value for cell in sheet["A"]
+    }
+
+
 def test_word_names_a_japanese_font_and_has_real_headings_and_both_charts(tmp_path):
     document = docx.Document(written(localized("ja"), tmp_path, ".docx"))
     for style in {paragraph.style.name for paragraph in document.paragraphs}:

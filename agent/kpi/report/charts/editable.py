@@ -88,7 +88,7 @@ def _flags(chart: Chart, axis: Axis, say: Phrases) -> Layer:
     for mark in sorted(chart.marks, key=lambda mark: mark.onset):
         names.setdefault(mark.at, []).append(mark.label)
         heights[mark.at] = axis.high - (0 if mark.onset else (axis.high - axis.low) / 8)
-    labels = tuple((at, ", ".join(each)) for at, each in sorted(names.items()))
+    labels = tuple((at, " · ".join(each)) for at, each in sorted(names.items()))
     values = tuple(map(heights.get, range(len(chart.x))))
     return Layer(say("chart.marks"), values, "flags", COLOURS["warning"], flags=labels)
 

@@ -41,8 +41,9 @@ def render(document: Document, picture: Callable[[Chart], str] | None = None) ->
         parts.append(verdict + _text(document.conclusion, document.say))
     if document.headlines:
         labels = tuple(Cell.of(each.label) for each in document.headlines)
-        values = tuple(Cell(each.value.text, each.value.note) for each in document.headlines)
-        parts.append(_table(Table(labels, (values,)), document.say))
+        values = tuple(Cell(each.value.text) for each in document.headlines)
+        notes = tuple(Cell(each.value.note) for each in document.headlines)
+        parts.append(_table(Table(labels, (values, notes)), document.say))
     parts += _blocks(document.opening, document.say, picture)
     for section in document.sections:
         # A note on a chart is left out with the chart.

@@ -101,7 +101,8 @@ class _Writer:
             font.size, font.bold = Pt(13), False
         self._text(self.file.add_paragraph(style="Title"), document.statement.text)
         if asides := document.statement.note:
-            self._text(self.file.add_paragraph(), asides)
+            self._text(paragraph := self.file.add_paragraph(), asides)
+            paragraph.paragraph_format.space_after = Pt(12)
         grid, wanted = self.file.add_table(1, len(document.headlines)), sum(each.width for each in document.headlines)
         grid.autofit = False
         self.file.styles["Key Figure"].font.size = Pt(min(_STYLES["Key Figure"][0], int(_WIDTH.pt / wanted)))

@@ -151,7 +151,13 @@ class _Writer:
         notes = [block.text for block in query.blocks(self.say, None) if isinstance(block, Paragraph)]
         beside = [label, *(self._words(Cell(note)) for note in notes), "", *query.sql.source.splitlines()]
         for row, line in enumerate(beside):
-            put(sheet, row, len(query.rows.columns) + 1, line, self._look({"font_name": "Consolas"}))
+            put(
+                sheet,
+                row,
+                len(query.rows.columns) + bool(query.rows.columns),
+                line,
+                self._look({"font_name": "Consolas"}),
+            )
 
     def _chart(self, chart: Chart, title: str) -> None:
         """The chart stands in the report, and draws on a sheet of its own."""

@@ -16,7 +16,7 @@ def queries(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
         facts.append(say("evidence.seconds", seconds=query.seconds))
         if query.bytes_billed:
             facts.append(say("evidence.billed", megabytes=query.bytes_billed / 1e6))
-        rows = table_of(query.columns, query.rows, say.language)
+        rows = table_of(query.columns if query.rows else (), query.rows, say.language)
         yield Evidence(Span(query.id), Span(query.purpose), Span(" · ".join(facts)), Code(query.sql), rows, count)
 
 

@@ -90,7 +90,9 @@ def opening(diagnosis: Diagnosis, say: Phrases, *, quoting: bool = True) -> Iter
             yield Paragraph((Span(say("summary.facts")),), "heading")
         yield Bullets(tuple(map(Cell.of, facts)))
     asked = [say("summary.question", question=diagnosis.question)] if diagnosis.question and quoting else []
-    if reading := " ".join(filter(None, [*asked, diagnosis.reading])):
+    # With neither a question nor a filter, the reading would only repeat the title.
+    read = [diagnosis.reading] if diagnosis.question or diagnosis.request.where else []
+    if reading := " · ".join(filter(None, [*asked, *read])):
         yield Paragraph((Span(reading),), "note")
 
 
