@@ -103,6 +103,10 @@ def test_the_conclusion_is_kept_whole_with_its_asides_set_apart(language, main, 
     assert (plain(statement.text), plain(statement.note)) == (main, asides)
 
 
+def test_the_title_says_what_narrows_the_metric():
+    assert outline(localized(subject="CVR for Project A")).name == "CVR for Project A · Mar 9–15, 2026"
+
+
 def test_no_part_of_claudes_conclusion_is_played_down():
     assert not outline(localized(engine="claude", conclusion="CVR fell; the cause is the new page.")).statement.note
 

@@ -48,6 +48,13 @@ def test_stacked_bars_stand_on_one_another():
     assert float(upper.get("y")) + float(upper.get("height")) == pytest.approx(float(lower.get("y")))
 
 
+@pytest.mark.parametrize(("count", "width"), [(20, WIDTH), (8, PHONE_WIDTH)])
+def test_every_bar_has_its_name(count, width):
+    names = tuple(f"region {number}" for number in range(count))
+    chart = Chart(kind="bar", x=names, series=(Series(name="visits", values=(1,) * count),))
+    assert set(names) <= {text.text for text in etree.fromstring(chart_svg(chart, width=width)).iter("{*}text")}
+
+
 def test_a_missing_value_breaks_the_line():
     _key, *lines = shapes(drawn("line", (1, 2, None, 3, 4)), "polyline", "series0")
     assert [len(line.get("points").split()) for line in lines] == [2, 2]

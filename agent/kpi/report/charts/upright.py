@@ -14,6 +14,7 @@ from kpi.units import Unit
 
 _HEIGHT = 210
 _MOST_TOOLTIPS = 400
+_MOST_TIERS, _TIER = 4, 16
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class _Plot:
     slot: float
     left: float
     top: float
+    tiers: int
+    """The lines of text under it."""
 
     def y(self, value: float) -> float:
         return self.axis.place(value, self.top + _HEIGHT, self.top)
@@ -52,7 +55,7 @@ def draw_upright(canvas: Canvas, chart: Chart, top: float) -> float:
     else:
         _draw_lines(canvas, chart, plot)
     _add_tooltips(canvas, chart, plot)
-    return top + _HEIGHT + (48 if chart.kind == "scatter" else 30)
+    return top + _HEIGHT + 14 + plot.tiers * _TIER
 
 
 def stacked(chart: Chart) -> list[list[tuple[float, float]]]:
@@ -97,19 +100,21 @@ def _lay_out(canvas: Canvas, chart: Chart, axis: Axis, left: float, top: float) 
         across = Axis.around(map(float, chart.x), 3 if canvas.narrow else 7)
         for tick, label in zip(across.ticks, across.labels(Unit(), chart.language), strict=True):
             canvas.text(across.place(tick, left + 10, canvas.width - 24), below, label, anchor="middle")
-        canvas.text(left + room / 2, below + 20, shortened(chart.x_title, room / FONT_SIZE), anchor="middle")
-        return _Plot(axis, [across.place(float(x), left + 10, canvas.width - 24) for x in chart.x], 10, left, top)
+        canvas.text(left + room / 2, below + _TIER + 2, shortened(chart.x_title, room / FONT_SIZE), anchor="middle")
+        return _Plot(axis, [across.place(float(x), left + 10, canvas.width - 24) for x in chart.x], 10, left, top, 2)
     slot, days = room / len(chart.x), chart.days()
     xs = [left + slot * (at + 0.5) for at in range(len(chart.x))]
     labels = [shortened(label, max(slot / FONT_SIZE - 0.5, 12 if days else 7)) for label in chart.labels()]
     stride = math.ceil((max(map(ems, labels)) * FONT_SIZE + (20 if days else 4)) / slot)
     if days and stride > 2 and (days[1] - days[0]).days == 1:
         stride = math.ceil(stride / 7) * 7
+    # A day can be told from its neighbours and a name can't, so names take turns on several lines.
+    tiers, stride = (stride, 1) if not days and stride <= _MOST_TIERS else (1, stride)
     for at in range((chart.focus[0] if chart.focus else 0) % stride, len(xs), stride):
-        half = ems(labels[at]) * FONT_SIZE / 2
+        half, drop = ems(labels[at]) * FONT_SIZE / 2, at % tiers * _TIER
         canvas.line([(xs[at], top + _HEIGHT), (xs[at], top + _HEIGHT + 4)], "rest")
-        canvas.text(max(half, min(xs[at], canvas.width - half)), below, labels[at], anchor="middle")
-    return _Plot(axis, xs, slot, left, top)
+        canvas.text(max(half, min(xs[at], canvas.width - half)), below + drop, labels[at], anchor="middle")
+    return _Plot(axis, xs, slot, left, top, tiers)
 
 
 def _runs(known: Sequence[bool]) -> Iterator[list[int]]:

@@ -7,8 +7,9 @@ from kpi.diagnosis.result import Diagnosis
 from kpi.language import Phrases
 from kpi.report.document import Block, Document, Section, Span
 from kpi.report.outline import drivers, evidence, glance, reasoning, related, summary, trend
-from kpi.report.typography import day_text, period_text
+from kpi.report.typography import day_text, period_text, shortened
 
+_TITLE_EMS = 50
 _Content = Callable[[Diagnosis, Phrases], Iterable[Block]]
 
 
@@ -53,7 +54,7 @@ def outline(diagnosis: Diagnosis, length: Literal["full", "brief", "glance"] = "
     return Document(
         language,
         diagnosis,
-        title=Span(diagnosis.label),
+        title=Span(shortened(diagnosis.subject, _TITLE_EMS) or diagnosis.label),
         subtitle=Span(period_text(diagnosis.period, language)),
         verdict=summary.verdict(diagnosis, say),
         conclusion=summary.conclusion(diagnosis, say),

@@ -90,8 +90,8 @@ def opening(diagnosis: Diagnosis, say: Phrases, *, quoting: bool = True) -> Iter
             yield Paragraph((Span(say("summary.facts")),), "heading")
         yield Bullets(tuple(map(Cell.of, facts)))
     asked = [say("summary.question", question=diagnosis.question)] if diagnosis.question and quoting else []
-    # With neither a question nor a filter, the reading would only repeat the title.
-    read = [diagnosis.reading] if diagnosis.question or diagnosis.request.where else []
+    # With no question, the reading would only repeat the title.
+    read = [diagnosis.reading] if diagnosis.question else []
     if reading := " · ".join(filter(None, [*asked, *read])):
         yield Paragraph((Span(reading),), "note")
 
