@@ -96,6 +96,21 @@ QUESTIONS = {
     "We tweaked it on Feb 2. Why was CVR down last week?": f"why cvr down {WEEK} ignoring tweaked ignoring Feb 2",
     "2月10日あたりの売上": "what revenue 2026-02-10",
     "the first visit coupon's conversion rate": "what cvr first_visit_coupon",
+    "<@U02AB> whys cvr down yday :fire: https://example.com/d?from=2025-01-01 cc @bob": "why cvr down 2026-03-15",
+    "bounce % L7D w/o android": f"what bounce_rate not android {WEEK}",
+    "cvr this wk vs last": f"what cvr {WEEK} vs 2026-03-02..2026-03-08",
+    "CVR is down for the 2nd week in a row": "why cvr down 2026-03-02..2026-03-15",
+    "CVR with Android users left out": "what cvr not android",
+    "メールからの流入を除いた訪問数": "what visits not email",
+    "why is CVR down? I suspect Android": "why cvr down",
+    "CVRが下がってる。iOSが怪しい": "why cvr down",
+    "is CVR down again, like in September?": "why cvr down ignoring September",
+    "CVR was 17% in February, now 14%. Why?": f"why cvr vs {FEBRUARY}",
+    "2月の売上減の原因、本日中にお願いします": f"why revenue down {FEBRUARY} ignoring 本日",
+    "best day for revenue in February": f"what revenue by day {FEBRUARY}",
+    "売上が多い地域は？": "what revenue by region",
+    "売上をデバイスとチャネルでクロス集計して": "what revenue by device by channel",
+    "why is CVR down, and how can we improve it?": "why cvr down",
     "what was CVR last week?": f"what cvr {WEEK}",
     "what was the last 7 days' conversion rate": f"what cvr {WEEK}",
     "what was the 7-day conversion rate": "what visitor_cvr_7d",
@@ -174,6 +189,15 @@ def test_reading(workspace, text, expected):
         ("why is weekend revenue down", None),
         ("Is project A's CVR lower than project B's?", "project B"),
         ("why did CVR fall after the homepage redesign", None),
+        ("drop Android and show CVR", None),
+        ("iOS is fine. Why is CVR down?", None),
+        ("CVR is down in Kanto, up in Kansai. Why?", "Kansai"),
+        ("why is the blog getting less traffic", None),
+        ("how many orders were refunded", None),
+        ("first-time orders", None),
+        ("revenue in the first week", None),
+        ("revenue two weeks before Christmas", None),
+        ("2/3から3日間の売上", None),
         ("", None),
     ],
 )
@@ -255,6 +279,26 @@ def test_lookups_are_bounded_and_leave_personal_data_alone(workspace, lookups):
 @pytest.mark.parametrize("text", ["what was revenue over $100", "1万円以上の売上"])
 def test_a_threshold_is_refused_and_not_dropped(workspace, text):
     with pytest.raises(InputError, match="kpi sql"):
+        read(workspace, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("what will revenue be in April?", "no forecast"),
+        ("4月の売上の着地見込みは", "予測はしません"),
+        ("how can we improve CVR?", "no advice"),
+        ("what is the definition of the conversion rate?", "kpi describe cvr"),
+    ],
+)
+def test_a_figure_is_no_answer_to_another_kind_of_question(workspace, text, message):
+    with pytest.raises(UnclearError, match=message):
+        read(workspace, text)
+
+
+@pytest.mark.parametrize("text", ["CVR Jan " + "to " * 200 + "x Feb", "CVR Jan " + "." * 500 + " x Feb"])
+def test_a_run_of_small_words_does_not_hang(workspace, text):
+    with pytest.raises(UnclearError):
         read(workspace, text)
 
 

@@ -14,11 +14,12 @@ def small_talk(sentence: Sentence) -> list[Span]:
     """The openings of clauses that tell who asks and what for: "Sam wants to know", 「明日の定例用に」."""
     found = []
     stops = sentence.claimed("metric", "why", "up", "down", "better", "worse")
+    whys = {why.start for why in sentence.claimed("why") if sentence[why].isascii()}
     for clause in sentence.clauses():
         end = min((stop.start for stop in stops if clause.holds(stop)), default=clause.end)
         marks = list(vocabulary.pattern("(?P<occasion><occasion>)|<asking>").finditer(sentence.text, clause.start, end))
         if marks:
-            is_whole = end == clause.end and any(mark["occasion"] for mark in marks)
+            is_whole = (end == clause.end or end in whys) and any(mark["occasion"] for mark in marks)
             found.append(Span(clause.start, end if is_whole else marks[-1].end()))
     return found
 
@@ -38,41 +39,38 @@ def times_of_asking(sentence: Sentence, stamps: Sequence[Stamp]) -> list[Stamp]:
     ]
     # The day of a release is the period only when the question gives no other.
     has_own_days = any(_is_a_period(sentence, stamp) for stamp in stamps if stamp not in (*inside, *events))
-    return (events if has_own_days else []) + [
-        stamp
-        for stamp in inside
-        if len(inside) < len(stamps)
-        or stamp.refused
-        or vocabulary.joins("present", sentence[stamp.span])
-        or vocabulary.precedes("before_deadline", sentence.before(stamp.span))
-        or vocabulary.follows("after_deadline", sentence.after(stamp.span))
-    ]
-
-
-def is_day_of_an_event(sentence: Sentence, time: Span) -> bool:
-    return vocabulary.precedes("before_event_day", sentence.before(time)) or vocabulary.follows(
-        "after_event_day", sentence.after(time)
+    others = [each for each in stamps if each not in inside and _is_another_time(sentence, each.span)]
+    return (
+        (events if has_own_days else [])
+        + others
+        + [
+            stamp
+            for stamp in inside
+            if len(inside) < len(stamps)
+            or stamp.refused
+            or vocabulary.joins("present", sentence[stamp.span])
+            or sentence.is_marked(stamp.span, "deadline")
+        ]
     )
+
+
+def _is_another_time(sentence: Sentence, time: Span) -> bool:
+    """When the answer is due, or when the like happened before: "down again, like in September"."""
+    return any(sentence.is_marked(time, kind) for kind in ("due", "precedent"))
 
 
 def _is_day_of_a_deed(sentence: Sentence, time: Span) -> bool:
     """An event, or anything that the team did: "we changed the checkout on Feb 2"."""
     text = sentence.without("metric")
     return (
-        is_day_of_an_event(sentence, time)
+        sentence.is_marked(time, "event_day")
         or vocabulary.precedes("before_deed_day", text[: time.start])
         or vocabulary.follows("after_deed_day", text[time.end :])
     )
 
 
 def _is_a_period(sentence: Sentence, stamp: Stamp) -> bool:
-    return not (stamp.relative or stamp.same or is_baseline(sentence, stamp.span))
-
-
-def is_baseline(sentence: Sentence, time: Span) -> bool:
-    return vocabulary.precedes("before_baseline", sentence.before(time)) or vocabulary.follows(
-        "after_baseline", sentence.after(time)
-    )
+    return not (stamp.relative or stamp.same or sentence.is_marked(stamp.span, "baseline"))
 
 
 def claim_suspects(sentence: Sentence, spans: Iterable[Span]) -> set[Span]:

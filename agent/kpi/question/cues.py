@@ -66,6 +66,13 @@ def intent(sentence: Sentence, has_breakdown: bool) -> Literal["why", "what"] | 
     return "what" if sentence.claimed("what") else None
 
 
+def beyond_figures(sentence: Sentence) -> str | None:
+    """What is asked for, when it is a forecast, advice or a definition and no explanation."""
+    text = sentence.without("metric", "goal")
+    asked = (kind for kind in ("forecast", "advice", "definition") if vocabulary.pattern(f"<{kind}>").search(text))
+    return None if sentence.claimed("why") else next(asked, None)
+
+
 def movement(sentence: Sentence, metric: Span | None) -> str | None:
     """Up, down, better or worse: the first such word in the metric's own clause."""
     moves = sentence.claimed(*_MOVES)
@@ -104,7 +111,7 @@ def looks_like_a_filter(sentence: Sentence, phrase: Span) -> bool:
     names = sentence.claimed("metric", "dimension", "value", "area")
     gaps = [sentence.between(phrase, name) for name in names if name.start >= phrase.end]
     if any(
-        not gap.strip(" -") or vocabulary.joins("modifies", gap) or vocabulary.joins("kind_of", gap) for gap in gaps
+        gap in ("", " ", "-") or vocabulary.joins("modifies", gap) or vocabulary.joins("kind_of", gap) for gap in gaps
     ):
         return True
     for name in sentence.claimed("value"):
@@ -124,6 +131,9 @@ def looks_like_a_filter(sentence: Sentence, phrase: Span) -> bool:
         or not stems_of("segment").isdisjoint(terms_of(written))
         or bool(vocabulary.pattern("<vague_time>").search(sentence[phrase]))
         or _is_beside_the_metric(sentence, phrase)
+        or _owns_the_metric(sentence, phrase)
+        or _qualifies_a_figure(sentence, phrase)
+        or (before.endswith("(") and after.startswith(")"))
         or any(vocabulary.precedes(kind, before) for kind in _BEFORE_A_FILTER)
         or any(vocabulary.follows(kind, after) for kind in ("after_filter", "after_exclusion", "after_breakdown"))
     )
@@ -134,12 +144,26 @@ def _is_a_verb(sentence: Sentence, phrase: Span) -> bool:
     if not re.fullmatch("[a-z]+", sentence[phrase]) or not stems_of("segment").isdisjoint(terms_of(sentence[phrase])):
         return False
     text = sentence.without("metric")
+    if vocabulary.pattern("<before_predicate> $").search(text[: phrase.start]):
+        return not vocabulary.pattern("<before_filter>").search(sentence.text, 0, phrase.start)
     if vocabulary.precedes("before_order", text[: phrase.start]):
         return vocabulary.follows("after_order", text[phrase.end :])
     has_a_verb = any(move > phrase for move in sentence.claimed(*_MOVES))
     return (
         vocabulary.precedes("before_verb", text[: phrase.start]) and not has_a_verb and sentence.quote(phrase).islower()
     )
+
+
+def _owns_the_metric(sentence: Sentence, phrase: Span) -> bool:
+    """Whether the words are what has the metric: "why is the blog getting less traffic", "acme lost revenue"."""
+    return vocabulary.follows("after_owner", sentence.without("metric")[phrase.end :])
+
+
+def _qualifies_a_figure(sentence: Sentence, phrase: Span) -> bool:
+    """A plain figure has nothing else to go on, so every word of its clause counts: "orders that were refunded"."""
+    if intent(sentence, False) != "what" or vocabulary.pattern("<chatter>").fullmatch(sentence[phrase]):
+        return False
+    return any(each.holds(phrase) and any(map(each.holds, sentence.claimed("metric"))) for each in sentence.clauses())
 
 
 def _is_beside_the_metric(sentence: Sentence, phrase: Span) -> bool:

@@ -9,7 +9,7 @@ from kpi.errors import InputError
 from kpi.question import vocabulary
 from kpi.question.names import Fit, Mention, Names, longest
 from kpi.question.scope import lists
-from kpi.question.sentence import Sentence, Span
+from kpi.question.sentence import Sentence, Span, cover
 from kpi.question.words import split
 
 if TYPE_CHECKING:
@@ -53,23 +53,23 @@ def name_dimensions(
 def breakdown(sentence: Sentence, mentions: Sequence[Mention["Dimension"]]) -> dict[Span, str]:
     """The names of the dimensions to split by, under the words that ask for each."""
     by_span = {mention.span: mention for mention in mentions}
-    groups = [group for group in lists(sentence, by_span) if asks_for_breakdown(sentence, group)]
+    groups = [
+        group
+        for group in lists(sentence, by_span)
+        if asks_for_breakdown(sentence, group) or _has_no_other_use(sentence, group)
+    ]
     return {span: _only(sentence, by_span[span]) for group in groups for span in group}
 
 
 def missing(sentence: Sentence, mentions: Sequence[Mention["Dimension"]]) -> dict[Span, str]:
     """The names of the dimensions that are to have no value, as in "with no campaign", under their words."""
     return {
-        mention.span: _only(sentence, mention)
-        for mention in mentions
-        if vocabulary.precedes("before_missing", sentence.before(mention.span))
-        or vocabulary.follows("after_missing", sentence.after(mention.span))
+        mention.span: _only(sentence, mention) for mention in mentions if sentence.is_marked(mention.span, "missing")
     }
 
 
 def asks_for_breakdown(sentence: Sentence, group: Sequence[Span]) -> bool:
-    before, after = sentence.before(group[0]), sentence.after(group[-1])
-    return vocabulary.precedes("before_breakdown", before) or vocabulary.follows("after_breakdown", after)
+    return sentence.is_marked(cover(group), "breakdown")
 
 
 def bare_name(dimension: "Dimension") -> str:
@@ -87,6 +87,17 @@ def nearest(dimensions: Sequence["Dimension"]) -> list["Dimension"]:
 
 def personal_data(sentence: Sentence, name: str) -> InputError:
     return InputError(sentence.say("refuse.personal", dimension=name))
+
+
+def _has_no_other_use(sentence: Sentence, group: Sequence[Span]) -> bool:
+    """A dimension that is ranked, or that a request for figures names alone: "the worst region", "CVR x device"."""
+    before, after = sentence.before(group[0]), sentence.without("metric")[group[-1].end :]
+    if sentence.is_marked(cover(group), "missing"):
+        return False
+    if vocabulary.pattern("<ranking>").search(sentence.text):
+        return True
+    describes = vocabulary.precedes("before_whole", before) or re.match(r"[ の]?\0", after)
+    return not (describes or sentence.claimed("why", "value", "up", "down", "better", "worse"))
 
 
 def _only(sentence: Sentence, mention: Mention["Dimension"]) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from kpi.errors import UnclearError
 from kpi.question import vocabulary
 from kpi.question.names import Fit, Mention, Names, longest
-from kpi.question.sentence import Sentence, Span
+from kpi.question.sentence import Sentence, Span, cover
 from kpi.question.subject import asked_about, is_dismissed
 from kpi.question.words import meanings, split, stem, stems_of
 
@@ -97,7 +97,7 @@ class MetricNames:
             return mention, []
         if whole:
             return whole
-        words = sentence.quote(_cover([mention.span, rates[0].span]))
+        words = sentence.quote(cover([mention.span, rates[0].span]))
         raise self.unclear(sentence, "no_such_metric", words, self.nearest(words))
 
     def own_words(self, sentence: Sentence, metric: str) -> list[Span]:
@@ -156,12 +156,8 @@ class MetricNames:
         top = max(score[:3] for score in scores.values())
         best = [metric for metric, score in scores.items() if score[:3] == top]
         used = [term.span for term in said if any(term.text in scores[metric][3] for metric in best)]
-        return Mention(_cover(used), tuple(best), Fit.SYNONYM if whole else Fit.PARTIAL), used
+        return Mention(cover(used), tuple(best), Fit.SYNONYM if whole else Fit.PARTIAL), used
 
     def _is_ratio(self, metric: str, said: set[str]) -> bool:
         """Whether the metric's own name makes it a rate that the question did not ask for."""
         return bool(self._ratio.intersection(map(stem, split(metric))) - said)
-
-
-def _cover(spans: Sequence[Span]) -> Span:
-    return Span(min(span.start for span in spans), max(span.end for span in spans))

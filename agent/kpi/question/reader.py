@@ -81,7 +81,11 @@ class _Reader:
         sentence = self.sentence
         kept, excluded, mentions = self._claim_names()
         self._choose_metrics(mentions, given, [name for area in kept for name in area.metrics])
+        if kind := cues.beyond_figures(sentence):
+            raise sentence.unclear(kind, None, metric=self.metrics[0])
         rows = self._slice()
+        if doubt := scope.in_doubt(sentence, excludes=bool(excluded) or any(each.excluded for each in rows.filters)):
+            raise sentence.unclear("keep_or_not", doubt)
         by = [*cues.grains(sentence), *rows.by]
         unused = [*rows.unknown, *rows.idle, *(each.span for each in asides.times_of_asking(sentence, self._stamps()))]
         ignored = [sentence.quote(span) for span in sorted(unused)]

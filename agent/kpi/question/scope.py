@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from kpi.question import vocabulary
 from kpi.question.reading import Filter
-from kpi.question.sentence import Sentence, Span
+from kpi.question.sentence import Sentence, Span, cover
 
 if TYPE_CHECKING:
     from kpi.context import Area
@@ -26,13 +26,19 @@ def lists(sentence: Sentence, spans: Iterable[Span]) -> list[list[Span]]:
 
 def left_out(sentence: Sentence, spans: Iterable[Span]) -> set[Span]:
     """Those of `spans` that the question excludes, as in "except iOS and Android" or 「iOS以外」."""
-    return {
-        span
-        for group in lists(sentence, spans)
-        if vocabulary.precedes("before_exclusion", sentence.before(group[0]))
-        or vocabulary.follows("after_exclusion", sentence.after(group[-1]))
-        for span in group
-    }
+    return {span for group in lists(sentence, spans) if sentence.is_marked(cover(group), "exclusion") for span in group}
+
+
+def in_doubt(sentence: Sentence, *, excludes: bool) -> Span | None:
+    """A value or area that may be no filter: one near a stray "excluding", or one that is said to be fine."""
+    text = sentence.without("metric", "value", "area")
+    is_stray = not excludes and vocabulary.pattern("<leaving_out>").search(text)
+    moves = sentence.claimed("up", "down", "better", "worse")
+    for span in sentence.claimed("value", "area"):
+        is_fine = vocabulary.follows("after_steady", text[span.end :]) and any(move > span for move in moves)
+        if is_stray or is_fine:
+            return span
+    return None
 
 
 def compared(sentence: Sentence) -> list[Span]:
@@ -52,7 +58,7 @@ def compared(sentence: Sentence) -> list[Span]:
 
 def apart(sentence: Sentence, spans: Iterable[Span]) -> list[Span]:
     """Two of `spans` that don't make one list, as in "iOS is fine, but Android is down"."""
-    others = sentence.claimed("value", "area")
+    others = sentence.claimed("value", "area", "up", "down")
     for first, second in pairwise(sorted(spans)):
         gap = sentence.between(first, second)
         is_split = any(first.end <= each.start < second.start for each in others)

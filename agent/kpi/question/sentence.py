@@ -8,7 +8,7 @@ from functools import cache
 from kpi.errors import UnclearError
 from kpi.language import Phrases, language_of
 from kpi.question import vocabulary
-from kpi.question.words import WORD, fold, stem, stems_of, tidy
+from kpi.question.words import WORD, fold, spell_out, stem, stems_of, tidy
 
 _CLAIMED = "\0"
 _HIRAGANA = re.compile("[ぁ-ゖ]")
@@ -28,9 +28,13 @@ class Span:
         return self.start <= other.start and other.end <= self.end
 
 
+def cover(spans: Sequence[Span]) -> Span:
+    return Span(min(span.start for span in spans), max(span.end for span in spans))
+
+
 class Sentence:
     def __init__(self, question: str) -> None:
-        self.written = tidy(question)
+        self.written = spell_out(tidy(question))
         self.text = fold(self.written)
         self.words = [Span(*word.span()) for word in WORD.finditer(self.text)]
         self.claims: dict[Span, str] = {}
@@ -50,6 +54,12 @@ class Sentence:
 
     def between(self, first: Span, second: Span) -> str:
         return self.text[first.end : second.start]
+
+    def is_marked(self, span: Span, role: str) -> bool:
+        """Whether a phrase listed under `before_ROLE` or `after_ROLE` stands beside a span."""
+        return vocabulary.precedes(f"before_{role}", self.before(span)) or vocabulary.follows(
+            f"after_{role}", self.after(span)
+        )
 
     def clauses(self) -> list[Span]:
         return [Span(*clause.span()) for clause in _CLAUSE.finditer(self.text)]

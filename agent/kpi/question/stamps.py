@@ -52,6 +52,7 @@ class Stamp:
     compares: int | None = None  # a baseline by itself: "year on year"
     either_order: int | None = None  # the month and the day may be the other way round
     bare: int | None = None  # a number, which is a day only at one end of a range
+    in_a_frame: int | None = None  # "the first week" says nothing without its month or year
     refused: str | None = None
 
     @property

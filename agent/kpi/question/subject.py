@@ -41,9 +41,7 @@ def asked_about(sentence: Sentence, mentions: Sequence[Mention[str]]) -> list[Me
 
 def is_dismissed(sentence: Sentence, span: Span) -> bool:
     """Whether a name is brought up only to be put aside: "not revenue, I mean visits", 「売上じゃなくて」."""
-    return vocabulary.precedes("before_dismissal", sentence.before(span)) or vocabulary.follows(
-        "after_dismissal", sentence.after(span)
-    )
+    return sentence.is_marked(span, "dismissal")
 
 
 def _is_context(sentence: Sentence, span: Span, causes: set[Span]) -> bool:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import partial
 
 from kpi.errors import InputError
 from kpi.language import Language, Phrases
 from kpi.period import Period
 from kpi.question import vocabulary
 from kpi.question.almanac import Almanac, months, step_back
-from kpi.question.asides import is_baseline, is_day_of_an_event
 from kpi.question.sentence import Sentence, Span
 from kpi.question.stamps import Stamp, Unit
 
@@ -49,7 +49,9 @@ def read_timing(
     for stamp in stamps:
         if stamp.refused:
             raise sentence.unclear(stamp.refused, stamp.span)
-    times = _pair_up(sentence, _settle_order(sentence, stamps, language))
+    if all(stamp.in_a_frame and stamp.said.keys() <= {"week", "in_a_frame"} for stamp in stamps) and stamps:
+        raise sentence.unclear("no_origin", stamps[0].span)
+    times = _pair_up(sentence, _settle_order(sentence, _lend_units(sentence, stamps), language))
     reader = _Reader(sentence, almanac, Phrases("kpi.question", language), earlier)
     try:
         timing = reader.read(times, about_a_change)
@@ -61,6 +63,18 @@ def read_timing(
         pass
     words = sentence.say("notes.comma").join(sentence.quote(time.span) for time in times)
     raise InputError(sentence.say("refuse.no_such_day", words=words))
+
+
+def _lend_units(sentence: Sentence, stamps: Sequence[Stamp]) -> list[Stamp]:
+    """The "last" of "this week vs last" takes its unit from the time before it."""
+    lent: list[Stamp] = []
+    for stamp in stamps:
+        if stamp.said.keys() == {"back"}:
+            if not lent or lent[-1].unit is None:
+                raise sentence.unclear("vague", stamp.span)
+            stamp = replace(stamp, unit=lent[-1].unit)
+        lent.append(stamp)
+    return lent
 
 
 def _settle_order(sentence: Sentence, stamps: Sequence[Stamp], language: Language) -> list[Stamp]:
@@ -150,7 +164,9 @@ class _Reader:
         before = self.sentence.before(time.span)
         # "Down from last week" compares, but "down from March 3" and "from January to March" do not.
         is_change = not time.last and not time.first.day and vocabulary.precedes("before_change", before)
-        return bool(time.first.compares or time.first.same or is_change or is_baseline(self.sentence, time.span))
+        is_past = vocabulary.follows("after_then", self.sentence.after(time.span))
+        is_marked = self.sentence.is_marked(time.span, "baseline")
+        return bool(time.first.compares or time.first.same or is_change or is_past or is_marked)
 
     def _is_a_contrast(self, first: _Time, second: _Time) -> bool:
         """Whether an earlier time sets the scene: "January was fine, so why did it fall in February?"."""
@@ -195,19 +211,19 @@ class _Reader:
         found = self._days(time)
         if time.last:
             return found
-        before, after = self.sentence.before(time.span), self.sentence.after(time.span)
-        if vocabulary.precedes("before_until", before) or vocabulary.follows("after_until", after):
+        is_marked = partial(self.sentence.is_marked, time.span)
+        if is_marked("until"):
             raise self.sentence.unclear("no_start", time.span)
-        if vocabulary.precedes("before_exclusion", before) or vocabulary.follows("after_exclusion", after):
+        if is_marked("exclusion"):
             raise self.sentence.unclear("days_left_out", time.span)
-        if is_day_of_an_event(self.sentence, time.span) and found.days == 1:
+        if is_marked("event_day") and found.days == 1:
             is_open = vocabulary.pattern("<ever_since>").search(self.sentence.text)
             week_end = found.start + timedelta(_DAYS_AFTER_AN_EVENT - 1)
             end = self.almanac.latest if is_open else min(week_end, self.almanac.latest)
             return Period(found.start, max(found.start, end))
-        if vocabulary.precedes("before_after", before) or vocabulary.follows("after_after", after):
+        if is_marked("after"):
             start = found.end + timedelta(1)
-        elif vocabulary.precedes("before_since", before) or vocabulary.follows("after_since", after):
+        elif is_marked("since"):
             start = found.start
         else:
             return found

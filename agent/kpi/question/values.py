@@ -12,7 +12,7 @@ from kpi.question.metric import MAX_CHOICES
 from kpi.question.names import Fit, Mention, Names, longest
 from kpi.question.reading import Filter
 from kpi.question.scope import apart, left_out, lists
-from kpi.question.sentence import Sentence, Span
+from kpi.question.sentence import Sentence, Span, cover
 from kpi.question.words import split, terms_of
 from kpi.segment import Value
 
@@ -90,7 +90,8 @@ class ValueFinder:
                 for found, terms in names.terms
                 if said and _contains(terms, said) and (len("".join(said)) > 1 or found.dimension in hinted)
             ]
-            if holders:
+            # The "first" of "first-time" is a part of that word, and of no value.
+            if holders and not re.match("-[a-z]", self._sentence.after(phrase)):
                 self._keep(Mention(phrase, tuple(dict.fromkeys(holders)), Fit.PARTIAL))
         for mention in names.find_misspelt(self._sentence):
             if any(mention.span.overlaps(phrase) for phrase in phrases):
@@ -142,6 +143,9 @@ class ValueFinder:
         )
 
     def _match(self) -> None:
+        """Match afresh: a value seen since may hold an earlier one, as "Addison (Red Line)" holds "Red"."""
+        self._sentence.release(*(mention.span for mention in self._mentions))
+        self._mentions.clear()
         unexplained = self._sentence.unexplained()
         mentions = self._names().find(self._sentence, self._open_words())
         for mention in longest(each for each in mentions if any(map(each.span.overlaps, unexplained))):
@@ -180,7 +184,7 @@ class ValueFinder:
         largest = max(found.size for found in options)
         for keeps in (
             lambda found: found.dimension in hinted,
-            lambda found: self._plays_its_role(found.dimension, Span(listed[0].span.start, listed[-1].span.end)),
+            lambda found: self._plays_its_role(found.dimension, cover([each.span for each in listed])),
             lambda found: found.dimension in shared,
             lambda found: mention.fit == Fit.PARTIAL or found.size * _DOMINANCE >= largest,
         ):
@@ -210,8 +214,7 @@ class ValueFinder:
     def _with_its_name(self, value: Mention[Found]) -> Span:
         own = {found.dimension for found in value.things}
         names = [each.span for each in self._named if own.intersection(each.things)]
-        spans = [value.span, *(name for name in names if self._is_beside(name, value.span))]
-        return Span(min(each.start for each in spans), max(each.end for each in spans))
+        return cover([value.span, *(name for name in names if self._is_beside(name, value.span))])
 
 
 def _names_of(found: Found) -> list[str]:

@@ -49,7 +49,8 @@ def follows(kind: str, text: str) -> bool:
 
 def joins(kind: str, gap: str) -> bool:
     """Whether the gap between two names holds a phrase of this kind, and nothing else but articles."""
-    return bool(pattern(rf"[ \"'」]*<{kind}>(?: *(?:<{kind}>|<article>))*[ \"'「]*").fullmatch(gap))
+    # The repeat is bounded since a word can be of both kinds, and each such word doubles the ways to fail.
+    return bool(pattern(rf"[ \"'」]*<{kind}>(?: *(?:<{kind}>|<article>)){{0,3}}[ \"'「]*").fullmatch(gap))
 
 
 @cache

@@ -22,6 +22,15 @@ def tidy(text: str) -> str:
     return " ".join("".join(each if each.isprintable() else " " for each in narrow).split())
 
 
+def spell_out(text: str) -> str:
+    """Tidy text with the shorthand of chat written in full, and without its mentions, links and emoji codes."""
+    for section in vocabulary.sections("shorthand"):
+        for short, full in section.items():
+            for match in reversed([*vocabulary.pattern(short).finditer(fold(text))]):
+                text = text[: match.start()] + match.expand(full) + text[match.end() :]
+    return " ".join(text.split())
+
+
 def fold(text: str) -> str:
     """Lower case without accents, character for character, so that positions stay the same."""
     return text.lower() if text.isascii() else "".join(map(_fold_character, text))
