@@ -1,3 +1,4 @@
+import random
 from datetime import date
 
 import pytest
@@ -57,6 +58,9 @@ def test_a_files_settings_hold_unless_the_case_has_its_own(load):
         ("- question: why is CVR down?", "nothing would be scored"),
         ("- {question: why, asks: true, metric: cvr}", "leave out the metric"),
         ("- {metric: revenue, figures: [12,300]}", "halves of one number"),
+        ("%YAML 1.3\n---\ncases: []", "not valid YAML"),
+        ('- question: "\\U99999999"', "not valid YAML"),
+        ("? [{a: b}]", "not valid YAML"),
         ("version: 2\nsuites: []", "newer kpi"),
         pytest.param("[" * 5000, "nested too deeply", id="deep"),
         pytest.param("#" * (MAX_CHARACTERS + 1), "the limit", id="long"),
@@ -65,6 +69,21 @@ def test_a_files_settings_hold_unless_the_case_has_its_own(load):
 def test_a_fault_is_named(load, text, message):
     with pytest.raises(InputError, match=message):
         load(text)
+
+
+def test_only_input_errors_escape(load):
+    chance, outcomes = random.Random(3), set()
+    pieces = [*'[]{}"|~\t\n\0٣', "&a ", "*a", "!x ", "? ", "- ", ": ", "---\n", "<<: ", "nan", "by: ", "filter: "]
+    for _ in range(300):
+        text = CLEAN
+        for piece in chance.choices(pieces, k=2):
+            at = chance.randrange(len(text))
+            text = text[:at] + piece + text[at + chance.randrange(3) :]
+        try:
+            outcomes.add(bool(load(text)))
+        except InputError:
+            outcomes.add(False)
+    assert outcomes == {True, False}
 
 
 def test_the_demo_has_forty_different_questions_in_each_language():

@@ -1,6 +1,6 @@
 """`kpi eval`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
@@ -92,37 +92,40 @@ def _share(written: str) -> float:
 
 
 def _print(outcomes: Sequence["Outcome"], sums: Sequence["Total"]) -> None:
-    from statistics import median
-
     from kpi.cli.tables import print_table
 
     for outcome in outcomes:
         if not outcome.passed:
-            lines = [f"✗ {outcome.case} ({Path(outcome.file).name})"]
-            for each in () if outcome.error else outcome.scores:
-                lines += [f"    {each.kind:9} expected: {each.expected}", f"{'got':>22}: {each.got}"] * (
-                    not each.passed
-                )
-            is_unexplained = outcome.asked and all(each.kind != "reading" for each in outcome.scores)
-            lines += [f"    {outcome.error or outcome.answer}"] * bool(outcome.error or is_unexplained)
-            print("\n".join(map(_line, lines)), end="\n\n")
+            print("\n".join(map(_line, _faults(outcome))), end="\n\n")
     print_table(("score", "passed", "of", "share"), ((t.kind, t.passed, t.scored, f"{t.share:6.1%}") for t in sums))
-    print(f"\n{sum(each.passed for each in outcomes):,} of {len(outcomes):,} cases passed.", end=" ")
-    missed = [
-        each.asked
-        for each in outcomes
-        if any(s.kind == "reading" and not s.passed for s in each.scores) and not each.error
-    ]
-    if missed:
-        print(
-            f"Of the readings that failed, {sum(missed)} asked back and {len(missed) - sum(missed)} guessed.", end=" "
-        )
+    print("", *_summary(outcomes), sep="\n")
+
+
+def _faults(outcome: "Outcome") -> Iterator[str]:
+    yield f"✗ {outcome.case} ({Path(outcome.file).name})"
+    if outcome.error:
+        yield f"    {outcome.error}"
+        return
+    for score in outcome.scores:
+        if not score.passed:
+            yield f"    {score.kind:9} expected: {score.expected}"
+            yield f"{'got':>22}: {score.got}"
+    if outcome.asked and all(score.kind != "reading" for score in outcome.scores):
+        yield f"    {outcome.answer}"
+
+
+def _summary(outcomes: Sequence["Outcome"]) -> Iterator[str]:
+    from statistics import median
+
+    yield f"{sum(each.passed for each in outcomes):,} of {len(outcomes):,} cases passed."
+    if asked := [each.asked for each in outcomes if each.misread]:
+        yield f"Of the readings that failed, {sum(asked)} asked back and {len(asked) - sum(asked)} guessed."
     if errors := sum(bool(each.error) for each in outcomes):
-        print(f"{errors} could not be run, which fails the whole.", end=" ")
+        yield f"{errors} could not be run, which fails the whole."
     seconds, tokens = [each.seconds for each in outcomes], [each.tokens for each in outcomes]
-    print(f"\nTime: {sum(seconds):,.1f} s, median {median(seconds):.2f} s, slowest {max(seconds):.2f} s.")
+    yield f"Time: {sum(seconds):,.1f} s, median {median(seconds):.2f} s, slowest {max(seconds):.2f} s."
     if any(tokens):
-        print(f"Tokens: {sum(tokens):,}, median {median(tokens):,.0f}, most {max(tokens):,}.")
+        yield f"Tokens: {sum(tokens):,}, median {median(tokens):,.0f}, most {max(tokens):,}."
 
 
 def _line(text: str) -> str:

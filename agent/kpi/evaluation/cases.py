@@ -172,7 +172,8 @@ def _read(path: Path) -> Iterator[Case]:
         documents = [each for each in YAML(typ="base").load_all(text) if each]
     except RecursionError:
         raise too_deep from None
-    except YAMLError as error:
+    # The library lets other errors out for an unknown %YAML version, an impossible escape, or a list as a key.
+    except (YAMLError, AssertionError, KeyError, OverflowError, TypeError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}," if mark else path
         problem = str(getattr(error, "problem", error))[:200]

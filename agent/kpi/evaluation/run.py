@@ -31,6 +31,10 @@ class Outcome:
     tokens: int
     seconds: float
 
+    @property
+    def misread(self) -> bool:
+        return not self.error and any(each.kind == "reading" and not each.passed for each in self.scores)
+
 
 @dataclass(frozen=True)
 class Total:
