@@ -100,8 +100,11 @@ def test_ask_expand_reload_resume_and_download(request, visit, web, engine):
     if engine == "claude":
         turn.locator("summary.subject").click()
         expect(page.locator(".meter")).not_to_have_text("0%")
-    turn.locator(".conclusion .figure").first.click()
+    figure = turn.locator(".conclusion .figure").first
+    figure.click()
     expect(page.locator(".panel pre").first).to_contain_text("SELECT")
+    for place in (".arithmetic", ".rows"):
+        expect(page.locator(f".panel {place} mark").first).to_have_text(figure.inner_text())
     page.keyboard.press("Escape")
 
     press(turn, "View report")
@@ -138,7 +141,7 @@ def test_a_reload_in_the_middle_of_claudes_answer_and_a_stop(claude, web, visit)
     expect(turn.locator("> .waiting")).to_be_visible()
     go_on.set()
     turn.locator(".answer .figure").click()
-    expect(page.locator(".panel td")).to_have_text(last_cell(claude.requests[2].results[0]))
+    expect(page.locator(".panel td")).to_have_text(f"{int(last_cell(claude.requests[2].results[0])):,}")
     expect(turn.locator(".tool")).to_have_count(1)
     page.keyboard.press("Escape")
 
@@ -146,6 +149,32 @@ def test_a_reload_in_the_middle_of_claudes_answer_and_a_stop(claude, web, visit)
     expect(turn.locator(".draft")).to_contain_text("Let me")
     press(page, "Stop")
     expect(turn.locator(".ending")).to_contain_text("Stopped")
+
+
+def test_more_waiting_tabs_than_a_browser_has_connections(claude, web, visit):
+    """The first tab leaves Claude out, which must hold for the others and after a reload."""
+    first = visit(web)
+    first.get_by_label("Who answers").select_option("builtin")
+    first.get_by_label("Plan first").check()
+    waiting = [web.begin(f"How many visits on 2026-03-0{day}?", plan=True, engine="builtin")[0] for day in range(1, 8)]
+    for conversation in waiting:
+        page = first.context.new_page()
+        page.goto(f"{web.url}/#/chat/{conversation}")
+        expect(page.locator(".prompt")).to_be_visible()
+    press(page, "Run this plan")
+    expect(page.locator(".answer")).to_contain_text("Mar 7")
+    expect(page.get_by_role("img", name="In progress")).to_have_count(6)
+
+    page.reload()
+    expect(page.locator(".answer")).to_be_visible()
+    turn = send(page, "Split that by device")
+    press(turn, "Run this plan")
+    expect(turn.locator(".actions")).to_contain_text("Built-in engine")
+    assert not claude.requests
+    page.get_by_label("Search conversations").fill("VISITS 03-02")
+    expect(page.locator(".recent a")).to_have_text(["How many visits on 2026-03-02?"])
+    for conversation in waiting:
+        web.post(f"/api/conversations/{conversation}/stop")
 
 
 def test_by_keyboard_alone_with_a_plan_a_reload_commands_and_a_chart(web, visit):
@@ -171,12 +200,22 @@ def test_by_keyboard_alone_with_a_plan_a_reload_commands_and_a_chart(web, visit)
     page.reload()
     tab_to(page.get_by_role("button", name="Run this plan"))
     expect(page.locator(".answer")).to_contain_text("ios")
+    tab_to(page.get_by_label("Plan first"), "Space")
     tab_to(page.locator(".suggestions .chip").first)
     tab_to(page.locator(".file"))
     expect(page.locator(".panel img")).not_to_have_js_property("naturalWidth", 0)
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Picture")).to_be_focused()
+    with page.expect_download() as download:
+        page.keyboard.press("ArrowDown")
+        page.keyboard.press("Enter")
+    assert "ios" in download.value.path().read_text(encoding="utf-8")
+    expect(page.locator(":popover-open")).to_have_count(0)
     page.keyboard.press("Escape")
     expect(page.locator(".file")).to_be_focused()
 
+    expect(page.locator(".composer .round[type=button]")).to_be_hidden()
     type_in("/de")
     expect(page.locator("textarea")).to_have_value("/deep ")
     page.keyboard.press("Enter")
@@ -188,8 +227,8 @@ def test_home_catalog_and_memory_on_a_phone_in_japanese_and_dark(web, visit, roo
     page = visit(web, "", locale="ja", color_scheme="dark", **PHONE)
 
     def fits():
-        return page.evaluate(
-            "[...document.querySelectorAll('html, .page, .scroller')].every(e => e.scrollWidth <= 360)"
+        return page.locator("html, .page, .scroller, .scrolls").evaluate_all(
+            "all => all.every(each => each.scrollWidth <= each.clientWidth)"
         )
 
     def go(name):
@@ -199,6 +238,7 @@ def test_home_catalog_and_memory_on_a_phone_in_japanese_and_dark(web, visit, roo
 
     page.locator(".card[data-metric=cvr]").click()
     expect(page.locator(".conclusion")).to_contain_text("3月9日")
+    expect(page.locator(".trend .for-phones svg")).to_be_visible()
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 24, 31)")
     go("カタログ")
     page.get_by_role("searchbox").fill("fct_visits")
@@ -224,7 +264,7 @@ def test_markup_stays_text_on_every_page(claude, demo_copy, visit):
     claude.otherwise = says(f"{SCRIPT} {image}")
     with serving(demo_copy) as web:
         page = visit(web)
-        turn = send(page, f"{WHY}")
+        turn = send(page, WHY)
         turn.locator(".prompt").get_by_role("button", name=SCRIPT).click()
         expect(turn.locator(".conclusion")).to_contain_text(SCRIPT)
         turn.locator(".file").click()
@@ -238,19 +278,21 @@ def test_markup_stays_text_on_every_page(claude, demo_copy, visit):
         assert not page.locator("main :is(script, img)").count()
 
 
-def test_signing_in_installing_and_a_server_that_is_off(root, visit):
+def test_signing_in_installing_and_a_restart(root, visit):
     with serving(root) as web:
         page = visit(web, token="wrong", allowed="401|ERR_")
         page.get_by_label("Address or token").fill(f"{web.url}/?token={web.token}")
         press(page, "Sign in")
-        page.get_by_role("link", name="Memory").click()
+        page.get_by_role("link", name="New question").click()
+        page.locator(".welcome").wait_for()
+        answer = ask(page, WHAT).locator(".answer").text_content()
         page.evaluate("navigator.serviceWorker.ready")
         errors = page.context.new_cdp_session(page).send("Page.getInstallabilityErrors")["installabilityErrors"]
         assert {each["errorId"] for each in errors} <= {"in-incognito"}
         page.reload()
-        expect(page.locator(".entry").first).to_be_visible()
+        expect(page.locator(".answer")).to_have_text(answer)
     page.reload()
     expect(page.locator("h1")).to_have_text("kpi isn't running")
     with serving(root, port=int(web.url.rpartition(":")[2])):
         press(page, "Try again")
-        expect(page.locator(".entry").first).to_be_visible()
+        expect(page.locator(".answer")).to_have_text(answer)

@@ -31,6 +31,11 @@ def test_a_diagnosis_streams_links_its_figures_and_downloads(web):
     for name in {name for _, names in figures(answer) for name in names}:
         (query,) = web.read(f"conversations/{conversation}/evidence/{name}")["queries"]
         assert "select" in query["sql"].lower()
+    grounds = web.read(f"conversations/{conversation}/evidence/e1")
+    daily = next(query for query in grounds["queries"] if query["id"] == f"e1.{diagnosis['evidence'][0]}")
+    assert daily["headings"][:3] == ["Day", "Conversions", "Visits"]
+    conversions, visits = (sum(row[column] for row in daily["rows"][:7]) for column in (1, 2))
+    assert f"{conversions:,.0f} ÷ {visits:,.0f}" in grounds["arithmetic"][0]
     for missing in ("e1.q999", "e9", "nonsense"):
         assert web.get(f"/api/conversations/{conversation}/evidence/{missing}").status_code == 404
 
@@ -42,6 +47,27 @@ def test_a_diagnosis_streams_links_its_figures_and_downloads(web):
 
     assert web.delete(f"/api/conversations/{conversation}").status_code == 204
     assert web.get(f"/api/conversations/{conversation}").status_code == 404
+
+
+def test_a_chart_downloads_as_it_was_drawn_in_each_format(web):
+    conversation = web.ask("Show visits by device")["answer"]["conversation"]
+    bars, pie = (web.ask(f"Make it a {kind} chart", conversation) for kind in ("bar", "pie"))
+    assert bars["artifact"]["name"] not in bars["answer"]["html"]
+
+    def drawn(turn, form):
+        path = f"/api/conversations/{conversation}/evidence/{turn['tool_result']['evidence']}/file?format={form}"
+        return web.get(path).content
+
+    assert drawn(pie, "svg") == web.get(f"/api/files/{bars['artifact']['name']}").content != drawn(bars, "svg")
+    assert drawn(bars, "png").startswith(b"\x89PNG")
+    assert b"ios" in zipfile.ZipFile(BytesIO(drawn(bars, "xlsx"))).read("xl/charts/chart1.xml")
+    assert web.get(f"/api/conversations/{conversation}/evidence/e1/file").status_code == 400
+
+
+def test_an_answer_that_cannot_be_laid_out_is_shown_as_text(web, monkeypatch):
+    monkeypatch.setattr("kpi.web.answer_html.render_blocks", None)
+    answer = web.ask(WHAT)["answer"]
+    assert html.fromstring(answer["html"]).text == answer["text"]
 
 
 def test_a_stream_resumes_after_the_last_event_seen(web):
@@ -56,6 +82,10 @@ def test_a_plan_waits_for_approval_and_holds_the_conversation(web):
     path = f"/api/conversations/{conversation}"
     plan = web.until("plan", conversation)
     assert web.read(f"conversations/{conversation}")["running"]
+    assert [each["running"] for each in web.read("conversations", text="ＶＩＳＩＴＳ how")] == [True]
+    assert web.read("conversations", text="revenue") == []
+    assert list(web.follow(conversation, params={"pause": True}))[-1] == plan
+    assert list(web.follow(conversation, plan["number"], params={"pause": True})) == []
     assert web.post(f"{path}/messages", json={"text": WHAT}).status_code == 409
     assert web.delete(path).status_code == 409
     assert web.post(f"{path}/reply", json={"text": "No question was asked"}).status_code == 400

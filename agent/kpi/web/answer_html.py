@@ -1,5 +1,6 @@
 """An answer as the page shows it. The reports' own renderer writes it, so nothing in it can run or load."""
 
+import logging
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -13,7 +14,8 @@ from kpi.assistant.events import Answer
 from kpi.assistant.markdown import without_title
 from kpi.diagnosis.result import Diagnosis
 from kpi.diagnosis.wording import Wording
-from kpi.report import Chart, render_markdown
+from kpi.report import Chart, chart_svg, render_markdown
+from kpi.report.charts.canvas import PHONE_WIDTH
 from kpi.report.document import Block, Cell, Figure, Paragraph
 from kpi.report.formats.html import render_blocks
 from kpi.report.narrative import read_markdown
@@ -37,6 +39,15 @@ _SECTIONS = {
 
 
 def answer_html(conversation: Conversation, answer: Answer) -> str:
+    """An answer that can't be laid out is shown as its text, or its conversation could never be opened again."""
+    try:
+        return _laid_out(conversation, answer)
+    except Exception:
+        logging.getLogger(__name__).exception("An answer could not be laid out.")
+        return Markup('<pre class="wraps">{}</pre>').format(answer.text)
+
+
+def _laid_out(conversation: Conversation, answer: Answer) -> str:
     """The built-in engine's diagnosis is laid out as its report is. Under Claude's text, it is folded away."""
     evidence = [conversation.evidence(name) for name in answer.evidence]
     found = next((each for each in evidence if each.diagnosis and each.diagnosis.id == answer.diagnosis), None)
@@ -46,10 +57,17 @@ def answer_html(conversation: Conversation, answer: Answer) -> str:
         text = before + after if same else ""
     linker = Linker(_CheckedFigures(answer).find, found.id if found else None)
     blocks = linker.blocks(read_markdown(text, answer.unverified))
+    if answer.engine == "builtin":
+        # The sentence that names a file is for terminals. Here the file itself is shown.
+        blocks = [block for block in blocks if not _names_a_file(block, answer.files)]
     charts = {file.name: file.content for each in evidence for file in each.files if file.kind == "chart"}
     blocks += (Figure(Chart.model_validate(chart)) for name, chart in charts.items() if name in answer.files)
     prose = Markup('<div class="prose">{}</div>').format(_html(blocks)) if blocks else Markup()
     return prose + (_diagnosis(found, folded=answer.engine == "claude") if found else "")
+
+
+def _names_a_file(block: Block, names: Sequence[str]) -> bool:
+    return isinstance(block, Paragraph) and any(name in span.text for span in block.text for name in names)
 
 
 class _CheckedFigures:
@@ -130,7 +148,14 @@ def _concluded(diagnosis: Diagnosis) -> dict[str, list[str]]:
 
 
 def _html(blocks: Sequence[Block]) -> Markup:
-    return Markup(render_blocks(blocks))
+    """Each chart is drawn a second time for narrow screens, and the page's styles show one of the two."""
+    html = Markup()
+    for block in blocks:
+        html += Markup(render_blocks([block]))
+        if isinstance(block, Figure):
+            narrow = chart_svg(block.chart, in_page=True, width=PHONE_WIDTH)
+            html += Markup('<figure class="for-phones">{}</figure>').format(Markup(narrow))
+    return html
 
 
 @cache

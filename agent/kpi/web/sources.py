@@ -41,6 +41,9 @@ class Linker:
 
     def _block(self, block: Block) -> Block:
         match block:
+            case Paragraph(role="note"):
+                # A note explains the method, so a figure in it is measured only if it cites a query.
+                return replace(block, text=replace(self, find=lambda figure, cited: cited).cell(Cell(block.text)).text)
             case Paragraph():
                 return replace(block, text=self.cell(Cell(block.text)).text)
             case Bullets():

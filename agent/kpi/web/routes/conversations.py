@@ -1,7 +1,10 @@
 """Questions and their answers. A turn runs on its own, so a page can leave and come back at any time."""
 
 import json
+import unicodedata
 from collections.abc import AsyncIterator
+from dataclasses import asdict
+from datetime import datetime
 from typing import Annotated, Literal
 
 import anyio
@@ -10,21 +13,24 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 from sse_starlette import EventSourceResponse
 
-from kpi.assistant.conversation import Conversation, list_conversations
-from kpi.assistant.events import Answer, Context, Event
-from kpi.assistant.store import Summary
+from kpi.assistant.conversation import Conversation
+from kpi.assistant.events import Answer, Context, Event, Plan, Question
+from kpi.assistant.store import Store
 from kpi.assistant.turn import POLL_SECONDS
 from kpi.diagnosis import result
 from kpi.errors import InputError
 from kpi.language import Language
 from kpi.period import Period
 from kpi.web.answer_html import answer_html
+from kpi.web.evidence import Grounds, explain
 from kpi.web.routes.problems import or_not_found
 from kpi.web.site import Served
+from kpi.workspace import Workspace
 
 router = APIRouter(prefix="/conversations", tags=["conversations"])
 
 _LAST_NUMBER = 2**31
+_MOST_LISTED = 2_000
 
 
 class Given(BaseModel):
@@ -54,6 +60,14 @@ class Reply(Given):
     approved: bool | None = None
 
 
+class Listed(BaseModel):
+    id: str
+    title: str
+    updated_at: datetime
+    turns: int
+    running: bool
+
+
 class State(BaseModel):
     id: str
     title: str
@@ -67,15 +81,6 @@ class Sent(BaseModel):
 
     conversation: str
     after: int
-
-
-class Evidence(BaseModel):
-    """A tool's result as the investigator saw it, and the queries behind it with their first rows."""
-
-    id: str
-    tool: str
-    output: str
-    queries: list[result.Query]
 
 
 class EventStream(EventSourceResponse):
@@ -93,9 +98,16 @@ Resumed = Annotated[Conversation, Depends(_resume)]
 
 
 @router.get("")
-def recent_conversations(site: Served, limit: Annotated[int, Query(ge=1, le=2_000)] = 50) -> list[Summary]:
-    """The latest first, those of `kpi ask` and `kpi chat` included."""
-    return list_conversations(site.project, limit)
+def recent_conversations(
+    site: Served,
+    limit: Annotated[int, Query(ge=1, le=_MOST_LISTED)] = 50,
+    text: Annotated[str, Query(max_length=500, description="Words that the title must hold.")] = "",
+) -> list[Listed]:
+    """The latest first, those of `kpi ask` and `kpi chat` included. A search covers the latest 2,000."""
+    store, words = Store(site.project), _folded(text).split()
+    recent = store.summaries(_MOST_LISTED if words else limit)
+    found = [each for each in recent if all(word in _folded(each.title) for word in words)][:limit]
+    return [Listed(**asdict(each), running=Conversation(site.project, store, each.id).running) for each in found]
 
 
 @router.post("", status_code=202)
@@ -173,35 +185,44 @@ async def follow_events(
     conversation: Resumed,
     after: Annotated[int, Query(ge=0, le=_LAST_NUMBER)] = 0,
     last_event_id: Annotated[int, Header(ge=0, le=_LAST_NUMBER)] = 0,
+    pause: Annotated[bool, Query(description="Also end while the turn waits for a reply.")] = False,
 ) -> EventStream:
     """The stored events numbered above `after`, then live ones, and an event named `end` once no turn is running.
 
     An `answer` also has `html`, its text as the page shows it.
     """
-    return EventStream(_follow(conversation, max(after, last_event_id)))
+    return EventStream(_follow(conversation, max(after, last_event_id), pause=pause))
 
 
 @router.get("/{conversation_id}/evidence/{evidence_id}")
-def read_evidence(conversation: Resumed, evidence_id: str) -> Evidence:
+def read_evidence(conversation: Resumed, evidence_id: str) -> Grounds:
     """A result such as `e1` or, as in `e1.q2`, one query of it."""
     with or_not_found():
         found = conversation.evidence(evidence_id)
         queries = [query for query in found.as_queries() if evidence_id in (found.id, query.id)]
         if evidence_id != found.id and not queries:
             raise InputError(f"The result {found.id} has no query {evidence_id[:40]!r}.")
-    return Evidence(id=found.id, tool=found.tool, output=found.shown, queries=queries)
+    with Workspace(conversation.project) as workspace:
+        return explain(workspace, found, queries)
 
 
-async def _follow(conversation: Conversation, after: int) -> AsyncIterator[dict[str, str]]:
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+async def _follow(conversation: Conversation, after: int, *, pause: bool) -> AsyncIterator[dict[str, str]]:
     """`Conversation.follow` would hold a thread for as long as a plan waits, even after its page was closed."""
     while True:
         running = await run_in_threadpool(lambda: conversation.running)
-        for event in await run_in_threadpool(conversation.events, after):
-            after, data = event.number, event.model_dump(mode="json")
-            if isinstance(event, Answer):
-                data["html"] = await run_in_threadpool(answer_html, conversation, event)
-            yield {"id": str(after), "data": json.dumps(data)}
-        if not running:
+        # The last one seen is read again, since it may be what the turn is waiting on.
+        events = await run_in_threadpool(conversation.events, after - 1)
+        for event in events:
+            if event.number > after:
+                after, data = event.number, event.model_dump(mode="json")
+                if isinstance(event, Answer):
+                    data["html"] = await run_in_threadpool(answer_html, conversation, event)
+                yield {"id": str(after), "data": json.dumps(data)}
+        if not running or (pause and events and isinstance(events[-1], Plan | Question)):
             yield {"event": "end", "data": "{}"}
             return
         await anyio.sleep(2 * POLL_SECONDS)

@@ -1,5 +1,7 @@
 """Charts, decks and reports."""
 
+from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,9 +10,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse, Response
 
+from kpi.diagnosis.result import Diagnosis
 from kpi.diagnosis.saved import load_diagnosis
-from kpi.report import FORMATS, write_report
+from kpi.errors import InputError
+from kpi.report import FORMATS, Chart, write_chart, write_report
 from kpi.tools.reports import report_file
+from kpi.web.routes.conversations import Resumed
 from kpi.web.routes.problems import or_not_found
 from kpi.web.site import Served
 
@@ -58,10 +63,37 @@ def read_diagnosis(
     """A saved diagnosis as a report, by the id in an `answer` event, or the `last` one. No query is run."""
     with or_not_found():
         diagnosis = load_diagnosis(site.project, diagnosis_id)
+    return _report(diagnosis, format, download)
+
+
+@router.get("/conversations/{conversation_id}/evidence/{evidence_id}/file", response_class=Response)
+def draw_evidence(
+    conversation: Resumed,
+    evidence_id: str,
+    format: Literal["svg", "png", "html", "pdf", "docx", "pptx", "xlsx"] = "html",
+    download: Download = False,
+) -> Response:
+    """The chart that a result drew, or the report of its diagnosis, in any format. No query is run."""
+    with or_not_found():
+        evidence = conversation.evidence(evidence_id)
+    if evidence.diagnosis:
+        return _report(evidence.diagnosis, format, download)
+    for file in evidence.files:
+        if file.kind == "chart":
+            chart = Chart.model_validate(file.content)
+            return _written(partial(write_chart, chart), Path(file.name).stem, format, download)
+    raise InputError(f"The result {evidence.id} is neither a chart nor a diagnosis.")
+
+
+def _report(diagnosis: Diagnosis, format: str, download: bool) -> Response:
+    return _written(partial(write_report, diagnosis), f"{diagnosis.metric}-{diagnosis.period.start}", format, download)
+
+
+def _written(write: Callable[[Path], None], name: str, format: str, download: bool) -> Response:
     with TemporaryDirectory() as folder:
         path = Path(folder) / f"report.{format}"
-        write_report(diagnosis, path)
-        return _file(path, download, f"{diagnosis.metric}-{diagnosis.period.start}.{format}")
+        write(path)
+        return _file(path, download, f"{name}.{format}")
 
 
 def _file(path: Path, download: bool, name: str | None = None) -> Response:

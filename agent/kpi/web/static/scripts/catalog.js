@@ -4,6 +4,7 @@ import { get } from "./api.js";
 import { startConversation } from "./chat.js";
 import { button, load, searchBox, segmented, waiting } from "./controls.js";
 import { debounced, h } from "./dom.js";
+import { metricCard } from "./home.js";
 import { icon } from "./icons.js";
 import { lineageGraph, nodeAddress, typeName } from "./lineage.js";
 import { language, say } from "./text.js";
@@ -55,15 +56,16 @@ async function results(query, offset) {
 export function nodePage({ name, title }) {
   const body = h("div");
   const draw = async () => {
-    const node = await get(["catalog", name], { language });
+    // What the home view last found costs no query.
+    const [node, overview] = await Promise.all([get(["catalog", name], { language }), get(["metrics", "last"], { language })]);
     title(node.label);
-    return description(node);
+    return description(node, node.facts.resource_type === "metric" && overview?.metrics.find((each) => each.metric === node.facts.name));
   };
   load(body, draw, waiting());
   return h(".page", h("a.back", { href: "#/catalog" }, icon("back"), say("nav.catalog")), body);
 }
 
-function description({ label, facts, lineage, risks, failures }) {
+function description({ label, facts, lineage, risks, failures }, glance) {
   const ask = () => startConversation(say("examples.why", { metric: label }), { diagnose: { metric: facts.name }, language });
   const cautions = (key, items) => items.length && [h("h2", say(`catalog.${key}`)), h("ul.cautions", items)];
   return [
@@ -73,7 +75,11 @@ function description({ label, facts, lineage, risks, failures }) {
       facts.resource_type === "metric" && button(".button.primary", say("catalog.explain"), ask),
       facts.description && h("p.lead", facts.description),
     ),
-    h("dl.facts", FACTS.filter((key) => facts[key]).map((key) => h("div", h("dt", say(`catalog.facts.${key}`)), h("dd", fact(key, facts[key]))))),
+    h(
+      ".profile",
+      h("dl.facts", FACTS.filter((key) => facts[key]).map((key) => h("div", { "data-fact": key }, h("dt", say(`catalog.facts.${key}`)), h("dd", fact(key, facts[key]))))),
+      glance && metricCard(glance),
+    ),
     h("h2", say("catalog.lineage")),
     lineageGraph(lineage.nodes, facts.unique_id),
     lineage.left_out && h("p.footnote", say("catalog.left_out", { count: lineage.left_out })),

@@ -8,6 +8,8 @@ import { refreshConversations } from "./sidebar.js";
 import { language, say } from "./text.js";
 import { Turn } from "./turn.js";
 
+const LOOK_AGAIN_MILLISECONDS = 2000;
+
 function message(text, more) {
   const isCommand = /^[/／]/.test(text);
   // The switch may differ from what the conversation last stored, and the command should flip what is seen.
@@ -40,9 +42,9 @@ export function chatPage(view) {
 }
 
 class Chat {
-  files = new Set();
   #after = 0;
   #stream = null;
+  #timer;
   #turn = null;
   #state = "idle";
   #pinned = true;
@@ -53,7 +55,7 @@ class Chat {
       project,
       draft: name,
       send: (text) => this.#typed(text),
-      stop: () => post(["conversations", name, "stop"]),
+      stop: () => this.#act("stop"),
     });
     this.heading = h("h1.unseen");
     this.thread = h(".thread");
@@ -63,22 +65,26 @@ class Chat {
     for (const type of ["wheel", "touchmove", "pointerdown", "keydown"]) {
       this.scroller.addEventListener(type, () => (this.#pinned = false), { passive: true });
     }
-    signal.addEventListener("abort", () => this.#stream?.close());
+    signal.addEventListener("abort", () => this.#leave());
     // Another tab or a terminal may have gone on with it.
     addEventListener("focus", () => this.#stream || this.#open(), { signal });
+    document.addEventListener("visibilitychange", () => (document.hidden ? this.#leave() : this.#open()), { signal });
     this.#open();
   }
 
-  async ask(text) {
-    await post(["conversations", this.id, "messages"], message(text));
-    this.#pinned = true;
-    this.#follow();
+  ask(text) {
+    return this.#act("messages", message(text));
   }
 
   async reply(body) {
-    await post(["conversations", this.id, "reply"], body);
-    this.#pinned = true;
+    await this.#act("reply", body);
     if (document.activeElement === document.body || this.thread.contains(document.activeElement)) this.#keepFocus();
+  }
+
+  async #act(action, body) {
+    await post(["conversations", this.id, action], body);
+    this.#pinned = true;
+    this.#follow();
   }
 
   #typed(text) {
@@ -95,32 +101,41 @@ class Chat {
       const { title, context } = await get(["conversations", this.id]);
       this.title((this.heading.textContent = title || say("nav.new")));
       this.composer.setContext((this.context = context));
-      this.#follow();
+      if (!this.#stream) this.#follow();
     } catch (error) {
       this.composer.element.hidden = error.status === 404;
       if (error.status === 404) fill(this.thread, h("p.empty", say("chat.gone")));
-      else fill(this.trouble, problem(error.message, () => this.#open()));
+      else if (error.status || this.#state === "idle") fill(this.trouble, problem(error.message, () => this.#open()));
+      else this.#lookAgain(problem(say("chat.reconnecting")));
     }
   }
 
-  /** The stream is open only while a turn runs, since a browser allows few connections to one server. */
+  /** A browser allows six connections to one server, so a tab holds one only while it is seen and its turn is at work. */
   #follow() {
-    this.#stream?.close();
+    this.#leave();
     if (this.signal.aborted) return;
-    const stream = (this.#stream = new EventSource(address(["conversations", this.id, "events"], { after: this.#after })));
+    const stream = (this.#stream = new EventSource(address(["conversations", this.id, "events"], { after: this.#after, pause: true })));
     stream.onopen = () => fill(this.trouble);
     stream.onmessage = ({ data }) => this.#show(JSON.parse(data));
-    stream.onerror = () => {
-      const gaveUp = stream.readyState === EventSource.CLOSED;
-      fill(this.trouble, problem(say(gaveUp ? "errors.server" : "chat.reconnecting"), gaveUp && (() => this.#open())));
-    };
+    stream.onerror = () => this.#lookAgain(problem(say("chat.reconnecting")));
     stream.addEventListener("end", () => {
-      stream.close();
-      this.#stream = null;
+      // An open turn waits for a reply, which may come from elsewhere. Or its process has died, and opening it closes it.
+      if (this.#state !== "idle") return this.#lookAgain();
+      this.#leave();
       refreshConversations();
-      // The process that ran the turn has died. Opening the conversation again closes the turn.
-      if (this.#state !== "idle") setTimeout(() => this.#open(), 1000);
     });
+  }
+
+  #lookAgain(trouble) {
+    this.#leave();
+    fill(this.trouble, trouble);
+    if (!document.hidden && !this.signal.aborted) this.#timer = setTimeout(() => this.#open(), LOOK_AGAIN_MILLISECONDS);
+  }
+
+  #leave() {
+    clearTimeout(this.#timer);
+    this.#stream?.close();
+    this.#stream = null;
   }
 
   #show(event) {

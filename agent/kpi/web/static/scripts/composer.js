@@ -5,8 +5,8 @@ import { fill, h, svg } from "./dom.js";
 import { icon } from "./icons.js";
 import { language, say } from "./text.js";
 
-/** The switches, which keep their places from page to page. */
-export const options = { deep: false, plan: false, engine: null };
+/** The switches. Two are stored, so that a reload can't skip a plan or send to Claude what was to be kept from it. */
+export const options = { deep: false, plan: localStorage.plan === "true", engine: localStorage.engine === "builtin" ? "builtin" : null };
 
 export class Composer {
   #commands;
@@ -17,7 +17,7 @@ export class Composer {
 
   /** `draft` names where unsent text is kept over a reload. `send` is given the text, and may refuse it. */
   constructor({ project, draft, send, stop }) {
-    Object.assign(this, { draft: `draft:${draft}`, send });
+    Object.assign(this, { project, draft: `draft:${draft}`, send });
     this.#commands = Object.entries(project.commands[language]);
     this.input = h("textarea", { rows: 1, "aria-label": say("composer.label"), "aria-controls": "commands", "aria-autocomplete": "list" });
     this.input.value = sessionStorage[this.draft] ?? "";
@@ -28,9 +28,9 @@ export class Composer {
     this.sends = h("button.round", { "aria-label": say("composer.send"), title: say("composer.send") }, icon("send"));
     this.stops = button(".round", icon("stop"), stop, { "aria-label": say("composer.stop"), title: say("composer.stop") });
     const modes = ["standard", "deep"].map((name) => [name, say(`composer.${name}`), say(`composer.${name}_hint`)]);
-    const plan = h("input", { type: "checkbox", checked: options.plan, onchange: () => (options.plan = plan.checked) });
+    const plan = h("input", { type: "checkbox", checked: options.plan, onchange: () => (localStorage.plan = options.plan = plan.checked) });
     const engines = [["", "Claude"], ["builtin", say("composer.builtin")]];
-    const chooseEngine = (event) => (options.engine = event.target.value || null);
+    const chooseEngine = (event) => (localStorage.engine = options.engine = event.target.value || null);
     this.element = h(
       "form.composer",
       { onsubmit: (event) => this.#submit(event) },
@@ -52,6 +52,7 @@ export class Composer {
   setState(state) {
     this.#state = state;
     this.input.placeholder = say(`composer.placeholder.${state === "idle" && this.meter.firstChild ? "follow_up" : state}`);
+    this.meter.disabled = state !== "idle";
     if (state === "idle" && document.activeElement === this.stops) this.input.focus();
     this.stops.hidden = state === "idle";
     this.sends.hidden = state === "running";
@@ -66,7 +67,7 @@ export class Composer {
     const percent = Math.min(100, Math.ceil((100 * tokens) / limit));
     const ring = (classes, length) => svg(`circle${classes}`, { cx: 9, cy: 9, r: 7, pathLength: 100, "stroke-dasharray": `${length} 100` });
     fill(this.meter, svg("svg", { viewBox: "0 0 18 18", "aria-hidden": "true" }, ring("", 100), ring(".used", percent)), h("span", `${percent}%`));
-    this.meter.title = this.meter.ariaLabel = say("composer.context", { tokens, limit });
+    this.meter.title = this.meter.ariaLabel = tokens || this.project.engine === "claude" ? say("composer.context", { tokens, limit }) : say("composer.no_context");
     this.meter.classList.toggle("warning", percent >= 80);
     this.meter.hidden = false;
   }

@@ -1,6 +1,6 @@
 // Small parts that several pages share.
 
-import { announce, fill, h } from "./dom.js";
+import { announce, fill, h, lightlyMarked } from "./dom.js";
 import { icon } from "./icons.js";
 import { say } from "./text.js";
 
@@ -58,7 +58,7 @@ export function searchBox(label, value, oninput) {
 }
 
 export function problem(message, retry) {
-  return h(".problem", { role: "alert" }, icon("alert"), h("p", message), retry && button(".button", say("retry"), retry));
+  return h(".problem", { role: "alert" }, icon("alert"), h("p", lightlyMarked(message)), retry && button(".button", say("retry"), retry));
 }
 
 export function waiting(text = say("loading")) {

@@ -41,6 +41,12 @@ export function serverHtml(html) {
   return template.content;
 }
 
+/** Plain text in which `code` and **bold** are set as such. Nothing else in it is markup. */
+export function lightlyMarked(text) {
+  const marked = (part) => (part[0] === "`" ? h("code", part.slice(1, -1)) : h("strong", part.slice(2, -2)));
+  return text.split(/(`[^`\n]+`|\*\*[^*\n]+\*\*)/).map((part, at) => (at % 2 ? marked(part) : part));
+}
+
 /** Tell a screen reader. */
 export function announce(text) {
   document.getElementById("announcer").textContent = text;

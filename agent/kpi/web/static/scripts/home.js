@@ -51,7 +51,7 @@ function overview({ metrics, unchecked, left_out: count, data_ends: ends, checke
   const { moved = [], steady = [] } = Object.groupBy(metrics, (each) => (each.moved ? "moved" : "steady"));
   const periods = Object.values(Object.groupBy(metrics, (each) => each.written.period));
   const period = periods.sort((one, other) => other.length - one.length)[0][0].written.period;
-  const cards = (list) => list.map((each) => card(each, area, period));
+  const cards = (list) => list.map((each) => metricCard(each, area, period));
   return [
     h("h2", say("home.moved"), h("span", period)),
     moved.length ? h(".cards", cards(moved.slice(0, MOST_LARGE))) : h("p.calm", icon("check"), say("home.calm", { count: metrics.length })),
@@ -67,7 +67,7 @@ function timeText(moment) {
   return new Date(moment).toLocaleString(language, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 }
 
-function card({ metric, label, period, moved, behind, tone, written, series }, area, usualPeriod) {
+export function metricCard({ metric, label, period, moved, behind, tone, written, series }, area, usualPeriod) {
   const subject = area ? say("home.in_area", { metric: label, area: area.label }) : label;
   const question = say(moved ? "home.question" : "home.check", { metric: subject, period: written.period });
   const diagnose = { metric, period: `${period.start}..${period.end}`, area: area?.name };

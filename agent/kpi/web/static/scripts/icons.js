@@ -18,6 +18,7 @@ const PATHS = {
   download: "M12 4v11M7 10.5l5 5 5-5M5 20h14",
   open: "M14 4h6v6M20 4l-9 9M10 6H5v13h13v-5",
   copy: "M9 9h11v11H9zM15 5V4H4v11h1",
+  pencil: "M4 20l1-4.5L16 4.5 19.5 8l-11 11zM13.5 7l3.5 3.5",
   refresh: "M19.5 14a7.8 7.8 0 1 1-1.5-7l2 2M20 4v5h-5",
   trash: "M4 7h16M9.5 7V4h5v3M6.5 7l1 13h9l1-13",
   report: "M6 3h8l5 5v13H6zM13.5 3v5.5H19M9.5 13h6M9.5 17h6",

@@ -6,6 +6,7 @@ import { chatPage, newChatPage } from "./chat.js";
 import { button, iconButton } from "./controls.js";
 import { fill, h, workerAddress } from "./dom.js";
 import { homePage } from "./home.js";
+import { icon } from "./icons.js";
 import { memoryPage } from "./memory.js";
 import { closePanel, panel } from "./panel.js";
 import { drawSidebar, markCurrent, refreshConversations } from "./sidebar.js";
@@ -43,7 +44,7 @@ function drawFrame() {
   fill(
     document.body,
     button(".skip", say("skip"), () => main.focus()),
-    h("header.bar", iconButton("menu", say("nav.menu"), () => showMenu(true)), h("strong", project.name)),
+    h("header.bar", iconButton("menu", say("nav.menu"), () => showMenu(true)), h("strong", project.name), h("a.icon-button", { href: "#/chat", "aria-label": say("nav.new") }, icon("plus"))),
     sidebar,
     h(".scrim", { onclick: () => showMenu(false) }),
     main,

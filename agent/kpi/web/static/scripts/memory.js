@@ -77,7 +77,7 @@ function entry({ id, date, end, kind, text, source, url, area }, project, change
   return h("li.entry", { "data-kind": kind }, h("time", { datetime: date }, date && short(date)), h("div", h("p", text), h("small", facts)), iconButton("trash", say("memory.retract.action"), retract));
 }
 
-function addNote(project, area, changed) {
+export function addNote(project, area, changed) {
   const text = h("textarea", { name: "text", rows: 4, required: true, autofocus: true, maxlength: 2000 });
   const hint = h("p");
   const dated = h(".fields", field(say("memory.date"), h("input", { type: "date", name: "date" })), field(say("memory.link"), h("input", { type: "url", name: "url", placeholder: "https://" })));
@@ -100,7 +100,7 @@ function addNote(project, area, changed) {
     async submit(values) {
       const { entry, metrics } = await post(["memory"], Object.fromEntries(Object.entries(values).filter(([, value]) => value)));
       const effect = entry.kind !== "correction" ? "saved" : (["unnamed", "cited"][metrics.length] ?? "together");
-      await changed();
+      await changed?.();
       toast(say(`memory.effect.${effect}`, { path: entry.path, metrics: metrics.join(say("comma")) }));
     },
   });

@@ -1,21 +1,23 @@
 // The navigation, the past conversations, and the choice of language and theme.
 
 import { get, remove } from "./api.js";
-import { button, dialog, iconButton, select } from "./controls.js";
-import { fill, h } from "./dom.js";
+import { button, dialog, iconButton, searchBox, select } from "./controls.js";
+import { debounced, fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { language, say } from "./text.js";
 
 const PAGE = 40;
+const WHILE_RUNNING_MILLISECONDS = 4000;
 const recent = h(".recent");
-let limit = PAGE;
-let drawn;
+const wanted = { text: "", limit: PAGE };
+let drawn, latest, timer;
 
 export function drawSidebar(project, chooseLanguage) {
   const link = (hash, name) => h("a", { href: hash }, icon(name), say(`nav.${name}`));
   const themes = ["system", "light", "dark"].map((name) => [name, say(`theme.${name}`)]);
   const chooseTheme = (event) => (localStorage.theme = document.documentElement.dataset.theme = event.target.value);
   const languages = [["en", "English"], ["ja", "日本語"]];
+  const soon = debounced(refreshConversations);
   drawn = null;
   refreshConversations();
   return h(
@@ -24,6 +26,7 @@ export function drawSidebar(project, chooseLanguage) {
     h(".brand", h("img", { src: "/static/icon.svg", alt: "", width: 26, height: 26 }), h("strong", "kpi"), project.name !== "kpi" && h("span", project.name)),
     h("a.button.new", { href: "#/chat" }, icon("plus"), say("nav.new")),
     h(".places", link("#/", "home"), link("#/catalog", "catalog"), link("#/memory", "memory")),
+    searchBox(say("nav.search"), wanted.text, (text) => soon((wanted.text = text))),
     recent,
     h(
       "footer",
@@ -34,15 +37,21 @@ export function drawSidebar(project, chooseLanguage) {
 }
 
 export async function refreshConversations() {
-  const conversations = await get(["conversations"], { limit: limit + 1 }).catch(() => null);
+  const { text, limit } = wanted;
+  const mine = (latest = Symbol());
+  const conversations = await get(["conversations"], { text, limit: limit + 1 }).catch(() => null);
+  if (!conversations || latest !== mine) return;
+  clearTimeout(timer);
+  if (conversations.some((each) => each.running) && !document.hidden) timer = setTimeout(refreshConversations, WHILE_RUNNING_MILLISECONDS);
   // Drawing the same list again would take the focus from it.
-  if (!conversations || drawn === (drawn = JSON.stringify(conversations))) return;
+  if (drawn === (drawn = JSON.stringify([text, conversations]))) return;
   const isToday = (each) => new Date(each.updated_at).toDateString() === new Date().toDateString();
   const groups = Object.groupBy(conversations.slice(0, limit), (each) => (isToday(each) ? "today" : "earlier"));
   fill(
     recent,
     Object.entries(groups).map(([name, group]) => [h("h2", say(`nav.${name}`)), h("ul", group.map(item))]),
-    conversations.length > limit && button(".button.quiet", say("more"), () => refreshConversations((limit += PAGE))),
+    conversations.length > limit && button(".button.quiet", say("more"), () => refreshConversations((wanted.limit += PAGE))),
+    text && !conversations.length && h("p", say("nav.no_match")),
   );
   markCurrent();
 }
@@ -54,7 +63,7 @@ export function markCurrent() {
   }
 }
 
-function item({ id, title }) {
+function item({ id, title, running }) {
   const href = `#/chat/${id}`;
   const confirm = () =>
     dialog({
@@ -68,5 +77,6 @@ function item({ id, title }) {
         await refreshConversations();
       },
     });
-  return h("li", h("a", { href, title }, title), iconButton("trash", say("chat.delete.label", { title }), confirm));
+  const busy = h("span.running", { role: "img", title: say("nav.running"), "aria-label": say("nav.running") });
+  return h("li", h("a", { href, title }, title), running ? busy : iconButton("trash", say("chat.delete.label", { title }), confirm));
 }

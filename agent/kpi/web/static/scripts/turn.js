@@ -1,9 +1,11 @@
 // One question and all that follows from it, drawn from its events.
 
-import { button, copyButton, problem, waiting } from "./controls.js";
-import { fill, h, serverHtml } from "./dom.js";
+import { button, copyButton, iconButton, problem, waiting } from "./controls.js";
+import { fill, h, lightlyMarked, serverHtml } from "./dom.js";
+import { showEvidence } from "./evidence.js";
 import { icon } from "./icons.js";
-import { downloadMenu, showEvidence, showFile, showReport } from "./panel.js";
+import { addNote } from "./memory.js";
+import { formatOf, reportDownloads, showFile, showReport } from "./previews.js";
 import { say } from "./text.js";
 
 // The prompt that one of these raises says all that its card would.
@@ -15,9 +17,9 @@ export class Turn {
   #cards = new Map();
   #files = new Map();
   #draft = null;
-  #pending = null;
+  #prompt = null;
 
-  /** `chat` has the conversation's `id`, `project` and `files`, and its actions `ask` and `reply`. */
+  /** `chat` has the conversation's `id` and `project`, and its actions `ask` and `reply`. */
   constructor(chat, asked) {
     Object.assign(this, { chat, asked });
     this.work = h(".work");
@@ -41,7 +43,7 @@ export class Turn {
   onNotice({ text }) {
     const lines = text.split("\n").map((line) => line.match(/^(\/\w+) {2}(.+)/));
     if (lines.every(Boolean)) this.work.append(h("dl.help", lines.map(([, name, help]) => [h("dt", h("code", name)), h("dd", help)])));
-    else if (this.work.lastChild?.textContent !== text) this.work.append(h("p.notice", text));
+    else if (this.work.lastChild?.dataset.text !== text) this.work.append(h("p.notice", { "data-text": text }, lightlyMarked(text)));
   }
 
   onCleared() {
@@ -54,7 +56,8 @@ export class Turn {
 
   onText({ text }) {
     this.#draft ??= this.work.appendChild(h("p.draft"));
-    this.#draft.append(text);
+    this.#draft.written = (this.#draft.written ?? "") + text;
+    fill(this.#draft, lightlyMarked(this.#draft.written.replace(/^#+ (.+)/gm, "**$1**")));
     if (/\p{N}/u.test(text)) this.#draft.dataset.caution = say("turn.unchecked");
     this.onProgress({ text: say("turn.writing") });
   }
@@ -74,7 +77,7 @@ export class Turn {
       h("h4", say("turn.input"), h("code", name)),
       h("pre.wraps", { tabindex: 0 }, JSON.stringify(input, null, 2)),
     );
-    this.#cards.set(id, this.work.appendChild(card));
+    this.#cards.set(id, this.work.appendChild(Object.assign(card, { input })));
     this.onProgress({ text: say("turn.working") });
   }
 
@@ -83,16 +86,19 @@ export class Turn {
     if (!card) return;
     card.classList.toggle("failed", failed);
     card.firstChild.append(h("small", say("seconds", { seconds: seconds.toFixed(1) })));
-    const source = evidence && button(".link", say("turn.evidence"), () => showEvidence(this.chat.id, [evidence]));
+    const source = evidence && button(".link", say("turn.evidence"), (link) => showEvidence(link, this.chat.id, [evidence]));
     // A draft's output is a change to the project, which someone has to read before accepting it.
     const isDiff = name === "draft" && !failed;
     card.append(h("h4", say(failed ? "turn.error" : "turn.output"), source), h("pre.wraps", { tabindex: 0 }, isDiff ? diffLines(output) : output));
     card.open ||= isDiff;
+    // A call's files come just before its result.
+    const drawnFrom = { make_chart: evidence, write_report: card.input.id }[name];
+    for (const file of this.#files.values()) if (!("evidence" in file)) file.evidence = drawnFrom;
     this.onProgress({ text: say("turn.working") });
   }
 
   onPlan({ steps }) {
-    this.#ask([h("h3", say("turn.plan")), h("ol", steps.map((step) => h("li", step)))], [
+    this.#ask([h("h3", say("turn.plan")), h("ol.steps", steps.map((step) => h("li", lightlyMarked(step))))], [
       button(".button.primary", say("turn.approve"), () => this.chat.reply({ approved: true })),
       button(".button", say("cancel"), () => this.chat.reply({ approved: false })),
       h("small", say("turn.or_change")),
@@ -101,22 +107,27 @@ export class Turn {
 
   onQuestion({ text, choices }) {
     const buttons = choices.map((choice) => button(".button", choice, () => this.chat.reply({ text: choice })));
-    this.#ask(h("p", text), [buttons, h("small", say(choices.length ? "turn.or_type" : "turn.type"))]);
+    this.#ask(h("p", lightlyMarked(text)), [buttons, h("small", say(choices.length ? "turn.or_type" : "turn.type"))]);
   }
 
+  /** A question keeps its reply beside it. A plan has been read by now, and folds away. */
   onReplied({ text, approved }) {
-    this.#pending?.replaceWith(h("p.replied", icon(approved || text ? "check" : "close"), text || say(approved ? "turn.approved" : "turn.declined")));
-    this.#pending = null;
+    const [mark, reply] = [icon(approved || text ? "check" : "close"), text || say(approved ? "turn.approved" : "turn.declined")];
+    const steps = this.#prompt?.querySelector(".steps");
+    if (steps) this.#prompt.replaceWith(h("details.tool", { class: approved && "finished" }, h("summary", mark, h("strong", say("turn.plan")), h("span.brief", reply)), steps));
+    else this.#prompt?.lastChild.replaceWith(h("p.replied", mark, reply));
+    this.#prompt = null;
     this.status.hidden = false;
   }
 
-  onArtifact(file) {
-    this.#files.set(file.name, file);
-    this.chat.files.add(file.name);
-    const tile = (each) => {
-      const format = each.name.split(".").pop();
-      const words = h("span", h("strong", each.title || each.name), h("small", `${say(`files.${each.kind}`) ?? each.kind} · ${format.toUpperCase()}`));
-      return button(".file", [icon(each.kind), words], () => showFile(each, this.chat.files));
+  /** A deck comes in two formats, which share a tile. */
+  onArtifact({ name, kind, title }) {
+    const stem = name.replace(/\.\w+$/, "");
+    this.#files.set(stem, { kind, title, names: [...new Set([...(this.#files.get(stem)?.names ?? []), name])] });
+    const tile = (file) => {
+      const formats = file.kind === "chart" ? [] : file.names.map((each) => say(`formats.${formatOf(each)}`) ?? formatOf(each));
+      const words = h("span", h("strong", file.title || file.names[0]), h("small", [say(`files.${file.kind}`), ...formats].join(" · ")));
+      return button(".file", [icon(file.kind), words], (source) => showFile(source, this.chat, file), { title: file.title });
     };
     fill(this.shelf, [...this.#files.values()].map(tile));
   }
@@ -124,21 +135,20 @@ export class Turn {
   onAnswer(answer) {
     const { project } = this.chat;
     this.#dropDraft();
-    for (const notice of this.work.querySelectorAll(".notice")) notice.classList.toggle("warning", answer.warnings.includes(notice.textContent));
+    for (const notice of this.work.querySelectorAll(".notice")) notice.classList.toggle("warning", answer.warnings.includes(notice.dataset.text));
     const unverified = answer.unverified.length && h(".prose", h("p.as-warning", say("turn.unverified", { figures: answer.unverified.join(", ") })));
     fill(this.result, unverified, serverHtml(answer.html));
     for (const mark of this.result.querySelectorAll("mark")) mark.title = say("turn.unverified_hint");
     this.result.querySelector("summary.subject h2")?.prepend(h("small", say("turn.started_from")));
-    // Where a trend is wider than the screen, its latest days are the ones to see.
-    for (const figure of this.result.querySelectorAll(".trend figure")) figure.scrollLeft = figure.scrollWidth;
-    const report = () => showReport(project, answer.diagnosis, say("files.report"));
+    const report = (source) => showReport(source, project, answer.diagnosis);
     const by = answer.model ? say("turn.by_claude", { model: answer.model }) : say("turn.by_builtin");
     fill(
       this.ending,
       h(
         ".actions",
-        answer.diagnosis && [button(".button", [icon("report"), say("turn.report")], report), downloadMenu(project, answer.diagnosis)],
+        answer.diagnosis && [button(".button", [icon("report"), say("turn.report")], report), reportDownloads(project, answer.diagnosis)],
         copyButton(answer.text),
+        iconButton("pencil", say("turn.correct"), () => addNote(project)),
         h("small", [by, this.asked.deep && say("composer.deep")].filter(Boolean).join(" · ")),
       ),
       this.#suggest(answer.follow_ups),
@@ -147,10 +157,10 @@ export class Turn {
 
   onDone({ status, error, choices }) {
     this.status.remove();
-    this.#pending?.remove();
+    this.#prompt?.lastChild.remove();
     for (const id of this.#cards.keys()) this.#settle(id, "close");
     const again = () => this.chat.ask(this.asked.text);
-    if (status === "refused") fill(this.ending, h("p.refusal", error), this.#suggest(choices));
+    if (status === "refused") fill(this.ending, h("p.refusal", lightlyMarked(error)), this.#suggest(choices));
     else if (status === "stopped") this.ending.append(h("p.notice", say("turn.stopped"), " ", button(".link.again", say("turn.again"), again)));
     else if (status !== "finished") this.ending.append(problem(error || say("turn.interrupted"), again));
   }
@@ -163,8 +173,7 @@ export class Turn {
   #ask(content, actions) {
     this.#draft = null;
     for (const card of this.#cards.values()) if (PROMPTING.includes(card.dataset.tool)) card.remove();
-    this.#pending = h(".actions", actions);
-    this.work.append(h("section.prompt", content, this.#pending));
+    this.#prompt = this.work.appendChild(h("section.prompt", content, h(".actions", actions)));
     this.status.hidden = true;
   }
 
@@ -183,7 +192,7 @@ export class Turn {
 
   #clicked({ target }) {
     const source = target.closest("button[data-evidence]");
-    if (source) showEvidence(this.chat.id, source.dataset.evidence.split(" "), source.matches(".figure") && source.textContent);
+    if (source) showEvidence(source, this.chat.id, source.dataset.evidence.split(" "), source.matches(".figure") && source.textContent);
   }
 }
 
