@@ -147,6 +147,35 @@ def test_a_holiday_is_seasonal_only_when_the_country_is_known(site):
     assert "Memorial Day" in answer.conclusion
 
 
+def test_small_segments_that_close_week_after_week_are_not_routine(site):
+    closings = enumerate(("2024-06-03", "2024-05-27", "2024-05-20", "2024-05-13"))
+    site.fill(
+        *(f"delete from raw_visits where page_id = {page} and day >= '{day}'" for page, day in closings),
+        daily=4000,
+        pages=200,
+    )
+    assert {each["page__path"] for each in segments(site.diagnose("visits"))} == {"/p0", "/p1", "/p2", "/p3"}
+
+
+def test_one_odd_row_in_a_steady_average_is_no_driver(site):
+    rare = """insert into raw_visits select -range - 1, date '2024-06-05' - 7 * range::int, 'ads', 999, 1, 0,
+        if(range = 0, 900, 100) from range(6)"""
+    assert site.fill(rare, first="2024-04-29").diagnose("mean_amount").drivers == ()
+
+
+def test_a_rare_event_that_strikes_everywhere_is_broad(site):
+    rare = "update raw_visits set paid = (chance(id, 9) < if(day = '2024-06-05', 0.3, 0.002))::int"
+    answer = site.fill(rare, first="2024-04-29", pages=3000).diagnose("payments", "2024-06-05")
+    assert (answer.verdict, hypothesis(answer, "everywhere").status) == ("broad", "supported")
+
+
+def test_the_first_wednesday_of_january_is_not_a_holiday(site):
+    """In two of the three years before, it fell in the New Year's lull."""
+    lulls = "delete from raw_visits where (dayofyear(day) <= 3 or day = '2015-01-07') and chance(id, 9) < 0.6"
+    site.fill(lulls, first="2011-09-01", last="2015-01-18", daily=150)
+    assert site.diagnose("visits", "2015-01-07").verdict == "broad"
+
+
 def test_a_monthly_metric(site):
     site.fill(
         "delete from raw_visits where day >= '2024-05-01' and channel = 'ads' and chance(id, 9) < 0.7",

@@ -19,6 +19,8 @@ _GATE_NATS = 2.0
 """What a segment's own history must say for it, beyond the penalty for the search."""
 _STORM_DEVIATIONS = 2.5
 _RARER = 1.1
+_ALL_OR_NOTHING = np.log(100)
+"""A hundredfold change is an opening or a closing, which is worth a word however many there have been lately."""
 
 
 class HistoryJudge:
@@ -58,8 +60,9 @@ class HistoryJudge:
     def is_routine(self, cuboid: Cuboid, segment: int, remaining: Mask) -> bool:
         """Whether most weeks have a segment of this cuboid that stands out as much, as aircraft come and go."""
         for measure in filter(None, (self.measure, self.weight)):
-            (z,) = np.abs(measure.read(cuboid, measure.sides(cuboid, remaining), np.array([segment])).z)
-            if z > _STORM_DEVIATIONS and z > _RARER * measure.routine_z(cuboid, remaining):
+            reading = measure.read(cuboid, measure.sides(cuboid, remaining), np.array([segment]))
+            z, is_total = abs(reading.z[0]), not measure.signed and abs(reading.change[0]) > _ALL_OR_NOTHING
+            if z > _STORM_DEVIATIONS and (is_total or z > _RARER * measure.routine_z(cuboid, remaining)):
                 return False
         return True
 

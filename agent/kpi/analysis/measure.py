@@ -95,9 +95,11 @@ class Measure:
         variance = self.dispersion * (1 + divide(information[:, 0], learnt, 1e12))
         variance += drift * information[:, 0] * (1 + 1 / np.maximum(weights.sum(1), 1))
         residual = contrast.residual[:, 0]
+        # The part of the variance that is sampling was learnt from every leaf, so it is far surer than the rest.
+        sampled = divide(self.dispersion, self.dispersion + drift * information[:, 0], 0.0)
         return Reading(
             gain=residual**2 / (2 * self.dispersion),
-            z=as_normal(residual / np.sqrt(variance), freedom + prior_freedom),
+            z=as_normal(residual / np.sqrt(variance), (freedom + prior_freedom) * (1 + sampled**2)),
             change=self._change(sides.amount, sides.exposure, weights),
             rest_change=self._change(sides.rest_amount, sides.rest_exposure, weights),
             is_new=self._is_new(contrast),
@@ -105,12 +107,16 @@ class Measure:
 
     def routine_z(self, cuboid: Cuboid, remaining: Mask) -> float:
         """How far out the cuboid's most unusual segment stands in an ordinary block, tested as the period is."""
-        sides, tops = self.sides(cuboid, remaining), []
+        sides, tops, seen = self.sides(cuboid, remaining), [], np.zeros(cuboid.size, bool)
         first = 1 + self.blocks.anchored
         for back in range(first, min(first + _REHEARSALS, self._width - _SETTLED_BLOCKS)):
             earlier = Sides(*(np.pad(each[:, back:], ((0, 0), (0, back))) for each in vars(sides).values()))
-            reading = self.read(cuboid, earlier, np.argsort(-self.rough_gain(earlier), kind="stable")[:_PEERS])
-            tops.append(float(np.nan_to_num(np.abs(reading.z) * reading.is_new).max()))
+            which = np.argsort(-self.rough_gain(earlier), kind="stable")[:_PEERS]
+            reading = self.read(cuboid, earlier, which)
+            # One incident that lasts for weeks is not a routine.
+            deviates = np.nan_to_num(np.abs(reading.z) * (reading.is_new & ~seen[which]))
+            seen[which[deviates.argmax()]] = True
+            tops.append(float(deviates.max()))
         # The largest may be an incident.
         return sorted(tops)[-2] if len(tops) > 1 else 0.0
 

@@ -48,12 +48,9 @@ def _same_weekday_from_month_end(day: date, year: int) -> date:
     return last - timedelta((last.weekday() - day.weekday()) % 7 + weeks * 7)
 
 
-ALIGNMENTS: tuple[Callable[[date, int], date], ...] = (
-    _nearest_weekday,
-    _same_date,
-    _same_weekday_of_month,
-    _same_weekday_from_month_end,
-)
+Alignment = Callable[[date, int], date]
+HOLIDAY_RULES: tuple[Alignment, ...] = (_same_weekday_of_month, _same_weekday_from_month_end)
+ALIGNMENTS: tuple[Alignment, ...] = (_nearest_weekday, _same_date, *HOLIDAY_RULES)
 
 
 def earlier_gaps(series: Series, origins: np.ndarray, length: int, weeks: int, method: Method) -> Floats:
@@ -66,14 +63,17 @@ def gaps_between(series: Series, actual: Floats, expected: Floats) -> Floats:
 
 
 def best_season(
-    alignments: Iterable[tuple[np.ndarray, Floats]], actual: float, expected: float, variation: Variation
+    alignments: Iterable[tuple[np.ndarray, Floats, bool]], actual: float, expected: float, variation: Variation
 ) -> Season | None:
-    """The alignment of earlier years that comes nearest to `actual`. One rule is held to for all of the years."""
+    """The alignment of earlier years that comes nearest to `actual`. One rule is held to for all of the years.
+
+    Each comes with its origins, its gaps, and whether it only guesses at a holiday's rule.
+    """
     seasons = []
-    for origins, gaps in alignments:
+    for origins, gaps, is_guess in alignments:
         known = np.isfinite(gaps)
         if known.any():
-            typical = _typical(gaps[known])
+            typical = _typical(gaps[known], is_guess)
             seasonal = expected + typical if variation.scale.offset is None else expected * (1 + typical)
             share = (seasonal - expected) / (actual - expected) if actual != expected else 0.0
             remainder = variation.widened(np.sqrt(1 + 1 / known.sum())).z(actual, seasonal)
@@ -85,8 +85,11 @@ def best_season(
     return min(seasons, key=lambda each: (not each.accounts, np.abs(np.subtract(each.gaps, gap)).mean()), default=None)
 
 
-def _typical(gaps: Floats) -> float:
-    """The median or, of two years, the milder: one year's incident must not pass for a season."""
-    if len(gaps) == 2:
-        return float(gaps[np.abs(gaps).argmin()]) if gaps[0] * gaps[1] > 0 else 0.0
+def _typical(gaps: Floats, is_guess: bool) -> float:
+    """The median or, of two years, the milder: one year's incident must not pass for a season.
+
+    A guessed rule must hold in every year, since the first Wednesday of January is sometimes New Year's Day.
+    """
+    if len(gaps) == 2 or is_guess:
+        return float(gaps[np.abs(gaps).argmin()]) if gaps.min() * gaps.max() > 0 else 0.0
     return float(np.median(gaps))

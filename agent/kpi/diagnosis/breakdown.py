@@ -23,6 +23,7 @@ MOST_DRIVERS = 8
 _MOST_FOUND = 20
 _SATURATED = 0.99
 _FEWEST_ROWS = 20
+_FEWEST_ITEMS = 5
 LEAST_SHARE = 0.02
 
 
@@ -102,9 +103,19 @@ class _Sheet:
 
     @cached_property
     def size(self) -> Floats:
-        volume = self.blocks.amount if self.blocks.exposure is None else self.blocks.exposure
+        """Each leaf's usual volume. For a count of some rows, such as the cancelled, it is the rows they are among."""
+        amount = self.blocks.amount
+        is_some_rows = bool(((amount >= 0) & (amount <= self._rows) & (amount % 1 == 0)).all())
+        volume = self.blocks.exposure if self.blocks.exposure is not None else self._rows if is_some_rows else amount
         size: Floats = np.abs(volume) @ self._reference
         return size
+
+    def is_anecdote(self, leaves: Mask) -> bool:
+        """Whether a rate or an average rests on a handful of items, both in the period and as a rule."""
+        if self.blocks.exposure is None or (self.blocks.exposure % 1 != 0).any():
+            return False
+        items = self.blocks.exposure[leaves].sum(0)
+        return bool(max(items[0], items[1:].mean()) < _FEWEST_ITEMS)
 
     def outcomes(self) -> Mask:
         """Values that restate the metric, and so can't explain it: every cancelled order has the status cancelled."""
@@ -186,6 +197,8 @@ def _worth_naming(lattice: Lattice, sheet: _Sheet, movement: Movement, cause: Ca
     cuboid = lattice.cuboid(cause.dimensions)
     if size >= movement.usual_error or cause.members or not cuboid:
         return True
+    if sheet.is_anecdote(cause.leaves):
+        return False
     return not sheet.judge.is_routine(cuboid, int(cuboid.index[cause.leaves.argmax()]), sheet.unclaimed | cause.leaves)
 
 

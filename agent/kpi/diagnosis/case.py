@@ -218,13 +218,16 @@ class Case:
         )
 
     def broken_model(self, model: str, kinds: Sequence[str]) -> tuple[str, str]:
-        """The most upstream suspect behind a model, with a sentence on why: a failure there, or a declared risk."""
+        """The most upstream suspect behind a model, with a sentence on why: a failure there, or a declared risk.
+
+        `kinds` of risk come likeliest first.
+        """
         upstream = [*(node.unique_id for node in self.catalog.upstream(model)), model]
         for failure in self.catalog.pipeline_status().failures if self.is_latest else ():
             if failure.status != "warn" and (node := next((each for each in upstream if each in failure.nodes), None)):
                 return node, self.say("suspect.failed", model=self.model_name(node), name=failure.name)
-        for risk in self.catalog.risks(model):
-            if risk.kind in kinds:
+        for kind in kinds:
+            if risk := next((each for each in self.catalog.risks(model) if each.kind == kind), None):
                 return risk.origin_id, self.say("suspect.risk", model=risk.origin, note=risk.note or risk.kind)
         return model, ""
 

@@ -26,8 +26,7 @@ def conclude(case: Case) -> str:
     words |= say.figures(movement.actual, movement.expected, case.unit)
     opening = "no_value" if movement.actual is None else "alone" if movement.expected is None else "compared"
     words["opening"] = say(f"conclusion.opening.{opening}", **words)
-    # In Japanese each aside is in brackets, and neighbours share one pair.
-    asides = "".join(each.aside for each in case.findings).replace("）（", "、")
+    asides = "".join(each.aside for each in case.findings)
     form: str
     if settled:
         words["cause"] = settled.cause
@@ -38,6 +37,7 @@ def conclude(case: Case) -> str:
         form = "no_history"
     else:
         form = "no_change" if movement.interval[0] <= movement.actual <= movement.interval[1] else "borderline"
-    sentence = say(f"conclusion.{form}", asides=asides, **words)
+    # In Japanese each aside is in brackets, and neighbours share one pair.
+    sentence = say(f"conclusion.{form}", asides=asides, **words).replace("）（", "、")
     # A metric with no label of its own opens the sentence by its name, whose spelling matters.
     return sentence if case.label == case.subject.metric else sentence[0].upper() + sentence[1:]

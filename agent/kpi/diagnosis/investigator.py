@@ -90,6 +90,7 @@ def _write_up(opening: Opening, request: Request) -> Diagnosis:
         ),
         metric=scope.metric.name,
         label=case.label,
+        subject=subject_text(case),
         unit=case.unit,
         good_direction=scope.metric.good_direction,
         period=case.period,

@@ -171,6 +171,8 @@ class Diagnosis(Record):
 
     metric: str
     label: str
+    subject: str = ""
+    """The label with whatever narrows it."""
     unit: Unit
     good_direction: Literal["up", "down"] | None = None
     period: Period

@@ -132,7 +132,10 @@ def _path(project: Project, casefile: Casefile, name: str, extension: str) -> Pa
 
 def _chart(evidence: Evidence, casefile: Casefile, **choices: Any) -> "Chart":
     columns, rows, units = evidence.columns, list[Any](evidence.rows), evidence.units
+    choices["title"] = choices.get("title") or evidence.title
     if diagnosis := evidence.diagnosis:
+        if not choices.get("kind") and (trend := report.trend_chart(diagnosis)):
+            return trend.model_copy(update={"title": choices["title"]})
         say = Phrases("kpi.tools", diagnosis.language)
         columns, rows = (
             (say("day"), say("actual"), say("expected")),
@@ -141,7 +144,6 @@ def _chart(evidence: Evidence, casefile: Casefile, **choices: Any) -> "Chart":
         units = dict.fromkeys(columns[1:], diagnosis.unit)
     if not columns:
         raise InputError(f"{evidence.id} is not a table. Chart the result of query_metrics, metric_sql or diagnose.")
-    choices["title"] = choices.get("title") or evidence.title
     chart = report.chart_from_rows(columns, rows, units=units, language=casefile.language or "en", **choices)
 
     def labelled(name: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from kpi.analysis.expectation import Forecast
 from kpi.analysis.robust import Floats
-from kpi.analysis.season import ALIGNMENTS, AMPLE_SHARE, Season, best_season, earlier_gaps, gaps_between
+from kpi.analysis.season import ALIGNMENTS, AMPLE_SHARE, HOLIDAY_RULES, Season, best_season, earlier_gaps, gaps_between
 from kpi.diagnosis.case import Case, Finding
 from kpi.diagnosis.movement import MOVED_Z
 from kpi.period import Period
@@ -64,23 +64,23 @@ def _holidays(case: Case) -> dict[date, str]:
     return dict(sorted(case.observer.holidays(Period(case.history.timeline.first, case.period.end)).items()))
 
 
-def _alignments(case: Case, holidays: dict[date, str]) -> Iterator[tuple[np.ndarray, Floats]]:
+def _alignments(case: Case, holidays: dict[date, str]) -> Iterator[tuple[np.ndarray, Floats, bool]]:
     movement, timeline, series = case.movement, case.history.timeline, case.history.series
     years = range(case.period.start.year - 1, timeline.first.year - 1, -1)
     middle = timeline.day(movement.start + (movement.expectation.length - 1) // 2)
     # The day that moved most is likeliest to be the holiday by whose rule the dates shift.
     deviates = np.nan_to_num(movement.direction * movement.daily_deviates()[movement.start : movement.stop])
     shifts = {
-        tuple(timeline.step(align(day, year)) - timeline.step(day) for year in years)
-        for align in ALIGNMENTS
+        tuple(timeline.step(align(day, year)) - timeline.step(day) for year in years): align in HOLIDAY_RULES
+        for align in reversed(ALIGNMENTS)
         for day in (middle, timeline.day(movement.start + int(deviates.argmax())))
     }
     for day, name in list(holidays.items())[:3] if timeline.grain == "day" else ():
         same = {each.year: each for each, other in _holidays(case).items() if other == name and each.year < day.year}
-        shifts.add(tuple((each - day).days for each in reversed(same.values())))
+        shifts[tuple((each - day).days for each in reversed(same.values()))] = False
     earliest = case.history.present[0] + _FEWEST_WEEKS_BEFORE * timeline.cycle
     expectation, most = movement.expectation, case.observer.settings.diagnosis.earlier_years
-    for shift in sorted(shifts):
+    for shift, is_guess in sorted(shifts.items()):
         moves = np.array(shift, dtype=int)
         moves = moves[(movement.start + moves >= earliest) & (-moves >= expectation.length)][:most]
         if movement.baseline:
@@ -88,10 +88,14 @@ def _alignments(case: Case, holidays: dict[date, str]) -> Iterator[tuple[np.ndar
             moves = moves[first + moves >= case.history.present[0]]
             days = expectation.length / count if series.over_time == "sum" and not series.ratio else 1
             actual = series.value(movement.start + moves, expectation.length)
-            yield movement.start + moves, gaps_between(series, actual, series.value(first + moves, count) * days)
+            gaps = gaps_between(series, actual, series.value(first + moves, count) * days)
         elif len(moves):
-            origins = movement.start + moves
-            yield origins, earlier_gaps(series, origins, expectation.length, expectation.weeks, expectation.method)
+            gaps = earlier_gaps(
+                series, movement.start + moves, expectation.length, expectation.weeks, expectation.method
+            )
+        else:
+            continue
+        yield movement.start + moves, gaps, is_guess
 
 
 def _only_holidays_moved(case: Case) -> bool:

@@ -38,11 +38,15 @@ def examine(case: Case) -> Finding:
         finding = say.sentences(say("segment.hidden", **searched), say("sentence", clause=describe_driver(case, top)))
         return Finding(case.tested("segment", "supported", finding, evidence), aside="" if case.settled else largest)
     words = {"share": say("segment.all") if share > 0.995 else percent(share), **searched}
+    is_involved = len(leading) > 1 and any(len(each.segment) > 1 for each in leading)
+    named = say.listed(
+        say("segment.bracketed" if is_involved else "segment.bare", label=each.label) for each in leading
+    )
     if len(leading) == 1:
         cause = say("segment.cause", segment=first.label, detail=describe_driver(case, first, named=False), **words)
     else:
-        cause = say("segment.causes", segments=say("segment.and").join(each.label for each in leading), **words)
-    finding = say("segment.found", segments=say("segment.and").join(each.label for each in leading), **words)
+        cause = say("segment.causes", segments=named, **words)
+    finding = say("segment.found", segments=named, **words)
     return Finding(
         case.tested("segment", "supported", say.sentences(finding, detail), evidence),
         verdict="localized",
