@@ -84,3 +84,9 @@ def test_another_metrics_missing_table_is_reported_and_loses_no_answer(demo_copy
     assert "search_ctr" in {each.metric for each in answer.related}
     for metric in ("ad_cost", "cvr_from_crm"):
         assert sum(f"`kpi query {metric}`" in warning for warning in answer.warnings) == 1
+
+
+def test_a_new_segment_has_no_metric_that_held(ask):
+    answer = ask(metric="ad_cost", period="2025-10-20..2025-10-26")
+    assert (answer.drivers[0].presence, hypothesis(answer, "companions").status) == ("new", "untested")
+    assert not any("held" in each.finding for each in answer.hypotheses)

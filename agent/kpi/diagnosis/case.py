@@ -45,6 +45,13 @@ class Finding:
     events: EventMatch | None = None
 
 
+def status_of(related: Sequence[RelatedMetric]) -> Status:
+    """Of the claim that one of these moved. One with nothing to compare with can't rule that out."""
+    if any(each.moved for each in related):
+        return "supported"
+    return "rejected" if any(None not in (each.actual, each.expected) for each in related) else "untested"
+
+
 class Case:
     def __init__(self, observer: Observer, scope: Scope, movement: Movement, deep: bool) -> None:
         self.observer, self.scope, self.movement, self.deep = observer, scope, movement, deep
@@ -213,9 +220,8 @@ class Case:
     def describe(self, related: RelatedMetric) -> str:
         figures = self.say.figures(related.actual, related.expected, related.unit)
         within = self.within_text(related.segment) if related.segment != self.focus else ""
-        return self.say(
-            "related.moved" if related.moved else "related.held", label=related.label, within=within, **figures
-        )
+        form = "alone" if None in (related.actual, related.expected) else "moved" if related.moved else "held"
+        return self.say(f"related.{form}", label=related.label, within=within, **figures)
 
     def broken_model(self, model: str, kinds: Sequence[str]) -> tuple[str, str]:
         """The most upstream suspect behind a model, with a sentence on why: a failure there, or a declared risk.

@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from kpi.diagnosis.case import Case, Finding
+from kpi.diagnosis.case import Case, Finding, status_of
 from kpi.diagnosis.evidence import cite
 from kpi.diagnosis.hypotheses.inputs import split_among
 from kpi.diagnosis.result import Role
@@ -34,16 +34,13 @@ def examine(case: Case) -> Finding | None:
             if len(each.metrics) > 1
         ),
     )
-    if not related:
-        return Finding(case.tested("companions", "untested", finding))
     whole = case.within(case.focus)
     pairs = (split_among(case, whole, list(pair)) for pair in combinations(movements, 2))
     is_own_formula = {each.history.subject.metric for each in movements} >= set(case.subject.formula.inputs) != set()
     lines = [] if is_own_formula and len(movements) == 2 else [each[1] for each in pairs if each]
-    status = any(each.moved for each in related)
     evidence = cite(*(each.evidence for each in related))
     return Finding(
-        case.tested("companions", "supported" if status else "rejected", finding, evidence),
+        case.tested("companions", status_of(related), finding, evidence),
         related=related,
         arithmetic=tuple(lines),
     )

@@ -15,7 +15,10 @@ _SEARCHED_Z = 3.0
 def examine(case: Case) -> Finding | None:
     if not case.focus or not case.settled or case.settled.verdict != "localized":
         return None
-    say, movements = case.say, sorted(case.others(_most_telling(case)), key=lambda each: -abs(each.z))
+    if any(each.segment == case.focus and each.presence == "new" for each in case.drivers):
+        return None
+    compared = (each for each in case.others(_most_telling(case)) if None not in (each.actual, each.expected))
+    say, movements = case.say, sorted(compared, key=lambda each: -abs(each.z))
     if not movements:
         return None
     moved = [each for each in movements if abs(each.z) >= _SEARCHED_Z]

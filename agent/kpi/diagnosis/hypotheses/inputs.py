@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kpi.analysis.factors import Identity, find_identity
-from kpi.diagnosis.case import Case, Finding
+from kpi.diagnosis.case import Case, Finding, status_of
 from kpi.diagnosis.evidence import cite
 from kpi.diagnosis.movement import Movement
 from kpi.diagnosis.result import RelatedMetric
@@ -22,12 +22,9 @@ def examine(case: Case) -> Finding | None:
     finding = say("sentence", clause=say("list.semicolon").join(map(case.describe, related)))
     if case.focus:
         finding = say("inputs.within", segment=say.segment(case.focus), finding=finding)
-    status = any(each.moved for each in related)
     evidence = cite(*(each.evidence for each in related))
     return Finding(
-        case.tested(
-            "inputs", "supported" if status else "rejected", finding, evidence, "segment" if case.focus else None
-        ),
+        case.tested("inputs", status_of(related), finding, evidence, "segment" if case.focus else None),
         related=related,
         arithmetic=tuple(line for _, line in levels if line),
     )
