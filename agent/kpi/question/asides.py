@@ -39,7 +39,7 @@ def times_of_asking(sentence: Sentence, stamps: Sequence[Stamp]) -> list[Stamp]:
     ]
     # The day of a release is the period only when the question gives no other.
     has_own_days = any(_is_a_period(sentence, stamp) for stamp in stamps if stamp not in (*inside, *events))
-    others = [each for each in stamps if each not in inside and _is_another_time(sentence, each.span)]
+    others = [each for each in stamps if each not in inside and _is_another_time(sentence, each)]
     return (
         (events if has_own_days else [])
         + others
@@ -54,9 +54,12 @@ def times_of_asking(sentence: Sentence, stamps: Sequence[Stamp]) -> list[Stamp]:
     )
 
 
-def _is_another_time(sentence: Sentence, time: Span) -> bool:
-    """When the answer is due, or when the like happened before: "down again, like in September"."""
-    return any(sentence.is_marked(time, kind) for kind in ("due", "precedent"))
+def _is_another_time(sentence: Sentence, stamp: Stamp) -> bool:
+    """When the answer is due, when the like happened before, or a holiday that is offered as the cause."""
+    if stamp.refused == "future" and sentence.claimed("why"):
+        return not sentence.shares_a_clause(stamp.span, "metric")
+    roles = ("due", "precedent", "excuse") if stamp.holiday or stamp.weekend else ("due", "precedent")
+    return any(sentence.is_marked(stamp.span, role) for role in roles)
 
 
 def _is_day_of_a_deed(sentence: Sentence, time: Span) -> bool:

@@ -96,7 +96,9 @@ def grains(sentence: Sentence) -> list[str]:
 def looks_like_a_filter(sentence: Sentence, phrase: Span) -> bool:
     """Whether dropping these words could change which rows the answer is about."""
     before, after, written = sentence.before(phrase), sentence.after(phrase), sentence.quote(phrase)
-    if vocabulary.pattern("<happening>").search(sentence[phrase]):
+    if vocabulary.pattern("<happening>").search(sentence[phrase]) or (
+        vocabulary.pattern("<vague_time>").search(sentence[phrase]) and sentence.is_marked(phrase, "excuse")
+    ):
         return False
     is_talk = any(span.holds(phrase) for span in small_talk(sentence))
     is_an_event = vocabulary.pattern(r"<event>[^,.?、。]*$").search(before) or vocabulary.follows("after_event", after)
@@ -163,7 +165,7 @@ def _qualifies_a_figure(sentence: Sentence, phrase: Span) -> bool:
     """A plain figure has nothing else to go on, so every word of its clause counts: "orders that were refunded"."""
     if intent(sentence, False) != "what" or vocabulary.pattern("<chatter>").fullmatch(sentence[phrase]):
         return False
-    return any(each.holds(phrase) and any(map(each.holds, sentence.claimed("metric"))) for each in sentence.clauses())
+    return sentence.shares_a_clause(phrase, "metric")
 
 
 def _is_beside_the_metric(sentence: Sentence, phrase: Span) -> bool:

@@ -64,6 +64,9 @@ class Sentence:
     def clauses(self) -> list[Span]:
         return [Span(*clause.span()) for clause in _CLAUSE.finditer(self.text)]
 
+    def shares_a_clause(self, span: Span, kind: str) -> bool:
+        return any(each.holds(span) and any(map(each.holds, self.claimed(kind))) for each in self.clauses())
+
     def unclear(self, key: str, span: Span | None, choices: Sequence[str] = (), **values: object) -> UnclearError:
         """A question back about some words, in the language that they were written in."""
         listed = self.say("notes.comma").join(choices)
@@ -129,7 +132,7 @@ class Sentence:
         written = self.quote(word)
         is_code = written.isupper() and len(written) <= 3 and self[word] not in vocabulary.words("capitals")
         is_shouted = self.written.isupper() and self.written.isascii()
-        return not is_code or is_shouted or (word.start == 0 and self.after(word).startswith(" "))
+        return not is_code or is_shouted or (word.start == 0 and len(written) != 2 and self.after(word).startswith(" "))
 
     def _names_in_hiragana(self) -> set[int]:
         """Hiragana is grammar, except where it stands alone before the metric, as in 「さいたまの売上」."""

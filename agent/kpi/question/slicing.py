@@ -53,9 +53,8 @@ def read_slice(
 ) -> Slice:
     """Values are looked for within `period()`. `eagerly` tries every stray word as a part of a value."""
     # A dimension's name may be a small word, as in "by result".
-    if not sentence.unexplained() and not any(
-        asks_for_breakdown(sentence, [word]) for word in sentence.free_words() if len(sentence[word]) > 3
-    ):
+    small = (word for word in sentence.free_words() if len(sentence[word]) > 3 or not sentence[word].isascii())
+    if not sentence.unexplained() and not any(asks_for_breakdown(sentence, [word]) for word in small):
         return Slice()
 
     def fetch(dimension: "Dimension", like: str | None) -> list[tuple[Value, float]]:

@@ -59,6 +59,8 @@ def _modifies(sentence: Sentence, first: Span, second: Span) -> bool:
     gap = sentence.between(first, second)
     if not gap.strip() or vocabulary.joins("modifies", gap):
         return True
+    if sentence[second].endswith("ing") and vocabulary.joins("doing", gap):
+        return True
     runs_on = any(sentence.between(first, word) in ("", " ") for word in sentence.unexplained() if word > first)
     return runs_on and not vocabulary.pattern("<clause>|<why>|<list>|[.?!。]").search(gap)
 

@@ -223,7 +223,7 @@ class _Reader:
             return Period(found.start, max(found.start, end))
         if is_marked("after"):
             start = found.end + timedelta(1)
-        elif is_marked("since"):
+        elif is_marked("since") or vocabulary.pattern("<since_then>").search(self.sentence.after(time.span)):
             start = found.start
         else:
             return found

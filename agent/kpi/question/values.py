@@ -162,9 +162,9 @@ class ValueFinder:
                 if not dimension.pii and dimension not in self._listed and len(self._listed) < MAX_DIMENSIONS:
                     self._look(dimension, None)
             for mention in longest(self._names().find(self._sentence, self._open_words())):
-                if self._is_beside(mention.span, name.span) and any(
-                    each.dimension in name.things for each in mention.things
-                ):
+                is_longer = mention.span.holds(name.span) and mention.span != name.span
+                is_near = is_longer or self._is_beside(mention.span, name.span)
+                if is_near and any(each.dimension in name.things for each in mention.things):
                     self._keep(mention)
 
     def _open_words(self) -> list[Span]:
