@@ -4,7 +4,7 @@ import pytest
 
 from kpi.diagnosis.investigator import diagnose
 from kpi.diagnosis.result import Request
-from kpi.diagnosis.saved import list_diagnoses, load_diagnosis, save_diagnosis
+from kpi.diagnosis.saved import load_diagnosis, save_diagnosis
 from kpi.errors import InputError, UnclearError
 from kpi.period import Period
 from kpi.project import Project
@@ -45,7 +45,7 @@ def test_a_saved_diagnosis_is_found_by_part_of_its_id(workspace, broken_day):
     for each in (second, first):
         path = save_diagnosis(workspace, each, remember=False)
     project = workspace.project
-    assert list_diagnoses(project) == [second, first] == [load_diagnosis(project, name) for name in ("last", "aa")]
+    assert [second, first] == [load_diagnosis(project, name) for name in ("last", "aa")]
     with pytest.raises(UnclearError):
         load_diagnosis(project, "2026")
     for content, cause in (("{", "damaged"), (json.dumps({"format_version": 99}), "newer kpi")):

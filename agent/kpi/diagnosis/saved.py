@@ -40,11 +40,6 @@ def save_diagnosis(workspace: Workspace, diagnosis: Diagnosis, *, remember: bool
     return path
 
 
-def list_diagnoses(project: Project, limit: int = 50) -> list[Diagnosis]:
-    """The newest first."""
-    return [_read(path) for path in _paths(project)[:limit]]
-
-
 def load_diagnosis(project: Project, name: str) -> Diagnosis:
     """By its id, by the start or end of its id, or as `last`."""
     paths, name = _paths(project), name.strip()
