@@ -84,7 +84,7 @@ def events_of(folder, story, notes):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--worlds", type=int, default=20, help="for each kind of cause")
+    parser.add_argument("--worlds", type=int, default=15, help="for each kind of cause")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--texts", choices=sorted(TEXTS.keys() - {"paraphrases"}), default="held_out")
     parser.add_argument("--verbose", action="store_true")

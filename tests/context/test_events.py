@@ -64,6 +64,15 @@ def test_a_chat_message_must_say_that_something_changed(rank):
     assert rank((1, "iOS trivia")).ranked[0].linked
 
 
+@pytest.mark.parametrize(
+    "report", ["We took gift wrapping away from iOS", "iOS users say nothing happens", "iOSだけ熨斗を外してあります"]
+)
+@pytest.mark.parametrize("talk", ["Storyboard for the iOS home screen", "iOSの導線を磨きたい"])
+def test_a_report_in_unknown_words_beats_a_title_or_a_wish(rank, report, talk):
+    best = rank((0, f"{talk} (source: slack)"), (1, f"{report} (source: slack)")).ranked[0]
+    assert (best.text, best.linked) == (report, True)
+
+
 def test_past_the_limit_the_events_nearest_to_the_onset_are_kept(rank, monkeypatch):
     monkeypatch.setattr("kpi.context.memory.MAX_EVENTS", 2)
     match = rank((20, "Early"), ((40, 1), "Sale"), (3, "New checkout on iOS"), (-2, "Late"), (-5, "Later"))

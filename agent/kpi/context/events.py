@@ -71,7 +71,7 @@ _LINKS = frozenset(
     ("segment", "metric", "related", "lever", "definition", "model", "data", "everywhere", "force", "traffic")
 )
 _OBJECTIONS = frozenset(("other_segment", "unrelated_model", "talk", "upkeep", "no_deed", "wrong_way"))
-_UNSAID = frozenset(("happening", "surface"))
+_UNSAID = frozenset(("happening", "report", "surface"))
 
 
 @dataclass(frozen=True)
@@ -223,16 +223,22 @@ def _deed_clues(entry: Entry, cues: set[str], change: Change) -> Iterator[_Clue]
         yield _Clue(min(idle), -1.5 if "done" in cues else -4.5)
         return
     is_met = bool(cues & {"surface", "campaign", "outage", "force"}) or entry.source in ("calendar", "feed")
-    is_met = is_met or (change.data_issue and "data" in cues)
-    if is_met:
+    is_about_the_data = change.data_issue and "data" in cues
+    is_met = is_met or is_about_the_data
+    is_deed = bool(cues & DEEDS or entry.source not in _SOURCES_OF_TALK or entry.end)
+    is_report = "report" in cues or is_about_the_data
+    if is_met and (is_deed or is_report):
         yield _Clue("surface", 0.5 if change.data_issue else 1.75)
     if "ahead" in cues and "done" not in cues:
         yield _Clue("ahead", -2)
-    elif cues & DEEDS or entry.source not in _SOURCES_OF_TALK or entry.end:
+    elif is_deed:
         # Most merged work and closed tickets touch nothing that customers meet. A person chose to write a note.
         yield _Clue("happening", 2 if entry.source == "note" else 1.5 if is_met else 0.5)
-    elif not is_met:
-        yield _Clue("no_deed", -1.5)
+    elif is_report:
+        yield _Clue("report", 0.5)
+    else:
+        # A title with no verb, such as "Checkout on iOS", more often heads a document than tells of a change.
+        yield _Clue("no_deed", -0.5 if is_met else -1.5)
 
 
 def _lineage_clues(entry: Entry, said: set[Mention], change: Change) -> Iterator[_Clue]:
