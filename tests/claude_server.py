@@ -163,6 +163,7 @@ class ClaudeServer(ThreadingHTTPServer):
         usage = {"output_tokens": _tokens(blocks)}
         if searches := sum(block["type"] == "server_tool_use" for block in blocks):
             usage["server_tool_use"] = {"web_search_requests": searches, "web_fetch_requests": 0}
+            usage["input_tokens"] = searches * request.tokens  # The model reads it all again after each search.
         yield {"type": "message_delta", "delta": {"stop_reason": response.stop_reason}, "usage": usage}
         yield {"type": "message_stop"}
 
@@ -248,6 +249,8 @@ def _faults(request):
     names = [tool["name"] for tool in body.get("tools", ())]
     if len(set(names)) < len(names) or not all(re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", name) for name in names):
         yield "tools: names must be unique, and made of letters, digits, _ and -"
+    if any(tool.get("input_schema", {}).keys() & {"oneOf", "allOf", "anyOf"} for tool in body.get("tools", ())):
+        yield "tools: input_schema does not support oneOf, allOf, or anyOf at the top level"
     if sum("cache_control" in block for block in _every_block(body)) > 4:
         yield "A maximum of 4 blocks with cache_control may be provided"
     if not all(block["text"].strip() for block in body.get("system", ())):
@@ -272,8 +275,12 @@ def _block_faults(body, index, block):
 def _turn_faults(turns):
     if not turns or turns[0][0] != "user":
         yield "messages: the first message must use the user role"
-    waiting = []
+    waiting, searches = [], set()
     for role, blocks in turns:
+        searches |= {block["id"] for block in blocks if block["type"] == "server_tool_use"}
+        searches -= {block.get("tool_use_id") for block in blocks}
+        if searches and role == "user" and any(block["type"] != "tool_result" for block in blocks):
+            yield f"`web_search` tool use {searches} was found without a corresponding `web_search_tool_result` block"
         results = [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"]
         if sorted(results) != sorted(waiting) or any(b["type"] != "tool_result" for b in blocks[: len(results)]):
             yield f"`tool_use` ids {waiting} need `tool_result` blocks immediately after, and there were {results}"
@@ -328,8 +335,13 @@ def _pieces(text):
 
 def _aws_frame(event):
     """Bedrock wraps each event in a binary frame: lengths, a checksum, headers, the payload and a checksum."""
-    payload = json.dumps({"bytes": base64.b64encode(json.dumps(event).encode()).decode()}).encode()
-    pairs = ((b":event-type", b"chunk"), (b":message-type", b"event"), (b":content-type", b"application/json"))
+    if event["type"] == "error":
+        payload = json.dumps({"message": event["error"]["message"]}).encode()
+        pairs = [(b":exception-type", b"serviceUnavailableException"), (b":message-type", b"exception")]
+    else:
+        payload = json.dumps({"bytes": base64.b64encode(json.dumps(event).encode()).decode()}).encode()
+        pairs = [(b":event-type", b"chunk"), (b":message-type", b"event")]
+    pairs.append((b":content-type", b"application/json"))
     headers = b"".join(bytes([len(name)]) + name + struct.pack(">BH", 7, len(value)) + value for name, value in pairs)
     prelude = struct.pack(">II", 16 + len(headers) + len(payload), len(headers))
     frame = prelude + struct.pack(">I", zlib.crc32(prelude)) + headers + payload

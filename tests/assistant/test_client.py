@@ -85,11 +85,11 @@ def test_claude_without_a_key_is_refused(talk):
         talk().ask(WHAT, engine="claude")
 
 
-def test_bedrock(claude, monkeypatch):
+def test_bedrock_and_its_own_names_for_a_passing_error(claude, monkeypatch):
     pytest.importorskip("botocore")
     monkeypatch.setenv("ANTHROPIC_BEDROCK_BASE_URL", claude.url)
     monkeypatch.setenv("AWS_BEARER_TOKEN_BEDROCK", KEY)
-    claude.script(says("From Amazon."))
+    claude.script(cut(says("From nowhere."), "error"), says("From Amazon."))
     assert complete(provider="bedrock", region="us-east-1", model="some.model") == "From Amazon."
     assert claude.requests[0].path == "/model/some.model/invoke-with-response-stream"
 

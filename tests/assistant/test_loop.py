@@ -5,8 +5,17 @@ import pytest
 
 from kpi.diagnosis.saved import load_diagnosis
 from kpi.errors import KpiError
-from tests.claude_server import Response, calls, says
+from tests.claude_server import Response, calls, fails, says
 from tests.conversing import VISITS, WEEK, WHAT, WHY, events_of, last_cell, until
+
+
+def searched(number):
+    name = f"srvtoolu_{number}"
+    search = {"type": "server_tool_use", "id": name, "name": "web_search", "input": {"query": "flu"}}
+    return search, {"type": "web_search_tool_result", "tool_use_id": name, "content": []}
+
+
+SEARCH_AND_CALL = Response((searched(1)[0], *calls(VISITS).blocks), "tool_use")
 
 
 def test_an_investigation_starts_from_the_findings_and_its_calls_really_run(claude, talk, root):
@@ -178,6 +187,37 @@ def test_web_search_is_opt_in_and_only_cited_passages_support_figures(claude, ta
     assert answer.text == "There were 41,300 cases.\n\n- <https://example.com/flu>"
     conversation.ask("Thanks")
     assert "encrypted_content" in claude.requests[-1].text
+
+
+def test_a_search_that_is_put_off_goes_on_after_the_results_of_our_calls(claude, talk):
+    claude.script(SEARCH_AND_CALL, Response((searched(1)[1], *says("No news.").blocks)))
+    assert talk(web_search=True).ask(WHAT).text == "No news."
+    assert "srvtoolu_1" in claude.requests[1].text
+
+
+@pytest.mark.parametrize("first", [SEARCH_AND_CALL, Response(searched(1)[:1], "pause_turn")])
+def test_a_waiting_search_does_not_spoil_a_limit_or_the_turn_after_a_failure(claude, talk, first):
+    claude.script(first, says("Unfinished."))
+    assert talk(web_search=True, max_steps=1).ask(WHAT, engine="claude").text == "Unfinished."
+
+    claude.script(first, fails(402), says("Back."))
+    conversation = talk(web_search=True)
+    with pytest.raises(KpiError, match="402"):
+        conversation.ask(WHAT, engine="claude")
+    assert conversation.ask("Try again", engine="claude").text == "Back."
+
+
+def test_the_summed_usage_of_searches_is_not_taken_for_the_size_of_the_context(claude, talk):
+    searches = [block for number in range(5) for block in searched(number)]
+    claude.script(Response((*searches, *calls(VISITS).blocks), "tool_use"), says("No news."))
+    assert talk(web_search=True, context_tokens=20_000).ask(WHAT).text == "No news."
+    assert "srvtoolu_4" in claude.requests[1].text
+
+
+def test_conversations_with_different_instructions_share_the_cached_method_and_tools(claude, talk):
+    claude.otherwise = says("Hello.")
+    talk(instructions="Be brief.").ask("Hello")
+    assert talk(instructions="Be thorough.").ask("Hello").usage.cache_read_tokens > claude.requests[1].tokens / 2
 
 
 def test_no_query_runs_before_the_plan_is_approved(claude, talk):

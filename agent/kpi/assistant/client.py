@@ -21,7 +21,12 @@ _CACHED = {"cache_control": {"type": "ephemeral"}}
 # The SDK obeys any Retry-After, even one of days.
 MAX_WAIT_SECONDS = 60
 _PASSING_STATUSES = (408, 409, 429)
-_PASSING_ERRORS = (None, "overloaded_error", "api_error", "rate_limit_error", "timeout_error")
+_PASSING_ERRORS = (
+    *(None, "overloaded_error", "api_error", "rate_limit_error", "timeout_error"),
+    # Bedrock ends a stream with names of its own.
+    *("throttlingException", "serviceUnavailableException", "internalServerException"),
+    *("modelStreamErrorException", "modelTimeoutException"),
+)
 # No error code says this, and each service has its own words.
 _TOO_LONG = re.compile(r"(?i)(?:prompt|input) is too long|context (?:window|limit|length)|too many (?:input )?tokens")
 _FIXES = {
@@ -91,7 +96,8 @@ class Claude:
         request: dict[str, Any] = {
             "model": self.model,
             "max_tokens": self.settings.max_output_tokens,
-            "system": _cached([{"type": "text", "text": layer} for layer in system]),
+            # The cache holds only prefixes that end at a mark. With the history's two, these make the four allowed.
+            "system": [{"type": "text", "text": layer} | _CACHED for layer in system],
             "messages": _cached_history(messages),
         }
         if tools:
@@ -212,14 +218,10 @@ def _said(error: anthropic.APIStatusError) -> str:
     return str(said or "no reason given")[:500].rstrip(".")
 
 
-def _cached(blocks: Sequence[Block]) -> list[Block]:
-    return [*blocks[:-1], blocks[-1] | _CACHED]
-
-
 def _cached_history(messages: Sequence[Message]) -> list[Message]:
     """The messages with a cache mark on the last two from the user: one to read up to, and one to write up to."""
     marked = [index for index, message in enumerate(messages) if message["role"] == "user"][-2:]
     return [
-        message | {"content": _cached(message["content"])} if index in marked else message
-        for index, message in enumerate(messages)
+        each | {"content": [*each["content"][:-1], each["content"][-1] | _CACHED]} if index in marked else each
+        for index, each in enumerate(messages)
     ]

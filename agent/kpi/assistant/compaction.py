@@ -45,6 +45,7 @@ def record(turn: Turn, after: int) -> str:
 
 
 def _summary(turn: Turn, history: History, claude: Claude) -> str:
+    history.abandon_searches()
     messages = [*history.messages, {"role": "user", "content": [from_program(prompt("compact"))]}]
     try:
         reply = turn.wait(turn.start(lambda: claude.respond(history.system, messages, history.tools, may_call=False)))

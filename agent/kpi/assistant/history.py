@@ -7,7 +7,7 @@ as they were first sent, and whatever is new goes at the end.
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from kpi.assistant.client import Block, Message, Reply
 from kpi.assistant.events import Context
@@ -27,10 +27,12 @@ class History:
         self._close_open_calls()
         prefix = hashlib.sha256(json.dumps([model, system, tools]).encode()).hexdigest()
         if prefix != turn.state.prefix:
-            self._forget_thinking()
+            self._forget()
             turn.update(prefix=prefix)
 
     def add(self, *blocks: Block) -> None:
+        if any(block["type"] != "tool_result" for block in blocks):
+            self.abandon_searches()
         self._append({"role": "user", "content": list(blocks)})
         self.tokens += _size(blocks)
         self._turn.update(context_tokens=self.tokens)
@@ -40,8 +42,19 @@ class History:
 
     def add_reply(self, reply: Reply) -> None:
         self._append({"role": "assistant", "content": reply.content})
-        self.tokens = reply.usage.tokens
+        # The service calls the model again after each search, and its usage is the sum of those calls.
+        self.tokens = self.tokens + _size(reply.content) if reply.usage.web_searches else reply.usage.tokens
         self.report()
+
+    def abandon_searches(self) -> None:
+        """Remove each search that the service has paused, or put off until our own calls have their results.
+
+        It takes a search up again only if nothing but those results follows, and refuses the request otherwise.
+        """
+        blocks = [block for message in self.messages for block in message["content"]]
+        searches = {block["id"] for block in blocks if block["type"] == "server_tool_use"}
+        if waiting := searches - {block.get("tool_use_id") for block in blocks}:
+            self._forget(waiting)
 
     def restart(self, text: str) -> None:
         """Begin again from one message, which leaves no thinking bound to what was removed."""
@@ -66,18 +79,18 @@ class History:
 
     def _close_open_calls(self) -> None:
         """After a stop or a crash, pair each call with the result that was stored, or say that it has none."""
-        while self.messages and _is_paused(self.messages[-1]):
-            self._replace(self.messages[:-1])
         last = self.messages[-1]["content"] if self.messages else []
         stored = {each.call_id: each.shown for each in self._turn.casefile.evidence.values()}
         if calls := [block["id"] for block in last if block["type"] == "tool_use"]:
             self.add(*(tool_result(call, stored.get(call, _INTERRUPTED), call not in stored) for call in calls))
 
-    def _forget_thinking(self) -> None:
-        kept = [
-            message | {"content": [block for block in message["content"] if "thinking" not in block["type"]]}
-            for message in self.messages
-        ]
+    def _forget(self, ids: Collection[str] = ()) -> None:
+        """Remove the blocks with these ids, and all thinking, which was bound to what has changed."""
+
+        def stays(block: Block) -> bool:
+            return "thinking" not in block["type"] and block.get("id") not in ids
+
+        kept = [message | {"content": list(filter(stays, message["content"]))} for message in self.messages]
         if kept != self.messages:
             self._replace([message for message in kept if message["content"]])
 
@@ -89,13 +102,6 @@ def from_program(text: str) -> Block:
 
 def tool_result(call_id: str, text: str, is_error: bool) -> Block:
     return {"type": "tool_result", "tool_use_id": call_id, "content": text, "is_error": is_error}
-
-
-def _is_paused(message: Message) -> bool:
-    """Whether a search by the service has no result yet, which only an immediate continuation could bring."""
-    blocks = message["content"]
-    waiting = {block["id"] for block in blocks if block["type"] == "server_tool_use"}
-    return bool(waiting - {block.get("tool_use_id") for block in blocks})
 
 
 def _size(value: object) -> int:
