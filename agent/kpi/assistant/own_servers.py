@@ -1,5 +1,6 @@
 """The user's own MCP servers, whose tools Claude may call beside ours."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ from kpi.workspace import Workspace
 TIMEOUT_SECONDS = 60
 MAX_TOOLS = 40
 MAX_CHARACTERS = 200_000
+_COMBINATORS = ("oneOf", "anyOf", "allOf")
 
 
 class _Unchecked(Input):
@@ -104,14 +106,30 @@ def _adapted(server: str, listed: Any, call: Any) -> _OwnTool:
             result = call(listed.name, given.model_dump())
         except Exception as error:
             raise KpiError(f"The server {server} failed: {_reason(error)}. Go on without it.") from None
-        text = "\n".join(block.text for block in result.content if block.type == "text")[:MAX_CHARACTERS]
+        text = _text(result)[:MAX_CHARACTERS]
         if result.is_error:
             raise KpiError(text or f"{listed.name} failed.")
         return Result(text=text, supplied=tuple(abs(figure.value) for figure in citable(given.model_dump_json())))
 
     name = re.sub(r"[^A-Za-z0-9_-]", "_", f"{server}__{listed.name}")[:64]
     access: Access = "warehouse" if _reads(listed) else "files"
-    return _OwnTool(name, _Unchecked, run, access, "run", (listed.description or "")[:1_000], listed.input_schema)
+    description = (listed.description or "")[:1_000]
+    return _OwnTool(name, _Unchecked, run, access, "run", description, _flattened(listed.input_schema))
+
+
+def _text(result: Any) -> str:
+    """A server may answer with text, with a document, or with structured content alone."""
+    parts = (block.resource if block.type == "resource" else block for block in result.content)
+    if texts := [part.text for part in parts if hasattr(part, "text")]:
+        return "\n".join(texts)
+    return "" if result.structured_content is None else json.dumps(result.structured_content, ensure_ascii=False)
+
+
+def _flattened(schema: dict[str, Any]) -> dict[str, Any]:
+    """MCP allows alternatives at the top of a schema, and Claude's service refuses a whole request for one."""
+    branches = [branch for key in _COMBINATORS for branch in schema.get(key, ()) if isinstance(branch, dict)]
+    properties = {name: value for each in (*branches, schema) for name, value in each.get("properties", {}).items()}
+    return {key: value for key, value in schema.items() if key not in _COMBINATORS} | {"properties": properties}
 
 
 def _reads(listed: Any) -> bool:
