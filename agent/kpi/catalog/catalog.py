@@ -46,14 +46,6 @@ class Catalog:
         self._results = results
         self._personal: dict[int, frozenset[str]] = {}
 
-    @property
-    def project_name(self) -> str | None:
-        return self._index.metadata.get("project_name")
-
-    @property
-    def adapter_type(self) -> str | None:
-        return self._index.metadata.get("adapter_type")
-
     def metric(self, name: str) -> Metric:
         """The metric with this name, or else the only one with this label or alias."""
         query = "select body from metrics where name = ?"

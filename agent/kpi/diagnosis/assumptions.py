@@ -119,8 +119,12 @@ def material_alternatives(case: Case) -> list[Alternative]:
 
 
 def is_material(other: Alternative, movement: Movement) -> bool:
+    """Beside a gap that dwarfs it, as in 472 against 13 or against 15, another baseline tells the same story."""
     pairs = ((other.actual, movement.actual), (other.expected, movement.expected))
-    return any(theirs is not None and ours and abs(theirs / ours - 1) > MATERIAL for theirs, ours in pairs)
+    return any(
+        theirs is not None and ours and abs(theirs - ours) > MATERIAL * max(abs(ours), abs(movement.gap))
+        for theirs, ours in pairs
+    )
 
 
 def _is_covered(movement: Movement, period: Period) -> bool:

@@ -9,11 +9,12 @@ from kpi.diagnosis.arithmetic import show_arithmetic, unexplained
 from kpi.diagnosis.assumptions import alternatives, declare_assumptions, material_alternatives
 from kpi.diagnosis.case import Case, Finding
 from kpi.diagnosis.conclusion import conclude, subject_text, verdict_of
+from kpi.diagnosis.evidence import cite
 from kpi.diagnosis.facts import chart_points, state_facts
 from kpi.diagnosis.hypotheses import HYPOTHESES
 from kpi.diagnosis.observer import TOO_LARGE
 from kpi.diagnosis.opening import Opening, open_case
-from kpi.diagnosis.result import Diagnosis, EarlierFinding, Event, LineageNode, RelatedMetric, Request, Step
+from kpi.diagnosis.result import Diagnosis, Driver, EarlierFinding, Event, LineageNode, RelatedMetric, Request, Step
 from kpi.diagnosis.scope import Ask
 from kpi.diagnosis.verification import check_sanity, cross_check, sample_models
 from kpi.workspace import Workspace
@@ -53,6 +54,7 @@ def _write_up(opening: Opening, request: Request) -> Diagnosis:
     others = tuple(alternatives(case) if case.deep else material_alternatives(case))
     match = next((each.events for each in case.findings if each.events), None)
     related = _distinct([*(each for finding in case.findings for each in finding.related), *second])
+    drivers = tuple(_with_own_days(case, each) for each in case.drivers)
     queries = tuple(case.observer.evidence.queries)
     retries = (
         *case.observer.retries,
@@ -103,7 +105,7 @@ def _write_up(opening: Opening, request: Request) -> Diagnosis:
         conclusion=conclusion,
         facts=facts,
         series=chart_points(case),
-        drivers=case.drivers,
+        drivers=drivers,
         unexplained=unexplained(case),
         related=related,
         hypotheses=tuple(each.hypothesis for each in case.findings),
@@ -125,6 +127,13 @@ def _write_up(opening: Opening, request: Request) -> Diagnosis:
         },
         bytes_billed=case.workspace.warehouse.bytes_billed,
     )
+
+
+def _with_own_days(case: Case, driver: Driver) -> Driver:
+    """The query of the leading segment's days shows its figures more plainly than the scan of every segment."""
+    if driver.segment != case.focus:
+        return driver
+    return driver.model_copy(update={"evidence": cite(case.cause.evidence, driver.evidence)})
 
 
 def _warnings(case: Case) -> Iterator[str]:
