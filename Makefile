@@ -27,7 +27,7 @@ lint: $(READY)
 docs: $(READY)
 	$(BIN)/python -m scripts.reference
 
-BENCHMARKS ?= planted drivers events watch questions startup rows scale
+BENCHMARKS ?= planted rows startup drivers events memory watch search scale questions fuzz_sql
 bench: $(READY)
 	@for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit 1; done
 
