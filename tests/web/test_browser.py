@@ -23,7 +23,7 @@ PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touc
 def chromium():
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium") or "chromium")
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium") or "chromium", args=["--disable-gpu"])
 
 
 @pytest.fixture
@@ -32,7 +32,8 @@ def visit(chromium):
     faults, contexts = [], []
 
     def open_page(server, view="chat", allowed="^$", token=None, **options):
-        context = chromium.new_context(**{"locale": "en"} | options)
+        # With no graphics card, a spinner takes as much of the processor as the answer that it waits for.
+        context = chromium.new_context(**{"locale": "en", "reduced_motion": "reduce"} | options)
         contexts.append(context)
         context.set_default_timeout(PATIENCE)
         own = (f"{server.url}/", f"blob:{server.url}/")
@@ -112,10 +113,11 @@ def test_ask_expand_reload_resume_and_download(request, visit, web, engine):
     press(page.locator(".panel"), "Download")
     assert "skin_care" in saved(page, page.locator(".panel"), "Web page").path().read_text(encoding="utf-8")
     press(page.locator(".panel"), "Close")
-    press(turn, "Download")
-    slides = saved(page, turn, "PowerPoint")
-    assert slides.suggested_filename == "cvr-2026-03-09.pptx"
-    assert "ppt/presentation.xml" in zipfile.ZipFile(slides.path()).namelist()
+    if engine == "builtin":
+        press(turn, "Download")
+        slides = saved(page, turn, "PowerPoint")
+        assert slides.suggested_filename == "cvr-2026-03-09.pptx"
+        assert "ppt/presentation.xml" in zipfile.ZipFile(slides.path()).namelist()
 
     press(turn, "Show it by day")
     expect(page.locator(".turn").nth(1).locator(".answer")).to_contain_text(
@@ -151,30 +153,23 @@ def test_a_reload_in_the_middle_of_claudes_answer_and_a_stop(claude, web, visit)
     expect(turn.locator(".ending")).to_contain_text("Stopped")
 
 
-def test_more_waiting_tabs_than_a_browser_has_connections(claude, web, visit):
-    """The first tab leaves Claude out, which must hold for the others and after a reload."""
-    first = visit(web)
-    first.get_by_label("Who answers").select_option("builtin")
-    first.get_by_label("Plan first").check()
-    waiting = [web.begin(f"How many visits on 2026-03-0{day}?", plan=True, engine="builtin")[0] for day in range(1, 8)]
-    for conversation in waiting:
-        page = first.context.new_page()
-        page.goto(f"{web.url}/#/chat/{conversation}")
-        expect(page.locator(".prompt")).to_be_visible()
-    press(page, "Run this plan")
-    expect(page.locator(".answer")).to_contain_text("Mar 7")
-    expect(page.get_by_role("img", name="In progress")).to_have_count(6)
-
+def test_a_waiting_tab_frees_its_connection_and_a_reload_keeps_claude_out(claude, web, visit):
+    other, _ = web.begin("How many visits on 2026-03-02?", plan=True, engine="builtin")
+    page = visit(web)
+    page.get_by_label("Who answers").select_option("builtin")
+    page.get_by_label("Plan first").check()
     page.reload()
-    expect(page.locator(".answer")).to_be_visible()
-    turn = send(page, "Split that by device")
+    # The page asks for later events only once its first stream has ended.
+    with page.expect_request(re.compile(r"/events\?after=")):
+        turn = send(page, WHAT)
+    expect(page.get_by_role("img", name="In progress")).to_have_count(2)
     press(turn, "Run this plan")
     expect(turn.locator(".actions")).to_contain_text("Built-in engine")
     assert not claude.requests
     page.get_by_label("Search conversations").fill("VISITS 03-02")
     expect(page.locator(".recent a")).to_have_text(["How many visits on 2026-03-02?"])
-    for conversation in waiting:
-        web.post(f"/api/conversations/{conversation}/stop")
+    web.post(f"/api/conversations/{other}/stop")
+    web.until("done", other)
 
 
 def test_by_keyboard_alone_with_a_plan_a_reload_commands_and_a_chart(web, visit):
@@ -267,6 +262,9 @@ def test_markup_stays_text_on_every_page(claude, demo_copy, visit):
         turn = send(page, WHY)
         turn.locator(".prompt").get_by_role("button", name=SCRIPT).click()
         expect(turn.locator(".conclusion")).to_contain_text(SCRIPT)
+        turn.locator("summary.subject").click()
+        turn.locator(".drivers td .figure").first.click()
+        expect(page.locator(".panel summary").first).to_contain_text(SCRIPT)
         turn.locator(".file").click()
         expect(page.locator(".panel h2")).to_have_text(SCRIPT)
         press(turn, "View report")

@@ -156,6 +156,7 @@ def test_markup_in_a_segment_a_message_or_an_answer_stays_text(claude, demo_copy
         table = web.ask("Show visits by category", engine="builtin")["answer"]
         chart = web.ask("Make it a bar chart", table["conversation"], engine="builtin")["answer"]
         written = web.ask(WHAT)["answer"]
+        sheet = web.get(f"/api/conversations/{chart['conversation']}/evidence/{chart['evidence'][-1]}/file?format=xlsx")
     for answer in (diagnosed, table, chart, written):
         page = html.fromstring(answer["html"])
         assert SCRIPT[:12] in page.text_content()
@@ -163,3 +164,6 @@ def test_markup_in_a_segment_a_message_or_an_answer_stays_text(claude, demo_copy
         assert all(link.startswith("https://") for link in page.xpath("//@href"))
     assert "=1+1" in html.fromstring(table["html"]).text_content()
     assert "pixel" in diagnosed["html"]
+    workbook = zipfile.ZipFile(BytesIO(sheet.content))
+    cells = b"".join(workbook.read(name) for name in workbook.namelist() if re.search("sheet|Strings", name))
+    assert (b"=1+1" in cells, b"<f>" in cells) == (True, False)

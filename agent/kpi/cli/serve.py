@@ -1,5 +1,7 @@
 """`kpi serve`."""
 
+import os
+import threading
 from typing import Annotated
 
 import typer
@@ -28,3 +30,6 @@ def run(
         note("Open this address. Its token is your key, so keep it to yourself. Ctrl-C stops the server.")
 
     serve(Project.find(project_dir, profiles_dir, target), port, engine, ready, browser=browser, new_token=new_token)
+    # All is stored by now. Python's own exit would abort on a thread that is still inside DuckDB.
+    if threading.active_count() > 1:
+        os._exit(0)

@@ -16,6 +16,7 @@ from kpi.project import Project
 from kpi.web.app import create_app
 from kpi.web.site import Site
 from kpi.web.tokens import Tokens, stored_token
+from kpi.web.turns import stop_turns
 
 HOST = "127.0.0.1"
 
@@ -29,13 +30,15 @@ def serve(
     Store(project)
     with listen(port) as listener:
         tokens = Tokens(stored_token(project, new=new_token))
-        server = server_for(Site(project, engine), tokens)
+        site = Site(project, engine)
+        server = server_for(site, tokens)
         address = f"http://{HOST}:{listener.getsockname()[1]}/?token="
         with suppress(KeyboardInterrupt):
             ready(address + tokens.token)
             if browser:
                 threading.Thread(target=webbrowser.open, args=(address + tokens.ticket(),), daemon=True).start()
             server.run([listener])
+        stop_turns(site)
 
 
 def listen(port: int) -> socket.socket:

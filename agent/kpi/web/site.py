@@ -15,6 +15,8 @@ class Site:
     project: Project
     engine: EngineChoice = "auto"
     overviews: Overviews = field(default_factory=Overviews)
+    begun: dict[str, int] = field(default_factory=dict)
+    """For each conversation, the number of the last event before the latest turn that this server began."""
 
 
 async def _site(request: Request) -> Site:

@@ -155,6 +155,7 @@ def send_message(site: Served, conversation: Resumed, message: Message) -> Sent:
         language=message.language,
         request=request,
     )
+    site.begun[conversation.id] = after
     return Sent(conversation=conversation.id, after=after)
 
 

@@ -16,7 +16,7 @@ export async function showEvidence(source, conversation, names, figure) {
     const found = await Promise.all(names.map((name) => get(["conversations", conversation, "evidence", name])));
     const isFigure = (text) => Boolean(figure) && bare(text) === bare(figure);
     const holds = (each) => each.written.flat().some(isFigure);
-    const queries = found.flatMap((each) => each.queries).toSorted((one, other) => holds(other) - holds(one));
+    const queries = found.flatMap((each) => each.queries).toSorted((one, other) => holds(other) - holds(one) || !one.rows.length - !other.rows.length);
     return h(
       ".queries",
       figure && arithmetic([...new Set(found.flatMap((each) => each.arithmetic))], figure),
