@@ -179,7 +179,7 @@ def _is_beside_the_metric(sentence: Sentence, phrase: Span) -> bool:
         gap = rest[first.end : second.start].replace("\0", "").strip(" ([")
         if first is phrase and gap in ("", "は", "って", "も"):
             return True
-        is_whole = not sentence[phrase].isascii() and not re.match("[ぁ-ゖ]", sentence.after(phrase))
+        is_whole = not sentence[phrase].isascii() and not re.match("(?![がは])[ぁ-ゖ]", sentence.after(phrase))
         if first is metric and (gap == "of" or (not gap and (is_whole or sentence[phrase].isascii()))):
             return True
     return False

@@ -73,7 +73,7 @@ class Names(Generic[Thing]):
             names = [
                 name for name in near if is_typo(key, name) and self._labels[name] == _labels(split(sentence[span]))
             ]
-            if names and any(span.overlaps(word) for word in unexplained):
+            if names and any(map(span.overlaps, unexplained)) and not _PAUSE.search(sentence[span]):
                 things = {thing: None for name in names for thing in self._index[fit][name]}
                 found.append(Mention(span, tuple(things), Fit.TYPO))
         return longest(found)

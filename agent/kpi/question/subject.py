@@ -32,7 +32,9 @@ def asked_about(sentence: Sentence, mentions: Sequence[Mention[str]]) -> list[Me
     # A metric's own name tells more than a loose word in another sentence: "Did it convert worse? CVR seems low".
     apart = [each for each in candidates if _STOP.search(sentence.between(candidates[0].span, each.span))]
     plainest = min([candidates[0], *apart], key=lambda each: each.fit >= Fit.SYNONYM)
-    first = next((found[0] for found in reversed(later) if found), plainest)
+    # Japanese ends with its "why", so the metric asked about stands before it in the same sentence.
+    earlier = [[each for each in candidates if not _STOP.search(sentence.text, each.span.end, turn)] for turn in turns]
+    first = next((found[0] for found in reversed([*earlier, *later]) if found), plainest)
     others = [
         each for each in heads if each not in candidates or each in apart or not _is_an_aside(sentence, each.span)
     ]
@@ -62,7 +64,7 @@ def _modifies(sentence: Sentence, first: Span, second: Span) -> bool:
     if sentence[second].endswith("ing") and vocabulary.joins("doing", gap):
         return True
     runs_on = any(sentence.between(first, word) in ("", " ") for word in sentence.unexplained() if word > first)
-    return runs_on and not vocabulary.pattern("<clause>|<why>|<list>|[.?!。]").search(gap)
+    return runs_on and not vocabulary.pattern("<clause>|<why>|<list>|<up>|<down>|[.?!。]").search(gap)
 
 
 def _is_an_aside(sentence: Sentence, span: Span) -> bool:
