@@ -4,6 +4,7 @@ import duckdb
 import pytest
 
 import kpi
+from kpi.language import language_of
 from tests.diagnosis.site import hypothesis, segments
 
 
@@ -90,3 +91,8 @@ def test_a_new_segment_has_no_metric_that_held(ask):
     answer = ask(metric="ad_cost", period="2025-10-20..2025-10-26")
     assert (answer.drivers[0].presence, hypothesis(answer, "companions").status) == ("new", "untested")
     assert not any("held" in each.finding for each in answer.hypotheses)
+
+
+def test_the_reading_is_told_in_the_language_that_was_asked_for(ask):
+    answer = ask("why is project A's CVR down?", language="ja")
+    assert [language_of(each) for each in answer.assumptions if "project A" in each] == ["ja"]

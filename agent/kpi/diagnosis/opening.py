@@ -119,8 +119,10 @@ def _clarify(observer: Observer, case: Case, request: Request, ask: Ask) -> Scop
         *((each.assumption, each.actual, each.expected) for each, _ in readings),
     ]
     texts = [
-        say("alternative.choice", assumption=text[0].upper() + text[1:], **say.figures(actual, expected, case.unit))
+        say("alternative.choice", assumption=text, **say.figures(actual, expected, case.unit))
         for text, actual, expected in choices
     ]
+    # A reply can take minutes, and dbt can't rebuild a DuckDB file while it is open.
+    observer.workspace.warehouse.close()
     chosen = ask(say("alternative.question"), texts)
     return readings[chosen - 1][1] if chosen else None

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from typing import TypeAlias
 
 from kpi.catalog import Metric
@@ -45,7 +46,7 @@ def resolve(workspace: Workspace, request: Request, latest_day: Callable[[str], 
     """Flags win over the question, except that filters from both apply."""
     question = (request.question or "").strip()
     if question:
-        scope = _from_question(workspace, question, request.metric, latest_day, ask)
+        scope = _from_question(workspace, question, request, latest_day, ask)
     elif request.metric:
         scope = Scope(workspace.catalog.metric(request.metric), None, None, None, None)
     else:
@@ -63,18 +64,19 @@ def resolve(workspace: Workspace, request: Request, latest_day: Callable[[str], 
 
 
 def _from_question(
-    workspace: Workspace, question: str, metric: str | None, latest_day: Callable[[str], date], ask: Ask | None
+    workspace: Workspace, question: str, request: Request, latest_day: Callable[[str], date], ask: Ask | None
 ) -> Scope:
     from kpi.question import read_question
 
+    read = partial(read_question, workspace, question, latest_day=latest_day, reply_in=request.language)
     try:
-        reading = read_question(workspace, question, latest_day=latest_day, metric=metric)
+        reading = read(metric=request.metric)
     except UnclearError as error:
         names = workspace.catalog.metric_names()
-        if not ask or metric or not error.choices or not all(choice in names for choice in error.choices):
+        if not ask or request.metric or not error.choices or not all(choice in names for choice in error.choices):
             raise
         chosen = error.choices[ask(str(error), error.choices)]
-        reading = read_question(workspace, question, latest_day=latest_day, metric=chosen)
+        reading = read(metric=chosen)
     return Scope(
         workspace.catalog.metric(reading.metric),
         reading.period,

@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 from kpi.errors import InputError, UnclearError
-from kpi.language import Phrases, language_of
+from kpi.language import Language, Phrases, language_of
 from kpi.period import Period
 from kpi.question import asides, cues, scope, vocabulary
 from kpi.question.almanac import Almanac
@@ -40,10 +40,12 @@ def read_question(
     metric: str | None = None,
     previous: Reading | None = None,
     dated: bool = False,
+    reply_in: Language | None = None,
 ) -> Reading:
     """What a question asks. `metric` overrides the one it names, and `previous` is what a follow-up builds on.
 
     Raises UnclearError, with the choices, rather than guess. `dated` says that the caller has a period of its own.
+    `reply_in` is the language of notes and refusals, where that is not the question's.
     """
     if len(text) > MAX_CHARACTERS or len(Sentence(text).text) > MAX_CHARACTERS:
         raise InputError(Sentence(text[:MAX_CHARACTERS]).say("refuse.too_long", limit=MAX_CHARACTERS))
@@ -52,15 +54,20 @@ def read_question(
     latest_day = cache(latest_day)
     for _ in range(_MOST_SLIPS):
         try:
-            return _Reader(workspace, Sentence(text), latest_day, previous).read(metric, dated)
+            return _Reader(workspace, Sentence(text), latest_day, previous, reply_in).read(metric, dated)
         except MisspeltError as slip:
             text = slip.corrected
-    return _Reader(workspace, Sentence(text), latest_day, previous).read(metric, dated)
+    return _Reader(workspace, Sentence(text), latest_day, previous, reply_in).read(metric, dated)
 
 
 class _Reader:
     def __init__(
-        self, workspace: Workspace, sentence: Sentence, latest_day: Callable[[str], date], previous: Reading | None
+        self,
+        workspace: Workspace,
+        sentence: Sentence,
+        latest_day: Callable[[str], date],
+        previous: Reading | None,
+        reply_in: Language | None,
     ) -> None:
         self.workspace = workspace
         self.sentence = sentence
@@ -69,7 +76,7 @@ class _Reader:
         # A bare name, such as "iOS?", says nothing of the language.
         is_bare = previous and sentence.written.isascii() and len(sentence.words) < 2
         self.language = previous.language if previous and is_bare else language_of(sentence.written)
-        self.say = sentence.say = Phrases("kpi.question", self.language)
+        self.say = sentence.say = Phrases("kpi.question", reply_in or self.language)
         self.names = MetricNames(workspace.catalog.metric_names())
         self.areas = {area.name: area for area in workspace.knowledge.areas()}
         self.notes: list[str] = []
