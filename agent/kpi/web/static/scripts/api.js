@@ -1,6 +1,6 @@
 import { say } from "./text.js";
 
-export class Refusal extends Error {
+class Refusal extends Error {
   /** `status` is 0 when the server can't be reached. */
   constructor(message, status) {
     super(message);

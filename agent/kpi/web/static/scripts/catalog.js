@@ -10,7 +10,7 @@ import { lineageGraph, nodeAddress, typeName } from "./lineage.js";
 import { language, say } from "./text.js";
 
 const TYPES = ["metric", "model", "source", "exposure"];
-const FACTS = ["definition", "type", "unit", "good_direction", "aliases", "companions", "cross_check", "grain", "join_keys", "usage", "owner", "materialized", "relation", "path"];
+const FACTS = ["definition", "type", "unit", "good_direction", "aliases", "companions", "cross_check", "grain", "owner", "materialized", "relation", "path", "join_keys", "usage"];
 const IN_CODE = ["definition", "relation", "path", "join_keys"];
 
 // Kept here, so that coming back from a node finds the list as it was left.

@@ -1,8 +1,8 @@
 // Charts, decks and reports in the side panel.
 
 import { address, request } from "./api.js";
-import { downloadMenu } from "./downloads.js";
 import { h } from "./dom.js";
+import { downloadMenu } from "./downloads.js";
 import { icon } from "./icons.js";
 import { openPanel } from "./panel.js";
 import { say } from "./text.js";
