@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 from typer.testing import CliRunner
 
+from kpi.adoption.marts.survey import survey
 from kpi.cli import build_app
 from kpi.diagnosis import cube
 from kpi.diagnosis.wording import Wording
@@ -90,3 +91,13 @@ def test_metric_sql_gives_the_same_rows(duckdb, other):
 
 def test_a_sample_is_masked(other):
     assert [row["postal_code"] for row in kpi(other, "sample", "fct_visits")] == ["***"] * 10
+
+
+def test_a_mart_is_surveyed_alike(duckdb, other):
+    def surveyed(project):
+        with Workspace(project) as workspace:
+            mart = survey(workspace, workspace.catalog.node("fct_conversions"), connect=True)
+        assert mart.is_built
+        return [(field.name, field.kind) for field in mart.fields]
+
+    assert surveyed(other) == surveyed(duckdb)

@@ -185,3 +185,15 @@ def test_a_missing_key_file_is_explained(bigquery, service):
     with pytest.raises(KpiError, match=r"Can't sign in to BigQuery.*missing\.json"):
         bigquery({"method": "service-account", "keyfile": "missing.json"}).run("select 1")
     assert service.requests == []
+
+
+def test_columns_are_listed_without_a_job_and_a_missing_dataset_has_none(bigquery, service):
+    service.database.execute("create table visits (day date, pages bigint, source varchar)")
+    warehouse = bigquery()
+    assert warehouse.column_types("`shop`.`main`.`visits`") == {"day": "DATE", "pages": "INTEGER", "source": "STRING"}
+    assert service.jobs == service.dry_runs == []
+    service.refusal = 404, "notFound", "Not found: Dataset shop:main"
+    assert warehouse.column_types("`shop`.`main`.`visits`") == {}
+    service.refusal = 403, "accessDenied", "Access Denied: Table shop:main.visits"
+    with pytest.raises(KpiError, match="Data Viewer"):
+        warehouse.column_types("`shop`.`main`.`visits`")

@@ -23,7 +23,7 @@ from kpi.warehouse.table import Arrays, Table, arrays_of
 # How long the server's own time limit gets to act before the query is cancelled from here.
 _GRACE_SECONDS = 1
 _ADVICE = {
-    r"(?i)(relation|table|object|schema) .*not exist": BUILD_FIRST,
+    r"(?i)(relation|table|object|schema) .*not exist|unknown table|table_or_view_not_found": BUILD_FIRST,
     r"(?i)connection": "Check the network and the server, then try again.",
 }
 
@@ -53,8 +53,10 @@ class Adapter:
             cli_vars={},
             target_path=str(project.artifacts_dir),
             log_cache_events=False,
+            flags=project.definition.get("flags") or {},
         )
-        self._manager = adapter_plugin(profile).adapter.ConnectionManager(config, multiprocessing.get_context("spawn"))
+        # The adapter finishes setting up its manager. Without that, Trino's can't connect.
+        self._manager = adapter_plugin(profile).adapter(config, multiprocessing.get_context("spawn")).connections
         # dbt keeps a connection for each thread, so one thread runs everything and the caller is free to cancel.
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="kpi-adapter")
         self._busy, self._stop = Lock(), Event()
@@ -73,6 +75,9 @@ class Adapter:
         return None
 
     def preview(self, relation: str, rows: int) -> None:
+        return None
+
+    def column_types(self, relation: str) -> None:
         return None
 
     def cancel(self) -> None:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 from dbt.adapters.bigquery.credentials import create_google_credentials
 from google.api_core.client_info import ClientInfo
 from google.api_core.client_options import ClientOptions
-from google.api_core.exceptions import Conflict, GoogleAPICallError, GoogleAPIError
+from google.api_core.exceptions import Conflict, GoogleAPICallError, GoogleAPIError, NotFound
 from google.auth.exceptions import GoogleAuthError
 from google.cloud import bigquery
 
@@ -112,6 +112,15 @@ class BigQuery:
         return Table.of(
             [field.name for field in table.schema], fetched[:rows], rows, "", time.perf_counter() - started, 0
         )
+
+    def column_types(self, relation: str) -> dict[str, str]:
+        """INFORMATION_SCHEMA would bill each query of it, and fail if the dataset has not been made yet."""
+        with _explained():
+            try:
+                fields = self._client.get_table(relation.replace("`", ""), **self._request).schema
+            except NotFound:
+                return {}
+        return {each.name: "ARRAY" if each.mode == "REPEATED" else each.field_type for each in fields}
 
     def cancel(self) -> None:
         for stop in list(self._stops):

@@ -74,6 +74,12 @@ class Warehouse:
         with self._connected() as engine:
             return engine.preview(relation, rows)
 
+    def column_types(self, relation: str) -> dict[str, str]:
+        """The warehouse's own list, which is empty for a table that has not been built."""
+        with self._connected() as engine:
+            listed = engine.column_types(relation)
+        return dict(self.run(self.syntax.columns_sql(relation)).rows) if listed is None else listed
+
     def cancel(self) -> None:
         """Stop the queries that are running in other threads, which then raise QueryCancelledError."""
         if engine := self._engine:

@@ -48,6 +48,18 @@ class Dialect:
             raise InputError(f"{value} is not a number that SQL can compare with.")
         return str(value)
 
+    def columns_sql(self, relation: str) -> str:
+        """SQL for the name and the type of each column of a table."""
+        from sqlglot import exp
+
+        table = exp.to_table(relation, dialect=self.sqlglot)
+        parts = {"name": table.name, "schema": table.db, "catalog": table.catalog}
+        conditions = [f"LOWER(table_{key}) = {self.literal(part.lower())}" for key, part in parts.items() if part]
+        is_by_database = table.catalog and self.sqlglot in ("snowflake", "databricks", "trino")
+        home = f"{table.args['catalog'].sql(self.sqlglot)}." if is_by_database else ""
+        source = f"{home}INFORMATION_SCHEMA.COLUMNS WHERE {' AND '.join(conditions)}"
+        return f"SELECT column_name, data_type FROM {source} ORDER BY ordinal_position"
+
     def _text(self, text: str) -> str:
         if "\0" in text:
             raise InputError("A value holds a NUL character, which SQL can't carry. Remove it.")
@@ -103,7 +115,13 @@ DIALECTS = {
         preamble=("SET SESSION query_max_run_time = '{seconds}s'", "SET TIME ZONE {zone}"),
     ),
     "athena": Dialect("Athena", "trino", "athena.AthenaSqlPlanRenderer", typed_dates=True),
-    "clickhouse": Dialect("ClickHouse", "clickhouse", "clickhouse.ClickHouseSqlPlanRenderer", backslash_escapes=True),
+    "clickhouse": Dialect(
+        "ClickHouse",
+        "clickhouse",
+        "clickhouse.ClickHouseSqlPlanRenderer",
+        backslash_escapes=True,
+        engine="clickhouse.ClickHouse",
+    ),
     "vertica": Dialect(
         "Vertica",
         "postgres",

@@ -73,6 +73,9 @@ class DuckDB:
     def preview(self, relation: str, rows: int) -> None:
         return None
 
+    def column_types(self, relation: str) -> None:
+        return None
+
     def cancel(self) -> None:
         with suppress(duckdb.ConnectionException):
             self._connection.interrupt()

@@ -54,6 +54,9 @@ class Engine(Protocol):
     def preview(self, relation: str, rows: int) -> Table | None:
         """The first rows of a table, where the engine has a cheaper way to them than a query."""
 
+    def column_types(self, relation: str) -> dict[str, str] | None:
+        """The columns of a table, none if it is not there, where the engine has a cheaper way to them than a query."""
+
     def cancel(self) -> None:
         """Stop what is running. It is called from another thread."""
 

@@ -13,7 +13,6 @@ from sqlglot import exp
 
 from kpi.adoption.drafts.filters import columns_in, guarded_filter, reference, refuse_jinja
 from kpi.adoption.drafts.reading import Definitions, Json, entries, texts_under
-from kpi.adoption.marts.survey import column_types
 from kpi.adoption.semantic_models import semantic_models_by_table
 from kpi.catalog import Catalog, Node
 from kpi.errors import InputError, suggest
@@ -55,7 +54,7 @@ def table_of(catalog: Catalog, entry: Json) -> Node:
 
 def _semantic_model(workspace: Workspace, entry: Json) -> Json:
     table, dialect = table_of(workspace.catalog, entry), workspace.warehouse.dialect
-    columns = {name.lower() for name in column_types(workspace.warehouse, table)} if table.relation else set()
+    columns = {name.lower() for name in workspace.warehouse.column_types(table.relation)} if table.relation else set()
     if not columns:
         raise InputError(f"{table.name} has no table in the warehouse. Build it, or draft on a model that has one.")
     personal = _personal_columns(workspace.catalog, table)

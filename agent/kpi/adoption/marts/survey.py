@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 import sqlglot
-from sqlglot import exp
 
 from kpi.adoption.marts import words
 from kpi.adoption.marts.mart import Field, Kind, Mart
@@ -29,7 +28,7 @@ _KINDS: dict[Kind, str] = {
 
 def survey(workspace: Workspace, node: Node, *, connect: bool) -> Mart:
     warehouse = workspace.warehouse
-    listed = column_types(warehouse, node) if connect else {}
+    listed = warehouse.column_types(node.relation) if connect and node.relation else {}
     types = listed or {column.name: column.type for column in node.columns if column.type}
     if not types:
         raise InputError(f"Its table can't be read, and its YAML gives no types. Run `dbt build -s +{node.name}`.")
@@ -55,23 +54,6 @@ def survey(workspace: Workspace, node: Node, *, connect: bool) -> Mart:
         except KpiError as error:
             mart.notes.append(f"its data was not read, so the draft rests on its types and tests. {error}")
     return mart
-
-
-def column_types(warehouse: Warehouse, node: Node) -> dict[str, str]:
-    """The warehouse's own list, which is empty for a table that has not been built."""
-    syntax, table = warehouse.syntax, exp.to_table(node.relation or "", dialect=warehouse.dialect)
-    conditions = [f"LOWER(table_name) = {syntax.literal(table.name.lower())}"]
-    if syntax.sqlglot == "bigquery":
-        home = f"{syntax.name(table.catalog)}.{syntax.name(table.db)}."
-        conditions.append("NOT STARTS_WITH(column_name, '_PARTITION')")
-    else:
-        is_by_database = table.catalog and syntax.sqlglot in ("snowflake", "databricks", "trino")
-        home = f"{table.args['catalog'].sql(warehouse.dialect)}." if is_by_database else ""
-        conditions.append(f"LOWER(table_schema) = {syntax.literal(table.db.lower())}")
-        if table.catalog:
-            conditions.append(f"LOWER(table_catalog) = {syntax.literal(table.catalog.lower())}")
-    source = f"{home}INFORMATION_SCHEMA.COLUMNS WHERE {' AND '.join(conditions)}"
-    return dict(warehouse.run(f"SELECT column_name, data_type FROM {source} ORDER BY ordinal_position").rows)
 
 
 def _kind(data_type: str) -> Kind:
