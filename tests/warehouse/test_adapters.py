@@ -51,7 +51,7 @@ def test_trino_connects_with_a_profile_that_names_no_certificate(connect):
     assert statements[-2:] == ["SET TIME ZONE 'Asia/Tokyo'", "select day from days"]
 
 
-def test_clickhouse_gives_rows_and_nothing_is_created_on_connecting(connect):
+def test_clickhouse_answers_as_other_warehouses_do_and_nothing_is_created_on_connecting(connect):
     pytest.importorskip("dbt.adapters.clickhouse")
     engine = pytest.importorskip("chdb.session").Session()
 
@@ -65,6 +65,8 @@ def test_clickhouse_gives_rows_and_nothing_is_created_on_connecting(connect):
         warehouse = connect({"type": "clickhouse", "driver": "http", "schema": "default"} | address)
         table = warehouse.run("select toDate('2026-03-09') + number as day, '007' as code from numbers(9)", max_rows=1)
         assert warehouse.run("select number as n from numbers(9) where number > 9").columns == ("n",)
+        unmatched = "select b.number from numbers(1) a left join numbers(1, 1) b on a.number = b.number"
+        assert warehouse.run(unmatched).rows == [(None,)]
         with pytest.raises(WarehouseError, match=r"gone.*dbt build"):
             warehouse.run("select * from gone")
     assert (table.records(), table.truncated) == ([{"day": date(2026, 3, 9), "code": "007"}], True)

@@ -14,7 +14,8 @@ class ClickHouse(Adapter):
         super().__init__(project, replace(profile, output=profile.output | {"check_exchange": False}), spent)
 
     def _fetch(self, sql: str, max_rows: int | None) -> tuple[list[str], list[Any]]:
-        result = self._handle.query(sql)
+        # MetricFlow's outer joins need NULL where there is no match. ClickHouse would give zeros and empty text.
+        result = self._handle.query(f"{sql}\nSETTINGS join_use_nulls = 1")
         # Over HTTP, a result with no rows comes without its columns.
         columns = result.column_names or [row[0] for row in self._handle.query(f"DESCRIBE ({sql})").result_set]
         return list(columns), list(result.result_set)
