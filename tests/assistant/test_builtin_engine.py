@@ -5,6 +5,7 @@ import pytest
 from pptx import Presentation
 
 from kpi.errors import InputError
+from kpi.units import percent
 from tests.conversing import WEEK, events_of, until
 
 
@@ -38,8 +39,27 @@ def test_a_comparison_gives_both_values_and_links_each_to_its_query(talk, root):
     assert f"changed by {after - before:+,}" in answer.text
 
 
-def test_it_answers_in_japanese(talk):
-    assert "2026年3月9日〜15日の売上は¥" in talk().ask("先週の売上はいくら?").text
+def test_totals_of_unequal_periods_are_compared_by_the_day_in_each_segment(talk, root):
+    with duckdb.connect(root / "demo.duckdb", read_only=True) as warehouse:
+        before, after = warehouse.execute(
+            """select count_if(month(visit_date) = 2), count_if(month(visit_date) = 3)
+            from fct_visits where visit_date between '2026-02-01' and '2026-03-15' and device = 'ios'"""
+        ).fetchone()
+    conversation = talk()
+    text = conversation.ask("What were visits by device this month compared with last month?").text
+    assert "28 days and 15 days" in text
+    (line,) = (line for line in text.splitlines() if f"Visits for ios changed by {after - before:+,}" in line)
+    assert f"Per day, that is {percent((after / 15) / (before / 28) - 1, signed=True)}" in line
+    assert "differ in length" not in conversation.ask("What was CVR this month compared with last month?").text
+
+
+def test_it_answers_and_refuses_in_japanese(talk):
+    conversation = talk()
+    with pytest.raises(InputError, match="グラフにする結果がまだありません"):
+        conversation.ask("グラフにして")
+    assert "2026年3月9日〜15日の売上は¥" in conversation.ask("先週の売上はいくら?").text
+    assert "最初の週は、一部の日しか" in conversation.ask("今月の売上を週ごとに見せて").text
+    assert "棒グラフにして" not in conversation.ask("棒グラフにして").follow_ups
 
 
 @pytest.mark.parametrize(
@@ -48,6 +68,12 @@ def test_it_answers_in_japanese(talk):
         ("Why did last night's build fail?", "Nothing failed in the last build, but it gave warnings."),
         ("What metrics are there?", "cvr: Conversions per visit."),
         ("What were visits by week in February?", "only part of its first and last week"),
+        ("What was revenue by quarter?", "Jan 1, 2025 – Mar 15, 2026"),
+        ("What was revenue_7d last week?", "by Day, Mar 9–15, 2026"),
+        ("What was visitor_cvr_7d by week in February?", "last days can read higher"),
+        ("What was revenue in 2026-03-09..2026-03-22 compared with 2026-02-23..2026-03-08?", "only up to Mar 15"),
+        ("Help!", "Ask what a metric was"),
+        ("ありがとう", "質問してください"),
         ("Show cvr by device last week as a pie chart", "CVR is a ratio"),
     ],
 )
@@ -64,6 +90,7 @@ def test_results_are_charted_and_gathered_into_a_deck_that_later_messages_revise
         ]
 
     conversation = talk()
+    conversation.ask("What was revenue in January 2030?")
     conversation.ask("What was revenue by device last week?")
     conversation.ask("What were visits by channel by day last week?")
     (chart,) = conversation.ask("Make it a stacked bar").files

@@ -118,8 +118,10 @@ def _query_behind(figure: Figure, evidence: Evidence) -> str | None:
 def _follow_ups(turn: Turn, diagnosis: Diagnosis | None) -> Iterator[str]:
     """Each is worded so that the built-in engine understands it too."""
     say = turn.say
-    if any(file.kind == "chart" for each in turn.evidence for file in each.files):
-        yield from (say("follow_up.other_chart"), say("follow_up.deck"))
+    if charts := [file.content for each in turn.evidence for file in each.files if file.kind == "chart"]:
+        if isinstance(charts[-1], dict) and charts[-1]["kind"] != "bar":
+            yield say("follow_up.other_chart")
+        yield say("follow_up.deck")
     elif diagnosis:
         for dimension in list(diagnosis.drivers[0].segment)[-1:] if diagnosis.drivers else ():
             yield say("follow_up.split", dimension=Wording(turn.asked.language).dimension(dimension))

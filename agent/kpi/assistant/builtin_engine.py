@@ -1,31 +1,24 @@
 """A turn answered without a model. It uses the same tools, so its evidence and replays are like Claude's."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from kpi.assistant import markdown
 from kpi.assistant.answers import compose
+from kpi.assistant.builtin_values import ROWS_SHOWN, answer_values
 from kpi.assistant.builtin_visuals import make_visual
 from kpi.assistant.calls import run_call
 from kpi.assistant.cues import has_cue
 from kpi.assistant.events import Answer
-from kpi.assistant.opening import agree, read, read_request, run_diagnosis
+from kpi.assistant.opening import read, read_request, run_diagnosis
 from kpi.assistant.turn import Turn
-from kpi.diagnosis.extent import latest_complete_day
-from kpi.diagnosis.wording import Wording
 from kpi.errors import InputError, UnclearError
-from kpi.period import Period
 from kpi.question import Reading
 from kpi.report import render_markdown
 from kpi.tools.evidence import Evidence
-from kpi.units import Unit
 from kpi.workspace import Workspace
 
-ROWS_SHOWN = 40
 MAX_QUESTIONS = 3
-_DEFAULT_DAYS = {"metric_time__day": 28, "metric_time__week": 91, "metric_time__month": 365}
 
 
 def answer_builtin(turn: Turn) -> Answer:
@@ -35,6 +28,8 @@ def answer_builtin(turn: Turn) -> Answer:
         return compose(turn, _explained(turn, done, ()))
     if turn.options.request:
         return compose(turn, _explained(turn, run_diagnosis(turn, read_request(turn, turn.options.request)), ()))
+    if has_cue("help", question):
+        return compose(turn, markdown.reply(turn.asked.language, turn.say("answer.help")))
     if has_cue("metrics", question):
         return compose(turn, _metrics(turn))
     if has_cue("build", question):
@@ -49,13 +44,7 @@ def _look_up(turn: Turn, question: str) -> str:
         _refuse_if_not_whole(turn, question)
     if reading.intent == "why":
         return _explained(turn, run_diagnosis(turn, reading), reading.notes if previous else ())
-    notes = list(reading.notes)
-    if not reading.period:
-        reading = replace(reading, period=turn.wait(turn.using_workspace(partial(_recent_days, reading))))
-        notes.append(turn.say("answer.default_period"))
-    reading = agree(turn, reading)
-    turn.update(reading=reading)
-    return _values(turn, reading, notes)
+    return answer_values(turn, reading)
 
 
 def _asked_for(reading: Reading) -> object:
@@ -74,7 +63,8 @@ def _metrics(turn: Turn) -> str:
     def listed(workspace: Workspace) -> list[str]:
         names = sorted(workspace.catalog.metric_names())
         lines = [f"{name}: {workspace.catalog.metric(name).description}".rstrip(": ") for name in names[:ROWS_SHOWN]]
-        return [turn.say("answer.metrics", count=len(names), shown=len(lines)), *lines]
+        lead = "answer.metrics" if len(lines) < len(names) else "answer.all_metrics"
+        return [turn.say(lead, count=len(names), shown=len(lines)), *lines]
 
     lead, *lines = turn.wait(turn.using_workspace(listed))
     return markdown.reply(turn.asked.language, lead, notes=lines)
@@ -106,57 +96,10 @@ def _metric_named(text: str, workspace: Workspace) -> str | None:
         return None
 
 
-def _recent_days(reading: Reading, workspace: Workspace) -> Period:
-    days = max((_DEFAULT_DAYS.get(name, 7) for name in reading.by), default=7)
-    return Period.ending(latest_complete_day(workspace, reading.metric), days)
-
-
 def _explained(turn: Turn, evidence: Evidence, notes: tuple[str, ...]) -> str:
     assert evidence.diagnosis
     text = markdown.without_title(render_markdown(evidence.diagnosis))
     return f"{markdown.reply(turn.asked.language, ' '.join(notes))}\n\n{text}" if notes else text
-
-
-def _values(turn: Turn, reading: Reading, notes: list[str]) -> str:
-    say, metrics = turn.say, list(reading.metrics or (reading.metric,))
-    is_in_time = any(name.startswith("metric_time") for name in reading.by)
-    order = [f"-{reading.metric}"] if reading.by and not is_in_time else []
-    parts, results = [], []
-    for period in filter(None, (reading.baseline, reading.period)):
-        given = {"metrics": metrics, "by": list(reading.by), "where": reading.where, "order": order}
-        found = run_call(turn, "query_metrics", period=str(period), **given)
-        results.append(found)
-        if not any(cell is not None for row in found.rows for cell in row):
-            lead, rows = say("answer.no_rows", title=found.title), 0
-        elif len(found.columns) > 1:
-            lead, rows = found.title, ROWS_SHOWN
-        else:
-            lead, rows = say("answer.value", title=found.title, value=_unit(found, 0).value(_number(found, 0))), 0
-        last = [say("answer.more_rows", shown=rows, rows=len(found.rows))] if 0 < rows < len(found.rows) else []
-        if period == reading.period:
-            last += [*(_changes(turn, *results) if reading.baseline and not reading.by else ()), *found.caveats, *notes]
-        parts.append(markdown.reply(turn.asked.language, f"{lead} [{found.id}]", found, rows, last))
-    return "\n\n".join(parts)
-
-
-def _changes(turn: Turn, before: Evidence, after: Evidence) -> Iterator[str]:
-    for column, label in enumerate(after.headings):
-        then, now, unit = _number(before, column), _number(after, column), _unit(after, column)
-        if then is not None and now is not None:
-            gap, change = (
-                unit.gap(now - then, turn.asked.language),
-                Wording(turn.asked.language).change(now, then, unit),
-            )
-            yield turn.say("answer.gap" if gap == change else "answer.change", metric=label, gap=gap, change=change)
-
-
-def _number(result: Evidence, column: int) -> float | None:
-    cell = result.rows[0][column] if result.rows else None
-    return cell if isinstance(cell, int | float) else None
-
-
-def _unit(result: Evidence, column: int) -> Unit:
-    return result.units[result.columns[column]]
 
 
 def _pipeline(turn: Turn) -> str:

@@ -64,10 +64,10 @@ def _deck(turn: Turn, text: str, look_up: Callable[[str], str]) -> Evidence:
     slides = deck["slides"]
     quoted = re.search(r"[\"“「](.+)[\"”」]", text)
     rest = text.replace(quoted[0], " ") if quoted else text
-    number = _slide_number(rest, len(slides))
+    number = _slide_number(turn, rest, len(slides))
     if has_cue("remove", rest):
         if not number or len(slides) == 1:
-            raise InputError("Say which slide to remove, as in: remove slide 2. A deck keeps at least one.")
+            raise InputError(turn.say("refusal.which_slide"))
         del slides[number - 1]
     elif quoted and number:
         slides[number - 1]["title"] = quoted[1]
@@ -77,10 +77,10 @@ def _deck(turn: Turn, text: str, look_up: Callable[[str], str]) -> Evidence:
         deck["title"] = quoted[1] if quoted else deck["title"]
         added = _new_slides(turn, _meant(turn, rest, look_up))
         if slides and not added:
-            raise InputError("There is no new result to add. Ask about a metric, then say: add it to the deck.")
+            raise InputError(turn.say("refusal.nothing_to_add"))
         slides += added
     if not slides:
-        raise InputError("There is nothing to put in a deck yet. Ask about a metric first.")
+        raise InputError(turn.say("refusal.no_deck"))
     return run_call(turn, "write_deck", **deck)
 
 
@@ -102,7 +102,7 @@ def _new_slides(turn: Turn, results: list[Evidence]) -> list[dict[str, Any]]:
     held = {_source(turn, slide.get("show")) for each in every if each.tool == "write_deck" for slide in _slides(each)}
     charts = {_source(turn, each.id): each.id for each in every if each.tool == "make_chart"}
     slides = []
-    for each in (each for each in results if each.id not in held):
+    for each in (each for each in results if each.id not in held and not each.is_empty):
         title = each.title or each.queries[0].purpose
         bullets = [each.diagnosis.conclusion] if each.diagnosis else []
         show = charts.get(each.id) or (run_call(turn, "make_chart", id=each.id).id if len(each.rows) > 12 else each.id)
@@ -110,11 +110,11 @@ def _new_slides(turn: Turn, results: list[Evidence]) -> list[dict[str, Any]]:
     return slides
 
 
-def _slide_number(text: str, count: int) -> int | None:
+def _slide_number(turn: Turn, text: str, count: int) -> int | None:
     digits = re.search(r"\d{1,3}", unicodedata.normalize("NFKC", text))
     number = int(digits[0]) if digits else count if has_cue("last", text) else 1 if has_cue("first", text) else None
     if number is not None and not 1 <= number <= count:
-        raise InputError(f"There is no slide {number}. The deck has {count}, not counting its title.")
+        raise InputError(turn.say("refusal.no_slide", number=number, count=count))
     return number
 
 
@@ -136,9 +136,7 @@ def _source(turn: Turn, evidence_id: str | None) -> str | None:
     return _source(turn, str(evidence.input["id"])) if evidence and evidence.tool == "make_chart" else evidence_id
 
 
-def _latest(turn: Turn, fits: Callable[[Evidence], bool], verb: str) -> Evidence:
+def _latest(turn: Turn, fits: Callable[[Evidence], bool], kind: str) -> Evidence:
     for each in filter(fits, reversed(turn.casefile.evidence.values())):
         return each
-    raise InputError(
-        f"There is nothing to {verb} yet. Ask {'about a metric' if verb == 'chart' else 'why one moved'} first."
-    )
+    raise InputError(turn.say(f"refusal.no_{kind}"))

@@ -42,7 +42,7 @@ def _clear(turn: Turn, argument: str) -> None:
 
 def _deep(turn: Turn, argument: str) -> None:
     if argument not in ("", "on", "off"):
-        raise InputError("Type /deep, /deep on or /deep off.")
+        raise InputError(turn.say("refusal.deep"))
     deep = argument == "on" if argument else not turn.state.deep
     turn.update(deep=deep)
     turn.emit(Notice(text=turn.say("notice.deep" if deep else "notice.standard")))
@@ -53,13 +53,13 @@ def _export(turn: Turn, argument: str) -> None:
     if argument:
         diagnoses = [each.id for each in turn.casefile.evidence.values() if each.diagnosis]
         if not diagnoses:
-            raise InputError("There is no diagnosis to report yet. Ask why a metric moved, or type /export alone.")
+            raise InputError(turn.say("refusal.no_diagnosis"))
         run_call(turn, "write_report", id=diagnoses[-1], format=argument.lstrip("."))
         return
     events = turn.store.events(turn.conversation, turn.store.last(turn.conversation, "cleared"), "answer")
     answers = [event for event in events if isinstance(event, Answer)]
     if not answers:
-        raise InputError("There is nothing to export yet. Ask a question first.")
+        raise InputError(turn.say("refusal.no_export"))
     name, title = f"{turn.conversation}.md", turn.store.title(turn.conversation) or ""
     write_atomically(reports_dir(turn.project) / name, transcript(title, answers))
     turn.emit(Artifact(name=name, kind="export", title=title))

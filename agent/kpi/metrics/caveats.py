@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
+from kpi.language import Language, Phrases
 from kpi.metrics.dimensions import METRIC_TIME, Dimension
 from kpi.period import Period
 
@@ -15,26 +16,33 @@ _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
 
 def caveats(
-    period: Period | None, by: Sequence[Dimension], windows: Mapping[str, int | None], settings: "Settings"
+    period: Period | None,
+    by: Sequence[Dimension],
+    windows: Mapping[str, int | None],
+    settings: "Settings",
+    language: Language,
 ) -> Iterator[str]:
     """`windows` has the days for which each conversion metric waits, or None for no limit."""
+    say = Phrases("kpi.metrics", language)
     today = datetime.now(ZoneInfo(settings.timezone)).date()
     grains = {each.grain for each in by if each.stem == METRIC_TIME}
     if period and today in period:
-        yield f"Today, {today}, is not over, so its values are partial."
+        yield say("caveat.today", today=today)
     for grain in ("week", *_MONTHS):
         if period and grain in grains:
             edges = {"first": period.start, "last": period.end + timedelta(1)}
-            if cut := [edge for edge, day in edges.items() if not _begins(grain, day, settings.first_weekday)]:
-                yield f"The period covers only part of its {' and '.join(cut)} {grain}."
+            if cut := [edge for edge, day in edges.items() if not begins(grain, day, settings.first_weekday)]:
+                yield say(f"caveat.cut_{'_'.join(cut)}", grain=say(f"names.{grain}"))
     if "week" in grains:
-        yield f"Weeks begin on {settings.week_start.title()}, as week_start in kpi.yml sets."
+        yield say("caveat.week_start", weekday=say.entry("names.weekdays")[settings.first_weekday])
     for metric, days in windows.items():
-        span = f"up to {days} days later, so the last {days} days loaded" if days else "any time later, so recent days"
-        yield f"{metric} counts conversions made {span} are not final."
+        yield say("caveat.window" if days else "caveat.no_window", metric=metric, days=days)
+        if period:
+            yield say("caveat.last_start", metric=metric)
 
 
-def _begins(grain: str, day: date, first_weekday: int) -> bool:
+def begins(grain: str, day: date, first_weekday: int) -> bool:
+    """Whether a week, month, quarter or year begins on that day."""
     if grain == "week":
         return day.weekday() == first_weekday
     return day.day == 1 and (day.month - 1) % _MONTHS[grain] == 0

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kpi.errors import InputError
+from kpi.language import Language
 from kpi.metrics import compiler, tables
 from kpi.metrics.caveats import caveats
 from kpi.metrics.dimensions import METRIC_TIME, Dimension, GroupBys
@@ -44,12 +45,12 @@ class SemanticLayer:
         """The values, cut off at the project's row limit."""
         return self._run(self.compile(query))
 
-    def caveats(self, query: MetricQuery) -> list[str]:
+    def caveats(self, query: MetricQuery, language: Language = "en") -> list[str]:
         """What a reader of the values could mistake for a change: a day, week or window that is not whole."""
         metrics = self._named(query.metrics)
         by = [self.dimension(name, *metrics) for name in query.by]
         windows = {each: self._semantics.facts(each).after for each in metrics if self._semantics.facts(each).converts}
-        return list(caveats(query.period, by, windows, self.project.settings))
+        return list(caveats(query.period, by, windows, self.project.settings, language))
 
     def compile_sql(self, metric_sql: str, params: Mapping[str, Value] | None = None) -> str:
         """Metric SQL as the warehouse's own SQL, with each `:name` bound to a value."""

@@ -54,6 +54,11 @@ class Result(Record):
     """The evidence that this is a further part of."""
 
     @property
+    def is_empty(self) -> bool:
+        """Whether it is a table that holds no value."""
+        return bool(self.columns) and all(cell is None for row in self.rows for cell in row)
+
+    @property
     def headings(self) -> tuple[str, ...]:
         return tuple(self.labels.get(column, column) for column in self.columns)
 

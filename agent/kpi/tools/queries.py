@@ -100,10 +100,10 @@ def query_metrics(workspace: Workspace, casefile: Casefile, given: QueryMetrics)
         for word, part in (("by", ", ".join(by)), ("in", given.period), ("where", given.where))
         if part
     )
-    names = table.columns[len(by) :]
-    result = measured(workspace, table, purpose, names, casefile.language)
-    title = _title(workspace, casefile.language or "en", given, result)
-    return result.model_copy(update={"title": title, "caveats": tuple(workspace.metrics.caveats(query))})
+    language = casefile.language or "en"
+    result = measured(workspace, table, purpose, table.columns[len(by) :], language)
+    title, caveats = _title(workspace, language, given, result), workspace.metrics.caveats(query, language)
+    return result.model_copy(update={"title": title, "caveats": tuple(caveats)})
 
 
 @tool("warehouse", "run")
