@@ -274,3 +274,13 @@ def test_a_second_opinion_sees_nothing_of_the_first(claude, talk):
     assert all(text in comparison.told for text in ("Plenty, I think.", "Few [e1]."))
     assert answer.second_opinion.disagreements == "- Plenty or few, by 77% [unverified]."
     assert (answer.unverified, answer.usage.requests) == (("77%",), 4)
+
+
+def test_a_reply_that_is_none_of_the_choices_is_passed_on_and_not_taken_for_the_first(claude, talk):
+    claude.script(calls(("diagnose", {"question": "Why are clicks down?"})), says("Which days do you mean?"))
+    conversation = talk()
+    conversation.send("Look into clicks")
+    until(conversation, "question")
+    conversation.reply("The ones in our emails")
+    until(conversation, "done")
+    assert "The ones in our emails" in claude.requests[1].errors[0]

@@ -48,7 +48,9 @@ def diagnose(workspace: Workspace, casefile: Casefile, given: Diagnose) -> Resul
 
     def ask(question: str, choices: Sequence[str]) -> int:
         reply = casefile.ask(question, choices) if casefile.ask else None
-        return choices.index(reply) if reply in choices else 0
+        if reply not in choices:
+            raise InputError(f"{question} The user chose none of those, and answered: {reply}")
+        return choices.index(reply)
 
     request = Request(**dict(given) | {"deep": given.deep or casefile.deep}, language=casefile.language)
     diagnosis = investigator.diagnose(workspace, request, ask=ask if casefile.ask else None)
