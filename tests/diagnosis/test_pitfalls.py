@@ -176,6 +176,23 @@ def test_the_first_wednesday_of_january_is_not_a_holiday(site):
     assert site.diagnose("visits", "2015-01-07").verdict == "broad"
 
 
+def test_a_shop_that_is_busy_on_other_holidays_may_close_for_one(site):
+    busy = """insert into raw_visits select * replace (-id - 1 as id) from raw_visits
+        where day in ('2024-01-15', '2024-02-19', '2024-05-27', '2024-07-03') and chance(id, 9) < 0.6"""
+    site.fill(
+        busy,
+        "delete from raw_visits where day = '2024-06-19'",
+        first="2023-12-04",
+        last="2024-07-07",
+        daily=150,
+        settings="country: US",
+    )
+    assert site.diagnose("visits", "2024-06-19").verdict == "seasonal"
+    eve = site.diagnose("visits", "2024-07-03")
+    assert (eve.verdict, hypothesis(eve, "calendar").status) == ("broad", "untested")
+    assert "Independence Day" in eve.conclusion
+
+
 def test_a_monthly_metric(site):
     site.fill(
         "delete from raw_visits where day >= '2024-05-01' and channel = 'ads' and chance(id, 9) < 0.7",

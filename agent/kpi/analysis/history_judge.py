@@ -19,8 +19,8 @@ _GATE_NATS = 2.0
 """What a segment's own history must say for it, beyond the penalty for the search."""
 _STORM_DEVIATIONS = 2.5
 _RARER = 1.1
-_ALL_OR_NOTHING = np.log(100)
-"""A hundredfold change is an opening or a closing, which is worth a word however many there have been lately."""
+_CLOSED = np.log(0.01)
+"""A steady segment that falls to a hundredth is worth a word, however many others have lately."""
 
 
 class HistoryJudge:
@@ -61,8 +61,8 @@ class HistoryJudge:
         """Whether most weeks have a segment of this cuboid that stands out as much, as aircraft come and go."""
         for measure in filter(None, (self.measure, self.weight)):
             reading = measure.read(cuboid, measure.sides(cuboid, remaining), np.array([segment]))
-            z, is_total = abs(reading.z[0]), not measure.signed and abs(reading.change[0]) > _ALL_OR_NOTHING
-            if z > _STORM_DEVIATIONS and (is_total or z > _RARER * measure.routine_z(cuboid, remaining)):
+            z, has_closed = abs(reading.z[0]), not measure.signed and reading.change[0] < _CLOSED
+            if z > _STORM_DEVIATIONS and (has_closed or z > _RARER * measure.routine_z(cuboid, remaining)):
                 return False
         return True
 

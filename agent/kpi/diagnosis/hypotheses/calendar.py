@@ -14,6 +14,7 @@ from kpi.period import Period
 from kpi.units import percent
 
 _FEWEST_WEEKS_BEFORE = 3
+_NEAR_DAYS = 2
 
 
 def examine(case: Case) -> Finding | None:
@@ -36,6 +37,10 @@ def examine(case: Case) -> Finding | None:
         )
     if not case.observer.settings.country:
         return Finding(case.tested("calendar", "untested", say("calendar.unknown")))
+    if not season and not names and (near := _nearest_holiday(case)):
+        words = {"holiday": near[1], "day": say.day(near[0], "short")}
+        hypothesis = case.tested("calendar", "untested", say("calendar.near", **words))
+        return Finding(hypothesis, aside="" if case.settled else say("calendar.near_aside", **words))
     finding_text = say("calendar.not_the_holiday", holidays=names) if names else say("calendar.no_holiday")
     return Finding(case.tested("calendar", "rejected", finding_text, movement.evidence))
 
@@ -62,6 +67,13 @@ def _from_earlier_years(case: Case, season: Season, names: str) -> Finding:
 
 def _holidays(case: Case) -> dict[date, str]:
     return dict(sorted(case.observer.holidays(Period(case.history.timeline.first, case.period.end)).items()))
+
+
+def _nearest_holiday(case: Case) -> tuple[date, str] | None:
+    """People shop before a holiday and stay away after it, by how much only an earlier year could show."""
+    around = Period(case.period.shifted(-_NEAR_DAYS).start, case.period.shifted(_NEAR_DAYS).end)
+    holidays = case.observer.holidays(around) if case.history.timeline.grain == "day" else {}
+    return min(((day, name) for day, name in holidays.items() if day in around), default=None)
 
 
 def _alignments(case: Case, holidays: dict[date, str]) -> Iterator[tuple[np.ndarray, Floats, bool]]:
@@ -109,6 +121,8 @@ def _only_holidays_moved(case: Case) -> bool:
     own = steps[series.holidays[steps]]
     if movement.direction * movement.z_of_days(own) < MOVED_Z or gaps[near].sum() < gaps.sum() / 2:
         return False
+    if not any(np.nansum(rows[own]) for rows in case.history.rows.values()):
+        return True  # A shop that is busy on other holidays may still close for one.
     # Christmas Day is far deeper than most holidays, so only their direction is asked of the others.
     others = np.flatnonzero(series.holidays[: movement.start])
     others = others[others >= case.history.present[0] + _FEWEST_WEEKS_BEFORE * series.cycle][-12:]
