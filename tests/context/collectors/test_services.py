@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from tests.context.collectors.services import TOKEN, Feed, GitHub, JiraCloud, JiraDataCenter, Notion, Slack, ago
+from tests.context.collectors.services import PAGE, TOKEN, Feed, GitHub, JiraCloud, JiraDataCenter, Notion, Slack, ago
 
 TEXTS = [f"Released the checkout change number {word}" for word in ("one", "two", "three", "four", "five")]
 VARIABLES = ("SLACK_BOT_TOKEN", "JIRA_API_TOKEN", "NOTION_TOKEN", "GITHUB_TOKEN")
@@ -183,6 +183,14 @@ def test_github_leaves_out_drafts_and_unmerged_work(gather):
         github.post("Abandoned", merged=False)
         github.post("Faster search")
         assert sorted(gather(github.source).texts) == ["Faster search (#5)", "v2: New cart"]
+
+
+def test_github_asks_for_no_more_releases_than_it_gives(gather, monkeypatch):
+    monkeypatch.setattr("kpi.context.collectors.github._MOST_RELEASES", PAGE)
+    with GitHub() as github:
+        for number in range(PAGE + 1):
+            github.post(f"v{number}", release={"body": ""})
+        assert sorted(gather(github.source).texts) == [f"v{number + 1}" for number in range(PAGE)]
 
 
 def test_github_waits_for_its_limit_to_reset_unless_that_is_far_off(gather, waits):

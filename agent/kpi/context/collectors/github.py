@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from pydantic import Field, field_validator
@@ -12,6 +13,8 @@ from kpi.context.collectors.collector import Collector, Item, Run, ServiceUrl, s
 from kpi.context.collectors.web import Web
 
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+_MOST_RELEASES = 1000
+"""GitHub refuses the pages past these, the latest."""
 
 
 class GitHub(Collector):
@@ -46,7 +49,7 @@ class GitHub(Collector):
 
     def _releases(self, web: Web, run: Run) -> Iterator[Item]:
         # The list isn't in order of publication, and an old release can be edited, so all of it is read.
-        for release in self._listed(web, "releases", {}):
+        for release in islice(self._listed(web, "releases", {}), _MOST_RELEASES):
             if release["draft"] or release["prerelease"]:
                 continue
             if (published := datetime.fromisoformat(release["published_at"])) >= run.earliest:

@@ -52,7 +52,12 @@ class Notion(Collector):
             for table in database["data_sources"]:
                 yield from filter(None, (self._item(page, run) for page in _pages(client, table["id"], run)))
         except HTTPResponseError as error:
-            advice = {401: f"Check {self.token_env}.", 404: "Add the integration to the database's connections."}
+            advice = {
+                400: "Check that the link is a database's, and not a page's.",
+                401: f"Check {self.token_env}.",
+                403: "Give the integration the capability Read content.",
+                404: "Add the integration to the database's connections.",
+            }
             raise KpiError(f"Notion answered {error.status}. {advice.get(error.status, 'Try again later.')}") from None
         except (RequestTimeoutError, httpx.HTTPError) as error:
             raise KpiError(f"Can't get an answer from Notion ({type(error).__name__}). Check the network.") from None
