@@ -14,7 +14,7 @@ from kpi.project import Project
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILDS = ROOT / ".pytest_cache" / "projects"
-DEMO_PARTS = ("dbt_project.yml", "profiles.yml", "kpi.yml", "macros", "dbt_project", "semantic", "knowledge")
+DEMO_PARTS = ("dbt_project.yml", "profiles.yml", "kpi.yml", "macros", "dbt_project", "semantic", "knowledge", "evals")
 
 
 def files_under(root, parts=(".",)):

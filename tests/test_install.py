@@ -15,9 +15,7 @@ from tests.projects import DEMO_PARTS, ROOT
 pytestmark = pytest.mark.install
 
 # Where each part of the repository stands in the installed package.
-SHIPPED = {"agent/kpi": "kpi", "agent/plugin": "kpi/plugin"} | {
-    part: f"kpi/bundled/{part}" for part in (*DEMO_PARTS, "evals")
-}
+SHIPPED = {"agent/kpi": "kpi", "agent/plugin": "kpi/plugin"} | {part: f"kpi/bundled/{part}" for part in DEMO_PARTS}
 OWN_PROGRAMS = str(Path(sys.executable).parent)
 
 
@@ -87,7 +85,10 @@ def test_the_wheel_ships_every_file_and_no_other(repository, wheel):
     } <= expected
 
 
-def test_the_demo_builds_and_is_diagnosed(programs, tmp_path):
+def test_the_demo_builds_and_is_diagnosed(programs, tmp_path, monkeypatch):
+    """The variables that a user has set for their own project are not the demo's."""
+    monkeypatch.setenv("DBT_PROFILES_DIR", str(tmp_path))
+    monkeypatch.setenv("DBT_TARGET", "prod")
     answer = json.loads(run(programs / "kpi", "demo", "my demo", "--json", cwd=tmp_path))
     assert answer["verdict"] == "localized"
     assert answer["drivers"][0]["segment"] == {"visit__channel": "organic", "category__category_name": "skin_care"}

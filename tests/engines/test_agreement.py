@@ -73,7 +73,9 @@ def weekly_values(project):
 def test_every_metric_has_the_same_values(duckdb, other):
     for metric, rows in weekly_values(duckdb).items():
         assert [week.isoformat() for week, _ in rows] == ["2026-03-01", "2026-03-08"]
-        assert dict(weekly_values(other)[metric]) == pytest.approx(dict(rows)), metric
+        # MetricFlow's only median on BigQuery is an approximate one.
+        tolerance = 0.03 if (other.target, metric) == ("bigquery", "median_visit_seconds") else 1e-6
+        assert dict(weekly_values(other)[metric]) == pytest.approx(dict(rows), rel=tolerance), metric
 
 
 def test_metric_sql_gives_the_same_rows(duckdb, other):
