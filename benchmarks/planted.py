@@ -42,7 +42,7 @@ def fault(story, diagnosis):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--worlds", type=int, default=15, help="for each kind of cause")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=1000)
     parser.add_argument("--kind", action="append", choices=KINDS)
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()

@@ -1,6 +1,6 @@
-"""How kpi copes with a large project: `python -m benchmarks.scale [--dbt] [--folder DIR]`.
+"""How kpi copes with a large project: `python -m benchmarks.scale [--only PART] [--folder DIR]`.
 
-Each figure is the ratio of two things run in turns, by the best of several runs. `--dbt` adds
+Each figure is the ratio of two things run in turns, by the best of several runs. The last is of
 `regenerate_knowledge`, for which dbt must first parse the project: that takes minutes, and `--folder` keeps it.
 """
 
@@ -160,12 +160,11 @@ def measure_knowledge(home, rounds):
 def main():
     parts = {"catalog": measure_catalog, "diagnosis": measure_diagnosis, "knowledge": measure_knowledge}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--dbt", action="store_true", help="also measure regenerate_knowledge")
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--folder", type=Path, help="keep the generated projects here, and reuse them")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    chosen = [options.only] if options.only else [part for part in parts if options.dbt or part != "knowledge"]
+    chosen = [options.only] if options.only else list(parts)
     with tempfile.TemporaryDirectory() as scratch:
         home = (options.folder or Path(scratch)).resolve()
         met = [each for part in chosen for each in parts[part](home, options.rounds)]
