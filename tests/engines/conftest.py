@@ -53,4 +53,6 @@ def _built_on(target, files, folder):
         (folder / name).write_bytes(content)
     project = Project(folder, target=target)
     project.run_dbt("build")
+    if target == "postgres":
+        servers.analyse_postgres()
     return project

@@ -7,8 +7,10 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
+
+import psycopg2
 
 
 @contextmanager
@@ -29,6 +31,13 @@ def postgres():
         is_ready = [initdb.with_name("pg_isready"), "-q", "-h", "127.0.0.1", "-p", port]
         with _serving(command, lambda: subprocess.run(is_ready).returncode == 0, user=user, cwd=folder):
             yield {"KPI_DEMO_PG_HOST": "127.0.0.1", "KPI_DEMO_PG_PORT": port}
+
+
+def analyse_postgres():
+    """New tables have no statistics until autovacuum comes round, and are joined slowly."""
+    with closing(psycopg2.connect(host="127.0.0.1", port=os.environ["KPI_DEMO_PG_PORT"], user="postgres")) as database:
+        database.autocommit = True
+        database.cursor().execute("analyze")
 
 
 @contextmanager

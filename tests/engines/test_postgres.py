@@ -1,5 +1,6 @@
 """The limits and failures of a warehouse that is reached through its dbt adapter."""
 
+import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor, wait
 
@@ -8,11 +9,25 @@ import pytest
 from kpi.errors import KpiError
 from kpi.project import Project
 from kpi.warehouse import QueryCancelledError, QueryTimeout, WarehouseError, open_warehouse
+from tests.engines import servers
+from tests.projects import ROOT
 
 pytestmark = pytest.mark.engines
 
 SLEEP = "select pg_sleep(60)"
 SLEEPERS = "select count(*) from pg_stat_activity where wait_event = 'PgSleep'"
+
+
+@pytest.fixture(scope="module")
+def postgres(tmp_path_factory):
+    """The demo's profile and an empty server: these tests need nothing built."""
+    folder = tmp_path_factory.mktemp("empty")
+    for name in ("dbt_project.yml", "profiles.yml"):
+        shutil.copy(ROOT / name, folder)
+    with servers.postgres() as variables, pytest.MonkeyPatch.context() as patch:
+        for name, value in variables.items():
+            patch.setenv(name, value)
+        yield Project(folder, target="postgres")
 
 
 @pytest.fixture
@@ -32,7 +47,7 @@ def connect(postgres):
 
 def test_nothing_can_be_written(connect):
     with pytest.raises(WarehouseError, match="read-only"):
-        connect().run("delete from kpi_demo.dim_products")
+        connect().run("create table notes (id int)")
 
 
 def test_rows_past_the_limit_are_never_computed(connect):
