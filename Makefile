@@ -13,7 +13,7 @@ demo: $(READY)
 flights: $(READY)
 	$(BIN)/python examples/flights/load.py
 	cd examples/flights && $(BIN)/dbt deps --quiet && $(BIN)/dbt build --quiet
-	$(BIN)/kpi diagnose "why were cancellations up on 2013-02-08?" --project-dir examples/flights
+	$(BIN)/kpi diagnose "why were cancellations up on 2013-02-08?" --no-save --project-dir examples/flights
 
 test: $(READY)
 	$(BIN)/pytest -n auto --dist loadfile

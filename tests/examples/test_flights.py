@@ -38,6 +38,10 @@ def test_the_example_passes_the_check_and_explains_the_blizzard(flights):
     assert answer["expected"] < 60
     assert answer["verdict"] in ("broad", "localized")
     assert "blizzard" in answer["events"][0]["text"]
+    # Six times the usual rain is within its variation, but it did not hold steady.
+    companions = next(each for each in answer["hypotheses"] if each["kind"] == "companions")
+    assert companions["status"] == "untested"
+    assert "Precipitation held" not in companions["finding"]
 
 
 def test_init_reaches_the_same_answer_from_the_models_alone(flights, tmp_path):

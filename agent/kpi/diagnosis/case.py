@@ -46,10 +46,11 @@ class Finding:
 
 
 def status_of(related: Sequence[RelatedMetric]) -> Status:
-    """Of the claim that one of these moved. One with nothing to compare with can't rule that out."""
-    if any(each.moved for each in related):
+    """Of the claim that one of these moved. One that is too wild to tell, or has no baseline, can't rule it out."""
+    states = {each.state for each in related}
+    if "moved" in states:
         return "supported"
-    return "rejected" if any(None not in (each.actual, each.expected) for each in related) else "untested"
+    return "rejected" if "steady" in states and "inconclusive" not in states else "untested"
 
 
 class Case:
@@ -220,7 +221,7 @@ class Case:
     def describe(self, related: RelatedMetric) -> str:
         figures = self.say.figures(related.actual, related.expected, related.unit)
         within = self.within_text(related.segment) if related.segment != self.focus else ""
-        form = "alone" if None in (related.actual, related.expected) else "moved" if related.moved else "held"
+        form = "unknown" if None in (related.actual, related.expected) else related.state
         return self.say(f"related.{form}", label=related.label, within=within, **figures)
 
     def broken_model(self, model: str, kinds: Sequence[str]) -> tuple[str, str]:

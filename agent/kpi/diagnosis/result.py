@@ -10,6 +10,8 @@ from kpi.period import Period
 from kpi.segment import Value
 from kpi.units import Unit
 
+_MOST_FOR_STEADY = 0.25
+
 FORMAT_VERSION = 1
 
 Verdict = Literal["no_change", "localized", "broad", "seasonal", "data_issue"]
@@ -101,6 +103,15 @@ class RelatedMetric(Record):
     moved: bool
     contribution: float | None = None
     evidence: tuple[str, ...] = ()
+
+    @property
+    def state(self) -> Literal["moved", "steady", "inconclusive", "unknown"]:
+        """A wild metric can double within its usual variation, which doesn't make it steady."""
+        if self.moved:
+            return "moved"
+        if self.actual is None or self.expected is None:
+            return "unknown"
+        return "inconclusive" if abs(self.actual - self.expected) > _MOST_FOR_STEADY * abs(self.expected) else "steady"
 
 
 class Hypothesis(Record):

@@ -51,7 +51,7 @@ def related(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
         readings = [
             f"{each.label} {change_of(each).text(say.language)}"
             if each.moved
-            else say("related.held", label=each.label)
+            else say(f"related.brief_{each.state}", label=each.label, change=change_of(each).text(say.language))
             for each in others
             if each.role not in ("cross_check", "check_with")
             and (each.moved or each.role != "same_segment")

@@ -48,7 +48,6 @@ def _row(diagnosis: Diagnosis, other: RelatedMetric, say: Phrases, depth: int) -
     if other.contribution is not None:
         gap = diagnosis.unit.gap(other.contribution, say.language)
         note.append(Span(say("related.of_segment" if other.segment_label else "related.of_whole", gap=gap)))
-    known = None not in (other.actual, other.expected)
     return (
         Cell((name, *role, *evidence), tuple(note), depth=depth),
         Cell.counting(Number(other.expected, other.unit), say.language),
@@ -56,5 +55,5 @@ def _row(diagnosis: Diagnosis, other: RelatedMetric, say: Phrases, depth: int) -
         Cell.counting(change_of(other), say.language, "strong" if other.moved else "plain"),
         Cell.of(say("related.moved"), "strong", "accent")
         if other.moved
-        else Cell.of(say("related.steady" if known else "related.unknown"), tone="muted"),
+        else Cell.of(say(f"related.{other.state}"), tone="muted"),
     )
