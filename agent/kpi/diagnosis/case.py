@@ -221,8 +221,7 @@ class Case:
     def describe(self, related: RelatedMetric) -> str:
         figures = self.say.figures(related.actual, related.expected, related.unit)
         within = self.within_text(related.segment) if related.segment != self.focus else ""
-        form = "unknown" if None in (related.actual, related.expected) else related.state
-        return self.say(f"related.{form}", label=related.label, within=within, **figures)
+        return self.say(f"related.{related.state}", label=related.label, within=within, **figures)
 
     def broken_model(self, model: str, kinds: Sequence[str]) -> tuple[str, str]:
         """The most upstream suspect behind a model, with a sentence on why: a failure there, or a declared risk.

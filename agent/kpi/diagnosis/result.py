@@ -107,10 +107,10 @@ class RelatedMetric(Record):
     @property
     def state(self) -> Literal["moved", "steady", "inconclusive", "unknown"]:
         """A wild metric can double within its usual variation, which doesn't make it steady."""
-        if self.moved:
-            return "moved"
         if self.actual is None or self.expected is None:
             return "unknown"
+        if self.moved:
+            return "moved"
         return "inconclusive" if abs(self.actual - self.expected) > _MOST_FOR_STEADY * abs(self.expected) else "steady"
 
 

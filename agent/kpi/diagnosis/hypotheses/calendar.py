@@ -37,7 +37,7 @@ def examine(case: Case) -> Finding | None:
         )
     if not case.observer.settings.country:
         return Finding(case.tested("calendar", "untested", say("calendar.unknown")))
-    if not season and not names and (near := _nearest_holiday(case)):
+    if not season and not names and (near := _holiday_close_by(case)):
         words = {"holiday": near[1], "day": say.day(near[0], "short")}
         hypothesis = case.tested("calendar", "untested", say("calendar.near", **words))
         return Finding(hypothesis, aside="" if case.settled else say("calendar.near_aside", **words))
@@ -69,7 +69,7 @@ def _holidays(case: Case) -> dict[date, str]:
     return dict(sorted(case.observer.holidays(Period(case.history.timeline.first, case.period.end)).items()))
 
 
-def _nearest_holiday(case: Case) -> tuple[date, str] | None:
+def _holiday_close_by(case: Case) -> tuple[date, str] | None:
     """People shop before a holiday and stay away after it, by how much only an earlier year could show."""
     around = Period(case.period.shifted(-_NEAR_DAYS).start, case.period.shifted(_NEAR_DAYS).end)
     holidays = case.observer.holidays(around) if case.history.timeline.grain == "day" else {}

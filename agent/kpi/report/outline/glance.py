@@ -55,7 +55,7 @@ def related(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
             for each in others
             if each.role not in ("cross_check", "check_with")
             and (each.moved or each.role != "same_segment")
-            and None not in (each.actual, each.expected)
+            and each.state != "unknown"
         ]
         if readings:
             where = say("lead_in", words=segment or say("related.overall"))
