@@ -18,12 +18,12 @@ from unittest.mock import patch
 
 import numpy as np
 
-from kpi.analysis import snapshot_judge, snapshot_noise
-from kpi.analysis.snapshot import explain
 from kpi.errors import InputError
 from kpi.leaf_files.columns import Layout
 from kpi.leaf_files.snapshots import read_snapshots
-from tests.analysis.snapshot_worlds import KINDS, world
+from kpi.numerics import snapshot_judge, snapshot_noise
+from kpi.numerics.snapshot import explain
+from tests.numerics.snapshot_worlds import KINDS, world
 
 SPARED, UNEVENNESS, TAIL = (0.05, 0.1, 0.2, 0.3), (0.3, 0.5, 0.7), (4.0, 8.0, 16.0)
 SHAPES = ((6,), (3, 4), (3, 5, 8), (4, 6, 8, 10))

@@ -28,10 +28,10 @@ def run(
 
     `kpi drivers weeks.csv --actual orders/visits --expected orders_before/visits_before`
     """
-    from kpi.analysis.snapshot import explain
     from kpi.leaf_files.columns import Layout
     from kpi.leaf_files.snapshots import read_snapshots
     from kpi.leaf_files.table import print_explanation, printable
+    from kpi.numerics.snapshot import explain
 
     layout = Layout(actual, expected, tuple(ignore or ()), decimal)
     for name in files:

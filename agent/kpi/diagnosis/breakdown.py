@@ -6,17 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from kpi.analysis.attribution import split_ratio
-from kpi.analysis.history_judge import HistoryJudge
-from kpi.analysis.lattice import Lattice
-from kpi.analysis.measure import Blocks, Measure
-from kpi.analysis.robust import Floats, Mask, divide
-from kpi.analysis.rollup import Cause, roll_up
-from kpi.analysis.search import search
 from kpi.diagnosis.cube import Cube
 from kpi.diagnosis.cube_sql import is_weighted
 from kpi.diagnosis.movement import Movement, known
 from kpi.diagnosis.result import DrillStep, Driver
+from kpi.numerics.attribution import split_ratio
+from kpi.numerics.history_judge import HistoryJudge
+from kpi.numerics.lattice import Lattice
+from kpi.numerics.measure import Blocks, Measure
+from kpi.numerics.robust import Floats, Mask, divide
+from kpi.numerics.rollup import Cause, roll_up
+from kpi.numerics.search import search
 from kpi.segment import Segment, Value
 
 MOST_DRIVERS = 8

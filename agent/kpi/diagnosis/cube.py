@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from kpi.analysis.lattice import Integers
-from kpi.analysis.robust import Floats, Mask, divide, median
 from kpi.diagnosis.cube_sql import CubeSql, Kept
 from kpi.diagnosis.movement import Movement
 from kpi.diagnosis.observer import TOO_LARGE, Observer
+from kpi.numerics.lattice import Integers
+from kpi.numerics.robust import Floats, Mask, divide, median
 from kpi.period import Period
 from kpi.segment import Segment, Value
 from kpi.warehouse.table import Arrays, plain

@@ -5,13 +5,13 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from kpi.analysis.robust import Floats, divide, median
 from kpi.diagnosis.history import History, Subject
 from kpi.diagnosis.observer import Observer
 from kpi.diagnosis.wording import Wording
 from kpi.errors import InputError
 from kpi.metrics import Formula
 from kpi.metrics.dimensions import GRAIN_DAYS
+from kpi.numerics.robust import Floats, divide, median
 from kpi.period import Period
 from kpi.workspace import Workspace
 

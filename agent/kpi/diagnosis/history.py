@@ -8,10 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from kpi.analysis.expectation import Series
-from kpi.analysis.robust import Floats, Mask
 from kpi.diagnosis.timeline import Timeline
 from kpi.metrics import Formula, MetricQuery
+from kpi.numerics.expectation import Series
+from kpi.numerics.robust import Floats, Mask
 from kpi.period import Period
 from kpi.segment import Segment
 from kpi.warehouse.table import Table

@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from kpi.analysis.expectation import Expectation, Variation, expect
-from kpi.analysis.onset import find_onset
-from kpi.analysis.robust import Floats, divide
 from kpi.diagnosis.history import History
+from kpi.numerics.expectation import Expectation, Variation, expect
+from kpi.numerics.onset import find_onset
+from kpi.numerics.robust import Floats, divide
 from kpi.period import Period
 
 MOVED_Z = 2.58

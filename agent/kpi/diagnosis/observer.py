@@ -8,13 +8,13 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from kpi.analysis.expectation import BASELINE_WEEKS
 from kpi.diagnosis.evidence import Evidence
 from kpi.diagnosis.history import History, Subject, read_history
 from kpi.diagnosis.movement import Movement, calibrated, known, measure_movement
 from kpi.diagnosis.public_holidays import holidays_of
 from kpi.diagnosis.wording import Wording
 from kpi.metrics.dimensions import GRAIN_DAYS
+from kpi.numerics.expectation import BASELINE_WEEKS
 from kpi.period import Period
 from kpi.warehouse.engine import OverBudgetError, QueryTimeout
 from kpi.workspace import Workspace

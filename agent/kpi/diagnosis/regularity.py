@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kpi.analysis.baseline import windows_before
-from kpi.analysis.robust import Mask, median
 from kpi.diagnosis.movement import Movement
+from kpi.numerics.baseline import windows_before
+from kpi.numerics.robust import Mask, median
 
 _WEEKS = 12
 PLENTY_OF_ROWS = 5

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from kpi.analysis.lattice import Floats, Integers
 from kpi.errors import InputError, suggest
+from kpi.numerics.lattice import Floats, Integers
 from kpi.segment import Value
 
 MAX_ROWS = 1_000_000

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from kpi.analysis.lattice import Integers
 from kpi.errors import InputError
 from kpi.files import read_text
 from kpi.leaf_files.columns import Layout, Rows, check_size
 from kpi.leaf_files.numbers import NumberError, read_numbers
+from kpi.numerics.lattice import Integers
 from kpi.segment import Value
 
 MAX_BYTES = 200_000_000

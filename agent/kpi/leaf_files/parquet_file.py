@@ -8,9 +8,9 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
-from kpi.analysis.lattice import Floats, Integers
 from kpi.errors import InputError
 from kpi.leaf_files.columns import Layout, Rows, check_size
+from kpi.numerics.lattice import Floats, Integers
 from kpi.segment import Value
 
 _PLAIN_TYPES = ("BOOLEAN", "INT", "INTEGER", "FLOAT", "DOUBLE")

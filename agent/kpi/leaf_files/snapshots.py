@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from kpi.analysis.lattice import Integers, Mask
-from kpi.analysis.snapshot import Snapshots
 from kpi.errors import InputError
 from kpi.leaf_files.columns import Layout, Rows
 from kpi.leaf_files.csv_file import read_csv
+from kpi.numerics.lattice import Integers, Mask
+from kpi.numerics.snapshot import Snapshots
 from kpi.segment import Value
 
 LARGEST = 1e18

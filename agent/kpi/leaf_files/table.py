@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from kpi.analysis.snapshot import Explanation, Mover
+from kpi.numerics.snapshot import Explanation, Mover
 from kpi.segment import Value
 from kpi.units import Unit, percent, relative_change
 

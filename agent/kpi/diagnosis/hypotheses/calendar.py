@@ -5,11 +5,11 @@ from datetime import date
 
 import numpy as np
 
-from kpi.analysis.expectation import Forecast
-from kpi.analysis.robust import Floats
-from kpi.analysis.season import ALIGNMENTS, AMPLE_SHARE, HOLIDAY_RULES, Season, best_season, earlier_gaps, gaps_between
 from kpi.diagnosis.case import Case, Finding
 from kpi.diagnosis.movement import MOVED_Z
+from kpi.numerics.expectation import Forecast
+from kpi.numerics.robust import Floats
+from kpi.numerics.season import ALIGNMENTS, AMPLE_SHARE, HOLIDAY_RULES, Season, best_season, earlier_gaps, gaps_between
 from kpi.period import Period
 from kpi.units import percent
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from kpi.analysis.robust import mean
 from kpi.diagnosis.case import Case, Finding
 from kpi.diagnosis.evidence import cite
 from kpi.diagnosis.movement import Movement
 from kpi.diagnosis.witnesses import Witness, hear_witnesses
 from kpi.metrics import Part
+from kpi.numerics.robust import mean
 from kpi.segment import Segment
 from kpi.units import percent
 

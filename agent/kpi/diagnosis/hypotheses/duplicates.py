@@ -5,9 +5,9 @@ from datetime import date
 
 import numpy as np
 
-from kpi.analysis.robust import divide
 from kpi.diagnosis.case import Case, Finding
 from kpi.diagnosis.movement import MOVED_Z
+from kpi.numerics.robust import divide
 from kpi.period import Period
 from kpi.segment import Segment
 from kpi.units import percent

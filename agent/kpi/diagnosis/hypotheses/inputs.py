@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from kpi.analysis.factors import Identity, find_identity
 from kpi.diagnosis.case import Case, Finding, status_of
 from kpi.diagnosis.evidence import cite
 from kpi.diagnosis.movement import Movement
 from kpi.diagnosis.result import RelatedMetric
+from kpi.numerics.factors import Identity, find_identity
 from kpi.units import percent
 
 _MOST_LEVELS = 2

@@ -5,13 +5,13 @@ from datetime import date
 
 import numpy as np
 
-from kpi.analysis.robust import divide, mean
-from kpi.analysis.season import ALIGNMENTS
 from kpi.diagnosis.case import Case, Finding
 from kpi.diagnosis.evidence import cite
 from kpi.diagnosis.movement import Movement
 from kpi.diagnosis.regularity import PLENTY_OF_ROWS, due_days
 from kpi.diagnosis.witnesses import hear_witnesses
+from kpi.numerics.robust import divide, mean
+from kpi.numerics.season import ALIGNMENTS
 from kpi.segment import Segment
 
 _SEGMENTS_CHECKED = 2

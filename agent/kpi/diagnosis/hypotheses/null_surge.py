@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from kpi.analysis.robust import divide, median
 from kpi.diagnosis.case import Case, Finding
+from kpi.numerics.robust import divide, median
 from kpi.units import percent
 
 _LEAST_RISE = 0.1

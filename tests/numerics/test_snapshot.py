@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from kpi.analysis.snapshot import explain
 from kpi.errors import InputError
-from tests.analysis.snapshot_worlds import KINDS, grid, snapshots, within, world
+from kpi.numerics.snapshot import explain
+from tests.numerics.snapshot_worlds import KINDS, grid, snapshots, within, world
 
 SHAPE = (4, 6, 8)
 CAUSES = [({"a": 1, "b": 2}, 0.3), ({"c": 5}, 1.6)]

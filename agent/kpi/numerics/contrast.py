@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpi.analysis.robust import Floats, divide
+from kpi.numerics.robust import Floats, divide
 
 _TINY = 1e-12
 

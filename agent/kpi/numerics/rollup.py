@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpi.analysis.history_judge import HistoryJudge
-from kpi.analysis.lattice import Cuboid, Lattice
-from kpi.analysis.robust import Mask
-from kpi.analysis.search import Found
+from kpi.numerics.history_judge import HistoryJudge
+from kpi.numerics.lattice import Cuboid, Lattice
+from kpi.numerics.robust import Mask
+from kpi.numerics.search import Found
 
 _FEWEST_MEMBERS = 3
 _COVER_FOR_TWO = 0.6

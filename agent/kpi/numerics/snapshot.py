@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from kpi.analysis.attribution import split_ratio
-from kpi.analysis.lattice import Floats, Integers, Lattice, Mask
-from kpi.analysis.search import Found
-from kpi.analysis.snapshot_changes import Amounts, Scale, Shares, divide, ratio_scale
-from kpi.analysis.snapshot_judge import find_movers
 from kpi.errors import InputError
+from kpi.numerics.attribution import split_ratio
+from kpi.numerics.lattice import Floats, Integers, Lattice, Mask
+from kpi.numerics.search import Found
+from kpi.numerics.snapshot_changes import Amounts, Scale, Shares, divide, ratio_scale
+from kpi.numerics.snapshot_judge import find_movers
 from kpi.segment import Segment, Value
 
 SOUGHT = 10

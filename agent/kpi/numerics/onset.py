@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kpi.analysis.robust import Floats
+from kpi.numerics.robust import Floats
 
 _LARGEST_DAILY_DEVIATE = 6.0
 _EARLIER_START_NATS = 2.0

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpi.analysis.robust import MAD_TO_DEVIATION, OUTLIER_DEVIATIONS, Floats, Mask, divide, mean, median
+from kpi.numerics.robust import MAD_TO_DEVIATION, OUTLIER_DEVIATIONS, Floats, Mask, divide, mean, median
 
 _FEWEST_WEEKS_FOR_TREND = 4
 # A series that is nearly constant would otherwise call every small wobble unusual.

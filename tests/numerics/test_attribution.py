@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kpi.analysis.attribution import split_ratio
+from kpi.numerics.attribution import split_ratio
 
 
 @pytest.mark.parametrize("seed", range(50))

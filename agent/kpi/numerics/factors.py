@@ -7,7 +7,7 @@ from itertools import permutations, product
 
 import numpy as np
 
-from kpi.analysis.robust import Floats, divide
+from kpi.numerics.robust import Floats, divide
 
 MOST_FACTORS = 4
 

@@ -1,8 +1,8 @@
 import numpy as np
 
-from kpi.analysis.lattice import Lattice
-from kpi.analysis.search import search
-from tests.analysis.snapshot_worlds import grid, within
+from kpi.numerics.lattice import Lattice
+from kpi.numerics.search import search
+from tests.numerics.snapshot_worlds import grid, within
 
 
 class MeanShift:

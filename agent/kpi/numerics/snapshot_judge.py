@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from kpi.analysis.lattice import Cuboid, Floats, Lattice, Mask
-from kpi.analysis.search import THRESHOLD, Found, search
-from kpi.analysis.snapshot_changes import Changes, Scale
-from kpi.analysis.snapshot_noise import MEDIAN_SQUARE, Noise, additive, first_guess, fit_noise
+from kpi.numerics.lattice import Cuboid, Floats, Lattice, Mask
+from kpi.numerics.search import THRESHOLD, Found, search
+from kpi.numerics.snapshot_changes import Changes, Scale
+from kpi.numerics.snapshot_noise import MEDIAN_SQUARE, Noise, additive, first_guess, fit_noise
 
 EFFECTS = tuple(sign * 2.0**power for sign in (-1, 1) for power in range(-6, 1))
 UNEVENNESS = 0.5

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from kpi.analysis.lattice import Cuboid, Floats, Integers, Lattice, Mask
+from kpi.numerics.lattice import Cuboid, Floats, Integers, Lattice, Mask
 
 THRESHOLD = 3.0
 """Nats that a segment must have left after the penalty for the search: odds of 20 to 1."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kpi.analysis.lattice import Floats, Lattice, Mask
-from kpi.analysis.snapshot_changes import Changes, Scale, divide
+from kpi.numerics.lattice import Floats, Lattice, Mask
+from kpi.numerics.snapshot_changes import Changes, Scale, divide
 
 TAILS = (8.0, 2.0, 3.0, 5.0, 15.0, 40.0, 200.0)
 """Degrees of freedom of Student's t. The first holds unless another fits better by `DOUBT` nats."""

@@ -7,8 +7,8 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from kpi.analysis.expectation import Forecast, Method, Series, Variation
-from kpi.analysis.robust import Floats, divide
+from kpi.numerics.expectation import Forecast, Method, Series, Variation
+from kpi.numerics.robust import Floats, divide
 
 LEAST_SHARE = 0.5
 """The calendar must account for this much of a gap, with the remainder within the usual variation."""

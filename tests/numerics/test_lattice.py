@@ -1,7 +1,7 @@
 import numpy as np
 
-from kpi.analysis.lattice import Lattice
-from tests.analysis.snapshot_worlds import grid
+from kpi.numerics.lattice import Lattice
+from tests.numerics.snapshot_worlds import grid
 
 
 def dimensions_of(lattice):

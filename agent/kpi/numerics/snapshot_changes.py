@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from kpi.analysis.lattice import Floats, Lattice, Mask
+from kpi.numerics.lattice import Floats, Lattice, Mask
 
 PRIOR_EVENTS = 2.0
 """A leaf's expected rate is drawn towards that of similar leaves, with the weight of this many successes."""

@@ -11,8 +11,8 @@ from typing import Literal
 
 import numpy as np
 
-from kpi.analysis.baseline import Fit, fit, ordinary_days, windows_before
-from kpi.analysis.robust import Floats, Mask, as_normal, as_student, divide, mean, median, spread
+from kpi.numerics.baseline import Fit, fit, ordinary_days, windows_before
+from kpi.numerics.robust import Floats, Mask, as_normal, as_student, divide, mean, median, spread
 
 Parts = Mapping[str, Floats]
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpi.analysis.contrast import Contrast, Sides, additive, bounded, proportional
-from kpi.analysis.lattice import Cuboid
-from kpi.analysis.robust import OUTLIER_DEVIATIONS, Floats, Mask, as_normal, divide, mean, median, spread
+from kpi.numerics.contrast import Contrast, Sides, additive, bounded, proportional
+from kpi.numerics.lattice import Cuboid
+from kpi.numerics.robust import OUTLIER_DEVIATIONS, Floats, Mask, as_normal, divide, mean, median, spread
 
 _PEERS = 50
 _PRIOR_FREEDOM = 10

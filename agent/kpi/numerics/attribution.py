@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpi.analysis.lattice import Floats
+from kpi.numerics.lattice import Floats
 
 
 @dataclass(frozen=True, eq=False)

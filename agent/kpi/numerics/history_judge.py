@@ -9,10 +9,10 @@ from typing import Literal
 
 import numpy as np
 
-from kpi.analysis.contrast import Sides
-from kpi.analysis.lattice import Cuboid, Lattice
-from kpi.analysis.measure import Blocks, Measure
-from kpi.analysis.robust import Floats, Mask, divide
+from kpi.numerics.contrast import Sides
+from kpi.numerics.lattice import Cuboid, Lattice
+from kpi.numerics.measure import Blocks, Measure
+from kpi.numerics.robust import Floats, Mask, divide
 
 _CANDIDATES = 200
 _GATE_NATS = 2.0

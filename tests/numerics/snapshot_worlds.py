@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from kpi.analysis.snapshot import Snapshots
+from kpi.numerics.snapshot import Snapshots
 
 KINDS = ("counts", "counts, forecast", "uneven counts", "money", "money, forecast", "profit", "rate", "order value")
 MEAN_ORDER = float(np.exp(3 + 1.2**2 / 2))
