@@ -99,3 +99,34 @@ def test_a_risk_that_arrives_by_two_paths_is_listed_once(catalog_of):
         "late_arriving in raw.",
         "other in left: Refunds are typed in by hand.",
     ]
+
+
+def _with_meta(catalog_of, meta):
+    names = ("visits", "orders", "orders_plan")
+    measured = semantic_model("days", "days", measures=names)
+    metrics = (metric(name, "days", config={"meta": meta if name == "orders" else {}}) for name in names)
+    return catalog_of(model("days"), measured, *metrics)
+
+
+@pytest.mark.parametrize("funnel", [["visits", "orders"], "visits, orders", "Visits -> orders"])
+def test_a_plan_and_a_funnel_are_read(catalog_of, funnel):
+    catalog = _with_meta(catalog_of, {"plan": "orders_plan", "funnel": funnel})
+    assert (catalog.metric("orders").plan, catalog.metric("orders").funnel) == ("orders_plan", ("visits", "orders"))
+    assert catalog.annotation_faults() == ()
+
+
+@pytest.mark.parametrize(
+    ("meta", "severity", "said"),
+    [
+        ({"plan": "order_plan"}, "error", "Did you mean orders_plan"),
+        ({"plan": "orders"}, "error", "itself"),
+        ({"plan": 5000}, "warning", "exactly one"),
+        ({"plans": "orders_plan"}, "warning", "Rename it to `plan`"),
+        ({"funnel": ["visits", "carts"]}, "error", "carts"),
+        ({"funnel": ["visits"]}, "warning", "two steps"),
+    ],
+)
+def test_a_wrong_plan_or_funnel_is_a_fault(catalog_of, meta, severity, said):
+    [fault] = _with_meta(catalog_of, meta).annotation_faults()
+    assert fault.severity == severity
+    assert said in f"{fault.message} {fault.fix}"

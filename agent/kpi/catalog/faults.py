@@ -21,7 +21,8 @@ from kpi.errors import suggest
 
 _TABLE_KEYS = ("grain", "join_keys", "pipeline_risk", "usage", "owner", "pii")
 _COLUMN_KEYS = ("usage", "pii")
-_METRIC_KEYS = ("aliases", "good_direction", "companions", "cross_check", "owner", "unit", "usage", "pipeline_risk")
+_KEYS_NAMING_METRICS = ("companions", "cross_check", "plan", "funnel")
+_METRIC_KEYS = ("aliases", "good_direction", *_KEYS_NAMING_METRICS, "owner", "unit", "usage", "pipeline_risk")
 _JOIN_KEYS = ("column", "columns", "to", "cardinality", "note")
 _RISK_KEYS = ("kind", "note", "check_with")
 # Finding the nearest of thousands of names is slow, and a long list of faults has one cause anyway.
@@ -52,7 +53,7 @@ class _Checker:
         entry = self._graph.entries[node.unique_id]
         meta = meta_of(entry)
         if node.resource_type == "metric":
-            yield from self._metric(meta)
+            yield from self._metric(node, meta)
         elif node.resource_type in TABLE_TYPES:
             yield from self._table(node, meta)
             for name, column in mapping(entry.get("columns")).items():
@@ -63,10 +64,17 @@ class _Checker:
             yield from _not_among(mapping(risk).get("kind"), RISK_KINDS, "pipeline_risk's kind")
             yield from self._metrics_exist(mapping(risk).get("check_with"), "check_with")
 
-    def _metric(self, meta: Json) -> Iterator[_Finding]:
+    def _metric(self, node: Node, meta: Json) -> Iterator[_Finding]:
         yield from _near_misses(meta, _METRIC_KEYS, "meta")
-        for key in ("companions", "cross_check"):
+        for key in _KEYS_NAMING_METRICS:
             yield from self._metrics_exist(meta.get(key), key)
+        plans, steps = (read_metric_names(meta.get(key), self._graph.metric_names) for key in ("plan", "funnel"))
+        if node.name in plans:
+            yield "error", "plan names the metric itself.", "Name the metric that holds its budget or target."
+        elif meta.get("plan") and len(plans) != 1:
+            yield "warning", "plan doesn't name exactly one metric.", "Name the metric that holds its budget or target."
+        if meta.get("funnel") and len(steps) < 2:
+            yield "warning", "funnel has fewer than two steps.", "List its metrics in order, as in [visits, orders]."
         direction = meta.get("good_direction")
         if not read_direction(direction) and keyword(direction) not in ("neutral", "none"):
             yield from _not_among(direction, ("up", "down"), "good_direction")

@@ -132,7 +132,7 @@ def _table_facts(node: Node) -> Json:
 def _metric_facts(catalog: "Catalog", node: Node) -> Json:
     metric = catalog.metric(node.name)
     facts = ("label", "type", "definition", "unit", "aliases", "good_direction", "companions", "cross_check")
-    return {fact: getattr(metric, fact) for fact in facts}
+    return {fact: getattr(metric, fact) for fact in (*facts, "plan", "funnel")}
 
 
 def _capped(items: Sequence[str]) -> list[str]:

@@ -75,6 +75,8 @@ class Semantics:
             fingerprint=self._fingerprint(node.name),
             definition=self._definition(node.name),
             inputs=tuple(self.inputs(node.name)),
+            plan=next(iter(read_metric_names(meta.get("plan"), known)), None),
+            funnel=read_metric_names(meta.get("funnel"), known),
         )
 
     def _aggregations(self, name: str) -> Iterator[tuple[str, Json]]:

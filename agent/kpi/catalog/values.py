@@ -119,6 +119,10 @@ class Metric:
     """Changes with how it or one of its inputs is computed, and not with wording or timestamps."""
     definition: str = ""
     inputs: tuple[str, ...] = ()
+    plan: str | None = None
+    """The metric that holds its budget or target."""
+    funnel: tuple[str, ...] = ()
+    """The metrics that count each step of its funnel, first step first."""
 
 
 @dataclass(frozen=True)

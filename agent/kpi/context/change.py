@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 
 from kpi.context.areas import Area
 from kpi.period import Period
@@ -33,3 +33,5 @@ class Change:
     """1 or -1 when the first segment's traffic rose or fell, and 0 when it held or is unknown."""
     slack_days: int = 1
     """How much later than `onset` the change may really have begun."""
+    start_time: datetime | None = None
+    """When it began, on the business's clock and with no zone, if that is known to the hour."""
