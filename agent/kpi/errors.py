@@ -1,7 +1,6 @@
 """Errors that are shown to users. Each message names the cause and the fix."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 
 class KpiError(Exception):
@@ -24,9 +23,17 @@ class UnclearError(InputError):
         self.choices = tuple(choices)
 
 
+def nearest(name: str, known: Iterable[str], likeness: float, limit: int = 1) -> list[str]:
+    """The known names that are spelt most like `name`, best first. `likeness` is the least accepted, from 0 to 1."""
+    from rapidfuzz import fuzz, process
+
+    found = process.extract(name, list(known), scorer=fuzz.ratio, score_cutoff=100 * likeness, limit=limit)
+    return [each for each, _, _ in found]
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence offering the known names nearest to `name`, with a leading space, or nothing."""
     by_folded = {each.casefold(): each for each in known}
     folded = name.casefold()
-    near = get_close_matches(folded, by_folded, n=3) or [each for each in by_folded if folded in each][:3]
+    near = nearest(folded, by_folded, 0.6, 3) or [each for each in by_folded if folded in each][:3]
     return f" Did you mean {' or '.join(by_folded[each] for each in near)}?" if near else ""

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator
-from difflib import get_close_matches
 from typing import Literal
 
 from kpi.catalog.artifacts import Json, listed, mapping
 from kpi.catalog.values import JoinKey, Risk
+from kpi.errors import nearest
 
 RISK_KINDS = ("zero_rows", "late_arriving", "duplicates", "other")
 CARDINALITIES = ("many_to_one", "one_to_one", "one_to_many", "many_to_many")
@@ -73,7 +73,7 @@ def read_grain(value: object, columns: Collection[str]) -> tuple[tuple[str, ...]
         return (
             bool(IDENTIFIER.fullmatch(word))
             and not word.endswith(".")
-            and bool(isinstance(value, list) or "_" in word or get_close_matches(word.lower(), columns, cutoff=0.85))
+            and bool(isinstance(value, list) or "_" in word or nearest(word.lower(), columns, 0.85))
         )
 
     words = items(value)

@@ -1,7 +1,6 @@
 """Mistakes in annotations. A name is an error only when it is known not to exist."""
 
 from collections.abc import Collection, Iterator
-from difflib import get_close_matches
 from functools import cache
 from typing import Literal
 
@@ -17,7 +16,7 @@ from kpi.catalog.annotations import (
 from kpi.catalog.artifacts import Json, listed, mapping
 from kpi.catalog.nodes import Graph
 from kpi.catalog.values import TABLE_TYPES, AnnotationFault, Node
-from kpi.errors import suggest
+from kpi.errors import nearest, suggest
 
 _TABLE_KEYS = ("grain", "join_keys", "pipeline_risk", "usage", "owner", "pii")
 _COLUMN_KEYS = ("usage", "pii")
@@ -135,7 +134,7 @@ def _near_misses(written: Json, known: tuple[str, ...], place: str) -> Iterator[
 @cache
 def _meant(key: str, known: tuple[str, ...]) -> str | None:
     plain = keyword(key).removeprefix("is_").removeprefix("contains_")
-    return next(iter(get_close_matches(plain, known, n=1, cutoff=0.8)), None)
+    return next(iter(nearest(plain, known, 0.8)), None)
 
 
 def _not_among(value: object, known: tuple[str, ...], place: str) -> Iterator[_Finding]:

@@ -28,11 +28,11 @@ def run(
     """Gather dated events from Slack, Jira, Notion, GitHub, git, feeds and calendars into memory."""
     from kpi.assistant.summaries import summariser
     from kpi.context.collectors.pipeline import collect
-    from kpi.context.dates import read_day
+    from kpi.text.dates import read_day
 
     outcomes = []
     with open_workspace(project_dir, profiles_dir, target) as workspace, summariser(workspace, engine) as summarise:
-        start = read_day(since, workspace.memory.today())[0] if since else None
+        start = read_day(since, workspace.memory.today()).start if since else None
         for outcome in collect(workspace.project, sources or (), dry_run=dry_run, since=start, summarise=summarise):
             outcomes.append(outcome)
             if not json:

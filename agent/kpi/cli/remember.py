@@ -21,12 +21,12 @@ def run(
     target: Target = None,
 ) -> None:
     """Add an event, trap, to-do, definition or correction to the team's knowledge."""
-    from kpi.context.dates import read_day
+    from kpi.text.dates import read_day
 
     with open_workspace(project_dir, profiles_dir, target) as workspace:
         memory = workspace.memory
-        start, end = read_day(date, memory.today()) if date else (None, None)
-        entry = memory.add(" ".join(text), kind, start, area, end=end, url=link)
+        when = read_day(date or "today", memory.today())
+        entry = memory.add(" ".join(text), kind, when.start, area, end=when.end, url=link)
         for fault in memory.faults()[:5]:
             note(f"Warning: {fault}")
         if json:

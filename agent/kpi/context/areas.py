@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from kpi.context.markdown import Block, blocks, cells, key_and_value, plain, split_list, without_comments
-from kpi.context.words import fold
+from kpi.text.words import fold
 
 _FIELD_NAMES = {
     "aliases": ("alias", "aliases", "also known as", "aka", "other names", "別名", "エイリアス", "呼び名", "呼称"),

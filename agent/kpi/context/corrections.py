@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from kpi.context.dates import leading_dates
 from kpi.context.glossary import Glossary
 from kpi.context.markdown import Block, blocks, cells, one_line, plain, without_comments
-from kpi.context.words import Lexicon, Words, words
 from kpi.errors import InputError
+from kpi.text.dates import leading_dates
+from kpi.text.words import Lexicon, Words, words
 
 _LIST_WORDS = frozenset((",", "、", "and", "or", "with", "と", "や"))
 

@@ -14,9 +14,9 @@ from kpi.context.change import Change
 from kpi.context.entry import EVERY_NODE, Entry
 from kpi.context.memory import Memory
 from kpi.context.mentions import DEEDS, Mention, Mentions, Moved
-from kpi.context.words import words
 from kpi.language import Language, Phrases
 from kpi.period import Period
+from kpi.text.words import words
 
 __all__ = ["Change", "EventMatch", "RankedEvent", "rank_events"]
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from kpi.context.entry import Entry
 from kpi.context.glossary import Glossary
-from kpi.context.words import Lexicon, words
 from kpi.period import Period
 from kpi.segment import Segment
+from kpi.text.words import Lexicon, words
 
 _WHAT_WAS_FOUND = ("metric", "where", "verdict", "segments", "direction")
 

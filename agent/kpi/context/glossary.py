@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from kpi.context.markdown import blocks, cells, key_and_value, split_list
-from kpi.context.words import Words, fold, words
+from kpi.text.synonyms import listed, same_terms
+from kpi.text.words import Words, fold, words
 
 
 class Glossary:
     def __init__(self, team_terms: Iterable[Iterable[str]] = ()) -> None:
-        self._groups = [*map(tuple, team_terms), *map(_listed, _general()["synonyms"]), *zip(_general()["narrower"])]
+        general = ((term, *names) for term, names in same_terms().items())
+        self._groups = [*map(tuple, team_terms), *general, *zip(_general()["narrower"])]
 
     def synonyms(self, term: str) -> tuple[str, ...]:
         """`term`, then every word listed beside it. A synonym's own synonyms don't count."""
@@ -23,7 +25,7 @@ class Glossary:
     def narrower(self, term: str) -> tuple[str, ...]:
         """Things that belong to `term`, as Instagram does to social."""
         known = _general()["narrower"]
-        return tuple(each for synonym in self.synonyms(term) if synonym in known for each in _listed(known[synonym]))
+        return tuple(each for synonym in self.synonyms(term) if synonym in known for each in listed(known[synonym]))
 
     def terms(self) -> Iterable[Words]:
         return self._by_words.keys()
@@ -34,26 +36,26 @@ class Glossary:
 
     def cues(self) -> dict[str, tuple[str, ...]]:
         """Words that show what sort of event a text tells of."""
-        return {name: _listed(terms) for name, terms in _general()["cues"].items()}
+        return {name: listed(terms) for name, terms in _general()["cues"].items()}
 
     def forms(self) -> dict[str, re.Pattern[str]]:
         """Cues that lie in the form of a folded text, such as a commit's prefix or a past tense."""
         return {name: re.compile("|".join(patterns)) for name, patterns in _general()["forms"].items()}
 
     def unfinished_statuses(self) -> tuple[str, ...]:
-        return _listed(_general()["statuses"]["unfinished"])
+        return listed(_general()["statuses"]["unfinished"])
 
     def levers(self) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
         """Families of metrics and channels, each with the things that commonly move it."""
-        return [(_listed(each["of"]), _listed(each["are"])) for each in _general()["levers"]]
+        return [(listed(each["of"]), listed(each["are"])) for each in _general()["levers"]]
 
     def subjects(self) -> tuple[str, ...]:
         """Lines of work that a correction can be about as a whole, such as ads."""
-        return _listed(_general()["subjects"])
+        return listed(_general()["subjects"])
 
     @cached_property
     def _fillers(self) -> frozenset[str]:
-        return frozenset(_listed(_general()["fillers"]))
+        return frozenset(listed(_general()["fillers"]))
 
     @cached_property
     def _by_words(self) -> dict[Words, list[tuple[str, ...]]]:
@@ -78,10 +80,6 @@ def read_terms(text: str) -> Iterator[list[str]]:
             continue
         if len(group) > 1:
             yield group
-
-
-def _listed(terms: str) -> tuple[str, ...]:
-    return tuple(" ".join(term.split()) for term in terms.split(","))
 
 
 @cache

@@ -13,10 +13,10 @@ from kpi.context.layout import Page, area_names, page, pages, writing
 from kpi.context.markdown import escape, without_comments
 from kpi.context.memory_format import strike
 from kpi.context.templates import Parameter, Template, placeholders, read_templates, template_key, write_template
-from kpi.context.words import words
 from kpi.errors import InputError, KpiError, suggest
 from kpi.files import write_atomically
 from kpi.project import Project
+from kpi.text.words import words
 
 MAX_TEMPLATE = 20_000
 

@@ -15,11 +15,11 @@ from kpi.context.layout import pages, writing
 from kpi.context.markdown import one_line, safe_url
 from kpi.context.memory_editor import Editor
 from kpi.context.memory_index import open_index
-from kpi.context.words import Lexicon, fold, words
 from kpi.errors import InputError, UnclearError
 from kpi.period import Period
 from kpi.project import Project
 from kpi.segment import Segment
+from kpi.text.words import Lexicon, fold, words
 
 MAX_EVENTS = 5000
 _SEARCH_TERMS = 30

@@ -12,12 +12,12 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
-from kpi.context.dates import Dated, leading_dates
 from kpi.context.entry import MAX_TEXT, Entry, Kind, digest
 from kpi.context.layout import Page
 from kpi.context.markdown import Block, blocks, cells, escape, one_line, plain, safe_url
-from kpi.context.words import fold
 from kpi.errors import InputError
+from kpi.text.dates import Dated, leading_dates
+from kpi.text.words import fold
 
 _KIND_NAMES: dict[Kind, str] = {
     "event": "event timeline イベント 出来事 できごと",

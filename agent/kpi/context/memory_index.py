@@ -13,9 +13,9 @@ from typing import Any
 from kpi.context.entry import Entry
 from kpi.context.layout import LOCK_SECONDS, Page, pages
 from kpi.context.memory_format import read_entries
-from kpi.context.words import fold
 from kpi.errors import KpiError
 from kpi.project import Project
+from kpi.text.words import fold
 
 # Raise the number in the name whenever the tables, or the way that lines are read, change.
 _FILE = "memory-1.sqlite"

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from kpi.context.areas import Area
 from kpi.context.change import Change
 from kpi.context.glossary import Glossary
-from kpi.context.words import Lexicon, Words, fold, words
 from kpi.segment import Value
+from kpi.text.words import Lexicon, Words, fold, words
 
 
 class Mention(NamedTuple):
@@ -153,7 +153,8 @@ class Mentions:
 
     def _add(self, lexicon: Lexicon[Mention], term: str, mention: Mention, said: Words | None = None) -> None:
         said = words(term) if said is None else said
-        others = (*self._glossary.synonyms(term), *self._glossary.narrower(term)) if said in self._terms else ()
+        is_listed = said in self._terms and not self._glossary.is_filler(term)
+        others = (*self._glossary.synonyms(term), *self._glossary.narrower(term)) if is_listed else ()
         spellings = [said, *map(words, others)]
         for spelling in spellings:
             if self._vocabulary.issuperset(spelling) and (len(spelling) != 1 or self._is_telling(spelling[0])):

@@ -11,10 +11,10 @@ from kpi.context.collectors.calendar_csv import read_campaigns
 from kpi.context.collectors.collector import Item, Run
 from kpi.context.collectors.document import Document
 from kpi.context.collectors.web import Web
-from kpi.context.dates import Order
 from kpi.context.markdown import without_html
 from kpi.errors import InputError
 from kpi.files import read_text
+from kpi.text.dates import Order
 
 _DAYS_AHEAD = 90
 # Google Calendar puts HTML in a description, and doesn't say so.

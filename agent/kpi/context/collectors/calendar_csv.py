@@ -9,9 +9,9 @@ from datetime import date, timedelta
 from itertools import chain, islice
 
 from kpi.context.collectors.collector import Item
-from kpi.context.dates import Order, order_of, read_dates
-from kpi.context.words import fold
 from kpi.errors import InputError
+from kpi.text.dates import Order, order_of, read_dates
+from kpi.text.words import fold
 
 # Each role's names, the likeliest first.
 _COLUMNS = {

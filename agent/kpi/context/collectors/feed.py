@@ -12,8 +12,8 @@ from kpi.context.collectors.collector import Item, Names, Run
 from kpi.context.collectors.document import Document
 from kpi.context.collectors.web import Web, next_page
 from kpi.context.markdown import without_html
-from kpi.context.words import Lexicon, words
 from kpi.errors import KpiError
+from kpi.text.words import Lexicon, words
 
 # A validator that the server sent, and the header in which it is sent back.
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from functools import cache
 from typing import Literal
 
 from kpi.errors import InputError
 
 Order = Literal["month_first", "day_first"]
+
+YEARS = range(1900, 2201)
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
@@ -32,8 +34,8 @@ _SPELLINGS = (
 )
 _AFTER_A_DATE = (
     rf"(?: ?\((?:{_WEEKDAY}|[月火水木金土日](?:曜日?|・?祝)?)\))?"
-    r"(?:(?:t|,? | at )\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?"
-    r"(?:z\b| ?(?:utc|jst)\b| ?[-+]\d\d:?\d\d(?![-\d]))?)?"
+    r"(?:(?:t|,? | at )(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::\d\d(?:\.\d+)?)?(?: ?(?P<half>[ap])m\b)?"
+    r"(?P<zone>z\b| ?(?:utc|jst)\b| ?[-+]\d\d:?\d\d(?![-\d]))?)?"
 )
 _UNTIL = r" ?(?:\.\.\.?|--?|~|→|to|until|through|から) ?"
 # One character for one, so that a position in the plain form is a position in the original.
@@ -50,6 +52,8 @@ class Dated:
     start: date
     end: date | None
     rest: str
+    start_time: time | None = None
+    """None too for a time that names its zone, which may not be the business's."""
 
 
 def leading_dates(text: str, *, year: int | None = None, order: Order | None = None) -> Dated | None:
@@ -85,7 +89,7 @@ def leading_dates(text: str, *, year: int | None = None, order: Order | None = N
         end, position = _on_the_calendar(start.year, start.month, int(day[1]), day[0]), day.end()
     if end and end < start:
         raise InputError(f"{text[:position]!r} ends before it starts. Put the earlier day first.")
-    return Dated(start, end, text[position:].removeprefix("まで"))
+    return Dated(start, end, text[position:].removeprefix("まで"), _time(first))
 
 
 def read_dates(text: str, *, order: Order | None = None) -> Dated:
@@ -96,11 +100,10 @@ def read_dates(text: str, *, order: Order | None = None) -> Dated:
     return found
 
 
-def read_day(text: str, today: date) -> tuple[date, date | None]:
-    """The start and the end that a flag gives: a date, a range, `today` or `yesterday`."""
+def read_day(text: str, today: date) -> Dated:
+    """What a flag gives: a date, a range, `today` or `yesterday`."""
     ago = {"today": 0, "今日": 0, "yesterday": 1, "昨日": 1}.get(text.strip().lower())
-    found = read_dates(text) if ago is None else Dated(today - timedelta(ago), None, "")
-    return found.start, found.end
+    return read_dates(text) if ago is None else Dated(today - timedelta(ago), None, "")
 
 
 def order_of(cells: Iterable[str]) -> Order | None:
@@ -129,6 +132,13 @@ def _year(found: re.Match[str]) -> int | None:
     return int(parts["year"]) + (2000 if len(parts["year"]) == 2 else 0) if parts.get("year") else None
 
 
+def _time(found: re.Match[str]) -> time | None:
+    if not found["hour"] or found["zone"]:
+        return None
+    hour = int(found["hour"]) % 12 + 12 * (found["half"] == "p") if found["half"] else int(found["hour"])
+    return time(hour, int(found["minute"])) if hour < 24 and int(found["minute"]) < 60 else None
+
+
 def _date(found: re.Match[str], year: int, order: Order | None) -> date:
     parts = found.groupdict()
     if "first" in parts:
@@ -145,7 +155,7 @@ def _date(found: re.Match[str], year: int, order: Order | None) -> date:
 
 def _on_the_calendar(year: int, month: int, day: int, written: str) -> date:
     try:
-        if 1900 <= year <= 2200:
+        if year in YEARS:
             return date(year, month, day)
     except ValueError:
         pass

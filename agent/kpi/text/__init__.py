@@ -1,0 +1,1 @@
+"""Reading what people type and save, for every layer: words, synonyms, dates and delimited text."""
