@@ -1,4 +1,4 @@
-"""Notes on values that look like a change only because a day, a week or a window is not whole."""
+"""Notes on values that look like a change only because a day, a week or a window is incomplete."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
@@ -22,7 +22,7 @@ def caveats(
     settings: "Settings",
     language: Language,
 ) -> Iterator[str]:
-    """`windows` has the days for which each conversion metric waits, or None for no limit."""
+    """`windows` has the length in days of each conversion metric's window, or None for no limit."""
     say = Phrases("kpi.metrics", language)
     today = datetime.now(ZoneInfo(settings.timezone)).date()
     grains = {each.grain for each in by if each.stem == METRIC_TIME}

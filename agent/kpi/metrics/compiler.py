@@ -10,15 +10,53 @@ from datetime import date
 from textwrap import indent
 
 from kpi.errors import InputError
-from kpi.metrics.definitions import widest
-from kpi.metrics.dimensions import GRAIN_DAYS, GRAINS, METRIC_TIME, Dimension
+from kpi.metrics.dimensions import GRAIN_DAYS, GRAINS, METRIC_TIME, Dimension, longest
 from kpi.metrics.query import Condition
 from kpi.metrics.semantics import Semantics
 from kpi.period import Period
+from kpi.project import Project
 from kpi.segment import Value
+from kpi.warehouse import Warehouse
 from kpi.warehouse.dialects import Dialect
 
+MAX_COLUMNS = 100
 _SLOT = re.compile(r"KPI_SLOT_(\d+)_")
+
+
+class Compiler:
+    """Writes the SQL of every metric query, whether it came as a `MetricQuery` or as metric SQL."""
+
+    def __init__(self, project: Project, semantics: Semantics, warehouse: Warehouse) -> None:
+        self.semantics = semantics
+        self.hides_pii = False
+        self._project = project
+        self._warehouse = warehouse
+
+    @property
+    def dialect(self) -> str:
+        return self._warehouse.dialect
+
+    def select(
+        self, metrics: Sequence[str], by: Sequence[tuple[str, Dimension]], conditions: Sequence[Condition]
+    ) -> str:
+        """A SELECT of each dimension in `by` under the name that is paired with it, and then of the metrics."""
+        if len(metrics) + len(by) > MAX_COLUMNS:
+            raise InputError(f"A query can have {MAX_COLUMNS} metrics and dimensions at most. Split it.")
+        for dimension in (*(each for _, each in by), *(each for one in conditions for each in one.dimensions)):
+            self.permitted(dimension)
+        for metric in metrics if self.hides_pii else ():
+            if any(self.semantics.holds_pii(*source) for source in self.semantics.facts(metric).revealed_columns):
+                raise InputError(f"{metric} is computed from personal data (pii), which is never sent to a model.")
+        weekday = self._project.settings.first_weekday
+        return _metric_values(self.semantics, self._warehouse.syntax, weekday, metrics, by, conditions)
+
+    def permitted(self, dimension: Dimension) -> Dimension:
+        if self.hides_pii and dimension.pii:
+            raise InputError(
+                f"{dimension.name} is personal data (pii), which is never sent to a model. "
+                "Group and filter by other dimensions."
+            )
+        return dimension
 
 
 def during(period: Period, time: Dimension, syntax: Dialect) -> Condition:
@@ -39,7 +77,7 @@ def containing(dimension: Dimension, text: str, syntax: Dialect) -> Condition:
     return Condition((f"POSITION({wanted} IN LOWER(CAST(", f" AS {kind}))) > 0"), (dimension,))
 
 
-def metric_values(
+def _metric_values(
     semantics: Semantics,
     syntax: Dialect,
     first_weekday: int,
@@ -47,7 +85,6 @@ def metric_values(
     by: Sequence[tuple[str, Dimension]],
     conditions: Sequence[Condition],
 ) -> str:
-    """A SELECT of each dimension in `by` under the name that is paired with it, and then of the metrics."""
     dimensions = list(dict.fromkeys(dimension for _, dimension in by))
     facts = [semantics.facts(metric) for metric in metrics]
     start, stop = _days_read(semantics, metrics, dimensions, conditions)
@@ -66,25 +103,29 @@ def metric_values(
         "KPI_SLOT_1_" if stop else None,
         is_dated and syntax.sqlglot == "bigquery",
     )
-    # Data that comes in weeks has its own first day.
+    # Data that is stored by the week keeps its own first day of the week.
     weekday = 0 if any(each.grain == "week" for each in facts) else first_weekday
     names = [_call(each) if "extract_" in (each.grain or "") else each.name for each in dimensions]
 
     def write(group: Sequence[str]) -> str:
         from kpi.metrics.pruning import Bounds
 
-        time = _time_to_total_at(semantics, group[0], dimensions, conditions)
+        time = _running_total_time(semantics, group[0], dimensions, conditions)
         try:
             sql = semantics.engine(group, weekday).sql(group, [*names, *filter(None, [time])], filters, Bounds(*bounds))
         except InputError as error:
             if "not include 'metric_time'" not in str(error):
                 raise
             raise _needs_time(group, "a window or an offset", facts[0].grain) from None
-        return _at_last(sql, group[0], time, dimensions) if time else sql
+        return _last_day_only(sql, group[0], time, dimensions) if time else sql
 
     def template() -> str:
         # MetricFlow has been known to overcount a conversion metric that shares a scan with its own input.
-        alone = [[metric] for metric, each in zip(metrics, facts, strict=True) if each.converts or each.running_times]
+        alone = [
+            [metric]
+            for metric, each in zip(metrics, facts, strict=True)
+            if each.has_conversion or each.running_total_times
+        ]
         groups = [group for group in ([metric for metric in metrics if [metric] not in alone], *alone) if group]
         return (
             write(metrics) if len(groups) == 1 else _side_by_side([(each, write(each)) for each in groups], dimensions)
@@ -97,7 +138,7 @@ def metric_values(
 
 
 def column_name(name: str, dimension: Dimension, syntax: Dialect) -> str:
-    """A short name may be a reserved word, which MetricFlow's own names are not."""
+    """Quote a short name, which may be a reserved word. MetricFlow's own names never are."""
     return name if name == dimension.name else syntax.name(name)
 
 
@@ -123,15 +164,15 @@ def _call(dimension: Dimension) -> str:
 def _days_read(
     semantics: Semantics, metrics: Sequence[str], by: Sequence[Dimension], conditions: Sequence[Condition]
 ) -> tuple[date | None, date | None]:
-    """The first day whose rows can bear on the result, and the first after it that can't."""
+    """The days whose rows can affect the result, as a start and an exclusive end. None means no limit."""
     facts = [semantics.facts(metric) for metric in metrics]
-    before, after = widest([each.before for each in facts]), widest([each.after for each in facts])
+    before, after = longest([each.days_before for each in facts]), longest([each.days_after for each in facts])
     slack: int | None = max(GRAIN_DAYS[each.grain] for each in facts) - 1
     if before != 0:
-        # An offset can reach for the whole of a week or a month of which the period has one day.
+        # With an offset or a window, one day of the period can draw on the whole of its week or month.
         named = (*by, *(dimension for each in conditions for dimension in each.dimensions))
         grains = [each.grain for each in named if each.grain]
-        slack = widest([slack, *(GRAIN_DAYS.get(grain, 1 if grain in GRAINS else None) for grain in grains)])
+        slack = longest([slack, *(GRAIN_DAYS.get(grain, 1 if grain in GRAINS else None) for grain in grains)])
     first = max((each.first_day for each in conditions if each.first_day), default=None)
     last = min((each.last_day for each in conditions if each.last_day), default=None)
     if slack is None:
@@ -147,15 +188,15 @@ def _moved(day: date, days: int) -> date | None:
     return date.fromordinal(number) if 1 <= number <= date.max.toordinal() else None
 
 
-def _time_to_total_at(
+def _running_total_time(
     semantics: Semantics, metric: str, by: Sequence[Dimension], conditions: Sequence[Condition]
 ) -> str | None:
-    """Filtered on time but not grouped by it, MetricFlow would add up a running total of each day that passes.
+    """The time dimension to add to the grouping of a running total that is filtered on time but not grouped by it.
 
-    So it is grouped by the dimension named here, and only the last day is kept.
+    MetricFlow would add up the running totals of all the days. Instead they are computed by day, and the last is kept.
     """
     facts = semantics.facts(metric)
-    times = (METRIC_TIME, *facts.running_times) if facts.running_times else ()
+    times = (METRIC_TIME, *facts.running_total_times) if facts.running_total_times else ()
     filtered = [dimension for each in conditions for dimension in each.dimensions if dimension.short_name in times]
     if not filtered or any(each.short_name in times for each in by):
         return None
@@ -164,7 +205,7 @@ def _time_to_total_at(
     return filtered[0].at(facts.grain).name
 
 
-def _at_last(sql: str, metric: str, time: str, dimensions: Sequence[Dimension]) -> str:
+def _last_day_only(sql: str, metric: str, time: str, dimensions: Sequence[Dimension]) -> str:
     names = [each.name for each in dimensions]
     last = f"MAX(CASE WHEN {time} = last_time THEN {metric} END) AS {metric}"
     dated = f"SELECT each_time.*, MAX({time}) OVER () AS last_time\nFROM (\n{indent(sql, '  ')}\n) each_time"

@@ -1,14 +1,12 @@
-"""Metrics and semantic models as `semantic_manifest.json` has them, in dbt's older form or its newer one."""
+"""What follows from metrics' definitions: what each aggregates, its grain, and how far in time it looks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
 
+from kpi.dbt.semantic_manifest import Input, Json, Measure, MetricDefinition, SemanticManifest, Window, read_metric
 from kpi.errors import InputError
-from kpi.metrics.dimensions import GRAIN_DAYS, GRAINS
-
-Json: TypeAlias = dict[str, Any]
+from kpi.metrics.dimensions import GRAIN_DAYS, GRAINS, longest
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,7 @@ class Aggregation:
         return replace(self, filters=tuple(sorted({*self.filters, *filters})))
 
     def as_metric(self, name: str) -> Json:
+        """The manifest entry of a simple metric that computes it."""
         params = {
             "semantic_model": self.semantic_model,
             "agg": self.agg,
@@ -48,128 +47,104 @@ class Aggregation:
 
 
 class Definitions:
-    def __init__(self, manifest: Json) -> None:
+    def __init__(self, manifest: SemanticManifest) -> None:
         self.manifest = manifest
-        self.metrics: dict[str, Json] = {metric["name"]: metric for metric in manifest["metrics"]}
-        self.models: dict[str, Json] = {model["name"]: model for model in manifest["semantic_models"]}
+        self.metrics = manifest.metrics
+        self.models = manifest.models
 
-    def metric(self, name: str) -> Json:
+    def including(self, entries: Iterable[Json]) -> "Definitions":
+        """These definitions and some more metrics, given as manifest entries."""
+        added = {each["name"]: read_metric(each) for each in entries}
+        return Definitions(replace(self.manifest, metrics={**self.metrics, **added}))
+
+    def metric(self, name: str) -> MetricDefinition:
         if name not in self.metrics:
             raise InputError(f"A metric is built on {name}, which is not defined. Run `dbt parse` and fix its report.")
         return self.metrics[name]
 
-    def inputs(self, name: str) -> list[Json]:
-        """The references to other metrics in a ratio or a derived metric."""
-        metric = self.metric(name)
-        params = metric["type_params"]
-        if metric["type"] == "ratio":
-            return [params["numerator"], params["denominator"]]
-        return list(params["metrics"]) if metric["type"] == "derived" else []
-
-    def family(self, name: str) -> list[Json]:
-        """A metric and the inputs below it, each once."""
+    def with_inputs(self, name: str) -> list[MetricDefinition]:
+        """A metric, its inputs, their inputs and so on, each once."""
         found = {name: self.metric(name)}
         waiting = [name]
         while waiting:
-            for reference in self.inputs(waiting.pop()):
-                if reference["name"] not in found:
-                    found[reference["name"]] = self.metric(reference["name"])
-                    waiting.append(reference["name"])
+            for reference in found[waiting.pop()].inputs:
+                if reference.name not in found:
+                    found[reference.name] = self.metric(reference.name)
+                    waiting.append(reference.name)
         return list(found.values())
 
     def aggregations(self, name: str) -> list[Aggregation]:
-        """Everything that a metric aggregates. The first is its numerator or its base."""
-        return [each for metric in self.family(name) for each in self.own_aggregations(metric)]
+        """Everything that a metric aggregates. The first is its numerator, or the first step of its conversion."""
+        return [each for metric in self.with_inputs(name) for each in self.own_aggregations(metric)]
 
-    def own_aggregations(self, metric: Json) -> list[Aggregation]:
-        params = metric["type_params"]
-        if metric["type"] == "conversion":
-            sides = params["conversion_type_params"]
-            base, converted = (
-                self._aggregated(sides.get(f"{side}_measure"), sides.get(f"{side}_metric"))
-                for side in ("base", "conversion")
-            )
-            return [base.filtered(filters_of(metric)), converted]
-        if metric["type"] == "cumulative":
-            inner = (params.get("cumulative_type_params") or {}).get("metric")
-            return [self._aggregated(params.get("measure"), inner).filtered(filters_of(metric))]
-        if metric["type"] != "simple":
-            return []
-        if own := params.get("metric_aggregation_params"):
-            measure = {**own, "name": metric["name"], "expr": params.get("expr")}
-            found = self._of_measure(self.models[own["semantic_model"]], measure, params.get("fill_nulls_with"))
+    def own_aggregations(self, metric: MetricDefinition) -> list[Aggregation]:
+        """What it aggregates without its inputs. The filter of a conversion metric applies to its first step alone."""
+        if metric.own_measure:
+            found = [self._of_measure(metric.own_measure, metric.fill_nulls_with)]
         else:
-            found = self._aggregated(params["measure"], None)
-        return [found.filtered(filters_of(metric))]
+            found = [self._of_source(source).filtered(source.filters) for source in metric.sources]
+        return [found[0].filtered(metric.filters), *found[1:]] if found else []
 
-    def running_times(self, name: str) -> list[str]:
-        """The time dimensions along which the totals over all time in a metric run."""
-        totals = filter(_is_running_total, self.family(name))
+    def running_total_times(self, name: str) -> list[str]:
+        """The time dimensions of the running totals in a metric, which are cumulative metrics with no window."""
+        totals = filter(_is_running_total, self.with_inputs(name))
         return sorted({each.time_dimension.lower() for total in totals for each in self.own_aggregations(total)})
 
     def is_running_total(self, name: str) -> bool:
-        """Whether a metric is a total over all time, or is made of nothing else."""
-        return all(_is_running_total(each) or self.inputs(each["name"]) for each in self.family(name))
+        """Whether a metric is a running total, or is computed from running totals alone."""
+        return all(_is_running_total(each) or each.inputs for each in self.with_inputs(name))
 
     def grain(self, name: str) -> str:
         """The finest grain, of a day or more, that all of a metric's inputs have."""
-        grains: list[str] = [
-            self.element(each.semantic_model, each.time_dimension)["type_params"]["time_granularity"].lower()
-            for each in self.aggregations(name)
-        ]
-        return max(["day", *grains], key=GRAINS.index)
-
-    def element(self, model: str, name: str, kind: str = "dimensions") -> Json:
-        found: Json = next(each for each in self.models[model].get(kind) or () if each["name"].lower() == name.lower())
-        return found
+        times = (self.models[each.semantic_model].dimension(each.time_dimension) for each in self.aggregations(name))
+        return max(["day", *(time.grain for time in times if time.grain)], key=GRAINS.index)
 
     def is_primary_key(self, aggregation: Aggregation) -> bool:
-        entities = self.models[aggregation.semantic_model].get("entities") or ()
-        keys = {expr_of(entity).lower() for entity in entities if entity["type"] in ("primary", "unique")}
+        entities = self.models[aggregation.semantic_model].entities
+        keys = {entity.expr.lower() for entity in entities if entity.type in ("primary", "unique")}
         return aggregation.expr.lower() in keys
 
-    def reach(self, name: str) -> tuple[int | None, int | None]:
-        """How many days before and after a period can bear on the metric's value in it. None is any number."""
+    def days_around(self, name: str) -> tuple[int | None, int | None]:
+        """How many days before and after a period can affect the metric's value in it. None means no limit."""
         metric = self.metric(name)
-        if any("Metric(" in text.replace(" ", "") for text in _texts(metric)):
+        filters = [
+            *metric.filters,
+            *(text for reference in metric.inputs for text in reference.filters),
+            *(text for aggregation in self.own_aggregations(metric) for text in aggregation.filters),
+        ]
+        if any("Metric(" in text.replace(" ", "") for text in filters):
             return None, None
-        before: int | None = 0
-        after: int | None = 0
-        if metric["type"] == "cumulative":
-            before = window_days(metric)
-        if metric["type"] == "conversion":
-            after = window_days(metric)
-        for reference in self.inputs(name):
-            inner_before, inner_after = self.reach(reference["name"])
+        before = window_days(metric.window) if metric.type == "cumulative" else 0
+        after = window_days(metric.window) if metric.type == "conversion" else 0
+        for reference in metric.inputs:
+            inner_before, inner_after = self.days_around(reference.name)
             offset = offset_days(reference)
-            before = widest([before, None if inner_before is None or offset is None else inner_before + offset])
-            after = widest([after, inner_after])
+            before = longest([before, None if inner_before is None or offset is None else inner_before + offset])
+            after = longest([after, inner_after])
         return before, after
 
-    def _aggregated(self, measure: Json | None, metric: Json | None) -> Aggregation:
-        if metric:
-            return self.own_aggregations(self.metric(metric["name"]))[0].filtered(filters_of(metric))
-        wanted = measure or {}
+    def _of_source(self, source: Input) -> Aggregation:
+        if not source.is_measure:
+            return self.own_aggregations(self.metric(source.name))[0]
         for model in self.models.values():
-            for each in model.get("measures") or ():
-                if each["name"] == wanted.get("name"):
-                    return self._of_measure(model, each, wanted.get("fill_nulls_with")).filtered(filters_of(wanted))
-        raise InputError(f"No semantic model has the measure {wanted.get('name')}. Run `dbt parse` and fix its report.")
+            for measure in model.measures:
+                if measure.name == source.name:
+                    return self._of_measure(measure, source.fill_nulls_with)
+        raise InputError(f"No semantic model has the measure {source.name}. Run `dbt parse` and fix its report.")
 
-    def _of_measure(self, model: Json, measure: Json, fill_nulls_with: int | None) -> Aggregation:
+    def _of_measure(self, measure: Measure, fill_nulls_with: int | None) -> Aggregation:
+        time = measure.time_dimension or self.models[measure.semantic_model].time_dimension
+        if not time:
+            raise InputError(f"{measure.name} has no time dimension. Set agg_time_dimension on its semantic model.")
         return Aggregation(
-            model["name"],
-            measure["agg"].lower(),
-            expr_of(measure),
-            measure.get("agg_time_dimension") or model["defaults"]["agg_time_dimension"],
-            agg_params=measure.get("agg_params"),
-            non_additive_dimension=measure.get("non_additive_dimension"),
+            measure.semantic_model,
+            measure.agg,
+            measure.expr,
+            time,
+            agg_params=measure.agg_params,
+            non_additive_dimension=measure.non_additive_dimension,
             fill_nulls_with=fill_nulls_with,
         )
-
-
-def expr_of(element: Json) -> str:
-    return str(element["name"] if element.get("expr") is None else element["expr"]).strip()
 
 
 def words_in(expr: str) -> set[str]:
@@ -178,58 +153,24 @@ def words_in(expr: str) -> set[str]:
     return {word.lower() for word in (*re.findall(r"\w+", re.sub(r"'[^']*'", "", expr)), *quoted)}
 
 
-def filters_of(holder: Json) -> tuple[str, ...]:
-    return tuple(each["where_sql_template"] for each in (holder.get("filter") or {}).get("where_filters") or ())
-
-
 def as_filter(filters: tuple[str, ...]) -> Json | None:
+    """Filters as a manifest entry holds them."""
     return {"where_filters": [{"where_sql_template": each} for each in filters]} if filters else None
 
 
-def window_of(metric: Json) -> Json | None:
-    """The window of a cumulative or conversion metric. A grain to date is a window of one such grain."""
-    params = metric["type_params"]
-    for block in (params.get("conversion_type_params"), params.get("cumulative_type_params"), params):
-        if block and block.get("window"):
-            return dict(block["window"])
-        if block and block.get("grain_to_date"):
-            return {"count": 1, "granularity": block["grain_to_date"], "to_date": True}
-    return None
+def window_days(window: Window | None) -> int | None:
+    """The most days that a window spans. None if there is no window, or its grain is a custom one."""
+    if window is None or window.grain not in GRAINS:
+        return None
+    if window.grain in GRAIN_DAYS:
+        return window.count * GRAIN_DAYS[window.grain]
+    per_day = {"hour": 24, "minute": 24 * 60}.get(window.grain, 24 * 3600)
+    return -(-window.count // per_day)
 
 
-def _is_running_total(metric: Json) -> bool:
-    return metric["type"] == "cumulative" and not window_of(metric)
+def offset_days(reference: Input) -> int | None:
+    return window_days(reference.offset) if reference.offset else 0
 
 
-def window_days(metric: Json) -> int | None:
-    window = window_of(metric)
-    return _days(window) if window else None
-
-
-def offset_days(reference: Json) -> int | None:
-    if reference.get("offset_to_grain"):
-        return _days({"count": 1, "granularity": reference["offset_to_grain"]})
-    return _days(reference["offset_window"]) if reference.get("offset_window") else 0
-
-
-def widest(reaches: list[int | None]) -> int | None:
-    return None if None in reaches else max(each or 0 for each in reaches)
-
-
-def _days(window: Json) -> int | None:
-    """The most days that a window spans. The length of a custom grain is not known."""
-    grain, count = window["granularity"].lower().removesuffix("s"), int(window["count"])
-    if grain in GRAIN_DAYS:
-        return count * GRAIN_DAYS[grain]
-    return -(-count // {"hour": 24, "minute": 24 * 60}.get(grain, 24 * 3600)) if grain in GRAINS else None
-
-
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, dict):
-        if "where_sql_template" in value:
-            yield value["where_sql_template"]
-        for each in value.values():
-            yield from _texts(each)
-    elif isinstance(value, list):
-        for each in value:
-            yield from _texts(each)
+def _is_running_total(metric: MetricDefinition) -> bool:
+    return metric.type == "cumulative" and not metric.window

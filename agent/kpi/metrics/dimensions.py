@@ -44,17 +44,17 @@ class Dimension:
 
 
 class GroupBys:
-    """Every name that some metrics can all be grouped by. Time dimensions stand at their finest grain."""
+    """Every name that some metrics can all be grouped by. Time dimensions are listed at their finest grain."""
 
     def __init__(
         self,
         metrics: Iterable[str],
         items: Iterable[Dimension],
         custom_grains: Iterable[str] = (),
-        each_alone: Iterable["GroupBys"] = (),
+        per_metric: Iterable["GroupBys"] = (),
     ) -> None:
         self._metrics = " and ".join(metrics)
-        self._each_alone = tuple(each_alone)
+        self._per_metric = tuple(per_metric)
         self._custom_grains = tuple(custom_grains)
         self.by_stem = {item.stem: item for item in sorted(items, key=lambda item: (len(item.joins), len(item.name)))}
 
@@ -66,7 +66,7 @@ class GroupBys:
         return tuple(sorted(found.values(), key=lambda item: (len(item.joins), item.name)))
 
     def find(self, typed: str) -> Dimension | None:
-        """The one that a name means: MetricFlow's own name, or its last part where only one ends so."""
+        """The dimension with that name. `channel` will do for `visit__channel` if no other ends the same way."""
         name = typed.strip().lower()
         stem, _, grain = name.rpartition("__")
         if found := self._by_stem(name):
@@ -80,12 +80,12 @@ class GroupBys:
         return found.at(grain)
 
     def resolve(self, typed: str, metrics: Iterable[str] = ()) -> Dimension:
-        """Like `find`, but `week` is also `metric_time__week`, and a name that means nothing is refused."""
+        """Like `find`, but `week` also means `metric_time__week`, and an unknown name is refused."""
         grain = _TIME_WORDS.get(typed.strip().lower())
         if found := self.find(typed) or (grain and self.find(f"{METRIC_TIME}__{grain}")):
             return found
-        having = [each._metrics for each in self._each_alone if each.find(typed)]
-        lacking = [each._metrics for each in self._each_alone if each._metrics not in having]
+        having = [each._metrics for each in self._per_metric if each.find(typed)]
+        lacking = [each._metrics for each in self._per_metric if each._metrics not in having]
         if having and lacking:
             raise InputError(
                 f"{typed} is a dimension of {' and '.join(having)}, but not of {' or '.join(lacking)}. "
@@ -108,6 +108,16 @@ class GroupBys:
             names = [item.name for item in nearest]
             raise UnclearError(f"{stem!r} could be {' or '.join(names)}. Use the whole name.", names)
         return nearest[0] if nearest else None
+
+
+def coarseness(dimension: Dimension) -> int:
+    """A sort key that puts finer grains first, and last what has no standard grain."""
+    return GRAINS.index(dimension.grain) if dimension.grain in GRAINS else len(GRAINS)
+
+
+def longest(spans: list[int | None]) -> int | None:
+    """The most of several numbers of days, where None means no limit."""
+    return None if None in spans else max(each or 0 for each in spans)
 
 
 def _listed(names: list[str], most: int = 30) -> str:

@@ -19,7 +19,7 @@ _FLIPPED: dict[type, type] = {exp.GT: exp.LT, exp.GTE: exp.LTE, exp.LT: exp.GT, 
 
 
 def conditions_of(where: exp.Expr, names: GroupBys, metric_names: Set[str], dialect: str) -> list[Condition]:
-    """One for each side of an AND: MetricFlow applies those on time to the calendar too, if they stand alone."""
+    """One for each side of an AND: MetricFlow applies a condition on time to its time spine only if it is separate."""
     if any(is_aggregate(node) or isinstance(node, exp.Window) for node in where.walk()):
         raise InputError(
             "A filter tests rows, so it can't aggregate. To test a metric's value, use HAVING in `kpi sql`."

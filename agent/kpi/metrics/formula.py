@@ -1,5 +1,6 @@
 """A metric taken apart into the aggregates that it is computed from."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
@@ -8,6 +9,9 @@ from kpi.metrics.arithmetic import Term, as_ratio, evaluate
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+HIDDEN_NAME = re.compile(r"(?:part|rows)\d+_of_(\w+)")
+"""The name of a hidden metric, which kpi defines to compute one part of the project's metric named in the group."""
 
 PartKind = Literal[
     "sum", "distinct", "percentile", "extreme", "semi_additive", "cumulative", "conversion", "offset", "opaque"
@@ -49,7 +53,7 @@ class Formula:
     """Whether MetricFlow defines it only when it is grouped by `metric_time`."""
     term: Term = field(hash=False)
     resets: str | None = None
-    """Of a total to date: the grain, such as `month`, at whose start it returns to nothing."""
+    """For a total to date, the grain, such as `month`, at whose start it returns to zero."""
 
     @property
     def additive(self) -> bool:

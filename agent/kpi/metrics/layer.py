@@ -22,8 +22,6 @@ from kpi.warehouse import Table, Warehouse
 if TYPE_CHECKING:
     from kpi.catalog import Catalog
 
-MAX_COLUMNS = 100
-
 
 class SemanticLayer:
     def __init__(self, project: Project, catalog: "Catalog", warehouse: Warehouse) -> None:
@@ -31,14 +29,14 @@ class SemanticLayer:
         self.catalog = catalog
         self.warehouse = warehouse
         self._semantics = Semantics(project, catalog, warehouse)
-        self._hides_pii = False
+        self._compiler = compiler.Compiler(project, self._semantics, warehouse)
 
     def hide_pii(self) -> None:
         """From now on, refuse whatever could show personal data. Call it before any result can reach a model."""
-        self._hides_pii = self.warehouse.hide_values_in_errors = True
+        self._compiler.hides_pii = self.warehouse.hide_values_in_errors = True
 
     def compile(self, query: MetricQuery) -> str:
-        """SQL whose columns are the `by` names and then the metrics. It can stand as a subquery."""
+        """SQL whose columns are the `by` names and then the metrics. It can be used as a subquery."""
         return self._compile(query)
 
     def query(self, query: MetricQuery) -> Table:
@@ -46,17 +44,18 @@ class SemanticLayer:
         return self._run(self.compile(query))
 
     def caveats(self, query: MetricQuery, language: Language = "en") -> list[str]:
-        """What a reader of the values could mistake for a change: a day, week or window that is not whole."""
-        metrics = self._named(query.metrics)
+        """Notes on incomplete days, weeks or windows, which a reader could mistake for a change."""
+        metrics = self._resolve_metrics(query.metrics)
         by = [self.dimension(name, *metrics) for name in query.by]
-        windows = {each: self._semantics.facts(each).after for each in metrics if self._semantics.facts(each).converts}
+        facts = {each: self._semantics.facts(each) for each in metrics}
+        windows = {name: each.days_after for name, each in facts.items() if each.has_conversion}
         return list(caveats(query.period, by, windows, self.project.settings, language))
 
     def compile_sql(self, metric_sql: str, params: Mapping[str, Value] | None = None) -> str:
         """Metric SQL as the warehouse's own SQL, with each `:name` bound to a value."""
         from kpi.metrics.metric_sql import compile_metric_sql
 
-        return compile_metric_sql(metric_sql, params or {}, self)
+        return compile_metric_sql(metric_sql, params or {}, self._compiler)
 
     def sql(self, metric_sql: str, params: Mapping[str, Value] | None = None) -> Table:
         return self._run(self.compile_sql(metric_sql, params))
@@ -67,12 +66,12 @@ class SemanticLayer:
         return tuple(
             each.at("day") if each.grain and not each.is_day else each
             for each in found
-            if (entities or each.kind != "entity") and not (self._hides_pii and each.pii)
+            if (entities or each.kind != "entity") and not (self._compiler.hides_pii and each.pii)
         )
 
     def dimension(self, name: str, *metrics: str) -> Dimension:
         """The dimension or entity that a typed name means."""
-        return self._permitted(self.group_bys(metrics).resolve(name))
+        return self._compiler.permitted(self.group_bys(metrics).resolve(name))
 
     def values(
         self, metric: str, dimension: str, *, period: Period | None = None, like: str | None = None, limit: int = 50
@@ -117,24 +116,10 @@ class SemanticLayer:
         return self._semantics.metric_names
 
     def group_bys(self, metrics: Sequence[str]) -> GroupBys:
-        return self._semantics.group_bys(self._named(metrics))
-
-    def select(
-        self, metrics: Sequence[str], by: Sequence[tuple[str, Dimension]], conditions: Sequence[Condition]
-    ) -> str:
-        """The SQL of names that are already resolved. Every query passes through here."""
-        if len(metrics) + len(by) > MAX_COLUMNS:
-            raise InputError(f"A query can have {MAX_COLUMNS} metrics and dimensions at most. Split it.")
-        for dimension in (*(each for _, each in by), *(each for one in conditions for each in one.dimensions)):
-            self._permitted(dimension)
-        for metric in metrics if self._hides_pii else ():
-            if any(self._semantics.holds_pii(*source) for source in self._semantics.facts(metric).exposed):
-                raise InputError(f"{metric} is computed from personal data (pii), which is never sent to a model.")
-        weekday = self.project.settings.first_weekday
-        return compiler.metric_values(self._semantics, self.warehouse.syntax, weekday, metrics, by, conditions)
+        return self._semantics.group_bys(self._resolve_metrics(metrics))
 
     def _compile(self, query: MetricQuery, conditions: Sequence[Condition] = ()) -> str:
-        metrics, syntax = self._named(query.metrics), self.warehouse.syntax
+        metrics, syntax = self._resolve_metrics(query.metrics), self.warehouse.syntax
         names = self._semantics.group_bys(metrics)
         by = {name.strip().lower(): names.resolve(name) for name in query.by}
         conditions = [
@@ -144,7 +129,7 @@ class SemanticLayer:
         ]
         if query.where and query.where.strip():
             conditions += self._where(query.where, metrics, names)
-        sql = self.select(metrics, list(by.items()), conditions)
+        sql = self._compiler.select(metrics, list(by.items()), conditions)
         if query.order:
             sql += "\nORDER BY " + ", ".join(self._ordering(each, by, metrics, names) for each in query.order)
         if query.limit is not None:
@@ -176,18 +161,10 @@ class SemanticLayer:
             )
         return f"{columns.index(dimension or name) + 1}{' DESC' if is_descending else ''} NULLS LAST"
 
-    def _named(self, metrics: Sequence[str]) -> list[str]:
+    def _resolve_metrics(self, metrics: Sequence[str]) -> list[str]:
         if not metrics:
             raise InputError("Name at least one metric. `kpi search` finds them.")
         return list(dict.fromkeys(map(self._semantics.name, metrics)))
-
-    def _permitted(self, dimension: Dimension) -> Dimension:
-        if self._hides_pii and dimension.pii:
-            raise InputError(
-                f"{dimension.name} is personal data (pii), which is never sent to a model. "
-                "Group and filter by other dimensions."
-            )
-        return dimension
 
     def _run(self, sql: str) -> Table:
         return self.warehouse.run(sql, max_rows=self.project.settings.limits.rows)

@@ -1,4 +1,4 @@
-"""Metric SQL: each SELECT on `metrics` is replaced by MetricFlow's SQL, and what stands around it is kept."""
+"""Metric SQL: each SELECT on `metrics` is replaced by MetricFlow's SQL, and the rest is kept."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from sqlglot import exp
 
 from kpi.errors import InputError, KpiError, suggest
+from kpi.metrics.compiler import Compiler
 from kpi.metrics.dimensions import Dimension, GroupBys
 from kpi.metrics.filters import conditions_of, is_aggregate
 from kpi.metrics.guard import RawTableError, checked_query
@@ -17,19 +18,18 @@ from kpi.segment import Value
 
 if TYPE_CHECKING:
     from kpi.catalog import Catalog
-    from kpi.metrics.layer import SemanticLayer
 
 MAX_METRIC_SELECTS = 20
 # These relabel a dimension's values. Other expressions can merge values, and the metric would not be merged with them.
 _RELABELLING = (exp.Alias, exp.Paren, exp.Cast, exp.Coalesce, exp.Upper, exp.Lower, exp.Concat, exp.DPipe)
 
 
-def compile_metric_sql(sql: str, params: Mapping[str, Value], layer: "SemanticLayer") -> str:
-    dialect = layer.warehouse.dialect
+def compile_metric_sql(sql: str, params: Mapping[str, Value], compiler: Compiler) -> str:
+    dialect = compiler.dialect
     try:
         tree = checked_query(sql, dialect, params)
     except RawTableError as error:
-        raise RawTableError(error.table, metrics_instead(error.table, layer.catalog)) from None
+        raise RawTableError(error.table, metrics_instead(error.table, compiler.semantics.catalog)) from None
     tables = [table for table in tree.find_all(exp.Table, bfs=False) if is_metrics(table)]
     if len(tables) > MAX_METRIC_SELECTS:
         raise InputError(f"The SQL reads `{TABLE}` more than {MAX_METRIC_SELECTS} times, the limit. Reuse a WITH.")
@@ -37,7 +37,7 @@ def compile_metric_sql(sql: str, params: Mapping[str, Value], layer: "SemanticLa
     mark, bodies = f"kpi{os.urandom(8).hex()}x", list[str]()
     # Innermost first, so that a subquery in a WHERE is finished before it is moved.
     for table in sorted(tables, key=lambda table: -table.depth):
-        bodies.append(_MetricSelect(table, layer).rewrite(f"{mark}{len(bodies)}x"))
+        bodies.append(_MetricSelect(table, compiler).rewrite(f"{mark}{len(bodies)}x"))
     return re.sub(rf"{mark}(\d+)x", lambda found: f"(\n{bodies[int(found[1])]}\n)", write(tree, dialect))
 
 
@@ -57,7 +57,7 @@ def metrics_instead(table: str, catalog: "Catalog") -> str:
 class _MetricSelect:
     """A SELECT directly on `metrics`, in which a metric is already aggregated by the dimensions selected."""
 
-    def __init__(self, table: exp.Table, layer: "SemanticLayer") -> None:
+    def __init__(self, table: exp.Table, compiler: Compiler) -> None:
         select = table.parent.parent if isinstance(table.parent, exp.From) else None
         extras = [key for key, value in table.args.items() if value and key not in ("this", "alias")]
         if not isinstance(select, exp.Select) or select.args.get("joins") or extras or table.alias_column_names:
@@ -65,12 +65,12 @@ class _MetricSelect:
                 f"`{TABLE}` must stand alone in its FROM. Select from it in a WITH, then join or pivot that: "
                 f"with a as (select metric_time__day, METRIC from {TABLE}) select ... from a join ..."
             )
-        self._table, self._select, self._layer = table, select, layer
+        self._table, self._select, self._compiler = table, select, compiler
         self._aliases = {each.alias.lower(): each.this for each in select.expressions if isinstance(each, exp.Alias)}
 
     def rewrite(self, stand_in: str) -> str:
         """Make the SELECT read `stand_in`, and return the SQL that must take that name's place."""
-        select, known = self._select, self._layer.metric_names
+        select, known = self._select, self._compiler.semantics.metric_names
         where, group = select.args.get("where"), select.args.get("group")
         select.set("where", None)
         select.set("group", None)
@@ -83,25 +83,25 @@ class _MetricSelect:
         self._refuse_star_and_aggregates(metrics)
         if not metrics:
             raise self._no_metric(columns)
-        names = self._layer.group_bys(metrics)
+        names = self._compiler.semantics.group_bys(metrics)
         by = self._grouping(columns, names)
         if group:
             self._check_group_by(group, names, by)
         filters, conditions = self._lift_subqueries(where), []
         if where:
-            conditions = conditions_of(self._without_aliases(where, names), names, known, self._layer.warehouse.dialect)
+            conditions = conditions_of(self._without_aliases(where, names), names, known, self._compiler.dialect)
         if having := select.args.get("having"):
             select.set("having", None)
             select.set("where", exp.Where(this=self._without_aliases(having, None)))
         self._read_from(stand_in, filters)
-        return self._layer.select(metrics, [(each.name, each) for each in by], conditions)
+        return self._compiler.select(metrics, [(each.name, each) for each in by], conditions)
 
     def _refuse_star_and_aggregates(self, metrics: list[str]) -> None:
         example = metrics[0] if metrics else "METRIC"
         for node in _own_nodes(self._select):
             if is_aggregate(node) and not _is_windowed(node):
                 raise InputError(
-                    f"{write(node, self._layer.warehouse.dialect)[:80]} is not allowed directly on `{TABLE}`: "
+                    f"{write(node, self._compiler.dialect)[:80]} is not allowed directly on `{TABLE}`: "
                     "a metric is already aggregated by the dimensions selected. "
                     f"Write: select DIMENSION, {example} from {TABLE}. "
                     "To aggregate those rows further, do it in a SELECT around that one."
@@ -114,7 +114,7 @@ class _MetricSelect:
 
     def _no_metric(self, columns: list[exp.Column]) -> InputError:
         names = [each.name for each in columns if "__" not in each.name]
-        hints = ((name, suggest(name, self._layer.metric_names)) for name in reversed(names[-5:]))
+        hints = ((name, suggest(name, self._compiler.semantics.metric_names)) for name in reversed(names[-5:]))
         name, hint = next((pair for pair in hints if pair[1]), (names[-1] if names else "", ""))
         cause = f"{name[:80]!r} is not a metric." if name else "It names only dimensions."
         return InputError(f"A SELECT on `{TABLE}` needs a metric. {cause}{hint or ' `kpi search` finds metrics.'}")
@@ -126,10 +126,10 @@ class _MetricSelect:
             typed = column.name.lower()
             if self._means_alias(column):
                 continue
-            is_metric = typed in self._layer.metric_names
+            is_metric = typed in self._compiler.semantics.metric_names
             if not is_metric and typed in self._aliases and not names.find(typed) and not self._is_within_alias(column):
                 continue
-            dimension = None if is_metric else names.resolve(column.name, self._layer.metric_names)
+            dimension = None if is_metric else names.resolve(column.name, self._compiler.semantics.metric_names)
             if dimension:
                 used.append(dimension)
                 selected += [dimension] if self._is_selected(column) else []
@@ -168,7 +168,11 @@ class _MetricSelect:
             )
         for column in group.find_all(exp.Column):
             typed = column.name.lower()
-            if typed not in self._aliases and typed not in self._layer.metric_names and names.resolve(typed) not in by:
+            if (
+                typed not in self._aliases
+                and typed not in self._compiler.semantics.metric_names
+                and names.resolve(typed) not in by
+            ):
                 raise InputError(
                     f"GROUP BY has {typed}, which is not selected. The dimensions selected are the grouping."
                 )

@@ -21,8 +21,9 @@ from metricflow_semantics.model.semantic_manifest_lookup import SemanticManifest
 from metricflow_semantics.model.semantics.element_filter import GroupByItemSetFilter
 from metricflow_semantics.model.semantics.linkable_element_set_base import AnnotatedSpec
 
+from kpi.dbt.semantic_manifest import Json, MetricDefinition, read_metric
 from kpi.errors import InputError
-from kpi.metrics.definitions import Definitions, Json, filters_of, offset_days
+from kpi.metrics.definitions import Definitions, offset_days
 from kpi.metrics.pruning import Bounds, bound_sources
 from kpi.metrics.weeks import start_weeks_on
 from kpi.warehouse.dialects import Dialect
@@ -30,8 +31,8 @@ from kpi.warehouse.dialects import Dialect
 for _package in ("metricflow", "metricflow_semantics", "metricflow_semantic_interfaces"):
     logging.getLogger(_package).addHandler(logging.NullHandler())
 
-# MetricFlow numbers its aliases from shared counters.
-_WRITING = RLock()
+# MetricFlow numbers its aliases from global counters, so only one thread may use it at a time.
+_METRICFLOW_LOCK = RLock()
 _STAND_IN = "kpi_stand_in_for_"
 
 
@@ -43,14 +44,13 @@ class MetricFlow:
         if first_weekday:
             start_weeks_on(first_weekday, self._renderer)
         client = SimpleNamespace(sql_engine_type=SqlEngine(dialect.title), sql_plan_renderer=self._renderer)
-        metrics = [
-            each for one in (*definitions.metrics.values(), *hidden) for each in _with_two_sides(one, definitions)
-        ]
+        defined = (*definitions.metrics.values(), *map(read_metric, hidden))
+        metrics = [entry for metric in defined for entry in _with_distinct_steps(metric, definitions)]
         double = self._renderer.expr_renderer.double_data_type
         self._stand_ins = {
             name: found for name in definitions.metrics if (found := _zero_without_rows(name, definitions, double))
         }
-        manifest = {**definitions.manifest, "metrics": [*metrics, *self._stand_ins.values()]}
+        manifest = {**definitions.manifest.entry, "metrics": [*metrics, *self._stand_ins.values()]}
         with _explained("MetricFlow can't read the semantic layer, which `dbt parse` should also report"):
             self._lookup = SemanticManifestLookup(parse_manifest_from_dbt_generated_manifest(json.dumps(manifest)))
             self._engine = MetricFlowEngine(self._lookup, cast(SqlClient, client))
@@ -85,48 +85,47 @@ def _zero_without_rows(name: str, definitions: Definitions, double: str) -> Json
     Metrics that are built on the ratio still use the original, so no other value changes.
     """
     metric = definitions.metric(name)
-    if metric["type"] != "ratio":
+    if metric.type != "ratio":
         return None
-    sides = definitions.inputs(name)
-    if definitions.metric(sides[0]["name"])["type"] != "simple" or offset_days(sides[0]) != 0:
+    sides = metric.inputs
+    if definitions.metric(sides[0].name).type != "simple" or offset_days(sides[0]) != 0:
         return None
-    top, bottom = (definitions.aggregations(side["name"])[0].filtered(filters_of(side)) for side in sides)
+    top, bottom = (definitions.aggregations(side.name)[0].filtered(side.filters) for side in sides)
     adds_up = top.agg in ("sum", "sum_boolean", "count", "count_distinct") and not top.non_additive_dimension
     if not adds_up or (top.semantic_model, top.filters) == (bottom.semantic_model, bottom.filters):
         return None
     params = {
         "expr": f"CAST(COALESCE(numerator, 0) AS {double}) / CAST(NULLIF(denominator, 0) AS {double})",
-        "metrics": [sides[0] | {"alias": "numerator"}, sides[1] | {"alias": "denominator"}],
+        "metrics": [sides[0].entry | {"alias": "numerator"}, sides[1].entry | {"alias": "denominator"}],
     }
-    return metric | {"name": _STAND_IN + name, "type": "derived", "type_params": params}
+    return metric.entry | {"name": _STAND_IN + name, "type": "derived", "type_params": params}
 
 
-def _with_two_sides(metric: Json, definitions: Definitions) -> list[Json]:
-    """A conversion from a measure to itself, such as a return visit, needs a name for each side.
+def _with_distinct_steps(metric: MetricDefinition, definitions: Definitions) -> list[Json]:
+    """A metric's manifest entry. A conversion from a measure to itself, such as a return visit, gets a metric per step.
 
-    MetricFlow would give both sides' columns one name, and so always find a rate of 100%.
+    MetricFlow would otherwise give both steps' columns one name, and so always find a rate of 100%.
     """
-    params = metric["type_params"].get("conversion_type_params") or {}
-    inputs = {side: params.get(f"{side}_metric") or params.get(f"{side}_measure") for side in ("base", "conversion")}
-    if not params or len({each["name"] for each in inputs.values() if each}) > 1:
-        return [metric]
-    sides, params = [], dict(params)
-    for (side, given), aggregation in zip(inputs.items(), definitions.own_aggregations(metric), strict=True):
-        name, own = f"{metric['name']}_{side}_side", definitions.metrics.get((given or {})["name"], {})
-        filters = filters_of(own) if params.get(f"{side}_metric") else ()
-        sides.append(replace(aggregation, filters=filters).as_metric(name))
-        params |= {f"{side}_measure": None, f"{side}_metric": {"name": name, "filter": (given or {}).get("filter")}}
-    return [*sides, metric | {"type_params": metric["type_params"] | {"conversion_type_params": params}}]
+    if metric.type != "conversion" or len({source.name for source in metric.sources}) > 1:
+        return [metric.entry]
+    steps, params = [], dict(metric.entry["type_params"]["conversion_type_params"])
+    aggregations = definitions.own_aggregations(metric)
+    for step, source, aggregation in zip(("base", "conversion"), metric.sources, aggregations, strict=True):
+        name = f"{metric.name}_{step}_side"
+        filters = () if source.is_measure else definitions.metric(source.name).filters
+        steps.append(replace(aggregation, filters=filters).as_metric(name))
+        params |= {f"{step}_measure": None, f"{step}_metric": {"name": name, "filter": source.entry.get("filter")}}
+    return [*steps, metric.entry | {"type_params": metric.entry["type_params"] | {"conversion_type_params": params}}]
 
 
 @contextmanager
-def _explained(opening: str) -> Iterator[None]:
-    """MetricFlow raises many kinds of error, with layouts meant for its own command line."""
+def _explained(failure: str) -> Iterator[None]:
+    """Turn any of MetricFlow's errors, which are laid out for its own command line, into one line."""
     try:
-        with _WRITING:
+        with _METRICFLOW_LOCK:
             yield
     except Exception as error:
         first = re.search(
             r"Message:(.*?)(?:Suggestions:|Query Input:|Issue Location:|Error #|$)", str(error), re.DOTALL
         )
-        raise InputError(f"{opening}: {' '.join((first[1] if first else str(error)).split())[:500]}") from None
+        raise InputError(f"{failure}: {' '.join((first[1] if first else str(error)).split())[:500]}") from None

@@ -5,20 +5,11 @@ from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import asdict, replace
 
+from kpi.dbt.semantic_manifest import Input, Json, MetricDefinition, Window
 from kpi.metrics.arithmetic import Term, UnknownArithmeticError, names_in, read_term, substituted
-from kpi.metrics.definitions import (
-    Aggregation,
-    Definitions,
-    Json,
-    as_filter,
-    filters_of,
-    offset_days,
-    window_days,
-    window_of,
-)
+from kpi.metrics.definitions import Aggregation, Definitions, as_filter, offset_days, window_days
+from kpi.metrics.formula import HIDDEN_NAME as HIDDEN_NAME
 from kpi.metrics.formula import Part, PartKind
-
-HIDDEN_NAME = re.compile(r"(?:part|rows)\d+_of_(\w+)")
 
 _KINDS: dict[str, PartKind] = {
     "sum": "sum",
@@ -34,23 +25,23 @@ def take_apart(name: str, definitions: Definitions, dialect: str, model_of: Call
     """The fields of the metric's Formula, and under `hidden` the definitions of its hidden metrics."""
     parts = _Parts(name, definitions, dialect, model_of)
     term = parts.term(name, ())
-    family = definitions.family(name)
-    windows = [days for metric in family if (days := window_days(metric))]
+    metric, involved = definitions.metric(name), definitions.with_inputs(name)
+    windows = [days for each in involved if (days := window_days(each.window))]
+    mixes_running_totals = bool(definitions.running_total_times(name)) and not definitions.is_running_total(name)
+    looks_back = any(
+        (each.type == "cumulative" and each.window) or any(offset_days(reference) != 0 for reference in each.inputs)
+        for each in involved
+    )
     return {
         "metric": name,
-        "type": definitions.metric(name)["type"],
-        "text": _text(name, definitions),
+        "type": metric.type,
+        "text": _text(metric, definitions),
         "parts": [asdict(part) for part in parts.found.values() if part.name in names_in(term)],
-        "inputs": list(dict.fromkeys(reference["name"] for reference in definitions.inputs(name))),
+        "inputs": list(dict.fromkeys(reference.name for reference in metric.inputs)),
         "grain": definitions.grain(name),
         "window_days": max(windows, default=None),
-        "needs_time": bool(definitions.running_times(name) and not definitions.is_running_total(name))
-        or any(
-            (metric["type"] == "cumulative" and window_of(metric))
-            or any(offset_days(reference) != 0 for reference in definitions.inputs(metric["name"]))
-            for metric in family
-        ),
-        "resets": _resets(term, parts.found, family),
+        "needs_time": mixes_running_totals or looks_back,
+        "resets": _resets(term, parts.found, involved),
         "term": term,
         "hidden": parts.hidden,
     }
@@ -68,58 +59,55 @@ class _Parts:
     def term(self, name: str, filters: tuple[str, ...]) -> Term:
         """The arithmetic of a metric, under the filters of the metrics that are built on it."""
         metric = self._definitions.metric(name)
-        same = None if filters else name
-        if metric["type"] == "simple":
-            return self._simple(self._definitions.own_aggregations(metric)[0].filtered(filters), same)
-        if metric["type"] == "conversion":
+        equal_metric = None if filters else name
+        if metric.type == "simple":
+            return self._simple(self._definitions.own_aggregations(metric)[0].filtered(filters), equal_metric)
+        if metric.type == "conversion":
             return self._conversion(metric, filters)
-        if metric["type"] == "cumulative":
-            return self._whole({"name": name}, filters, "cumulative")
-        references = self._definitions.inputs(name)
-        inner = (*filters, *filters_of(metric))
-        if metric["type"] == "ratio":
+        if metric.type == "cumulative":
+            return self._whole(Input(name), filters, "cumulative")
+        references = metric.inputs
+        inner = (*filters, *metric.filters)
+        if metric.type == "ratio":
             return ["/", *(self._input(reference, inner) for reference in references)]
-        by_alias = {(reference.get("alias") or reference["name"]).lower(): reference for reference in references}
+        by_alias = {(reference.alias or reference.name).lower(): reference for reference in references}
         try:
-            term = read_term(metric["type_params"]["expr"], self._dialect)
+            term = read_term(metric.expr, self._dialect)
             if not names_in(term) or set(names_in(term)) - by_alias.keys():
                 raise UnknownArithmeticError
         except UnknownArithmeticError:
-            return self._whole({"name": name}, filters, "opaque")
+            return self._whole(Input(name), filters, "opaque")
         return substituted(term, {alias: self._input(by_alias[alias], inner) for alias in names_in(term)})
 
-    def _input(self, reference: Json, filters: tuple[str, ...]) -> Term:
-        inner = (*filters, *filters_of(reference))
+    def _input(self, reference: Input, filters: tuple[str, ...]) -> Term:
+        inner = (*filters, *reference.filters)
         return (
-            self.term(reference["name"], inner)
-            if offset_days(reference) == 0
-            else self._whole(reference, inner, "offset")
+            self.term(reference.name, inner) if offset_days(reference) == 0 else self._whole(reference, inner, "offset")
         )
 
-    def _simple(self, aggregation: Aggregation, same: str | None) -> Term:
+    def _simple(self, aggregation: Aggregation, equal_metric: str | None) -> Term:
         fill = aggregation.fill_nulls_with
         if aggregation.agg == "average" and not aggregation.non_additive_dimension:
             sides = (replace(aggregation, agg=agg, fill_nulls_with=None) for agg in ("sum", "count"))
             term: Term = ["/", *(self._simple(side, None) for side in sides)]
             return term if fill is None else ["coalesce", term, fill]
         kind = self._kind(aggregation)
-        # Where one model has no rows for a day or a segment, its total there is nothing, not unknown.
+        # Where one model has no rows for a day or a segment, its total there is zero, not unknown.
         if fill is None and kind in ("sum", "distinct"):
             aggregation = replace(aggregation, fill_nulls_with=0)
-        name = self._add(aggregation.as_metric, aggregation, kind, same, additive=kind == "sum" and not fill)
+        name = self._add(aggregation.as_metric, aggregation, kind, equal_metric, additive=kind == "sum" and not fill)
         return ["coalesce", name, fill] if fill and kind != "sum" else name
 
-    def _conversion(self, metric: Json, filters: tuple[str, ...]) -> Term:
+    def _conversion(self, metric: MetricDefinition, filters: tuple[str, ...]) -> Term:
         base, converted = self._definitions.own_aggregations(metric)
-        counted = deepcopy(metric) | {"filter": as_filter((*filters_of(metric), *filters))}
-        params = counted["type_params"]["conversion_type_params"]
-        is_rate = (params.get("calculation") or "conversion_rate").lower() == "conversion_rate"
-        params["calculation"] = "conversions"
+        counted = deepcopy(metric.entry) | {"filter": as_filter((*metric.filters, *filters))}
+        counted["type_params"]["conversion_type_params"]["calculation"] = "conversions"
+        is_rate = not metric.counts_conversions
         conversions = self._add(
             lambda name: counted | {"name": name},
             base.filtered(filters),
             "conversion",
-            None if is_rate or filters else metric["name"],
+            None if is_rate or filters else metric.name,
             additive=self._kind(converted) == "sum",
             shown=converted,
         )
@@ -127,10 +115,11 @@ class _Parts:
             ["/", ["coalesce", conversions, 0], self._simple(base.filtered(filters), None)] if is_rate else conversions
         )
 
-    def _whole(self, reference: Json, filters: tuple[str, ...], kind: PartKind) -> Term:
-        """A part that is another metric as it stands, since that can't be split without changing its value."""
-        name = reference["name"]
-        params = {"expr": "whole", "metrics": [{**reference, "alias": "whole", "filter": as_filter(filters)}]}
+    def _whole(self, reference: Input, filters: tuple[str, ...], kind: PartKind) -> Term:
+        """Another metric as a single part, because splitting it would change its value."""
+        name = reference.name
+        operand = {"name": name, **reference.entry, "alias": "whole", "filter": as_filter(filters)}
+        params = {"expr": "whole", "metrics": [operand]}
         return self._add(
             lambda hidden: {"name": hidden, "type": "derived", "type_params": params},
             self._definitions.aggregations(name)[0].filtered(filters),
@@ -145,12 +134,17 @@ class _Parts:
         define: Callable[[str], Json],
         source: Aggregation,
         kind: PartKind,
-        same: str | None,
+        equal_metric: str | None,
         *,
         additive: bool,
         shown: Aggregation | None = None,
         label: str = "",
     ) -> str:
+        """Record a part, unless an identical one is recorded already, and return its name.
+
+        `define` gives the manifest entry of its hidden metric under a given name, and `source` is the aggregation whose
+        rows are counted. `equal_metric` is the project's metric with the same value, if there is one.
+        """
         key = repr(define(""))
         if key not in self.found:
             name, rows = (f"{role}{len(self.found) + 1}_of_{self._owner}" for role in ("part", "rows"))
@@ -159,7 +153,9 @@ class _Parts:
             shown = shown or source
             counts = kind != "opaque" and _counts(shown)
             model = self._model_of(source.semantic_model)
-            self.found[key] = Part(name, kind, model, same, rows, additive, label or _aggregate_text(shown), counts)
+            self.found[key] = Part(
+                name, kind, model, equal_metric, rows, additive, label or _aggregate_text(shown), counts
+            )
         return self.found[key].name
 
     def _kind(self, aggregation: Aggregation) -> PartKind:
@@ -170,12 +166,12 @@ class _Parts:
         return _KINDS.get(aggregation.agg, "percentile")
 
 
-def _resets(term: Term, parts: dict[str, Part], family: list[Json]) -> str | None:
+def _resets(term: Term, parts: dict[str, Part], involved: list[MetricDefinition]) -> str | None:
     used = [part for part in parts.values() if part.name in names_in(term)]
     if [part.kind for part in used] != ["cumulative"]:
         return None
-    window = next(window_of(metric) for metric in family if metric["type"] == "cumulative") or {}
-    return window["granularity"].lower() if "to_date" in window else None
+    window = next(metric.window for metric in involved if metric.type == "cumulative")
+    return window.grain if window and window.to_date else None
 
 
 def _counts(aggregation: Aggregation) -> bool:
@@ -183,31 +179,27 @@ def _counts(aggregation: Aggregation) -> bool:
     return aggregation.agg in ("count", "count_distinct", "sum_boolean") or (aggregation.agg == "sum" and bool(flag))
 
 
-def _text(name: str, definitions: Definitions) -> str:
-    metric = definitions.metric(name)
-    references, own = definitions.inputs(name), definitions.own_aggregations(metric)
-    window = window_of(metric)
-    if metric["type"] == "simple":
+def _text(metric: MetricDefinition, definitions: Definitions) -> str:
+    references, own, window = metric.inputs, definitions.own_aggregations(metric), metric.window
+    if metric.type == "simple":
         return _aggregate_text(own[0])
-    if metric["type"] == "cumulative":
-        span = (
-            "all time" if not window else f"{window['granularity']} to date" if "to_date" in window else _span(window)
-        )
+    if metric.type == "cumulative":
+        span = "all time" if not window else f"{window.grain} to date" if window.to_date else _span(window)
         return f"{_aggregate_text(own[0])} over {span}"
-    if metric["type"] == "conversion":
+    if metric.type == "conversion":
         within = f" within {_span(window)}" if window else ""
-        entity = metric["type_params"]["conversion_type_params"]["entity"]
+        entity = metric.conversion_entity
         return f"{_aggregate_text(own[0])} followed by {_aggregate_text(own[1])} of the same {entity}{within}"
-    spelt = [each["name"] + _offset_text(each) + _filter_text(filters_of(each)) for each in references]
-    if metric["type"] == "ratio":
-        return " / ".join(f"({each})" if " " in each else each for each in spelt) + _filter_text(filters_of(metric))
+    spelt = [each.name + _offset_text(each) + _filter_text(each.filters) for each in references]
+    if metric.type == "ratio":
+        return " / ".join(f"({each})" if " " in each else each for each in spelt) + _filter_text(metric.filters)
     aliases = [
-        f"{each.get('alias') or each['name']} is {text}"
+        f"{each.alias or each.name} is {text}"
         for each, text in zip(references, spelt, strict=True)
-        if text != (each.get("alias") or each["name"])
+        if text != (each.alias or each.name)
     ]
-    expr = " ".join(metric["type_params"]["expr"].split())
-    return expr + (f" ({'; '.join(aliases)})" if aliases else "") + _filter_text(filters_of(metric))
+    expr = " ".join(metric.expr.split())
+    return expr + (f" ({'; '.join(aliases)})" if aliases else "") + _filter_text(metric.filters)
 
 
 def _aggregate_text(aggregation: Aggregation) -> str:
@@ -221,11 +213,12 @@ def _filter_text(filters: tuple[str, ...]) -> str:
     return " where " + " and ".join(f"({each})" if len(filters) > 1 else each for each in named) if filters else ""
 
 
-def _offset_text(reference: Json) -> str:
-    if reference.get("offset_to_grain"):
-        return f" at the start of the {reference['offset_to_grain']}"
-    return f" {_span(reference['offset_window'])} earlier" if reference.get("offset_window") else ""
+def _offset_text(reference: Input) -> str:
+    offset = reference.offset
+    if not offset:
+        return ""
+    return f" at the start of the {offset.grain}" if offset.to_date else f" {_span(offset)} earlier"
 
 
-def _span(window: Json) -> str:
-    return f"{window['count']} {window['granularity'].removesuffix('s')}{'' if window['count'] == 1 else 's'}"
+def _span(window: Window) -> str:
+    return f"{window.count} {window.grain}{'' if window.count == 1 else 's'}"

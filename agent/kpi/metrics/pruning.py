@@ -14,7 +14,8 @@ from metricflow.sql.sql_select_text_node import SqlSelectTextNode
 from metricflow_semantics.sql.sql_exprs import SqlDateTruncExpression, SqlStringExpression
 from metricflow_semantics.sql.sql_join_type import SqlJoinType
 
-from kpi.metrics.definitions import Definitions, expr_of
+from kpi.dbt.semantic_manifest import SemanticModel
+from kpi.metrics.definitions import Definitions
 
 
 class Bounds(NamedTuple):
@@ -86,13 +87,16 @@ def _within(time: str, bounds: Bounds) -> list[str]:
 
 
 def _open_filter(source: Any, alias: str, definitions: Definitions) -> list[str]:
-    model = _semantic_model(source, alias, definitions) or {}
-    default = (model.get("defaults") or {}).get("agg_time_dimension")
-    times = [each for each in model.get("dimensions") or () if each["type"].lower() == "time"]
-    chosen = [each for each in times if each.get("is_partition")] or [each for each in times if each["name"] == default]
-    columns = [expr_of(each) for each in chosen if re.fullmatch(r"[^\W_]\w*", expr_of(each))]
+    model = _semantic_model(source, alias, definitions)
+    if not model:
+        return []
+    times = [each for each in model.dimensions if each.type == "time"]
+    chosen = [each for each in times if each.is_partition] or [
+        each for each in times if each.name == model.time_dimension
+    ]
+    columns = [each.expr for each in chosen if re.fullmatch(r"[^\W_]\w*", each.expr)]
     return [f"({alias}.{column} >= '0001-01-01' OR {alias}.{column} IS NULL)" for column in columns]
 
 
-def _semantic_model(source: Any, alias: str, definitions: Definitions) -> dict[str, Any] | None:
+def _semantic_model(source: Any, alias: str, definitions: Definitions) -> SemanticModel | None:
     return definitions.models.get(alias.rpartition("_src_")[0]) if source.as_sql_table_node else None

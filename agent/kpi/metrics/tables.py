@@ -1,4 +1,4 @@
-"""The two looks at a model's own table that kpi takes: a masked sample, and a count of repeated keys."""
+"""The only queries that read a model's table without a metric: a masked sample, and a count of repeated keys."""
 
 import re
 from dataclasses import replace
@@ -6,7 +6,6 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from kpi.errors import InputError
-from kpi.metrics.definitions import Definitions, expr_of
 from kpi.metrics.semantics import Semantics
 from kpi.period import Period
 from kpi.warehouse import Table, Warehouse
@@ -14,6 +13,7 @@ from kpi.warehouse.dialects import Dialect
 
 if TYPE_CHECKING:
     from kpi.catalog import Node
+    from kpi.metrics.definitions import Definitions
 
 SAMPLE_ROWS = range(10, 101)
 MASK = "***"
@@ -68,20 +68,18 @@ def _between(time: str, period: Period, syntax: Dialect) -> str:
 
 
 def _time_column(
-    semantics: Semantics, definitions: Definitions | None, node: "Node", metric: str | None = None
+    semantics: Semantics, definitions: "Definitions | None", node: "Node", metric: str | None = None
 ) -> str | None:
-    """SQL for the time of a model's rows: its semantic model's, or a column that a model downstream takes it from."""
+    """SQL that dates a model's rows: its own time dimension, or its column that a model downstream is dated by."""
     times = []
     if definitions:
         used = (
             [(each.semantic_model, each.time_dimension) for each in definitions.aggregations(metric)] if metric else []
         )
-        defaults = [
-            (name, (each.get("defaults") or {}).get("agg_time_dimension")) for name, each in definitions.models.items()
-        ]
-        times = [(model, expr_of(definitions.element(model, time))) for model, time in (*used, *defaults) if time]
+        defaults = [(model.name, model.time_dimension) for model in definitions.models.values()]
+        times = [(model, definitions.models[model].dimension(time).expr) for model, time in (*used, *defaults) if time]
     columns = {column.name.lower() for column in node.columns}
     own = [time for model, time in times if semantics.model_of(model) == node.unique_id]
-    passed_on = [time for _, time in times if time.lower() in columns]
-    found = next(iter([*own, *passed_on]), node.partition_column)
+    from_downstream = [time for _, time in times if time.lower() in columns]
+    found = next(iter([*own, *from_downstream]), node.partition_column)
     return found and (found if re.fullmatch(r"\w+", found) else f"({found})")

@@ -35,13 +35,13 @@ class Adapter:
         settings = project.settings
         self._profile, self._syntax = profile, dialect_of(profile.adapter)
         self._seconds = settings.limits.query_seconds
-        self._preamble = [
+        self._session_setup = [
             each.format(
                 seconds=math.ceil(self._seconds),
                 milliseconds=math.ceil(self._seconds * 1000),
                 zone=self._syntax.literal(settings.timezone),
             )
-            for each in self._syntax.preamble
+            for each in self._syntax.session_setup
         ]
         config = SimpleNamespace(
             credentials=adapter_credentials(profile, project.root),
@@ -55,7 +55,7 @@ class Adapter:
             log_cache_events=False,
             flags=project.definition.get("flags") or {},
         )
-        # The adapter finishes setting up its manager. Without that, Trino's can't connect.
+        # The connection manager is made through the adapter, because Trino's can't connect without that set-up.
         self._manager = adapter_plugin(profile).adapter(config, multiprocessing.get_context("spawn")).connections
         # dbt keeps a connection for each thread, so one thread runs everything and the caller is free to cancel.
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="kpi-adapter")
@@ -65,7 +65,7 @@ class Adapter:
     def run(self, statements: Sequence[str], max_rows: int | None) -> list[Table]:
         with self._busy:
             self._stop.clear()
-            return [self._supervised(sql, max_rows) for sql in statements]
+            return [self._run_with_deadline(sql, max_rows) for sql in statements]
 
     def arrays(self, sql: str) -> tuple[Arrays, Table]:
         table = self.run([sql], None)[0]
@@ -89,7 +89,7 @@ class Adapter:
             self._worker.submit(self._manager.cleanup_all).result(timeout=5)
         self._worker.shutdown(wait=False, cancel_futures=True)
 
-    def _supervised(self, sql: str, max_rows: int | None) -> Table:
+    def _run_with_deadline(self, sql: str, max_rows: int | None) -> Table:
         if self._handle is None:
             self._handle = self._worker.submit(self._connect).result()
         started = time.perf_counter()
@@ -126,7 +126,7 @@ class Adapter:
 
     def _fetch(self, sql: str, max_rows: int | None) -> tuple[list[str], list[Any]]:
         try:
-            for statement in self._preamble:
+            for statement in self._session_setup:
                 self._execute(statement)
             if self._profile.adapter == "postgres" and max_rows is not None:
                 # Its driver would otherwise hold the whole result in memory.
@@ -134,11 +134,11 @@ class Adapter:
                 sql = f"FETCH {max_rows + 1} FROM kpi_rows"
             cursor = self._execute(sql)
             columns = [str(column[0]) for column in cursor.description]
-            if self._syntax.capitals:
+            if self._syntax.upper_case_names:
                 columns = [name.lower() if name.isupper() else name for name in columns]
             return columns, list(cursor.fetchall() if max_rows is None else cursor.fetchmany(max_rows + 1))
         finally:
-            if "BEGIN READ ONLY" in self._preamble:
+            if "BEGIN READ ONLY" in self._session_setup:
                 with suppress(Exception):
                     self._execute("ROLLBACK")
 

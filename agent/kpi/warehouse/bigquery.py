@@ -46,20 +46,20 @@ class _DryRun(NamedTuple):
 class BigQuery:
     def __init__(self, project: Project, profile: Profile, spent: int) -> None:
         settings, limits = project.settings, project.settings.limits
-        self._profile = credentials = adapter_credentials(profile, project.root)
+        self._credentials = credentials = adapter_credentials(profile, project.root)
         self._budget = Budget(
             limits.bytes_per_query, limits.bytes_per_diagnosis, credentials.maximum_bytes_billed, spent
         )
         self._seconds = min(limits.query_seconds, credentials.job_execution_timeout_seconds or limits.query_seconds)
-        self._at_once = limits.concurrent_queries
+        self._concurrency = limits.concurrent_queries
         self._timezone = settings.timezone
         self._labels = {
             "app": "kpi",
             "kpi_project": _label(str(project.definition.get("name"))),
             "kpi_run": os.urandom(6).hex(),
         }
-        patience = min(self._seconds, _REQUEST_SECONDS)
-        self._request: dict[str, Any] = {"retry": bigquery.DEFAULT_RETRY.with_timeout(patience), "timeout": patience}
+        timeout = min(self._seconds, _REQUEST_SECONDS)
+        self._request: dict[str, Any] = {"retry": bigquery.DEFAULT_RETRY.with_timeout(timeout), "timeout": timeout}
         self._dry_runs: dict[str, _DryRun] = {}
         self._stops: set[Event] = set()
         try:
@@ -74,7 +74,7 @@ class BigQuery:
                 ),
             )
         except Exception as error:
-            raise _signed_out(error) from None
+            raise _sign_in_error(error) from None
 
     @property
     def bytes_billed(self) -> int:
@@ -86,10 +86,10 @@ class BigQuery:
         stop = Event()
         self._stops.add(stop)
         try:
-            estimates = self._together([partial(self.estimate, sql) for sql in statements], stop)
+            estimates = self._run_concurrently([partial(self.estimate, sql) for sql in statements], stop)
             with self._budget.reserving([each or 0 for each in estimates]) as caps:
                 jobs = [partial(self._run, sql, cap, max_rows, stop) for sql, cap in zip(statements, caps, strict=True)]
-                return self._together(jobs, stop)
+                return self._run_concurrently(jobs, stop)
         finally:
             self._stops.discard(stop)
 
@@ -130,9 +130,9 @@ class BigQuery:
         self.cancel()
         self._client.close()  # type: ignore[no-untyped-call]
 
-    def _together(self, tasks: Sequence[Callable[[], _Result]], stop: Event) -> list[_Result]:
+    def _run_concurrently(self, tasks: Sequence[Callable[[], _Result]], stop: Event) -> list[_Result]:
         """On Ctrl-C or the first failure, the others cancel their jobs before this returns."""
-        pool = ThreadPoolExecutor(self._at_once, thread_name_prefix="kpi-bigquery")
+        pool = ThreadPoolExecutor(self._concurrency, thread_name_prefix="kpi-bigquery")
         try:
             futures = [pool.submit(task) for task in tasks]
             for future in wait(futures, return_when=FIRST_EXCEPTION).done:
@@ -152,7 +152,7 @@ class BigQuery:
                 job = self._client.query(sql, config, job_retry=None, **self._request)
         except WarehouseError as error:
             # The emulator has no dry runs, and no time zones either. The job still carries its byte limit.
-            if self._profile.api_endpoint and re.match(r"Not supported\b.*\bdry.run", error.said):
+            if self._credentials.api_endpoint and re.match(r"Not supported\b.*\bdry.run", error.said):
                 self._timezone = "UTC"
                 return _DryRun()
             raise
@@ -181,7 +181,7 @@ class BigQuery:
                 fetched = [tuple(row) for row in result]
         except BaseException:
             if job is None or job.state != "DONE":
-                self._abandon(job_id, job.location if job else dry_run.location)
+                self._cancel_job(job_id, job.location if job else dry_run.location)
                 # A cancelled job may still be billed in full.
                 self._budget.spend((dry_run.scanned or 0) if job else 0)
             raise
@@ -205,7 +205,7 @@ class BigQuery:
             job.reload(**self._request)
             pause = min(pause * 1.5, 1)
 
-    def _abandon(self, job_id: str, location: str | None) -> None:
+    def _cancel_job(self, job_id: str, location: str | None) -> None:
         # If this fails too, the job's own time limit ends it.
         with suppress(KpiError), _explained():
             self._client.cancel_job(job_id, location=location, retry=self._request["retry"].with_timeout(1), timeout=5)
@@ -213,8 +213,8 @@ class BigQuery:
     def _config(self, **options: Any) -> bigquery.QueryJobConfig:
         if self._timezone != "UTC":
             options["connection_properties"] = [bigquery.ConnectionProperty("time_zone", self._timezone)]
-        if self._profile.reservation:
-            options["reservation"] = self._profile.reservation
+        if self._credentials.reservation:
+            options["reservation"] = self._credentials.reservation
         return bigquery.QueryJobConfig(labels=self._labels, **options)
 
 
@@ -223,12 +223,12 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except GoogleAuthError as error:
-        raise _signed_out(error) from None
+        raise _sign_in_error(error) from None
     except GoogleAPICallError as error:
         fault = error.errors[0] if error.errors and isinstance(error.errors[0], dict) else {}
         said = str(fault.get("message") or re.sub(r"^(GET|POST) \S+: ", "", first_line(error)))
         if error.code == 401:
-            raise _signed_out(error) from None
+            raise _sign_in_error(error) from None
         if fault.get("reason") == "bytesBilledLimitExceeded":
             raise OverBudgetError(
                 f"BigQuery stopped a query, free of charge, that would have passed the byte limit: {said} "
@@ -243,7 +243,7 @@ def _explained() -> Iterator[None]:
         raise KpiError(f"BigQuery did not answer ({said}). Check the network, then try again.") from None
 
 
-def _signed_out(error: Exception) -> KpiError:
+def _sign_in_error(error: Exception) -> KpiError:
     return KpiError(
         f"Can't sign in to BigQuery: {first_line(error)}. Check the profile with `dbt debug`. "
         "For `method: oauth`, run `gcloud auth application-default login`."

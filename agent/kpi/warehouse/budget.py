@@ -1,4 +1,4 @@
-"""What queries may cost, settled from their dry runs before any of them starts."""
+"""The byte budget: queries are checked against it by their dry runs, before any of them starts."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,8 +15,10 @@ class Budget:
     def __init__(self, per_query: int, total: int, profile_limit: int | None = None, spent: int = 0) -> None:
         self.spent = spent
         self._per_query = min(per_query, profile_limit or per_query)
-        is_ours = self._per_query == per_query
-        self._setting = "limits.bytes_per_query in kpi.yml" if is_ours else "maximum_bytes_billed in profiles.yml"
+        is_from_kpi_yml = self._per_query == per_query
+        self._setting = (
+            "limits.bytes_per_query in kpi.yml" if is_from_kpi_yml else "maximum_bytes_billed in profiles.yml"
+        )
         self._total = total
         self._reserved = 0
         self._lock = Lock()

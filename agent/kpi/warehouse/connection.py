@@ -17,7 +17,7 @@ from kpi.warehouse.table import Arrays, Table
 class Warehouse:
     """Runs trusted SQL. What a person or a model wrote goes through `kpi.metrics` first.
 
-    The byte budget of a diagnosis is that of one object.
+    All queries through one object share the byte budget of one diagnosis.
     """
 
     def __init__(self, project: Project) -> None:
@@ -54,7 +54,7 @@ class Warehouse:
             return engine.run(list(statements), max_rows)
 
     def arrays(self, sql: str) -> tuple[Arrays, Table]:
-        """The result by column, and a table without rows that holds the facts of the run.
+        """The result by column, and a table without rows that holds the SQL, time and bytes billed.
 
         A missing value is NaN among floats and NaT among days. Text, and integers or booleans with
         a missing value, are object arrays that hold None.
@@ -116,5 +116,5 @@ def open_warehouse(project: Project) -> Warehouse:
 def _without_values(said: str) -> str:
     """The opening words of a message. Warehouses quote the value at fault after them, in no dependable form."""
     words = re.match(r"(?:\w+ Error: )?[A-Za-z ]{0,80}", said)
-    opening = words[0].rpartition(" ")[0] if words else ""
-    return f"{opening} ... (the rest is hidden, since it may quote personal data; `kpi sql` shows it)."
+    start = words[0].rpartition(" ")[0] if words else ""
+    return f"{start} ... (the rest is hidden, since it may quote personal data; `kpi sql` shows it)."

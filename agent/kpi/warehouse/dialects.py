@@ -18,16 +18,16 @@ class Dialect:
     name_quote: str = '"'
     typed_dates: bool = False
     """Whether text must be made a date before it is compared with one."""
-    capitals: bool = False
-    """Whether a name without quotes, as MetricFlow writes them, is kept in capitals."""
+    upper_case_names: bool = False
+    """Whether a name without quotes, as MetricFlow writes them, is stored in upper case."""
     engine: str = "adapter.Adapter"
     """The module and class in `kpi.warehouse` that runs its queries."""
-    preamble: tuple[str, ...] = ()
+    session_setup: tuple[str, ...] = ()
     """What the adapter sends before each query. Where it opens a transaction, that is rolled back afterwards."""
 
     def name(self, name: str) -> str:
         quote = self.name_quote
-        if self.capitals and re.fullmatch(r"[a-z_][a-z0-9_]*", name):
+        if self.upper_case_names and re.fullmatch(r"[a-z_][a-z0-9_]*", name):
             name = name.upper()
         if self.sqlglot in ("bigquery", "clickhouse"):
             return quote + name.replace("\\", "\\\\").replace(quote, f"\\{quote}") + quote
@@ -56,8 +56,8 @@ class Dialect:
         parts = {"name": table.name, "schema": table.db, "catalog": table.catalog}
         conditions = [f"LOWER(table_{key}) = {self.literal(part.lower())}" for key, part in parts.items() if part]
         is_by_database = table.catalog and self.sqlglot in ("snowflake", "databricks", "trino")
-        home = f"{table.args['catalog'].sql(self.sqlglot)}." if is_by_database else ""
-        source = f"{home}INFORMATION_SCHEMA.COLUMNS WHERE {' AND '.join(conditions)}"
+        database = f"{table.args['catalog'].sql(self.sqlglot)}." if is_by_database else ""
+        source = f"{database}INFORMATION_SCHEMA.COLUMNS WHERE {' AND '.join(conditions)}"
         return f"SELECT column_name, data_type FROM {source} ORDER BY ordinal_position"
 
     def _text(self, text: str) -> str:
@@ -82,7 +82,7 @@ DIALECTS = {
         "Postgres",
         "postgres",
         "postgres.PostgresSQLSqlPlanRenderer",
-        preamble=(
+        session_setup=(
             "BEGIN READ ONLY",
             "SET LOCAL statement_timeout = {milliseconds}",
             "SET LOCAL TIME ZONE {zone}",
@@ -94,15 +94,15 @@ DIALECTS = {
         "redshift",
         "redshift.RedshiftSqlPlanRenderer",
         backslash_escapes=True,
-        preamble=("BEGIN READ ONLY", "SET statement_timeout = {milliseconds}", "SET timezone = {zone}"),
+        session_setup=("BEGIN READ ONLY", "SET statement_timeout = {milliseconds}", "SET timezone = {zone}"),
     ),
     "snowflake": Dialect(
         "Snowflake",
         "snowflake",
         "snowflake.SnowflakeSqlPlanRenderer",
         backslash_escapes=True,
-        capitals=True,
-        preamble=("ALTER SESSION SET STATEMENT_TIMEOUT_IN_SECONDS = {seconds}, TIMEZONE = {zone}",),
+        upper_case_names=True,
+        session_setup=("ALTER SESSION SET STATEMENT_TIMEOUT_IN_SECONDS = {seconds}, TIMEZONE = {zone}",),
     ),
     "databricks": Dialect(
         "Databricks", "databricks", "databricks.DatabricksSqlPlanRenderer", backslash_escapes=True, name_quote="`"
@@ -112,7 +112,7 @@ DIALECTS = {
         "trino",
         "trino.TrinoSqlPlanRenderer",
         typed_dates=True,
-        preamble=("SET SESSION query_max_run_time = '{seconds}s'", "SET TIME ZONE {zone}"),
+        session_setup=("SET SESSION query_max_run_time = '{seconds}s'", "SET TIME ZONE {zone}"),
     ),
     "athena": Dialect("Athena", "trino", "athena.AthenaSqlPlanRenderer", typed_dates=True),
     "clickhouse": Dialect(
@@ -126,7 +126,7 @@ DIALECTS = {
         "Vertica",
         "postgres",
         "vertica.VerticaSqlPlanRenderer",
-        preamble=("SET SESSION RUNTIMECAP '{seconds} seconds'", "SET TIME ZONE TO {zone}"),
+        session_setup=("SET SESSION RUNTIMECAP '{seconds} seconds'", "SET TIME ZONE TO {zone}"),
     ),
 }
 """By dbt adapter type. A title is MetricFlow's name for the engine."""

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _SYNTAX = DIALECTS["duckdb"]
 _REMOTE = re.compile(r"[a-z][a-z0-9_+]+:|:memory:", re.IGNORECASE)
 # Connections in one process share a database, and DuckDB refuses two that set it up at the same moment.
-_OPENING = Lock()
+_CONNECT_LOCK = Lock()
 
 
 class DuckDB:
@@ -37,16 +37,16 @@ class DuckDB:
         self._root, settings = project.root, project.settings
         self._seconds = settings.limits.query_seconds
         self._busy = Lock()
-        with _OPENING:
+        with _CONNECT_LOCK:
             self._connection = self._open(profile.output)
             try:
                 for statement in self._setup(profile.output, settings):
                     self._connection.execute(statement)
             except (duckdb.Error, KeyError, TypeError, AttributeError) as error:
                 self._connection.close()
-                raise _locked(error) or KpiError(
+                raise _lock_error(error) or KpiError(
                     f"Can't apply the settings, extensions, secrets or attach of {profile.target} in {profile.path}: "
-                    f"{_gist(error)} Run `dbt debug`, which also installs the extensions."
+                    f"{_short_message(error)} Run `dbt debug`, which also installs the extensions."
                 ) from None
 
     def run(self, statements: Sequence[str], max_rows: int | None) -> list[Table]:
@@ -64,7 +64,7 @@ class DuckDB:
         with self._running(sql) as result:
             types = [str(column[1]) for column in result.description]
             fetched = result.fetchnumpy()
-        arrays = {name: _unmasked(array, kind) for (name, array), kind in zip(fetched.items(), types, strict=True)}
+        arrays = {name: _without_mask(array, kind) for (name, array), kind in zip(fetched.items(), types, strict=True)}
         return arrays, Table(tuple(arrays), [], sql=sql, seconds=time.perf_counter() - started)
 
     def estimate(self, sql: str) -> None:
@@ -82,7 +82,7 @@ class DuckDB:
 
     def close(self) -> None:
         self.cancel()
-        with self._busy, _OPENING:
+        with self._busy, _CONNECT_LOCK:
             self._connection.close()
 
     @contextmanager
@@ -97,7 +97,7 @@ class DuckDB:
             except duckdb.InterruptException:
                 raise (QueryTimeout(self._seconds) if time.monotonic() >= deadline else QueryCancelledError()) from None
             except duckdb.Error as error:
-                raise WarehouseError("DuckDB", _gist(error), _advice(error)) from None
+                raise WarehouseError("DuckDB", _short_message(error), _advice(error)) from None
             except RuntimeError as error:
                 if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt) or "interrupted" in str(error):
                     raise KeyboardInterrupt from None
@@ -108,7 +108,7 @@ class DuckDB:
                 timer.join()
 
     def _open(self, output: dict[str, Any]) -> duckdb.DuckDBPyConnection:
-        path = self._located(output.get("path") or ":memory:")
+        path = self._resolve_path(output.get("path") or ":memory:")
         if not _REMOTE.match(path) and not Path(path).is_file():
             raise KpiError(f"There is no database at {path}. Run `dbt build` to make it.")
         config = {
@@ -121,22 +121,24 @@ class DuckDB:
             return duckdb.connect(path, read_only=not path.startswith(":memory:"), config=config)
         except duckdb.Error as error:
             shown = path.partition("?")[0]
-            raise _locked(error) or KpiError(f"Can't open {shown}: {_gist(error)} Check it with `dbt debug`.") from None
+            raise _lock_error(error) or KpiError(
+                f"Can't open {shown}: {_short_message(error)} Check it with `dbt debug`."
+            ) from None
 
     def _setup(self, output: dict[str, Any], settings: "Settings") -> Iterator[str]:
-        ours = {"memory_limit": f"{int(settings.limits.memory)}B", "timezone": settings.timezone}
-        chosen = {
+        from_kpi_yml = {"memory_limit": f"{int(settings.limits.memory)}B", "timezone": settings.timezone}
+        is_set_by_user = {
             "memory_limit": "memory" in settings.limits.model_fields_set,
             "timezone": "timezone" in settings.model_fields_set,
         }
-        at_opening = {key.lower() for key in output.get("config_options") or {}}
+        in_config_options = {key.lower() for key in output.get("config_options") or {}}
         values = {
             "enable_progress_bar": False,
             # Views and external models name their files from the project's folder, where dbt ran.
             "file_search_path": str(self._root),
-            **{key: value for key, value in ours.items() if key not in at_opening},
+            **{key: value for key, value in from_kpi_yml.items() if key not in in_config_options},
             **{key.lower(): value for key, value in (output.get("settings") or {}).items()},
-            **{key: value for key, value in ours.items() if chosen[key]},
+            **{key: value for key, value in from_kpi_yml.items() if is_set_by_user[key]},
             "autoinstall_known_extensions": False,
         }
         for extension in output.get("extensions") or []:
@@ -150,10 +152,10 @@ class DuckDB:
         for attachment in output.get("attach") or []:
             options = {key: attachment.get(key) for key in ("type", "secret")} | (attachment.get("options") or {})
             alias = f" AS {attachment['alias']}" if attachment.get("alias") else ""
-            path = _SYNTAX.literal(self._located(attachment["path"]))
+            path = _SYNTAX.literal(self._resolve_path(attachment["path"]))
             yield f"ATTACH IF NOT EXISTS {path}{alias} ({_options(options | {'read_only': True}, quotes_kept=True)})"
 
-    def _located(self, path: object) -> str:
+    def _resolve_path(self, path: object) -> str:
         is_file = not _REMOTE.match(str(path)) and not re.match(r"\w+=", str(path))
         return str(self._root / Path(str(path)).expanduser()) if is_file else str(path)
 
@@ -161,21 +163,21 @@ class DuckDB:
 def _options(options: dict[str, Any], *, quotes_kept: bool = False) -> str:
     """dbt lets the value of an attachment's option come with its own quotes."""
 
-    def spelt(key: str, value: Any) -> str:
+    def as_sql(key: str, value: Any) -> str:
         if key in ("type", "provider", "secret"):
             return str(value)
         if isinstance(value, str) and re.fullmatch(r"'.*'", value) and quotes_kept:
             return value
         if isinstance(value, dict):
-            return "MAP {" + ", ".join(f"{spelt('', name)}: {spelt('', each)}" for name, each in value.items()) + "}"
+            return "MAP {" + ", ".join(f"{as_sql('', name)}: {as_sql('', each)}" for name, each in value.items()) + "}"
         if isinstance(value, list):
-            return f"[{', '.join(spelt('', each) for each in value)}]"
+            return f"[{', '.join(as_sql('', each) for each in value)}]"
         return _SYNTAX.literal(value)
 
-    return ", ".join(f"{key} {spelt(key, value)}" for key, value in options.items() if value is not None)
+    return ", ".join(f"{key} {as_sql(key, value)}" for key, value in options.items() if value is not None)
 
 
-def _locked(error: Exception) -> KpiError | None:
+def _lock_error(error: Exception) -> KpiError | None:
     if not re.search(r"set lock|used by another process|different configuration", str(error)):
         return None
     holder = re.search(r"PID (\d+)", str(error))
@@ -185,7 +187,7 @@ def _locked(error: Exception) -> KpiError | None:
     )
 
 
-def _gist(error: Exception) -> str:
+def _short_message(error: Exception) -> str:
     """The message without the SQL that DuckDB appends."""
     text = " ".join(re.split(r"\n+LINE \d+:|\n\n", str(error))[0].split())[:600]
     return text if text.endswith((".", "?", "!")) else f"{text}."
@@ -199,7 +201,7 @@ def _advice(error: duckdb.Error) -> str:
     return ""
 
 
-def _unmasked(array: Any, kind: str) -> "NDArray[Any]":
+def _without_mask(array: Any, kind: str) -> "NDArray[Any]":
     import numpy as np
 
     values, missing = np.asarray(np.ma.getdata(array)), np.ma.getmaskarray(array)
