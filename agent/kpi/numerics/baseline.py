@@ -8,11 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpi.numerics.robust import MAD_TO_DEVIATION, OUTLIER_DEVIATIONS, Floats, Mask, divide, mean, median
-
-_FEWEST_WEEKS_FOR_TREND = 4
-# A series that is nearly constant would otherwise call every small wobble unusual.
-_LEAST_RELATIVE_SPREAD = 0.002
+from kpi.numerics.robust import MAD_TO_DEVIATION, MEDIAN_ERROR, Floats, Mask, divide, mean, median
+from kpi.policy import baseline
 
 
 @dataclass(frozen=True)
@@ -32,6 +29,11 @@ class Fit:
 
 
 def windows_before(series: Floats, origins: np.ndarray, weeks: int, cycle: int) -> Floats:
+    """The weeks before each origin, with NaN for days before the series begins.
+
+    >>> windows_before(np.arange(9.0), np.array([3]), weeks=2, cycle=2).tolist()
+    [[[nan, 0.0], [1.0, 2.0]]]
+    """
     length = weeks * cycle
     padded = np.concatenate([np.full(length, np.nan), series])
     return padded[origins[:, None] + np.arange(length)].reshape(len(origins), weeks, cycle)
@@ -40,6 +42,7 @@ def windows_before(series: Floats, origins: np.ndarray, weeks: int, cycle: int) 
 def ordinary_days(windows: Floats, signed: bool) -> Mask:
     """Which days are in line with the rest of their window. A whole week can be out of line when no one day is."""
     closed = ~(np.abs(windows) > 0).any(axis=1, keepdims=True)
+    # Square roots make busy and quiet weekdays about equally noisy.
     values = np.where(closed, np.nan, windows if signed else np.sqrt(windows))
     week = np.arange(values.shape[1], dtype=float)[None, :, None]
     weekly = median(values - median(values, 1), 2)
@@ -48,18 +51,18 @@ def ordinary_days(windows: Floats, signed: bool) -> Mask:
 
     flat = (len(values), 1, -1)
     size = median(np.abs(values).reshape(flat))
-    daily = np.fmax(median(np.abs(residuals).reshape(flat)) * MAD_TO_DEVIATION, _LEAST_RELATIVE_SPREAD * size)
+    daily = np.fmax(median(np.abs(residuals).reshape(flat)) * MAD_TO_DEVIATION, baseline.LEAST_DAILY_SPREAD * size)
     # Where most days are zero the median spread is too, and every event would look like an outlier.
-    sparse = mean(np.where(np.isnan(values), np.nan, values == 0).reshape(flat))[..., None] > 0.4
+    sparse = mean(np.where(np.isnan(values), np.nan, values == 0).reshape(flat))[..., None] > baseline.SPARSE_SHARE
     daily = np.where(sparse, median(np.where(values == 0, np.nan, np.abs(values)).reshape(flat)), daily)
-    odd_day = np.abs(residuals) > OUTLIER_DEVIATIONS * daily
+    odd_day = np.abs(residuals) > baseline.ODD_DAY_DEVIATIONS * daily
 
     by_week = median(residuals, 2)
     by_week = by_week - median(by_week, 1)
-    between = np.fmax(median(np.abs(by_week), 1) * MAD_TO_DEVIATION, daily * 1.25 / np.sqrt(values.shape[2]))
-    odd_week = np.abs(by_week) > OUTLIER_DEVIATIONS * between
+    between = np.fmax(median(np.abs(by_week), 1) * MAD_TO_DEVIATION, daily * MEDIAN_ERROR / np.sqrt(values.shape[2]))
+    odd_week = np.abs(by_week) > baseline.ODD_WEEK_DEVIATIONS * between
     kept: Mask = ~np.isnan(windows) & ~odd_day & ~odd_week
-    # A weekday with no ordinary day is better served by all of its days than by none.
+    # A weekday with no ordinary day keeps all of its days, since it needs some level.
     return kept | (~np.isnan(windows) & ~kept.any(axis=1, keepdims=True))
 
 
@@ -77,22 +80,24 @@ def fit(windows: Floats, kept: Mask, signed: bool, memory: float) -> Fit:
     centre = divide((weights * steps).sum(1), weights.sum(1), 0.0)
     level = np.where(np.isnan(level), mean(level)[:, None], level)
 
-    gain = np.ones_like(level) if signed else np.nan_to_num(divide(level, level.mean(1, keepdims=True)))
-    lever = (steps - centre[:, None]) * gain[:, None]
+    # A trend moves each weekday in proportion to its level, unless the metric can be negative.
+    proportion = np.ones_like(level) if signed else np.nan_to_num(divide(level, level.mean(1, keepdims=True)))
+    regressor = (steps - centre[:, None]) * proportion[:, None]
     gaps = np.where(kept, values - level[:, None], 0.0)
-    information = (weights * lever**2).sum((1, 2))
-    slope = divide((weights * lever * gaps).sum((1, 2)), information, 0.0)
+    information = (weights * regressor**2).sum((1, 2))
+    slope = divide((weights * regressor * gaps).sum((1, 2)), information, 0.0)
     # Days of one week move together, so the slope's error is taken between weeks.
-    weekly = (weights * lever * (gaps - slope[:, None, None] * lever)).sum(2)
+    weekly = (weights * regressor * (gaps - slope[:, None, None] * regressor)).sum(2)
     used = kept.any(2).sum(1)
     variance = divide((weekly**2).sum(1) * used, information**2 * np.maximum(used - 2, 1), 0.0)
-    slope *= divide(slope**2, slope**2 + 4 * variance, 0.0) * (used >= _FEWEST_WEEKS_FOR_TREND)
+    slope *= divide(slope**2, slope**2 + baseline.TREND_DOUBT * variance, 0.0)
+    slope *= used >= baseline.FEWEST_WEEKS_FOR_TREND
 
-    residuals = (gaps - slope[:, None, None] * lever) * kept
+    residuals = (gaps - slope[:, None, None] * regressor) * kept
     recent = weights * 0.5 ** (np.arange(weeks)[::-1] / (weeks * memory))[None, :, None]
-    lately = divide((recent * residuals).sum((1, 2)), (recent * gain[:, None]).sum((1, 2)), 0.0)
-    level = _shrunk_pattern(level, residuals, kept) + lately[:, None] * gain
-    return Fit(level, centre, slope[:, None] * gain, signed)
+    lately = divide((recent * residuals).sum((1, 2)), (recent * proportion[:, None]).sum((1, 2)), 0.0)
+    level = _shrunk_pattern(level, residuals, kept) + lately[:, None] * proportion
+    return Fit(level, centre, slope[:, None] * proportion, signed)
 
 
 def _shrunk_pattern(level: Floats, residuals: Floats, kept: Mask) -> Floats:
@@ -108,5 +113,5 @@ def _shrunk_pattern(level: Floats, residuals: Floats, kept: Mask) -> Floats:
 def _repeated_median_slope(weekly: Floats) -> Floats:
     week = np.arange(weekly.shape[1], dtype=float)
     slopes = divide(weekly[:, :, None] - weekly[:, None, :], week[:, None] - week[None, :])
-    enough = (~np.isnan(weekly)).sum(1) > _FEWEST_WEEKS_FOR_TREND
+    enough = (~np.isnan(weekly)).sum(1) > baseline.FEWEST_WEEKS_FOR_TREND
     return np.where(enough, np.nan_to_num(median(median(slopes)[..., 0])[:, 0]), 0.0)

@@ -13,15 +13,12 @@ import numpy as np
 
 from kpi.numerics.baseline import Fit, fit, ordinary_days, windows_before
 from kpi.numerics.robust import Floats, Mask, as_normal, as_student, divide, mean, median, spread
+from kpi.policy import baseline
 
 Parts = Mapping[str, Floats]
 
-BASELINE_WEEKS = 12
-NEW_NORMAL_WEEKS = 4
+BASELINE_WEEKS = baseline.WEEKS
 Z_95 = 1.96
-_TRIALS = 52
-_FEWEST_WEEKS_FOR_TRIAL = 2
-_LEAST_RELATIVE_ERROR = 0.004
 
 
 @dataclass(frozen=True)
@@ -73,9 +70,6 @@ class Method:
     trend: float
 
 
-METHODS = tuple(Method(memory, trend) for memory in (1 / 2, 1 / 8) for trend in (1.0, 0.5, 0.0))
-
-
 class Forecast:
     """The ordinary days that follow each origin, fitted on the weeks before it."""
 
@@ -108,7 +102,7 @@ class Forecast:
         return parts
 
     def _accumulated(self, name: str, added: Floats, steps: np.ndarray, resets: Mask) -> Floats:
-        """The running total, carried on from its real value on the eve of the origin."""
+        """The running total, carried on from its real value on the day before the origin."""
         days = np.clip(self._origins[:, None] + steps, 0, len(resets) - 1)
         totals: Floats = added + _carried(self.series.parts[name], resets)[days]
         for at in np.flatnonzero(steps > 0):
@@ -128,6 +122,10 @@ class Scale:
     """The scale on which errors are alike in size: relative, unless the metric can be negative.
 
     Falls are logarithmic. Rises are not, because that would make a tenfold spike look like a rough day.
+    `offset` is added to both values to keep zero finite, and is None for absolute errors.
+
+    >>> Scale(0.0).gap(np.array([50.0, 400.0]), 100.0).round(2).tolist()
+    [-0.69, 2.0]
     """
 
     offset: float | None
@@ -139,6 +137,7 @@ class Scale:
         return np.where(times > 1, 2 * (np.sqrt(times) - 1), np.log(times))
 
     def shift(self, expected: float, gap: float) -> float:
+        """The value that lies this gap from `expected`."""
         if self.offset is None:
             return expected + gap
         times = (1 + gap / 2) ** 2 if gap > 0 else math.exp(gap)
@@ -147,6 +146,8 @@ class Scale:
 
 @dataclass(frozen=True)
 class Variation:
+    """How far from its expected value a span usually lands: Student's t with this deviation and freedom."""
+
     scale: Scale
     deviation: float
     freedom: float
@@ -190,17 +191,20 @@ class Expectation:
 
 
 def expect(series: Series, start: int, length: int) -> Expectation:
-    weeks = min(max(BASELINE_WEEKS, 2 * math.ceil(length / series.cycle)), 52)
+    """The ordinary values of `length` days from `start`, by the method that forecast earlier spans best."""
+    weeks = math.ceil(length / series.cycle) * baseline.WEEKS_PER_PERIOD_WEEK
+    weeks = min(max(weeks, baseline.WEEKS), baseline.MOST_WEEKS)
     trials = _trial_origins(series, start, length)
     forecast, tried = Forecast(series, np.array([start]), weeks), Forecast(series, trials, weeks)
     actuals = series.value(trials, length)
     scale = _scale(series, series.value(np.append(trials, start), length), length)
-    errors = {method: scale.gap(actuals, tried.value(length, method)) for method in METHODS}
-    method = min(METHODS, key=lambda each: _loss(errors[each], errors[METHODS[0]]))
+    methods = [Method(memory, trend) for memory in baseline.MEMORIES for trend in baseline.TREND_SHARES]
+    errors = {method: scale.gap(actuals, tried.value(length, method)) for method in methods}
+    method = min(methods, key=lambda each: _loss(errors[each], errors[methods[0]]))
 
     steps = np.arange(-weeks * series.cycle, len(series) - start)
-    recent = Forecast(series, np.array([start]), NEW_NORMAL_WEEKS)
-    new_normal = _has_settled_anew(series, start, length, forecast, recent, method)
+    recent = Forecast(series, np.array([start]), baseline.NEW_NORMAL_WEEKS)
+    new_normal = _has_new_normal(series, start, length, forecast, recent, method)
     days = {name: values[0] for name, values in (recent if new_normal else forecast).days(steps, method).items()}
     ordinary = np.pad(recent.ordinary[0], (-steps[0] - recent.ordinary.size, 0)) if new_normal else forecast.ordinary[0]
 
@@ -216,18 +220,19 @@ def expect(series: Series, start: int, length: int) -> Expectation:
 
     stride = abs(int(trials[1] - trials[0])) if len(trials) > 1 else length
     freedom = np.isfinite(errors[method]).sum() * min(1.0, stride / length)
-    variation = _variation(errors[method], scale, actuals, freedom) if freedom >= 3 else daily
+    variation = _variation(errors[method], scale, actuals, freedom) if freedom >= baseline.FEWEST_TRIALS else daily
     return Expectation(start, length, weeks, method, days, ordinary, variation, daily, new_normal)
 
 
 def _trial_origins(series: Series, start: int, length: int) -> np.ndarray:
     """Earlier spans on the same weekdays or, when the history holds few of those, on any."""
     known = np.flatnonzero(~np.isnan(series.daily))
-    earliest = (known[0] if len(known) else 0) + max(_FEWEST_WEEKS_FOR_TRIAL * series.cycle, 3)
+    earliest = (known[0] if len(known) else 0) + baseline.FEWEST_WEEKS_FOR_TRIAL * series.cycle + (series.cycle == 1)
     latest = start - math.ceil(length / series.cycle) * series.cycle
-    count = max(_TRIALS, 8 * math.ceil(length / series.cycle))
+    count = max(baseline.TRIALS, baseline.TRIALS_PER_PERIOD_WEEK * math.ceil(length / series.cycle))
     origins = np.arange(latest, earliest - 1, -series.cycle)[:count]
-    origins = origins if len(origins) >= _TRIALS // 3 else np.arange(start - length, earliest - 1, -1)
+    if len(origins) < baseline.FEWEST_SAME_WEEKDAY_TRIALS:
+        origins = np.arange(start - length, earliest - 1, -1)
     return origins if len(origins) else np.array([0])
 
 
@@ -237,43 +242,42 @@ def _scale(series: Series, values: Floats, length: int) -> Scale:
     positive = values[values > 0]
     if not len(positive):
         return Scale(1.0)
-    # The offset keeps zero finite. Where zero is common, it is as large as a usual value.
-    common_zero = (values == 0).sum() > 0.1 * len(positive) and (length > 1 or series.cycle == 1 or _is_sparse(series))
-    return Scale(float(np.median(positive)) * (1.0 if common_zero else 0.05))
+    many_zeros = (values == 0).sum() > baseline.COMMON_ZERO_SHARE * len(positive)
+    # Zeros on a weekday that is always closed don't make zero ordinary on the others.
+    common_zero = many_zeros and (length > 1 or series.cycle == 1 or _is_sparse(series))
+    return Scale(float(np.median(positive)) * (1.0 if common_zero else baseline.ZERO_OFFSET))
 
 
 def _is_sparse(series: Series) -> bool:
     """Whether days are often zero on weekdays that are not always so."""
     weeks = windows_before(series.daily, np.array([len(series)]), len(series) // series.cycle + 1, series.cycle)[0]
     open_days = weeks[:, (weeks > 0).any(0)]
-    return bool((open_days == 0).sum() > 0.1 * (open_days > 0).sum())
+    return bool((open_days == 0).sum() > baseline.COMMON_ZERO_SHARE * (open_days > 0).sum())
 
 
 def _variation(errors: Floats, scale: Scale, values: Floats, freedom: float) -> Variation:
     size = 1.0 if scale.offset is not None else float(np.nan_to_num(median(np.abs(values))[0]))
     known = errors[np.isfinite(errors)]
-    # When most errors are exactly zero, as in a sparse count, the few that are not are the usual variation.
-    sparse = (values == 0).sum() > 0.3 * len(known)
-    deviation = float(np.sqrt(np.mean(known**2)) if sparse else spread(known, _LEAST_RELATIVE_ERROR * size))
-    return Variation(scale, max(deviation, _LEAST_RELATIVE_ERROR * size), max(freedom, 1.0))
+    sparse = (values == 0).sum() > baseline.UNTRIMMED_ZERO_SHARE * len(known)
+    deviation = float(np.sqrt(np.mean(known**2)) if sparse else spread(known, baseline.LEAST_RELATIVE_ERROR * size))
+    return Variation(scale, max(deviation, baseline.LEAST_RELATIVE_ERROR * size), max(freedom, 1.0))
 
 
-def _loss(errors: Floats, yardstick: Floats) -> float:
-    return float(np.nansum(np.minimum(np.abs(errors), 3 * median(np.abs(yardstick))[0])))
+def _loss(errors: Floats, first_method_errors: Floats) -> float:
+    cap = baseline.LARGEST_TRIAL_ERROR * median(np.abs(first_method_errors))[0]
+    return float(np.nansum(np.minimum(np.abs(errors), cap)))
 
 
-def _has_settled_anew(
-    series: Series, start: int, length: int, long: Forecast, recent: Forecast, method: Method
-) -> bool:
+def _has_new_normal(series: Series, start: int, length: int, long: Forecast, recent: Forecast, method: Method) -> bool:
     """Whether the last weeks hold a level of their own, and the span is nearer to that than to the older one."""
-    steps = np.arange(-NEW_NORMAL_WEEKS * series.cycle, 0)
+    steps = np.arange(-baseline.NEW_NORMAL_WEEKS * series.cycle, 0)
     if start + steps[0] < 0:
         return False
     lately = series.daily[start + steps]
     misses = [
-        np.abs(mean((lately - series.evaluate(each.days(steps, method))[0]).reshape(NEW_NORMAL_WEEKS, -1)))
+        np.abs(mean((lately - series.evaluate(each.days(steps, method))[0]).reshape(baseline.NEW_NORMAL_WEEKS, -1)))
         for each in (long, recent)
     ]
     actual = series.value(np.array([start]), length)[0]
     nearer = abs(actual - recent.value(length, method)[0]) < abs(actual - long.value(length, method)[0])
-    return bool(nearer and median(misses[0])[0] > 2 * misses[1].max())
+    return bool(nearer and median(misses[0])[0] > baseline.NEW_NORMAL_MISFIT * misses[1].max())

@@ -13,14 +13,7 @@ from kpi.numerics.contrast import Sides
 from kpi.numerics.lattice import Cuboid, Lattice
 from kpi.numerics.measure import Blocks, Measure
 from kpi.numerics.robust import Floats, Mask, divide
-
-_CANDIDATES = 200
-_GATE_NATS = 2.0
-"""What a segment's own history must say for it, beyond the penalty for the search."""
-_STORM_DEVIATIONS = 2.5
-_RARER = 1.1
-_CLOSED = np.log(0.01)
-"""A steady segment that falls to a hundredth is worth a word, however many others have lately."""
+from kpi.policy import segments
 
 
 class HistoryJudge:
@@ -33,7 +26,7 @@ class HistoryJudge:
         self.weight = None
         if blocks.exposure is not None:
             self.weight = Measure(Blocks(blocks.exposure, None, blocks.expected_exposure, anchored=blocks.anchored))
-        self._stormy: tuple[Mask | None, bool] = None, False
+        self._broad: tuple[Mask | None, bool] = None, False
         self._nameable: dict[Cuboid, Mask] = {}
 
     def evidence(self, cuboid: Cuboid, remaining: Mask) -> Floats:
@@ -54,36 +47,42 @@ class HistoryJudge:
 
     def moved(self, cuboid: Cuboid, segment: int, remaining: Mask) -> Literal[-1, 0, 1]:
         """The direction in which one segment's own measure left its usual range, without a search's penalty."""
-        reading = self.measure.read(cuboid, self.measure.sides(cuboid, remaining), np.array([segment]))
-        return 0 if abs(reading.z[0]) < _STORM_DEVIATIONS else 1 if reading.z[0] > 0 else -1
+        shifts = self.measure.shifts(cuboid, self.measure.sides(cuboid, remaining), np.array([segment]))
+        return 0 if abs(shifts.z[0]) < segments.MOVED_DEVIATIONS else 1 if shifts.z[0] > 0 else -1
 
     def is_routine(self, cuboid: Cuboid, segment: int, remaining: Mask) -> bool:
-        """Whether most weeks have a segment of this cuboid that stands out as much, as aircraft come and go."""
+        """Whether most weeks have a segment of this cuboid that stands out as much, as with many small values."""
         for measure in filter(None, (self.measure, self.weight)):
-            reading = measure.read(cuboid, measure.sides(cuboid, remaining), np.array([segment]))
-            z, has_closed = abs(reading.z[0]), not measure.signed and reading.change[0] < _CLOSED
-            if z > _STORM_DEVIATIONS and (has_closed or z > _RARER * measure.routine_z(cuboid, remaining)):
+            shifts = measure.shifts(cuboid, measure.sides(cuboid, remaining), np.array([segment]))
+            z, has_closed = abs(shifts.z[0]), not measure.signed and shifts.change[0] < np.log(segments.CLOSED_SHARE)
+            if z > segments.MOVED_DEVIATIONS and (
+                has_closed or z > segments.RARER_THAN_ROUTINE * measure.routine_z(cuboid, remaining)
+            ):
                 return False
         return True
 
-    def _weigh(self, measure: Measure, cuboid: Cuboid, sides: Sides, stormy: bool) -> Floats:
+    def _weigh(self, measure: Measure, cuboid: Cuboid, sides: Sides, broad: bool) -> Floats:
         evidence, penalty = np.zeros(cuboid.size), self._lattice.penalty(cuboid)
-        rough = measure.rough_gain(sides)
-        which = np.argsort(-rough, kind="stable")[: min(_CANDIDATES, int((rough > penalty / 2).sum()))]
+        rough = measure.rough_nats(sides)
+        which = np.argsort(-rough, kind="stable")[: min(segments.CANDIDATES, int((rough > penalty / 2).sum()))]
         if len(which):
-            reading = measure.read(cuboid, sides, which)
+            shifts = measure.shifts(cuboid, sides, which)
             # Either side of a contrast would pass its test. The one that left its own baseline is the one that moved.
-            lead = np.sign(reading.z) * reading.change - np.abs(reading.rest_change)
-            stands_out = (reading.z**2 / 2 > penalty + _GATE_NATS) & (lead > 0)
-            if stormy:  # When all that remains has moved, the segments to name are those that went much further.
-                stands_out = (np.abs(reading.z) > _STORM_DEVIATIONS) & (lead > np.abs(reading.rest_change) / 4)
-            evidence[which] = reading.gain * (stands_out & reading.is_new)
+            lead = np.sign(shifts.z) * shifts.change - np.abs(shifts.rest_change)
+            stands_out = (shifts.z**2 / 2 > penalty + segments.HISTORY_NATS) & (lead > 0)
+            if broad:  # When all that remains has moved, the segments to name are those that went much further.
+                stands_out = (np.abs(shifts.z) > segments.MOVED_DEVIATIONS) & (
+                    lead > segments.BROAD_LEAD * np.abs(shifts.rest_change)
+                )
+            evidence[which] = shifts.nats * (stands_out & shifts.is_new)
         return evidence
 
     def is_stormy(self, remaining: Mask) -> bool:
-        if self._stormy[0] is not remaining:
-            self._stormy = remaining, abs(self.measure.excess_of(remaining)) > _STORM_DEVIATIONS * self._usual_error
-        return self._stormy[1]
+        """Whether the remaining leaves, taken together, are beyond the metric's usual variation."""
+        if self._broad[0] is not remaining:
+            limit = segments.BROAD_DEVIATIONS * self._usual_error
+            self._broad = remaining, abs(self.measure.excess_of(remaining)) > limit
+        return self._broad[1]
 
     def _mix_matters(self, sides: Sides) -> Mask:
         """A shift in share moves a ratio only if the segment's rate differs from the rest's."""

@@ -5,16 +5,25 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from kpi.policy import noise
+
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 MAD_TO_DEVIATION = 1.4826
-OUTLIER_DEVIATIONS = 3.5
+"""A normal variable's deviation over its median distance from the centre."""
+MEDIAN_ERROR = 1.25
+"""The standard error of a normal sample's median over that of its mean."""
 _LOST_TO_TRIMMING = 1.03
+"""Makes up for the ordinary errors that `spread` trims along with the outliers."""
 
 
 def median(values: Floats, axis: int = -1) -> Floats:
-    """The median along an axis, which is kept. `np.nanmedian` is many times slower, and warns of empty slices."""
+    """The median along an axis, which is kept. `np.nanmedian` is many times slower, and warns of empty slices.
+
+    >>> median(np.array([4.0, np.nan, 1.0, 2.0, 100.0])).tolist()
+    [3.0]
+    """
     ordered = np.sort(values, axis=axis)
     count = (~np.isnan(values)).sum(axis=axis, keepdims=True)
     lower = np.take_along_axis(ordered, np.maximum(count - 1, 0) // 2, axis)
@@ -22,8 +31,13 @@ def median(values: Floats, axis: int = -1) -> Floats:
 
 
 def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = math.nan) -> Floats:
+    """The quotient, or `otherwise` where the divisor is zero.
+
+    >>> divide([1, 1], [4, 0], 0.0).tolist()
+    [0.25, 0.0]
+    """
     top, bottom = np.broadcast_arrays(np.asarray(top, dtype=float), np.asarray(bottom, dtype=float))
-    quotient: Floats = np.divide(top, bottom, out=np.full(top.shape, otherwise), where=bottom != 0)
+    quotient: Floats = np.divide(top, bottom, out=np.full(top.shape, float(otherwise)), where=bottom != 0)
     return quotient
 
 
@@ -35,12 +49,16 @@ def spread(errors: Floats, floor: ArrayLike = 0.0) -> Floats:
     """The root mean square along the last axis, leaving out the errors that are outliers among the rest."""
     sizes = np.abs(errors)
     scale = median(sizes)[..., 0] * MAD_TO_DEVIATION
-    limit = 3 * np.maximum(scale, floor)
+    limit = noise.TRIMMED_DEVIATIONS * np.maximum(scale, floor)
     return np.sqrt(mean(np.where(sizes <= limit[..., None], sizes**2, np.nan))) * _LOST_TO_TRIMMING
 
 
 def as_normal(t: ArrayLike, freedom: ArrayLike) -> Floats:
-    """The normal deviate that is as rare as Student's `t`, by Wallace's approximation."""
+    """The normal deviate that is as rare as Student's `t`, by Wallace's approximation.
+
+    >>> round(float(as_normal(2.228, 10)), 2)
+    1.96
+    """
     t, freedom = np.asarray(t, dtype=float), np.asarray(freedom, dtype=float)
     deviate: Floats = np.sign(t) * (8 * freedom + 1) / (8 * freedom + 3) * np.sqrt(freedom * np.log1p(t**2 / freedom))
     return deviate

@@ -1,4 +1,4 @@
-"""Say once what several segments say together: a line rather than nine of its stations."""
+"""Name one parent in place of several segments that moved alike: a line rather than nine of its stations."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -9,11 +9,7 @@ from kpi.numerics.history_judge import HistoryJudge
 from kpi.numerics.lattice import Cuboid, Lattice
 from kpi.numerics.robust import Mask
 from kpi.numerics.search import Found
-
-_FEWEST_MEMBERS = 3
-_COVER_FOR_TWO = 0.6
-_LARGEST_PARENT = 0.6
-_FAR_FURTHER = 3
+from kpi.policy import segments
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +39,9 @@ def _best_parent(lattice: Lattice, judge: HistoryJudge, causes: list[Cause], siz
         leaves = np.flatnonzero(cause.leaves)
         direction = 1 if judge.measure.change_of(cause.leaves) > judge.measure.change_of(unclaimed) else -1
         for cuboid in lattice.cuboids:
-            segments = cuboid.index[leaves]
-            if (segments == segments[0]).all() and judge.can_name(cuboid)[segments[0]]:
-                families[cuboid, int(segments[0]), direction].append(cause)
+            parents = cuboid.index[leaves]
+            if (parents == parents[0]).all() and judge.can_name(cuboid)[parents[0]]:
+                families[cuboid, int(parents[0]), direction].append(cause)
 
     def simplest(key: tuple[Cuboid, int, int]) -> tuple[int, float, int]:
         return -len(families[key]), float(size[key[0].index == key[1]].sum()), len(key[0].dimensions)
@@ -56,12 +52,12 @@ def _best_parent(lattice: Lattice, judge: HistoryJudge, causes: list[Cause], siz
             continue
         claimed = np.logical_or.reduce([member.leaves for member in members])
         leaves = (cuboid.index == segment) & (unclaimed | claimed)
-        covered = size[claimed].sum() >= _COVER_FOR_TWO * size[leaves].sum()
-        # A dimension that was crossed with the parent names each member exactly, and nothing is said twice.
+        covered = size[claimed].sum() >= segments.PARENT_COVER * size[leaves].sum()
+        # Members such as (ios, organic) already show their parent in their names. Stations don't show their line.
         nested = not any(set(cuboid.dimensions) <= set(member.dimensions) for member in members)
         if (
-            (covered or (nested and len(members) >= _FEWEST_MEMBERS))
-            and size[leaves].sum() <= _LARGEST_PARENT * size.sum()
+            (covered or (nested and len(members) >= segments.FEWEST_MEMBERS))
+            and size[leaves].sum() <= segments.LARGEST_PARENT * size.sum()
             and judge.moved(cuboid, segment, unclaimed | claimed) == direction
         ):
             codes = lattice.codes[cuboid.example[segment], list(cuboid.dimensions)]
@@ -70,9 +66,11 @@ def _best_parent(lattice: Lattice, judge: HistoryJudge, causes: list[Cause], siz
 
 
 def _alike(judge: HistoryJudge, members: list[Cause], size: np.ndarray) -> list[Cause]:
-    """Without a member that went far further than the others and outweighs them all: it is a story of its own."""
+    """Without a member that went far further than the others and outweighs them all: it is a cause of its own."""
     changes = np.abs([judge.measure.change_of(each.leaves) for each in members])
     weights = np.minimum(changes, 1) * [size[each.leaves].sum() for each in members]
     top = int(weights.argmax())
-    apart = weights[top] > weights.sum() / 2 and changes[top] > _FAR_FURTHER * np.median(np.delete(changes, top))
+    apart = weights[top] > weights.sum() / 2 and changes[top] > segments.SEPARATE_MEMBER * np.median(
+        np.delete(changes, top)
+    )
     return [each for at, each in enumerate(members) if at != top or not apart]

@@ -6,12 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from kpi.numerics.lattice import Cuboid, Floats, Integers, Lattice, Mask
-
-THRESHOLD = 3.0
-"""Nats that a segment must have left after the penalty for the search: odds of 20 to 1."""
-MOST_CHILDREN = 4
-MOST_COVER = 2 / 3
-"""A segment gives way to its children only if few of them moved, and they hold at most this share of its leaves."""
+from kpi.policy import segments
 
 
 class Judge(Protocol):
@@ -62,7 +57,7 @@ class _Round:
         return _Candidate(cuboid, int(scores.argmax()), float(scores.max()))
 
     def _narrow(self, parent: _Candidate) -> _Candidate | None:
-        """The best child, if some of the children, each paying for its own name, say more than their parent.
+        """The best child, if a few of the children, each with its own penalty, score more than their parent.
 
         Two causes under one parent can give it more evidence than either has alone.
         """
@@ -72,14 +67,16 @@ class _Round:
             scores = self._score(cuboid)[children]
             named = scores >= self._threshold
             together = float((scores[named] - self._threshold).sum())
-            if together > to_beat and self._spares_much(cuboid, children[named], children):
+            if together > to_beat and self._are_few(cuboid, children[named], children):
                 narrower, to_beat = _Candidate(cuboid, int(children[scores.argmax()]), float(scores.max())), together
         return narrower
 
-    def _spares_much(self, cuboid: Cuboid, named: Integers, children: Integers) -> bool:
-        """When nearly all of the children moved, however unevenly, the parent is the simpler truth."""
+    def _are_few(self, cuboid: Cuboid, named: Integers, children: Integers) -> bool:
+        """Whether the named children are few, and leave much of their parent unmoved."""
         leaves = cuboid.total(self._remaining)
-        return len(named) <= MOST_CHILDREN and bool(leaves[named].sum() <= MOST_COVER * leaves[children].sum())
+        return len(named) <= segments.MOST_CHILDREN and bool(
+            leaves[named].sum() <= segments.MOST_CHILD_COVER * leaves[children].sum()
+        )
 
     def _score(self, cuboid: Cuboid) -> Floats:
         if cuboid not in self._scores:
@@ -88,8 +85,9 @@ class _Round:
         return self._scores[cuboid]
 
 
-def search(lattice: Lattice, judge: Judge, limit: int = 10, threshold: float = THRESHOLD) -> list[Found]:
+def search(lattice: Lattice, judge: Judge, limit: int = 10, threshold: float | None = None) -> list[Found]:
     """Up to `limit` segments with disjoint leaves, in the order found."""
+    threshold = segments.LEAST_NATS if threshold is None else threshold
     remaining = np.ones(lattice.leaves, bool)
     found: list[Found] = []
     while len(found) < limit and lattice.cuboids and remaining.any():

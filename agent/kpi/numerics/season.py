@@ -9,11 +9,9 @@ import numpy as np
 
 from kpi.numerics.expectation import Forecast, Method, Series, Variation
 from kpi.numerics.robust import Floats, divide
+from kpi.policy import seasons
 
-LEAST_SHARE = 0.5
-"""The calendar must account for this much of a gap, with the remainder within the usual variation."""
-AMPLE_SHARE = 0.65
-"""Or for this much whatever the remainder, since no holiday is as deep every year."""
+AMPLE_SHARE = seasons.AMPLE_SHARE
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,11 @@ def _nearest_weekday(day: date, year: int) -> date:
 
 
 def _same_weekday_of_month(day: date, year: int) -> date:
-    """The fourth Thursday for a fourth Thursday, as many holidays are set."""
+    """The fourth Thursday for a fourth Thursday, as many holidays are set.
+
+    >>> _same_weekday_of_month(date(2024, 11, 28), 2023)
+    datetime.date(2023, 11, 23)
+    """
     first = date(year, day.month, 1)
     return first + timedelta((day.weekday() - first.weekday()) % 7 + (day.day - 1) // 7 * 7)
 
@@ -65,11 +67,11 @@ def gaps_between(series: Series, actual: Floats, expected: Floats) -> Floats:
 def best_season(
     alignments: Iterable[tuple[np.ndarray, Floats, bool]], actual: float, expected: float, variation: Variation
 ) -> Season | None:
-    """The alignment of earlier years that comes nearest to `actual`. One rule is held to for all of the years.
+    """The alignment of earlier years that comes nearest to `actual`. All of the years are aligned by one rule.
 
     Each comes with its origins, its gaps, and whether it only guesses at a holiday's rule.
     """
-    seasons = []
+    candidates = []
     for origins, gaps, is_guess in alignments:
         known = np.isfinite(gaps)
         if known.any():
@@ -77,12 +79,15 @@ def best_season(
             seasonal = expected + typical if variation.scale.offset is None else expected * (1 + typical)
             share = (seasonal - expected) / (actual - expected) if actual != expected else 0.0
             remainder = variation.widened(np.sqrt(1 + 1 / known.sum())).z(actual, seasonal)
-            accounts = share >= AMPLE_SHARE or (share >= LEAST_SHARE and abs(remainder) < 2)
-            seasons.append(
+            is_usual = abs(remainder) < seasons.REMAINDER_DEVIATIONS
+            accounts = share >= seasons.AMPLE_SHARE or (share >= seasons.LEAST_SHARE and is_usual)
+            candidates.append(
                 Season(tuple(origins[known].tolist()), tuple(gaps[known].tolist()), seasonal, share, accounts)
             )
     gap = actual - expected if variation.scale.offset is None else float(divide(actual, expected, 1.0)) - 1
-    return min(seasons, key=lambda each: (not each.accounts, np.abs(np.subtract(each.gaps, gap)).mean()), default=None)
+    return min(
+        candidates, key=lambda each: (not each.accounts, np.abs(np.subtract(each.gaps, gap)).mean()), default=None
+    )
 
 
 def _typical(gaps: Floats, is_guess: bool) -> float:

@@ -9,17 +9,14 @@ import numpy as np
 from kpi.errors import InputError
 from kpi.numerics.attribution import split_ratio
 from kpi.numerics.lattice import Floats, Integers, Lattice, Mask
+from kpi.numerics.robust import divide
 from kpi.numerics.search import Found
-from kpi.numerics.snapshot_changes import Amounts, Scale, Shares, divide, ratio_scale
+from kpi.numerics.snapshot_changes import Amounts, Scale, Shares, ratio_scale
 from kpi.numerics.snapshot_judge import find_movers
+from kpi.policy import segments
 from kpi.segment import Segment, Value
 
 SOUGHT = 10
-MINOR_SHARE = 0.1
-MINOR_CHANGE = 0.25
-"""Beside the largest driver, a segment is left to the rest if both its contribution and its own change are minor."""
-MIX_DEVIATIONS = 4.0
-"""A shift in volume is a driver of a ratio if it moves the ratio by this many times the ratio's own noise."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +120,7 @@ def _ratio_movers(lattice: Lattice, measures: Floats, limit: int) -> list[Found]
     candidates = by_rate + _without(by_volume, _claimed(by_rate, lattice.leaves))
     sizes = np.abs(_contributions(_totals(candidates, measures))[0])
     noise = _ratio_noise(measures, ~_claimed(candidates, lattice.leaves), counted=isinstance(scale, Shares))
-    least = max(MIX_DEVIATIONS * noise, MINOR_SHARE * sizes.max())
+    least = max(segments.MIX_DEVIATIONS * noise, segments.MINOR_SHARE * sizes.max())
     return [each for number, each in enumerate(candidates) if number < len(by_rate) or sizes[number] > least]
 
 
@@ -142,7 +139,9 @@ def _major(found: list[Found], scale: Scale, measures: Floats) -> list[Found]:
         return []
     sizes = np.abs(_contributions(_totals(found, measures))[0][:-1])
     changes = np.abs(scale.totals(_totals(found, scale.columns)[:, :-1]).change)
-    major = (sizes >= MINOR_SHARE * sizes.max()) | (changes >= MINOR_CHANGE * min(changes[sizes.argmax()], 1))
+    major = (sizes >= segments.MINOR_SHARE * sizes.max()) | (
+        changes >= segments.MINOR_CHANGE * min(changes[sizes.argmax()], 1)
+    )
     return [each for each, is_major in zip(found, major, strict=True) if is_major]
 
 

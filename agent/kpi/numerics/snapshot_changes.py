@@ -6,11 +6,8 @@ from typing import Protocol
 import numpy as np
 
 from kpi.numerics.lattice import Floats, Lattice, Mask
-
-PRIOR_EVENTS = 2.0
-"""A leaf's expected rate is drawn towards that of similar leaves, with the weight of this many successes."""
-LEAP = 5.0
-"""Beyond this multiple, a change in a large amount is measured by its logarithm."""
+from kpi.numerics.robust import divide
+from kpi.policy import noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +51,7 @@ class Amounts:
         gap, actual, expected = columns
         larger = np.maximum(actual, expected)
         # A relative change saturates, and would make little of a hundredfold spike in a noisy file.
-        leap = larger / (LEAP * (np.minimum(actual, expected) + self._typical))
+        leap = larger / (noise.LEAP * (np.minimum(actual, expected) + self._typical))
         stretch = 1 + np.log(np.clip(leap, 1, np.e**2))
         return Changes(divide(gap, larger, 0) * stretch, divide(2.0, larger, np.inf))
 
@@ -84,7 +81,7 @@ class Shares:
         self.volume = base
         self.least_dispersion = _counting_noise(top, expected_top)
         typical = _typical_rates(lattice, expected_top, expected_base)
-        trials = PRIOR_EVENTS / np.minimum(typical, 1 - typical)
+        trials = noise.PRIOR_EVENTS / np.minimum(typical, 1 - typical)
         self.leaves = self.totals(np.stack([top, base, expected_top + trials * typical, expected_base + trials]))
 
     def totals(self, columns: Floats) -> Changes:
@@ -100,15 +97,9 @@ def ratio_scale(columns: Floats, lattice: Lattice) -> Scale:
     """The scale for rows of numerators, denominators, expected numerators and expected denominators."""
     tops, bases = columns[::2], columns[1::2]
     counted = _whole(columns[:2]) and (columns >= 0).all() and (tops.sum(axis=1) <= bases.sum(axis=1)).all()
-    # A small leaf can hold more orders than visits, and the ratio still be a rate.
-    if counted and np.maximum(tops - bases, 0).sum() <= 0.01 * tops.sum():
+    if counted and np.maximum(tops - bases, 0).sum() <= noise.MOST_EXCESS_SUCCESSES * tops.sum():
         return Shares(np.stack([np.minimum(*columns[:2]), bases[0], np.minimum(*columns[2:]), bases[1]]), lattice)
     return Averages(columns)
-
-
-def divide(top: Floats | float, base: Floats, otherwise: float) -> Floats:
-    quotient: Floats = np.divide(top, base, out=np.full(base.shape, otherwise, np.float64), where=base != 0)
-    return quotient
 
 
 def _typical_rates(lattice: Lattice, top: Floats, base: Floats) -> Floats:
@@ -117,8 +108,8 @@ def _typical_rates(lattice: Lattice, top: Floats, base: Floats) -> Floats:
     for cuboid in sorted(lattice.singles, key=lambda each: each.size):
         predicted = cuboid.total(base * odds / (1 + odds))
         successes, trials = cuboid.total(top), cuboid.total(base)
-        more = (successes + PRIOR_EVENTS) / (predicted + PRIOR_EVENTS)
-        fewer = (trials - successes + PRIOR_EVENTS) / (trials - predicted + PRIOR_EVENTS)
+        more = (successes + noise.PRIOR_EVENTS) / (predicted + noise.PRIOR_EVENTS)
+        fewer = (trials - successes + noise.PRIOR_EVENTS) / (trials - predicted + noise.PRIOR_EVENTS)
         odds *= (more / fewer)[cuboid.index]
     rates: Floats = np.clip(odds / (1 + odds), 1e-12, 1 - 1e-12)
     return rates

@@ -5,17 +5,11 @@ import math
 import numpy as np
 
 from kpi.numerics.lattice import Cuboid, Floats, Lattice, Mask
-from kpi.numerics.search import THRESHOLD, Found, search
+from kpi.numerics.search import Found, search
 from kpi.numerics.snapshot_changes import Changes, Scale
 from kpi.numerics.snapshot_noise import MEDIAN_SQUARE, Noise, additive, first_guess, fit_noise
-
-EFFECTS = tuple(sign * 2.0**power for sign in (-1, 1) for power in range(-6, 1))
-UNEVENNESS = 0.5
-"""How much the effect may differ between the leaves of one segment, relative to its size."""
-SPARED = 0.05
-"""The chance that a leaf of a segment that moved was not touched."""
-PASSES = 4
-FEWEST_PEERS = 8
+from kpi.policy import noise as noise_policy
+from kpi.policy import segments
 
 
 def find_movers(lattice: Lattice, scale: Scale, limit: int) -> list[Found]:
@@ -23,11 +17,10 @@ def find_movers(lattice: Lattice, scale: Scale, limit: int) -> list[Found]:
     comparable = scale.leaves.comparable
     if not comparable.any():
         return []
-    # Among a handful of leaves the noise's heavy tail is caution enough, and the full threshold would silence them.
-    threshold = min(THRESHOLD, max(math.log(comparable.sum() / 3), 0))
+    threshold = min(segments.LEAST_NATS, max(math.log(comparable.sum() / segments.LEAVES_PER_ODDS), 0))
     found = search(lattice, SnapshotJudge(lattice, scale, first_guess(scale)), limit, threshold)
     calm = _calm(comparable, found)
-    for _ in range(PASSES - 1):
+    for _ in range(segments.PASSES - 1):
         found = search(lattice, SnapshotJudge(lattice, scale, fit_noise(lattice, scale, calm)), limit, threshold)
         before, calm = calm, _calm(comparable, found)
         if (before != calm).sum() <= 0.001 * calm.sum():
@@ -38,7 +31,7 @@ def find_movers(lattice: Lattice, scale: Scale, limit: int) -> list[Found]:
 def _calm(comparable: Mask, found: list[Found]) -> Mask:
     """The leaves that stand for no change. If hardly any are left, the change is everywhere and all of them do."""
     left: Mask = comparable & ~np.any([each.leaves for each in found], axis=0)
-    return left if left.sum() >= 0.1 * comparable.sum() else comparable
+    return left if left.sum() >= noise_policy.LEAST_CALM_SHARE * comparable.sum() else comparable
 
 
 class SnapshotJudge:
@@ -65,7 +58,9 @@ class SnapshotJudge:
         bar = self._lattice.penalty(cuboid)
         if evidence.max() <= bar:
             return evidence
-        return np.where(self._surprise(cuboid, totals[len(EFFECTS) :]) > bar, evidence, np.minimum(evidence, 0))
+        return np.where(
+            self._surprise(cuboid, totals[len(segments.EFFECTS) :]) > bar, evidence, np.minimum(evidence, 0)
+        )
 
     def accept(self, leaves: Mask) -> None:
         columns, where = self._columns[:, leaves], np.flatnonzero(leaves)
@@ -80,8 +75,8 @@ class SnapshotJudge:
 
     def _weigh(self, cuboid: Cuboid, totals: Floats) -> Floats:
         # Half of the prior is spread evenly over the segments and half by volume, so large ones need less proof.
-        prior = (1 + cuboid.size * np.maximum(totals[len(EFFECTS)], 0) / self._volume) / 2
-        evidence: Floats = totals[: len(EFFECTS)].max(axis=0) + np.log(prior / len(EFFECTS))
+        prior = (1 + cuboid.size * np.maximum(totals[len(segments.EFFECTS)], 0) / self._volume) / 2
+        evidence: Floats = totals[: len(segments.EFFECTS)].max(axis=0) + np.log(prior / len(segments.EFFECTS))
         return evidence
 
     def _surprise(self, cuboid: Cuboid, totals: Floats) -> Floats:
@@ -89,7 +84,7 @@ class SnapshotJudge:
         shift, variance = self._noise.of_totals(self._scale, totals)
         squares = shift**2 / (variance + len(cuboid.dimensions) * self._noise.wobble**2)
         peers = squares[np.isfinite(variance)]
-        if len(peers) >= FEWEST_PEERS:
+        if len(peers) >= noise_policy.FEWEST_PEERS:
             squares /= max(1.0, float(np.median(peers)) / MEDIAN_SQUARE)
         return squares / 2
 
@@ -110,13 +105,13 @@ def _votes(changes: Changes, noise: Noise) -> Floats:
     variance = noise.variance(changes.sampling[comparable]).astype(np.float32)
 
     def misfit(effect: float) -> Floats:
-        widened = variance + (UNEVENNESS * effect) ** 2
+        widened = variance + (segments.UNEVENNESS * effect) ** 2
         twice: Floats = (noise.tail + 1) * np.log1p((change - effect) ** 2 / (noise.tail * widened)) + np.log(widened)
         return twice / 2
 
-    votes = np.zeros((len(EFFECTS), len(comparable)))
+    votes = np.zeros((len(segments.EFFECTS), len(comparable)))
     unmoved = misfit(0)
-    for row, effect in zip(votes, EFFECTS, strict=True):
-        odds = unmoved - misfit(effect) + math.log((1 - SPARED) / SPARED)
-        row[comparable] = np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds))) + math.log(SPARED)
+    for row, effect in zip(votes, segments.EFFECTS, strict=True):
+        odds = unmoved - misfit(effect) + math.log((1 - segments.SPARED) / segments.SPARED)
+        row[comparable] = np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds))) + math.log(segments.SPARED)
     return votes

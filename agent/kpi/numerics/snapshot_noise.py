@@ -6,15 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kpi.numerics.lattice import Floats, Lattice, Mask
-from kpi.numerics.snapshot_changes import Changes, Scale, divide
+from kpi.numerics.robust import divide
+from kpi.numerics.snapshot_changes import Changes, Scale
+from kpi.policy import noise as policy
 
-TAILS = (8.0, 2.0, 3.0, 5.0, 15.0, 40.0, 200.0)
-"""Degrees of freedom of Student's t. The first holds unless another fits better by `DOUBT` nats."""
-DOUBT = 2.0
-LEAST_SPREAD = 1e-3
-FEWEST_FOR_CENTRE = 4
-SPARSE = 0.05
-"""Leaves are sparse when more than this share of them are zero on one side."""
 SAMPLE = 2_000
 MEDIAN_SQUARE = 0.455
 """The median of a standard normal variable's square."""
@@ -56,22 +51,24 @@ def first_guess(scale: Scale) -> Noise:
     third = np.quantile(np.abs(change - centre) / np.sqrt(rough.variance(sampling)), 1 / 3, method="lower")
     shrink = float(np.clip(third / 0.48, 1e-3, 1))
     dispersion = max(rough.dispersion * shrink**2, scale.least_dispersion)
-    return Noise(centre, dispersion, max(rough.spread * shrink, LEAST_SPREAD), TAILS[0])
+    return Noise(centre, dispersion, max(rough.spread * shrink, policy.LEAST_LEAF_SPREAD), policy.USUAL_TAIL)
 
 
 def fit_noise(lattice: Lattice, scale: Scale, calm: Mask) -> Noise:
     change, sampling = scale.leaves.change[calm], scale.leaves.sampling[calm]
-    least_dispersion, centre = scale.least_dispersion, None if len(change) >= FEWEST_FOR_CENTRE else 0.0
-    if (one_sided := np.abs(change) >= 1).mean() > SPARSE:
-        # Single events make or break these leaves, so the typical leaf says little about the noise or the centre.
+    least_dispersion, centre = scale.least_dispersion, None if len(change) >= policy.FEWEST_FOR_CENTRE else 0.0
+    if (one_sided := np.abs(change) >= 1).mean() > policy.SPARSE_SHARE:
+        # These leaves hold one event or none, so the typical leaf says little about the noise or the centre.
         least_dispersion = max(least_dispersion, float(one_sided.mean() / np.median(sampling[one_sided])))
         centre = scale.totals(scale.columns[:, calm].sum(axis=1, keepdims=True)).change.item()
-    options = _fit_scales(*_sample(scale.leaves, calm), TAILS, least_dispersion, centre)
+    options = _fit_scales(
+        *_sample(scale.leaves, calm), (policy.USUAL_TAIL, *policy.OTHER_TAILS), least_dispersion, centre
+    )
     # A few undiscovered causes among thousands of leaves must not pass for a heavy tail.
     distance = (change - options[0].centre) ** 2 / options[0].variance(sampling)
-    kept = np.argsort(distance)[: len(change) - min(10, len(change) // 1000)]
+    kept = np.argsort(distance)[: len(change) - min(policy.MOST_HIDDEN_CAUSES, len(change) // 1000)]
     fits = [_log_likelihood(option, change[kept], sampling[kept]) for option in options]
-    noise = options[int(np.argmax([fits[0] + DOUBT, *fits[1:]]))]
+    noise = options[int(np.argmax([fits[0] + policy.TAIL_DOUBT, *fits[1:]]))]
     if (noise.variance(sampling) > 2 * scale.least_dispersion * sampling).all():
         # The scale is an estimate, not the known noise of counting, and few leaves make it a loose one.
         noise = replace(noise, tail=min(noise.tail, max(len(change), 3)))
@@ -109,7 +106,7 @@ def _fit_scales(
     """The likeliest noise with each tail, by iterative reweighting. A centre that is given stays."""
     freedom = np.array(tails)[:, None]
     centres = np.full(freedom.shape, np.median(change) if centre is None else centre)
-    floor = np.full(freedom.shape, np.mean((change - centres[0]) ** 2) / 2 + LEAST_SPREAD**2)
+    floor = np.full(freedom.shape, np.mean((change - centres[0]) ** 2) / 2 + policy.LEAST_LEAF_SPREAD**2)
     dispersion = np.maximum(floor / np.median(sampling), least_dispersion)
     for _ in range(25):
         precision = 1 / (dispersion * sampling + floor)
@@ -120,7 +117,10 @@ def _fit_scales(
         seen = weight * squares
         dispersion = dispersion * (seen @ sampling / (precision @ sampling))[:, None]
         floor = floor * (seen.sum(axis=1) / precision.sum(axis=1))[:, None]
-        dispersion, floor = np.maximum(dispersion, max(least_dispersion, 1e-30)), np.maximum(floor, LEAST_SPREAD**2)
+        dispersion, floor = (
+            np.maximum(dispersion, max(least_dispersion, 1e-30)),
+            np.maximum(floor, policy.LEAST_LEAF_SPREAD**2),
+        )
     return [Noise(*row) for row in np.hstack([centres, dispersion, np.sqrt(floor), freedom]).tolist()]
 
 

@@ -15,4 +15,4 @@ from dataclasses import dataclass
 class Off:
     """The value of a threshold at which its rule no longer applies."""
 
-    value: float
+    value: object
