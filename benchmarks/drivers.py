@@ -12,6 +12,7 @@ import argparse
 import json
 import re
 import time
+from collections import defaultdict
 from itertools import product
 from pathlib import Path
 from unittest.mock import patch
@@ -21,16 +22,17 @@ import numpy as np
 from kpi.errors import InputError
 from kpi.leaf_files.columns import Layout
 from kpi.leaf_files.snapshots import read_snapshots
-from kpi.numerics import snapshot_judge, snapshot_noise
 from kpi.numerics.snapshot import explain
+from kpi.policy import noise, segments
 from tests.numerics.snapshot_worlds import KINDS, world
 
 SPARED, UNEVENNESS, TAIL = (0.05, 0.1, 0.2, 0.3), (0.3, 0.5, 0.7), (4.0, 8.0, 16.0)
 SHAPES = ((6,), (3, 4), (3, 5, 8), (4, 6, 8, 10))
+EVENTS = (5, 100, 10_000)
 WORLDS = 25
 
 
-def load(folder):
+def labelled_cases(folder):
     cases = {}
     for name, causes in json.loads((folder / "labels.json").read_text(encoding="utf-8")).items():
         try:
@@ -58,7 +60,7 @@ def f1(counts):
 
 
 def score(folder):
-    cases = load(folder)
+    cases = labelled_cases(folder)
     started = time.process_time()
     counts = tally(cases)
     figure = f"F1 {f1(counts):.3f}" if counts[:, 2].any() else f"silent {(counts[:, 1] == 0).mean():.3f}"
@@ -67,13 +69,13 @@ def score(folder):
 
 def cross_validate(folder):
     """Score each day's cases with the constants that do best on the other days. A name holds its day as MMDD."""
-    cases = load(folder)
+    cases = labelled_cases(folder)
     days = np.array([re.search(r"(?:^\d{4}|_)(\d{4})", name.replace("-", ""))[1] for name in cases])
     trials = []
     for spared, unevenness, tail in product(SPARED, UNEVENNESS, TAIL):
         with (
-            patch.multiple(snapshot_judge, SPARED=spared, UNEVENNESS=unevenness),
-            patch.object(snapshot_noise, "TAILS", (tail, *snapshot_noise.TAILS[1:])),
+            patch.multiple(segments, SPARED=spared, UNEVENNESS=unevenness),
+            patch.object(noise, "USUAL_TAIL", tail),
         ):
             trials.append(tally(cases))
         print(f"  spared {spared}, unevenness {unevenness}, tail {tail}: F1 {f1(trials[-1]):.3f}")
@@ -81,21 +83,30 @@ def cross_validate(folder):
     print(f"{folder.name}: F1 {f1(np.vstack(held_out)):.3f}, leaving out each of {len(held_out)} days in turn")
 
 
+def points(snapshots, causes):
+    """The numerator and denominator of F1 or, where nothing happened, whether nothing is named."""
+    named = as_set(driver.segment for driver in explain(snapshots).drivers)
+    return (2 * len(named & causes), len(named) + len(causes)) if causes else not named
+
+
+def simulated_cases(worlds, seed):
+    """Quiet worlds and worlds with one segment halved, each with its kind and size, and its causes."""
+    random = np.random.default_rng(seed)
+    for kind, events, shape, _ in product(KINDS, EVENTS, SHAPES, range(worlds)):
+        cause = dict.fromkeys("ab"[: max(1, len(shape) - 1)], 1)
+        yield (kind, events), world(random, kind, shape, events), set()
+        yield (kind, events), world(random, kind, shape, events, [(cause, 0.5)]), as_set([cause])
+
+
 def simulate():
+    right = defaultdict(list)
+    for sort, snapshots, causes in simulated_cases(WORLDS, seed=0):
+        right[*sort, bool(causes)].append(as_set(driver.segment for driver in explain(snapshots).drivers) == causes)
     print("kind       false alarms at 5, 100 and 10,000 events a leaf   a halved segment named exactly, at the same")
     for kind in KINDS:
-        random = np.random.default_rng(0)
-        alarms, exact = [], []
-        for events in (5, 100, 10_000):
-            quiet = [world(random, kind, shape, events) for shape in SHAPES for _ in range(WORLDS)]
-            alarms.append(np.mean([bool(explain(each).drivers) for each in quiet]))
-            hits = []
-            for shape, _ in product(SHAPES, range(WORLDS)):
-                cause = dict.fromkeys("ab"[: max(1, len(shape) - 1)], 1)
-                drivers = explain(world(random, kind, shape, events, [(cause, 0.5)])).drivers
-                hits.append([driver.segment for driver in drivers] == [cause])
-            exact.append(np.mean(hits))
-        print(f"{kind:18}", *(f"{share:14.0%}" for share in alarms + exact), flush=True)
+        alarms = [1 - np.mean(right[kind, events, False]) for events in EVENTS]
+        exact = [np.mean(right[kind, events, True]) for events in EVENTS]
+        print(f"{kind:18}", *(f"{share:14.0%}" for share in alarms + exact))
 
 
 if __name__ == "__main__":
