@@ -13,12 +13,12 @@ from better_profanity import profanity
 from huggingface_hub import hf_hub_download
 from onnxruntime import InferenceSession
 
-from kpi.catalog.search.words import stems
+from kpi.text.words import stem as stem_of
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 TABLE = Path(__file__).parents[1] / "agent/kpi/catalog/text/related.txt"
-CLOSE, LOOSE, MOST = 0.6, 0.38, 12
-HEADER = "# stem:close words:looser words. Written by scripts/related_words.py from all-MiniLM-L6-v2 (Apache-2.0).\n"
+LEAST_NEARNESS, MOST = 0.38, 12
+HEADER = "# stem:related words. Written by scripts/related_words.py from all-MiniLM-L6-v2 (Apache-2.0).\n"
 
 
 def vocabulary(model):
@@ -42,22 +42,20 @@ def main():
     words = [word for word in words if word in cased or word.capitalize() not in cased]
     coarse = set(map(str, profanity.CENSOR_WORDSET))
     words = [word for word in words if word not in coarse]
-    vectors, stem_of = embed(words, tokens), stems(words)
+    vectors = embed(words, tokens)
     forms = {}
     for at, word in enumerate(words):
-        forms.setdefault(stem_of[word], []).append(at)
+        forms.setdefault(stem_of(word), []).append(at)
     lines = []
     for stem, own in sorted(forms.items()):
         centre = vectors[own].mean(axis=0)
         nearness = vectors @ (centre / np.linalg.norm(centre))
         nearest = {}
         for at in np.argsort(-nearness)[:40]:
-            if nearness[at] > LOOSE and stem_of[words[at]] != stem and len(nearest) < MOST:
-                nearest.setdefault(stem_of[words[at]], at)
+            if nearness[at] > LEAST_NEARNESS and stem_of(words[at]) != stem and len(nearest) < MOST:
+                nearest.setdefault(stem_of(words[at]), at)
         if nearest:
-            close = " ".join(words[at] for at in nearest.values() if nearness[at] > CLOSE)
-            loose = " ".join(words[at] for at in nearest.values() if nearness[at] <= CLOSE)
-            lines.append(f"{stem}:{close}:{loose}\n")
+            lines.append(f"{stem}:{' '.join(words[at] for at in nearest.values())}\n")
     TABLE.write_text(HEADER + "".join(lines), encoding="utf-8")
 
 

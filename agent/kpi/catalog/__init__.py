@@ -1,7 +1,7 @@
 """A dbt project's models, metrics, annotations and lineage, read from its artifacts."""
 
 from kpi.catalog.catalog import Catalog
-from kpi.catalog.opening import open_catalog, open_manifest
+from kpi.catalog.loading import open_catalog, open_manifest
 from kpi.catalog.values import (
     AnnotationFault,
     Column,

@@ -136,7 +136,10 @@ class Catalog:
 
     def describe(self, name: str, *, limit: int = 50, offset: int = 0) -> dict[str, Any]:
         """All that is known of a node, with a page of its columns."""
-        return pages.describe(self, self._index, name, limit, offset)
+        node = self.node(name)
+        metric = self.metric(node.name) if node.resource_type == "metric" else None
+        personal = self.pii_columns(node.unique_id) if node.columns else ()
+        return pages.describe(self._index, node, metric, personal, self.pipeline_status().failures, limit, offset)
 
     def lineage(
         self, name: str, *, direction: str = "both", depth: int | None = None, limit: int = 50, offset: int = 0

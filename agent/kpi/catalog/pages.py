@@ -1,17 +1,14 @@
 """Descriptions, lineage and listings as plain data for JSON. Each is a bounded page that says how to get more."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from kpi.catalog.artifacts import Json
 from kpi.catalog.index import Direction, Index
-from kpi.catalog.values import RESOURCE_TYPES, Node, brief
+from kpi.catalog.values import RESOURCE_TYPES, Failure, Metric, Node, brief
 from kpi.errors import InputError
-
-if TYPE_CHECKING:
-    from kpi.catalog.catalog import Catalog
 
 T = TypeVar("T")
 
@@ -19,19 +16,26 @@ _NEIGHBOURS = 20
 _LONG_TEXT = 2000
 
 
-def describe(catalog: "Catalog", index: Index, name: str, limit: int, offset: int) -> Json:
-    number = index.number(name)
-    node = index.node(number)
-    personal = catalog.pii_columns(node.unique_id) if node.columns else frozenset()
+def describe(
+    index: Index,
+    node: Node,
+    metric: Metric | None,
+    personal: Collection[str],
+    failures: Sequence[Failure],
+    limit: int,
+    offset: int,
+) -> Json:
+    """`personal` are the node's columns to mark as such, and `failures` are those of the whole project."""
+    number = index.number(node.unique_id)
     columns, more = _page(node.columns, limit, offset, "columns")
     concerned = {number, *index.reached(number, "upstream")}
-    failures = [each for each in catalog.pipeline_status().failures if concerned & set(map(index.number, each.nodes))]
+    failures = [each for each in failures if concerned & set(map(index.number, each.nodes))]
     page: Json = {
         "name": node.name,
         "resource_type": node.resource_type,
         "unique_id": node.unique_id,
         "description": node.description[:_LONG_TEXT] + "…" * (len(node.description) > _LONG_TEXT),
-        **(_metric_facts(catalog, node) if node.resource_type == "metric" else _table_facts(node)),
+        **(_metric_facts(metric) if metric else _table_facts(node)),
         "owner": node.owner,
         "path": node.path,
         "usage": brief(node.usage, _LONG_TEXT),
@@ -129,8 +133,7 @@ def _table_facts(node: Node) -> Json:
     }
 
 
-def _metric_facts(catalog: "Catalog", node: Node) -> Json:
-    metric = catalog.metric(node.name)
+def _metric_facts(metric: Metric) -> Json:
     facts = ("label", "type", "definition", "unit", "aliases", "good_direction", "companions", "cross_check")
     return {fact: getattr(metric, fact) for fact in (*facts, "plan", "funnel")}
 

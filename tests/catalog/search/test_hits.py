@@ -40,9 +40,15 @@ def catalog(catalog_of):
         ("logistics", "t7"),
         ("items", "lineitem"),
         ("who did sign up?", "signups"),
-        ("coupon", "discounts"),
+        ("registration", "signups"),
         ("Which doctors do we have?", "physicians"),
         ("ticket", "SupportTickets"),
+        ("in", "inventory"),
+        ("invent", "inventory"),
+        ("inventor", "inventory"),
+        ("disc", "discounts"),
+        ("support tic", "SupportTickets"),
+        ("コンバ", "t2"),
     ],
 )
 def test_a_model_is_found_however_it_is_spelt(catalog, text, name):
@@ -106,7 +112,7 @@ def test_one_family_of_names_does_not_fill_the_page(catalog_of):
 
 def test_a_reason_tells_the_typed_word_from_a_related_one(catalog):
     assert catalog.search("discount")[0].why[0] == "name matches discount"
-    assert catalog.search("coupon")[0].why[0] == "name matches a word like coupon"
+    assert catalog.search("stock")[0].why[0] == "name matches a word like stock"
 
 
 def test_a_hit_carries_grain_risks_and_metrics(shop):

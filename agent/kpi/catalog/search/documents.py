@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from kpi.catalog.rows import encode
-from kpi.catalog.search.standing import standings, subject_folders, tables_under
+from kpi.catalog.search.importance import importances, subject_folders, tables_under
 from kpi.catalog.search.words import TOKENIZER, WORD, identifiers, indexable
 from kpi.catalog.values import Metric, Node
+from kpi.text.words import stem
 
 FIELDS = ("name", "folder", "summary", "description", "columns", "notes")
 
@@ -44,13 +45,18 @@ def write_documents(
         f"insert into words (rowid, {', '.join(FIELDS)}) values (?{', ?' * len(FIELDS)})",
         ((number, *document) for number, document in enumerate(documents)),
     )
-    standing = list(standings(nodes, superseded).values())
+    # Words are indexed as written, and a search looks up the forms of each stem. Few distinct words need stemming.
+    database.execute("create virtual table temp.vocabulary using fts5vocab(main, words, row)")
+    database.execute("create table forms (stem text, word text, primary key (stem, word)) without rowid")
+    indexed = database.execute("select term from vocabulary").fetchall()
+    database.executemany("insert into forms values (?, ?)", ((stem(word), word) for (word,) in indexed))
+    importance = list(importances(nodes, superseded).values())
     database.execute("create table reasons (id integer primary key, body text)")
-    database.executemany("insert into reasons values (?, ?)", enumerate(encode(each.reasons) for each in standing))
+    database.executemany("insert into reasons values (?, ?)", enumerate(encode(each.reasons) for each in importance))
     named = [FIELDS.index("name"), FIELDS.index("columns")]
     names = {name for document in documents for field in named for name in document[field].lower().split()}
     facts = {
-        "standing": [each.weight for each in standing],
+        "importance": [each.weight for each in importance],
         "types": [node.resource_type for node in nodes.values()],
         "lengths": [_relative([len(each[field].strip()) for each in documents]) for field in range(len(FIELDS))],
         "name_words": sorted({word for word in WORD.findall(" ".join(names)) if word.isascii() and word.isalpha()}),

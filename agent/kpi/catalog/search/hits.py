@@ -12,12 +12,11 @@ from kpi.catalog.search.terms import Term, read_terms
 from kpi.catalog.search.words import TOKENIZER, identifiers, indexable
 from kpi.catalog.values import RESOURCE_TYPES, TABLE_TYPES, Column, Hit, brief
 from kpi.errors import InputError, suggest
+from kpi.policy import search as policy
 
 MAX_CHARACTERS = 500
 _SHOWN = 3
-_BELOW_ITS_TABLE = 0.9
 _TABLES_FOR_COLUMNS = 50
-_ANOTHER_WORD = 0.5
 
 
 def search(index: Index, text: str, limit: int, resource_types: Collection[str], offset: int) -> tuple[Hit, ...]:
@@ -33,7 +32,7 @@ def search(index: Index, text: str, limit: int, resource_types: Collection[str],
     columns.read(tables if "column" in resource_types else tables[:_SHOWN])
     found: list[_Found] = [(scores[each], types[each], each, None) for each in ranked]
     found += [
-        (scores[number] * _BELOW_ITS_TABLE * share, "column", number, column)
+        (scores[number] * policy.COLUMN * share, "column", number, column)
         for number in tables
         for column, share in columns.matching(number)
         # Unless columns were asked for, only one that answers the whole question is a result of its own.
@@ -51,7 +50,7 @@ def _checked_terms(index: Index, text: str, resource_types: Collection[str]) -> 
         raise InputError(f"{kind!r} is not one of {', '.join(known)}.{suggest(kind, known)}")
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"A search can be {MAX_CHARACTERS} characters long at most. Keep the words that matter.")
-    if not (terms := read_terms(text, dict.fromkeys(index.fact("name_words")))):
+    if not (terms := read_terms(text, index)):
         raise InputError("There is no word to search for. Say what you are looking for, as in `kpi search revenue`.")
     return terms
 
@@ -134,7 +133,7 @@ def _why(index: Index, number: int, ranking: Ranking, columns: _Columns) -> tupl
     def words(*fields: str) -> str:
         found = ranking.words_in(number, *fields)
         return ", ".join(
-            word if sureness > _ANOTHER_WORD else f"a word like {word}" for word, sureness in found.items()
+            word if sureness > policy.SYNONYM else f"a word like {word}" for word, sureness in found.items()
         )
 
     places = {"name": words("name"), "folder": words("folder"), "description": words("summary", "description")}

@@ -1,4 +1,4 @@
-"""Scores nodes by BM25F over their words, times their standing in the project."""
+"""Scores nodes by BM25F over their words, times their importance in the project."""
 
 import heapq
 import math
@@ -10,14 +10,9 @@ from kpi.catalog.index import Index
 from kpi.catalog.search.documents import FIELDS
 from kpi.catalog.search.terms import Term
 from kpi.catalog.search.words import WORD, identifiers
+from kpi.policy import search as policy
 
-_FIELD_WEIGHTS = {"name": 3.0, "folder": 1.0, "summary": 2.2, "description": 1.5, "columns": 1.0, "notes": 0.7}
-_SATURATION = 2.2
-# Less than BM25's usual 0.75: a mart is wide because it holds more, not because it is wordy.
-_LENGTH_PENALTY = 0.5
-# Under 1, because a question's rarest word is often an aside, and its subject is a common one.
-_RARITY_POWER = 0.7
-_LOOK_ALIKE, _COMPARED = 0.2, 30
+_COMPARED_NAMES = 30
 
 
 @dataclass(frozen=True)
@@ -35,30 +30,43 @@ class Ranking:
 
 
 def rank_nodes(index: Index, terms: Sequence[Term]) -> Ranking:
-    lengths, standing = index.fact("lengths"), index.fact("standing")
+    lengths, importance = index.fact("lengths"), index.fact("importance")
     ranking = Ranking(defaultdict(float), {name: [] for name in FIELDS})
+    weights = {
+        "name": policy.IN_NAME,
+        "folder": policy.IN_FOLDER,
+        "summary": policy.IN_SUMMARY,
+        "description": policy.IN_DESCRIPTION,
+        "columns": policy.IN_COLUMN_NAME,
+        "notes": policy.IN_COLUMN_DESCRIPTION,
+    }
     for term in terms:
         frequency: dict[int, float] = defaultdict(float)
         surest: dict[int, float] = defaultdict(float)
         for name, length in zip(FIELDS, lengths, strict=True):
-            holders, weight = _holders(index, term, name), _FIELD_WEIGHTS[name]
+            if not weights[name]:
+                continue
+            holders, weight = _holders(index, term, name), weights[name]
             ranking.held[name].append((term.word, holders))
             for number, sureness in holders.items():
-                frequency[number] += sureness * weight / (1 + _LENGTH_PENALTY * (length[number] - 1))
+                frequency[number] += sureness * weight / (1 + policy.LENGTH_PENALTY * (length[number] - 1))
                 if sureness > surest[number]:
                     surest[number] = sureness
+        # How many nodes hold the word. One that holds only a word like it counts as a fraction.
         common = sum(each**2 for each in surest.values())
-        worth = term.weight * math.log(1 + (len(standing) - common + 0.5) / (common + 0.5)) ** _RARITY_POWER
+        worth = term.weight * math.log(1 + (len(importance) - common + 0.5) / (common + 0.5)) ** policy.RARITY_POWER
         for number, each in frequency.items():
-            ranking.scores[number] += standing[number] * worth * surest[number] ** 0.5 * each / (each + _SATURATION)
-    _spread_look_alikes(index, ranking.scores)
+            ranking.scores[number] += (
+                importance[number] * worth * surest[number] ** 0.5 * each / (each + policy.SATURATION)
+            )
+    _lower_similar_names(index, ranking.scores)
     return ranking
 
 
-def _spread_look_alikes(index: Index, scores: dict[int, float]) -> None:
+def _lower_similar_names(index: Index, scores: dict[int, float]) -> None:
     """Lower a model whose name is much like a better one's, so that one family of tables doesn't fill the page."""
     types = index.fact("types")
-    best = heapq.nlargest(_COMPARED, (each for each in scores if types[each] == "model"), key=scores.__getitem__)
+    best = heapq.nlargest(_COMPARED_NAMES, (each for each in scores if types[each] == "model"), key=scores.__getitem__)
     words = {
         at: set(WORD.findall(identifiers(name).lower())) for at, name in index.among("select id, name from nodes", best)
     }
@@ -68,7 +76,7 @@ def _spread_look_alikes(index: Index, scores: dict[int, float]) -> None:
         del pending[placed]
         for number, score in pending.items():
             overlap = len(words[number] & words[placed]) / max(1, len(words[number] | words[placed]))
-            scores[number] = min(scores[number], score * (1 - _LOOK_ALIKE * overlap))
+            scores[number] = min(scores[number], score * (1 - policy.SIMILAR_NAME_PENALTY * overlap))
 
 
 def _holders(index: Index, term: Term, field_name: str) -> dict[int, float]:

@@ -5,12 +5,9 @@ Each run of such script is therefore written out as its overlapping pairs.
 """
 
 import re
-import sqlite3
 import unicodedata
-from collections.abc import Sequence
-from contextlib import closing
 
-TOKENIZER = "porter unicode61 remove_diacritics 2"
+TOKENIZER = "unicode61 remove_diacritics 2"
 UNSPACED = re.compile(r"[々ぁ-ゖァ-ヺー㐀-鿿가-힣]+")
 WORD = re.compile(r"[^\W_]+")
 
@@ -37,13 +34,3 @@ def indexable(text: str) -> str:
 def identifiers(text: str) -> str:
     """Names, with `camelCase` taken apart. The tokenizer does that for `snake_case`."""
     return indexable(text if text.islower() else _HUMP.sub(" ", text))
-
-
-def stems(words: Sequence[str]) -> dict[str, str]:
-    """By the same stemmer as the index."""
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.execute(f"create virtual table words using fts5(word, tokenize='{TOKENIZER}')")
-        database.execute("create virtual table stems using fts5vocab(words, instance)")
-        database.executemany("insert into words (rowid, word) values (?, ?)", enumerate(words))
-        found = {words[at]: stem for at, stem in database.execute("select doc, term from stems")}
-    return {word: found.get(word, word) for word in words}

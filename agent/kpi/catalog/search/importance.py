@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from kpi.catalog.values import Node
+from kpi.policy import search as policy
 
 # The naming conventions of dbt projects. Where a name and its folders disagree, the earlier stage is believed.
 _STAGES = {
@@ -13,19 +14,15 @@ _STAGES = {
     "intermediate": "int intermediate prep silver",
     "mart": "mart marts fct fact facts dim dimensional core final gold rpt report reporting",
 }
-_STAGE_WEIGHTS = {"staging": 0.55, "intermediate": 0.7, "": 0.8, "mart": 1.0}
-_TYPE_WEIGHTS = {"metric": 1.2, "exposure": 0.8, "snapshot": 0.7, "seed": 0.6, "semantic_model": 0.6}
-_OTHER_TYPE = 0.5
-_RELIED_ON, _TESTED, _NOT_QUERYABLE, _UNDOCUMENTED, _INSTALLED = 1.25, 1.05, 0.7, 0.8, 0.9
 
 
 @dataclass(frozen=True)
-class Standing:
+class Importance:
     weight: float
     reasons: tuple[str, ...]
 
 
-def standings(nodes: Mapping[str, Node], superseded: set[str]) -> dict[str, Standing]:
+def importances(nodes: Mapping[str, Node], superseded: set[str]) -> dict[str, Importance]:
     """`nodes` are in topological order."""
     users: dict[str, Counter[str]] = defaultdict(Counter)
     for node in nodes.values():
@@ -33,14 +30,14 @@ def standings(nodes: Mapping[str, Node], superseded: set[str]) -> dict[str, Stan
             for table in tables_under(node, nodes):
                 users[table][node.resource_type] += 1
     stages = {key: _stage(node, nodes) for key, node in nodes.items() if node.resource_type == "model"}
-    refined: set[str] = set()
+    feeding_marts: set[str] = set()
     for key, node in reversed(list(nodes.items())):
-        if key in refined or stages.get(key) == "mart" or users[key]:
-            refined.update(node.parents)
+        if key in feeding_marts or stages.get(key) == "mart" or users[key]:
+            feeding_marts.update(node.parents)
     return {
-        key: _standing(node, stages[key], users[key], key in refined, key in superseded)
+        key: _importance(node, stages[key], users[key], key in feeding_marts, key in superseded)
         if key in stages
-        else Standing(_TYPE_WEIGHTS.get(node.resource_type, _OTHER_TYPE), ())
+        else Importance(policy.BY_TYPE.get(node.resource_type, policy.OTHER_TYPE), ())
         for key, node in nodes.items()
     }
 
@@ -73,23 +70,24 @@ def _stage(node: Node, nodes: Mapping[str, Node]) -> str:
     return named or ("staging" if reads_one_source else "")
 
 
-def _standing(node: Node, stage: str, users: Counter[str], feeds_a_mart: bool, is_superseded: bool) -> Standing:
-    by_stage = _STAGE_WEIGHTS["mart" if users else stage]
+def _importance(node: Node, stage: str, users: Counter[str], feeds_a_mart: bool, is_superseded: bool) -> Importance:
+    weights = {"staging": policy.STAGING, "intermediate": policy.INTERMEDIATE, "": policy.UNKNOWN_LAYER, "mart": 1.0}
+    by_stage = weights["mart" if users else stage]
     relying = " and ".join(_counted(count, kind) for kind, count in sorted(users.items(), reverse=True))
     signs = (
         # With no mart made from it, an early model may be the best table there is on its subject.
         (True, by_stage if feeds_a_mart else (1 + by_stage) / 2, stage and f"{stage} layer"),
-        (bool(users), _RELIED_ON, f"feeds {relying}"),
-        (node.tests > 0, _TESTED, _counted(node.tests, "test")),
-        (node.relation is None, _NOT_QUERYABLE, "ephemeral"),
-        (is_superseded, _NOT_QUERYABLE, f"version {node.version}, not the latest"),
-        (not (node.description or node.columns or users), _UNDOCUMENTED, "undocumented"),
-        (node.installed, _INSTALLED, f"from the package {node.package}"),
+        (bool(users), policy.RELIED_ON, f"feeds {relying}"),
+        (node.tests > 0, policy.TESTED, _counted(node.tests, "test")),
+        (node.relation is None, policy.NOT_TO_BE_QUERIED, "ephemeral"),
+        (is_superseded, policy.NOT_TO_BE_QUERIED, f"version {node.version}, not the latest"),
+        (not (node.description or node.columns or users), policy.UNDOCUMENTED, "undocumented"),
+        (node.installed, policy.FROM_A_PACKAGE, f"from the package {node.package}"),
     )
     weight = 1.0
     for holds, factor, _ in signs:
         weight *= factor if holds else 1
-    return Standing(round(weight, 3), tuple(reason for holds, _, reason in signs if holds and reason))
+    return Importance(round(weight, 3), tuple(reason for holds, _, reason in signs if holds and reason))
 
 
 def _counted(count: int, noun: str) -> str:

@@ -158,9 +158,14 @@ def test_a_read_only_project_is_indexed_in_the_user_s_cache(root, cache, monkeyp
     }.items() <= before.items()
 
 
-def test_with_nowhere_to_write_the_fix_is_named(root, cache):
+def test_with_no_cache_either_the_index_is_temporary(root, cache):
     write(root / ".kpi", "")
     write(cache, "")
+    assert described(root) == "as built"
+
+
+def test_with_nowhere_to_write_the_fix_is_named(root, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda path, mode: False)
     with pytest.raises(KpiError, match="Set XDG_CACHE_HOME"):
         described(root)
 

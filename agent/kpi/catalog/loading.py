@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cache, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 from kpi.catalog import staleness
@@ -61,7 +62,7 @@ class _Stamp:
             surroundings=staleness.surroundings(project, self.variables),
             manifests=signature(target / "manifest.json", target / "semantic_manifest.json"),
             warehouse_columns=signature(target / "catalog.json"),
-            program=_program(),
+            program=_code_version(),
             index=signature(index),
         )
 
@@ -70,7 +71,7 @@ def open_catalog(project: Project, progress: Progress = lambda message: None) ->
     folder = _folder_for(project)
     stamp = _fresh_stamp(project, folder)
     if stamp is None:
-        with _alone(folder, progress):
+        with _locked(folder, progress):
             stamp = _fresh_stamp(project, folder) or _refresh(project, folder, progress)
     target = project.root / stamp.target_folder
     results = Results(target, folder / "last_build.json")
@@ -84,7 +85,7 @@ def open_manifest(path: Path, progress: Progress = lambda message: None) -> Cata
     if not path.is_file():
         raise InputError(f"There is no file {path}. Pass the manifest.json that `dbt parse` writes in target/.")
     folder = _cache_folder("manifests")
-    index = folder / f"{digest(str(path), signature(path), _program())}.sqlite"
+    index = folder / f"{digest(str(path), signature(path), _code_version())}.sqlite"
     with suppress(UnreadableArtifactError):
         return Catalog(index)
     _index(index, lambda: Artifacts(read_manifest(path)), path, progress)
@@ -118,8 +119,9 @@ def _refresh(project: Project, folder: Path, progress: Progress) -> _Stamp:
     target = os.path.relpath(project.artifacts_dir, project.root)
     new = _Stamp(watched, variables, target, "", "", "", "", "").now(project, sources, index)
     is_unedited = old is not None and (old.sources, old.surroundings) == (new.sources, new.surroundings)
-    # Times can mislead, as when a file is put back from a copy. Manifests that outlived a change are not used again.
-    is_outlived = old is not None and old.manifests == new.manifests and (old.origin != "target" or not is_unedited)
+    # Times can mislead, as when a file is put back from a copy. So manifests that were
+    # already there before the last edit are never trusted again.
+    is_outdated = old is not None and old.manifests == new.manifests and (old.origin != "target" or not is_unedited)
 
     def index_from(artifacts: Path) -> None:
         read = partial(_read, artifacts, project.artifacts_dir / "catalog.json", sources)
@@ -133,7 +135,7 @@ def _refresh(project: Project, folder: Path, progress: Progress) -> _Stamp:
         return True
 
     origin: _Origin = "parsed"
-    if not is_outlived and staleness.describes_project(project, sources) and could_index_from(project.artifacts_dir):
+    if not is_outdated and staleness.describes_project(project, sources) and could_index_from(project.artifacts_dir):
         origin = "target"
     elif old and new == replace(old, manifests=new.manifests, origin=new.origin):
         # Manifests written for another target, or cut short, leave a good index good.
@@ -183,7 +185,7 @@ def _index(index: Path, read: Callable[[], Artifacts], manifest: Path, progress:
 
 
 @contextmanager
-def _alone(folder: Path, progress: Progress) -> Iterator[None]:
+def _locked(folder: Path, progress: Progress) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     lock = FileLock(folder / "lock")
@@ -210,9 +212,18 @@ def _folder_for(project: Project) -> Path:
 
 def _cache_folder(name: str) -> Path:
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kpi" / name
-    if not _is_writable(folder):
-        raise KpiError(f"Can't write the index in {folder}. Set XDG_CACHE_HOME to a folder that you can write to.")
-    return folder
+    if _is_writable(folder):
+        return folder
+    with suppress(OSError):
+        if _is_writable(temporary := Path(_temporary_folder().name) / name):
+            return temporary
+    raise KpiError(f"Can't write the index in {folder}. Set XDG_CACHE_HOME to a folder that you can write to.")
+
+
+@cache
+def _temporary_folder() -> TemporaryDirectory[str]:
+    """For a disk on which even the home folder is read-only. It is removed when the program ends."""
+    return TemporaryDirectory(prefix="kpi-", ignore_cleanup_errors=True)
 
 
 def _is_writable(folder: Path) -> bool:
@@ -222,6 +233,6 @@ def _is_writable(folder: Path) -> bool:
 
 
 @cache
-def _program() -> str:
+def _code_version() -> str:
     """An index is only read by the code that wrote it, so its format needs no version."""
     return signature(*sorted(Path(__file__).parent.rglob("*.py")))
