@@ -6,7 +6,9 @@ from typer.testing import CliRunner
 from kpi.adoption import check_generated
 from kpi.adoption.check import summarise
 from kpi.adoption.check_problem import Problem
+from kpi.adoption.check_written import check_conflicts
 from kpi.cli import build_app
+from kpi.project import Project
 from tests.macros.shop import shop
 from tests.projects import copy_of
 
@@ -126,3 +128,12 @@ def test_thousands_of_warnings_do_not_bury_an_error():
     assert lines[0] == "error: a.yml: bad"
     assert lines[-2].startswith("2,980 more")
     assert lines[-1] == "1 error, 3,000 warnings."
+
+
+def test_a_merge_conflict_in_knowledge_is_an_error(tmp_path):
+    (tmp_path / "dbt_project.yml").write_text("name: shop\n")
+    (folder := tmp_path / "knowledge/areas/shop").mkdir(parents=True)
+    (folder / "area.md").write_text("Shop\n=======\n\n> a quote\n")
+    (folder / "memory.md").write_bytes(b"# Memory\r\n<<<<<<< HEAD\r\n- a\r\n=======\r\n- b\r\n>>>>>>> main\r\n")
+    [problem] = check_conflicts(Project(tmp_path))
+    assert (problem.severity, problem.path) == ("error", "knowledge/areas/shop/memory.md:2")

@@ -1,5 +1,6 @@
 """Checks the knowledge that people write against the project's metrics."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice, product
 
@@ -8,14 +9,18 @@ from kpi.context import Area, Template
 from kpi.context.collectors.pipeline import source_faults
 from kpi.errors import InputError, suggest
 from kpi.metrics import MetricQuery
+from kpi.project import Project
 from kpi.workspace import Workspace
 
 # A parameter with no default has no known type, so a template passes if it compiles with a date or a number there.
 _STAND_INS = ("2000-01-01", "1")
 _MOST_ATTEMPTS = 64
+# A line of equals signs alone can be a heading's underline, so only the other markers count.
+_CONFLICT = re.compile(rb"^(?:\xef\xbb\xbf)?(?:<{7}|>{7}|\|{7})(?:[ \r]|$)", re.MULTILINE)
 
 
 def check_written(workspace: Workspace) -> Iterator[Problem]:
+    yield from check_conflicts(workspace.project)
     for template in workspace.knowledge.templates():
         if refusal := _refusal(workspace, template):
             message = f"the template {template.name} doesn't compile. {refusal}"
@@ -28,6 +33,16 @@ def check_written(workspace: Workspace) -> Iterator[Problem]:
     for fault in source_faults(workspace.project):
         path, _, message = fault.partition(": ")
         yield Problem("error", "collector", path, message)
+
+
+def check_conflicts(project: Project) -> Iterator[Problem]:
+    for path in sorted(project.knowledge_dir.rglob("[!.]*.[mM][dD]")):
+        if path.is_file() and (marker := _CONFLICT.search(content := path.read_bytes())):
+            line = content.count(b"\n", 0, marker.start()) + 1
+            message = (
+                "a merge conflict was left here. Keep the right lines, and delete the <<<<<<<, ======= and >>>>>>>."
+            )
+            yield Problem("error", "conflict", f"{path.relative_to(project.root).as_posix()}:{line}", message)
 
 
 def _refusal(workspace: Workspace, template: Template) -> InputError | None:

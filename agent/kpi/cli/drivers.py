@@ -20,6 +20,9 @@ def run(
     decimal: Annotated[
         Literal[".", ","] | None, typer.Option(help="The decimal mark, when a CSV file leaves it in doubt.")
     ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="Of a CSV file that is not UTF-8, such as shift_jis, utf-16 or cp1252.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Find the segments behind a change in a CSV or Parquet file. Needs no dbt project.
@@ -33,7 +36,7 @@ def run(
     from kpi.leaf_files.table import print_explanation, printable
     from kpi.numerics.snapshot import explain
 
-    layout = Layout(actual, expected, tuple(ignore or ()), decimal)
+    layout = Layout(actual, expected, tuple(ignore or ()), decimal, encoding)
     for name in files:
         notes: list[str] = []
         try:

@@ -1,13 +1,15 @@
 """Which columns of a file are the measures and which are dimensions."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from kpi.errors import InputError, suggest
 from kpi.numerics.lattice import Floats, Integers
 from kpi.segment import Value
+from kpi.text.words import fold
 
 MAX_ROWS = 1_000_000
 MAX_DIMENSIONS = 30
@@ -23,6 +25,7 @@ class Layout:
     expected: str
     ignore: tuple[str, ...] = ()
     decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
 
     def mentions(self, header: Sequence[str]) -> int:
         """How many of the measures' names a row holds, which tells a header from a title."""
@@ -90,4 +93,15 @@ def _position(name: str, names: list[str]) -> int:
 
 
 def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+    return " ".join(fold(name).replace("_", " ").split())
+
+
+def group_rows(columns: Sequence[Integers]) -> tuple[Integers, Integers]:
+    """Each row's group of rows that are equal in these columns, and each group's first row."""
+    key = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        if key.max() > 2**40:
+            key = np.unique(key, return_inverse=True)[1]
+        key = key * (int(column.max()) + 1) + column
+    _, first, group = np.unique(key, return_index=True, return_inverse=True)
+    return group, first

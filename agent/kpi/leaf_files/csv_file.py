@@ -1,9 +1,6 @@
 """Delimited text, with its header wherever the measures' names are."""
 
-import csv
-import io
-from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +11,9 @@ from kpi.leaf_files.columns import Layout, Rows, check_size
 from kpi.leaf_files.numbers import NumberError, read_numbers
 from kpi.numerics.lattice import Integers
 from kpi.segment import Value
+from kpi.text.tables import Header, find_header, rows_below
 
 MAX_BYTES = 200_000_000
-SEPARATORS = ",\t;|"
-HEADER_WITHIN = 50
 # "NA" is left alone: it is North America, or Namibia.
 _NO_VALUE = frozenset({"", "NULL", "null", "\\N"})
 
@@ -25,12 +21,14 @@ _NO_VALUE = frozenset({"", "NULL", "null", "\\N"})
 def read_csv(path: Path, layout: Layout) -> Rows:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"A text file may be {MAX_BYTES // 10**6} MB at most. Add the rows up first, or use Parquet.")
-    text = read_text(path)
-    separator, above, header = _find_header(text[:500_000], layout)
+    text = read_text(path, layout.encoding, "--encoding")
+    if not (found := find_header(text, layout.mentions)):
+        raise InputError("There is no header. The first row should name the columns.")
+    header = found.cells
     measures, dimensions = layout.resolve(header)
-    lines, columns = _columns(text, separator, above, header, measures + dimensions, len(dimensions))
+    lines, columns = _columns(text, found, measures + dimensions, len(dimensions))
     try:
-        numbers = read_numbers(chain(*columns[: len(measures)]), separator, layout.decimal)
+        numbers = read_numbers(chain(*columns[: len(measures)]), found.separator, layout.decimal)
     except NumberError as error:
         at = next(at for at in range(len(measures)) if error.cell in columns[at])
         line = lines[columns[at].index(error.cell)]
@@ -41,44 +39,23 @@ def read_csv(path: Path, layout: Layout) -> Rows:
     )
 
 
-def _find_header(text: str, layout: Layout) -> tuple[str, int, list[str]]:
-    """The separator, the number of rows above the header, and the header."""
-    options = []
-    for separator in SEPARATORS:
-        with suppress(csv.Error):
-            reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-            for above, row in enumerate(islice(reader, HEADER_WITHIN)):
-                if named := sum(bool(cell.strip()) for cell in row):
-                    options.append(((layout.mentions(row), named, -above), (separator, above, row)))
-    if not options:
-        raise InputError("There is no header. The first row should name the columns.")
-    return max(options)[1]
-
-
-def _columns(
-    text: str, separator: str, above: int, header: list[str], wanted: list[int], dimensions: int
-) -> tuple[list[int], list[list[str]]]:
+def _columns(text: str, header: Header, wanted: list[int], dimensions: int) -> tuple[list[int], list[list[str]]]:
     """The line of each row of data, and the cells of the wanted columns."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    width = max(at for at, name in enumerate(header) if name.strip()) + 1
+    width = max(at for at, name in enumerate(header.cells) if name.strip()) + 1
     lines: list[int] = []
     columns: list[list[str]] = [[] for _ in wanted]
+    # Equal cells share one string, which saves most of the memory.
     shared: dict[str, str] = {}
-    try:
-        for row in islice(reader, above + 1, None):
-            if row == header or not "".join(row).strip():
-                continue
-            if len(row) < width or "".join(row[len(header) :]).strip():
-                raise InputError(
-                    f"Line {reader.line_num} has {len(row)} field{'s' * (len(row) > 1)} and the header has {width}. "
-                    "Remove it if it is a note, quote values that hold the separator, and check that the file is whole."
-                )
-            lines.append(reader.line_num)
-            check_size(len(lines), dimensions)
-            for column, at in zip(columns, wanted, strict=True):
-                column.append(shared.setdefault(row[at], row[at]))
-    except csv.Error as error:
-        raise InputError(f"Line {reader.line_num} is not valid CSV: {error}. Look for an unclosed quote.") from None
+    for line, row in rows_below(text, header):
+        if len(row) < width or "".join(row[len(header.cells) :]).strip():
+            raise InputError(
+                f"Line {line} has {len(row)} field{'s' * (len(row) > 1)} and the header has {width}. "
+                "Remove it if it is a note, quote values that hold the separator, and check that the file is whole."
+            )
+        lines.append(line)
+        check_size(len(lines), dimensions)
+        for column, at in zip(columns, wanted, strict=True):
+            column.append(shared.setdefault(row[at], row[at]))
     if not lines:
         raise InputError("There are no rows below the header.")
     return lines, columns

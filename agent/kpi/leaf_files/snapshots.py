@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from kpi.errors import InputError
-from kpi.leaf_files.columns import Layout, Rows
+from kpi.leaf_files.columns import Layout, Rows, group_rows
 from kpi.leaf_files.csv_file import read_csv
-from kpi.numerics.lattice import Integers, Mask
+from kpi.leaf_files.totals import total_rows
 from kpi.numerics.snapshot import Snapshots
 from kpi.segment import Value
+from kpi.text.words import fold
 
 LARGEST = 1e18
-_TOTAL = re.compile(r"(grand )?totals?:?|sum|all|合計|総計|計", re.IGNORECASE)
 _FRACTION = re.compile(r"-?\d+[.,]\d+%?")
 
 
@@ -26,17 +26,23 @@ def read_snapshots(path: Path, layout: Layout, note: Callable[[str], None]) -> S
         rows = Rows(rows.dimensions, np.nan_to_num(rows.measures))
     if np.abs(rows.measures).max() > LARGEST:
         raise InputError(f"A measure is above the limit of {LARGEST:.0e}. Check that it is not an identifier.")
-    kept = ~_total_rows(rows)
-    if not kept.all():
-        note("Left out a row that is the total of the others.")
+    kept = ~total_rows(rows)
+    if not kept.any():
+        raise InputError("Every row is a total. Export the rows that they add up.")
+    if totals := int((~kept).sum()):
+        note(f"Left out {totals:,} total or subtotal row{'s' * (totals > 1)}, so as not to count the others twice.")
     dimensions, columns = {}, []
     for name, (values, codes) in sorted(rows.dimensions.items()):
         if _looks_measured(values):
             note(f"Column {name!r} looks like a measure but is used as a dimension. Leave it out with --ignore.")
+        if twins := _case_twins(values):
+            note(
+                f"Column {name!r} has both {twins[0]!r} and {twins[1]!r}, kept apart. Spell them alike if they are one."
+            )
         order = sorted(range(len(values)), key=lambda code: (values[code] is None, str(values[code])))
         dimensions[name] = [values[code] for code in order]
         columns.append(np.argsort(order).astype(np.int32)[codes[kept]])
-    leaf, first = _leaves(columns)
+    leaf, first = group_rows(columns)
     measures = np.stack([np.bincount(leaf, measure[kept]) for measure in rows.measures], dtype=np.float64)
     return Snapshots(dimensions, np.stack([column[first] for column in columns], axis=1), measures)
 
@@ -58,26 +64,14 @@ def _read(path: Path, layout: Layout) -> Rows:
     return read_csv(path, layout)
 
 
-def _total_rows(rows: Rows) -> Mask:
-    """A row that is blank or says Total, and equals the sum of at least two others."""
-    labelled = np.ones(rows.measures.shape[1], bool)
-    for values, codes in rows.dimensions.values():
-        labelled &= np.array([value is None or bool(_TOTAL.fullmatch(str(value))) for value in values])[codes]
-    halves = rows.measures.sum(axis=1, keepdims=True) / 2
-    totals: Mask = labelled & np.isclose(rows.measures, halves, rtol=1e-3).all(axis=0)
-    return totals if totals.sum() == 1 and len(totals) > 2 else np.zeros_like(totals)
+def _case_twins(values: Sequence[Value]) -> tuple[str, str] | None:
+    """Two values that differ only in case or width, as `iOS` and `ios` do."""
+    seen: dict[str, str] = {}
+    for value in values:
+        if isinstance(value, str) and (first := seen.setdefault(fold(value), value)) != value:
+            return first, value
+    return None
 
 
 def _looks_measured(values: Sequence[Value]) -> bool:
     return len(values) > 20 and sum(bool(_FRACTION.fullmatch(str(value))) for value in values[:20]) > 15
-
-
-def _leaves(columns: Sequence[Integers]) -> tuple[Integers, Integers]:
-    """Each row's leaf, and each leaf's first row."""
-    key = np.zeros(len(columns[0]), np.int64)
-    for column in columns:
-        if key.max() > 2**40:
-            key = np.unique(key, return_inverse=True)[1]
-        key = key * (int(column.max()) + 1) + column
-    _, first, leaf = np.unique(key, return_index=True, return_inverse=True)
-    return leaf, first
