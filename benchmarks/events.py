@@ -9,7 +9,8 @@ import shutil
 import tempfile
 from collections import Counter
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,8 @@ from benchmarks.decoys import TEXTS, Author, cause, decoys, remember
 from benchmarks.planted import diagnosed
 from benchmarks.worlds.causes import CAUSES, onset_day, tell
 from benchmarks.worlds.project import load, make_project
-from kpi.context import Memory
+from kpi.context import Change, Memory, rank_events
+from kpi.period import Period
 from kpi.project import Project
 
 CITIES = {
@@ -80,6 +82,43 @@ def events_of(folder, story, notes):
     shutil.rmtree(folder / "knowledge", ignore_errors=True)
     remember(Memory(Project(folder)), notes)
     return diagnosed(folder, story)
+
+
+def ranking_cases(count, seed=0, texts="held_out"):
+    """The ranking alone, with no warehouse. Yields each case's sort, and a function that says whether it is right.
+
+    In every fourth case the cause is left out of memory, and the right answer is to tie no event to the change.
+    """
+    onset, sorts = date(2026, 3, 9), ("named", "paraphrased", "vague", "everywhere", "data", "definition")
+    sorts += ("campaign_starts", "campaign_ends", "named")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "dbt_project.yml").write_text("name: shop\n")
+        for number in range(count):
+            chance, sort = random.Random(f"{seed} {number}"), sorts[number % len(sorts)]
+            is_broken, is_absent = sort in ("data", "definition"), number % 4 == 3
+            dimensions = chance.sample(list(NAMES), 0 if is_broken or sort == "everywhere" else chance.randint(1, 2))
+            moved = {name: chance.choice(NAMES[name]) for name in dimensions}
+            commit = Author(chance, texts).commit(onset, "stg_orders")
+            true = commit if sort == "definition" else cause(chance, onset, moved, sort, texts)
+            notes = decoys(chance, onset, moved, NAMES, chance.randint(10, 30), texts)
+            shutil.rmtree(folder / "knowledge", ignore_errors=True)
+            remember(memory := Memory(Project(folder)), notes if is_absent else [*notes, true])
+            change = Change(
+                *(onset, Period(onset, onset + timedelta(6)), -1, ("cvr",), [moved] * bool(moved), NAMES),
+                upstream=("cvr", "stg_orders"),
+                data_issue=is_broken,
+                volume={"campaign_starts": 1, "campaign_ends": -1}.get(sort, 0),
+            )
+            yield (
+                "no cause" if is_absent else sort,
+                partial(is_ranked_right, memory, change, None if is_absent else true),
+            )
+
+
+def is_ranked_right(memory, change, true):
+    first = rank_events(memory, change).ranked[:1]
+    return any(map(true.is_shown_as, first)) if true else not any(each.linked for each in first)
 
 
 def main():

@@ -1,6 +1,7 @@
 """`kpi remember`, `retract` and `collect`, and what they change in a later diagnosis."""
 
 import json
+from datetime import timedelta
 
 import pytest
 from typer.testing import CliRunner
@@ -86,3 +87,23 @@ def test_a_template_runs_by_name_and_its_parameter_stays_a_value(kpi, folder, st
     (row,) = kpi("sql", "--template", "by_device", "--param", f"device={device}", "--json")
     assert row["visits"] == story.world.amounts["visits"][:, story.world.inside({"device": device})].sum()
     assert kpi("sql", "--template", "by_device", "--param", "device=' or 1=1 --", "--json") == []
+
+
+def test_a_retracted_event_is_not_quoted_through_an_earlier_finding(kpi, diagnose, story, folder):
+    (value,) = story.segments[0].values()
+    event = kpi("remember", "New checkout for", value, "--date", f"{onset_day(story)} 9:30", "--json")
+    assert (event["time"], "New checkout" in diagnose()["conclusion"]) == ("09:30", True)
+    kpi("retract", event["id"])
+    last_days = f"{story.world.period.end - timedelta(1)}..{story.world.period.end}"
+    again = kpi("diagnose", "--metric", story.metric, "--period", last_days, "--json")
+    assert again["earlier_findings"]
+    assert "New checkout" not in json.dumps(again)
+    assert "(retracted)" in kpi("retract", "--undo")
+    assert "Restored" in kpi("retract", "--undo", event["id"])
+    assert diagnose()["events"][0]["text"] == event["text"]
+
+
+def test_a_note_can_start_with_a_minus_sign_but_a_misspelt_flag_is_no_note(kpi):
+    assert kpi("remember", "-5% is noise", "--kind", "correction", "--json")["text"] == "-5% is noise"
+    with pytest.raises(InputError, match="no option --dat"):
+        kpi("remember", "Sale", "--dat", "2026-03-01")

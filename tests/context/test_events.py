@@ -1,4 +1,4 @@
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 
 import pytest
 
@@ -123,3 +123,12 @@ def test_the_team_s_glossary_links_its_own_words(write, rank):
 
 def test_a_city_s_own_region_does_not_count_against_it(rank):
     assert "kansai" not in rank((1, "大阪で送料を値上げ"), segments=[{"city": "osaka"}]).ranked[0].reason
+
+
+def test_hours_decide_between_events_of_one_day(rank):
+    events = [(0, f"{clock} New checkout on iOS, build {clock[:2]}") for clock in ("03:00", "13:40", "18:00")]
+    match = rank(*events, start_time=datetime(2026, 3, 9, 14))
+    assert [each.time_of_day for each in match.ranked] == [time(13, 40), time(3)]
+    assert "13:40" in match.ranked[0].reason
+    assert "already begun" in match.timeline[-1].reason
+    assert len(rank(*events).ranked) == 3

@@ -2,7 +2,7 @@ import random
 import signal
 import subprocess
 import sys
-from datetime import date
+from datetime import date, time
 
 import pytest
 
@@ -101,7 +101,7 @@ def test_writing_keeps_every_byte_that_people_wrote(write, memory, project, endi
     memory.add("New page", date=DAY)
     memory.add("New page", date=DAY)
     assert path.read_bytes().startswith(f"{before}\r\n".encode())
-    (project.root / ".kpi" / "memory-1.sqlite").unlink()
+    (project.root / ".kpi" / "memory-2.sqlite").unlink()
     assert texts(memory) == ["New page", "Ours"]
 
 
@@ -109,7 +109,7 @@ def test_text_forges_no_entry_kind_date_or_link(memory, project):
     chance = random.Random(0)
     mixed = ["".join(chance.sample(FORGERIES, 3)) for _ in range(60)]
     added = {entry.id: entry for entry in (memory.add(text, date=DAY) for text in (*FORGERIES, *mixed))}
-    (project.root / ".kpi" / "memory-1.sqlite").unlink()
+    (project.root / ".kpi" / "memory-2.sqlite").unlink()
     found = memory.search(limit=1000)
     assert {each.id: each.text for each in found} == {each.id: each.text for each in added.values()}
     assert {(each.kind, each.date, each.end, each.source, each.url) for each in found} == {
@@ -198,7 +198,7 @@ def test_a_file_saved_by_a_person_during_a_change_is_left_alone(write, memory):
 
 def test_a_damaged_index_is_rebuilt(memory, project):
     memory.add("New page")
-    (project.root / ".kpi" / "memory-1.sqlite").write_bytes(b"not a database" * 100)
+    (project.root / ".kpi" / "memory-2.sqlite").write_bytes(b"not a database" * 100)
     assert texts(memory) == texts(Memory(project)) == ["New page"]
 
 
@@ -264,3 +264,36 @@ def test_a_bad_note_is_refused_and_nothing_is_written(memory, project, note, cau
     with pytest.raises(InputError, match=cause):
         memory.add(**note)
     assert not project.knowledge_dir.exists()
+
+
+@pytest.mark.parametrize("text", ["-5% is noise", "- 5 is the floor", "−0.3 pt は誤差", "–2 days"])
+@pytest.mark.parametrize("kind", ["correction", "event"])
+def test_a_leading_minus_sign_is_kept(memory, text, kind):
+    added = memory.add(text, kind)
+    assert [(each.id, each.text) for each in memory.retractable(text)] == [(added.id, text)]
+
+
+def test_a_minus_sign_typed_after_a_date_is_kept_and_a_dash_is_not(memory, write):
+    write("memory.md", "- 2026-03-07 -5% on fees\n- 2026-03-06 - 5% on fees\n- 2026-03-05: -.5 on fees")
+    assert [each.text for each in memory.search()] == ["-5% on fees", "5% on fees", "-.5 on fees"]
+
+
+def test_an_event_in_the_year_26_is_refused(memory):
+    with pytest.raises(InputError, match="year 26"):
+        memory.add("Sale", date=date(26, 3, 7))
+    assert not memory.project.knowledge_dir.exists()
+
+
+def test_the_start_of_a_word_matches_after_whole_words(memory, write):
+    write(
+        "memory.md",
+        "- 2026-03-01 Check tags\n- 2026-03-02 Checkout\n- 2026-03-03 Paycheck\n- 2026-03-04 春キャンペーン",
+    )
+    assert [each.text for each in memory.search("check")] == ["Check tags", "Checkout"]
+    assert [each.text for each in memory.search("キャン")] == ["春キャンペーン"]
+
+
+def test_a_time_of_day_is_kept(memory):
+    memory.add("Outage", date=DAY, end=date(2026, 3, 8), time=time(23, 5))
+    [entry] = memory.search()
+    assert (entry.days, entry.as_json()["time"], entry.text) == ("2026-03-07 23:05..2026-03-08", "23:05", "Outage")

@@ -14,6 +14,7 @@ def run(
     ] = None,
     reason: Annotated[str, typer.Option(help="Why it was wrong.", show_default=False)] = "",
     find: Annotated[str | None, typer.Option(help="Only list the entries that match these words.")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Restore the entry. With no id, list retracted ones.")] = False,
     json: Json = False,
     project_dir: ProjectDir = None,
     profiles_dir: ProfilesDir = None,
@@ -23,9 +24,21 @@ def run(
     if name and find:
         raise InputError("Give either an id or --find, which only lists.")
     with open_workspace(project_dir, profiles_dir, target) as workspace:
-        entries = workspace.memory.retract(name, reason) if name else workspace.memory.retractable(find or "")
+        memory = workspace.memory
+        if undo:
+            entries = memory.restore(name) if name else memory.retracted(find or "")
+        else:
+            entries = memory.retract(name, reason) if name else memory.retractable(find or "")
     if json:
         print_json([entry.as_json() for entry in entries])
+    elif undo and not entries:
+        print("No retracted entry matches." if find else "Nothing has been retracted.")
+    elif undo:
+        print(
+            f"Restored in {entries[0].path}:" if name else "Restore one with `kpi retract --undo ID`:",
+            *entries,
+            sep="\n",
+        )
     elif not entries:
         print("Nothing in memory matches." if find else "Memory holds no conclusion. Look for a note with --find.")
     else:

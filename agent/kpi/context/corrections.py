@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from kpi.context.glossary import Glossary
 from kpi.context.markdown import Block, blocks, cells, one_line, plain, without_comments
+from kpi.context.memory_format import without_separator
 from kpi.errors import InputError
 from kpi.text.dates import leading_dates
 from kpi.text.words import Lexicon, Words, words
@@ -54,7 +55,10 @@ def _without_date(text: str) -> str:
         dated = leading_dates(text)
     except InputError:
         return text
-    return dated.rest.lstrip(" :：-–—") if dated else text
+    if not dated:
+        return text
+    # kpi writes a colon after the date, and all that follows it was typed.
+    return dated.rest[2:] if dated.rest.startswith(": ") else without_separator(dated.rest)
 
 
 class MetricNames:

@@ -30,18 +30,22 @@ class Entry:
     """What kpi keeps in the line's comment: a finding's metric and segments, a commit's models, a revision."""
     path: str = ""
     line: int = 0
+    time: datetime.time | None = None
+    """The time of day on `date`, on the business's clock."""
 
     @property
     def days(self) -> str:
-        return "..".join(str(day) for day in (self.date, self.end) if day)
+        start = f"{self.date} {self.time:%H:%M}" if self.time else self.date
+        return "..".join(str(day) for day in (start, self.end) if day)
 
     def __str__(self) -> str:
-        return "  ".join(filter(None, (self.id, self.days, self.kind, self.text)))
+        return "  ".join(filter(None, (self.id, self.days, self.kind, self.text, "(retracted)" * self.retracted)))
 
-    def as_json(self) -> dict[str, str | None]:
+    def as_json(self) -> dict[str, Any]:
         days = {"date": self.date and self.date.isoformat(), "end": self.end and self.end.isoformat()}
-        named = ("kind", "text", "source", "url", "area", "path")
-        return {"id": self.id, **days, **{name: getattr(self, name) for name in named}}
+        named = ("kind", "text", "source", "url", "area", "path", "retracted")
+        clock = self.time and f"{self.time:%H:%M}"
+        return {"id": self.id, **days, "time": clock, **{name: getattr(self, name) for name in named}}
 
 
 def digest(*parts: object, length: int = 12) -> str:

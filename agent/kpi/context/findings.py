@@ -1,6 +1,8 @@
 """What a diagnosis leaves in memory, and which earlier findings are like a new one."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from os.path import commonprefix
 
 from kpi.context.entry import Entry
 from kpi.context.glossary import Glossary
@@ -9,6 +11,9 @@ from kpi.segment import Segment
 from kpi.text.words import Lexicon, words
 
 _WHAT_WAS_FOUND = ("metric", "where", "verdict", "segments", "direction")
+# A diagnosis quotes an event's text, or that text after a label such as "Ended: ".
+_QUOTE_STARTS = re.compile(r"(?<=[“「])|(?<=: )|(?<=：)")
+_CLAUSE_BREAK = re.compile(r"[;（。]|\.\s| — ")
 
 
 def pairs_of(*segments: Segment) -> Iterator[str]:
@@ -58,6 +63,17 @@ def alike(
 
     scored = sorted(((likeness(entry), entry) for entry in findings), key=lambda pair: -pair[0])
     return [entry for score, entry in scored if score >= 1]
+
+
+def without_quotes(text: str, events: Sequence[Entry]) -> str:
+    """`text` up to the clause that quotes one of `events`, whole or cut short. Nothing, if that is its first clause."""
+    for start in (found.start() for found in _QUOTE_STARTS.finditer(text)):
+        for event in events:
+            same = len(commonprefix([text[start:], event.text]))  # noqa: RUF071  These are not paths.
+            if same and text.startswith(("”", "」") if same == len(event.text) else "…", start + same):
+                breaks = [found.start() for found in _CLAUSE_BREAK.finditer(text, 0, start)]
+                return text[: breaks[-1]] + ("。" if text.endswith("。") else ".") if breaks else ""
+    return text
 
 
 def _days_of(finding: Entry) -> Period | None:

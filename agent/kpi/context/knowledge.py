@@ -11,7 +11,7 @@ from kpi.context.entry import Entry, digest
 from kpi.context.glossary import Glossary, read_terms
 from kpi.context.layout import Page, area_names, page, pages, writing
 from kpi.context.markdown import escape, without_comments
-from kpi.context.memory_format import strike
+from kpi.context.memory_format import strike, unstrike
 from kpi.context.templates import Parameter, Template, placeholders, read_templates, template_key, write_template
 from kpi.errors import InputError, KpiError, suggest
 from kpi.files import write_atomically
@@ -96,28 +96,25 @@ class Knowledge:
                 file.rewrite({}, [line], "Learned corrections")
         return entry
 
-    def correction_entries(self) -> list[Entry]:
-        return [
-            Entry(
-                digest("correction", file.area, text),
-                None,
-                "correction",
-                text,
-                area=file.area,
-                path=file.shown,
-                line=at,
-            )
-            for file in pages(self.project, _CORRECTIONS)
-            for at, text in read_corrections(file.read())
-        ]
+    def correction_entries(self, *, retracted: bool = False) -> list[Entry]:
+        """Those that stand, or else those that were retracted."""
+        found = []
+        for file in pages(self.project, _CORRECTIONS):
+            written = file.read()
+            read = standing = dict(read_corrections(written))
+            if retracted:
+                every = read_corrections("\n".join(map(unstrike, written.split("\n"))))
+                read = {line: text for line, text in every if line not in standing and text not in standing.values()}
+            for line, text in read.items():
+                entry = Entry(digest("correction", file.area, text), None, "correction", text, area=file.area)
+                found.append(replace(entry, retracted=retracted, path=file.shown, line=line))
+        return found
 
     def retract_correction(self, name: str, reason: str) -> list[Entry]:
-        with writing(self.project):
-            found = [each for each in self.correction_entries() if len(name) >= 4 and each.id.startswith(name)][:1]
-            for entry in found:
-                file = page(self.project, _CORRECTIONS, entry.area)
-                file.rewrite({entry.line: strike(file.read().split("\n")[entry.line - 1], reason)}, [], "")
-        return found
+        return self._edit_correction(name, lambda line: strike(line, reason), retracted=False)
+
+    def restore_correction(self, name: str) -> list[Entry]:
+        return self._edit_correction(name, unstrike, retracted=True)
 
     def templates(self, area: str | None = None) -> tuple[Template, ...]:
         """An area's templates and then everyone's or, with no area, all of them."""
@@ -191,6 +188,15 @@ class Knowledge:
     @cached_property
     def _glossary(self) -> Glossary:
         return Glossary(group for file in pages(self.project, "glossary.md") for group in read_terms(file.read()))
+
+    def _edit_correction(self, name: str, edit: Callable[[str], str], *, retracted: bool) -> list[Entry]:
+        with writing(self.project):
+            entries = self.correction_entries(retracted=retracted)
+            found = [each for each in entries if len(name) >= 4 and each.id.startswith(name)][:1]
+            for entry in found:
+                file = page(self.project, _CORRECTIONS, entry.area)
+                file.rewrite({entry.line: edit(file.read().split("\n")[entry.line - 1])}, [], "")
+        return found
 
     def _visible(self, name: str, area: str | None) -> list[Page]:
         return [page(self.project, name, each) for each in dict.fromkeys((area, None))]

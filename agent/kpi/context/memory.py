@@ -2,27 +2,27 @@
 
 import datetime
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import get_args
 
 from kpi.context.entry import MAX_TEXT, Entry, Kind, digest
-from kpi.context.findings import alike, pairs_of, repeats
+from kpi.context.findings import alike, pairs_of, repeats, without_quotes
 from kpi.context.knowledge import Knowledge
 from kpi.context.layout import pages, writing
 from kpi.context.markdown import one_line, safe_url
 from kpi.context.memory_editor import Editor
-from kpi.context.memory_index import open_index
+from kpi.context.memory_index import MemoryIndex, open_index
+from kpi.context.memory_search import best_matches, search_terms
 from kpi.errors import InputError, UnclearError
 from kpi.period import Period
 from kpi.project import Project
 from kpi.segment import Segment
-from kpi.text.words import Lexicon, fold, words
+from kpi.text.dates import YEARS
+from kpi.text.words import fold
 
 MAX_EVENTS = 5000
-_SEARCH_TERMS = 30
 _SHORTEST_PREFIX = 4
 _FINDINGS_BETWEEN = "kind = 'finding' and start <= ? and coalesce(finish, start) >= ?"
 
@@ -46,31 +46,37 @@ class Memory:
         return _once(sorted(found, key=lambda entry: (entry.date, entry.path, entry.line)))
 
     def search(
-        self, text: str = "", kinds: Iterable[str] = (), area: str | None = None, limit: int = 20
+        self,
+        text: str = "",
+        kinds: Iterable[str] = (),
+        area: str | None = None,
+        limit: int = 20,
+        *,
+        retracted: bool = False,
     ) -> list[Entry]:
-        """Entries with the most words of `text` or their synonyms, then the newest. An area sees everyone's too."""
-        condition, values = "not retracted", list[object]()
+        """Entries with the most words of `text` or their synonyms, then the newest. An area sees everyone's too.
+
+        The start of a word counts half. With `retracted`, only retracted entries are searched, and otherwise none is.
+        """
+        condition, values = "retracted = ?", list[object]([retracted])
         if wanted := [_kind(kind) for kind in kinds]:
             condition += f" and kind in ({', '.join('?' * len(wanted))})"
             values += wanted
         if area:
             condition += " and (area is null or area = ?)"
             values.append(self.knowledge.area(area).name)
-        terms = self._terms(text)
-        hits = " + ".join(f"({' or '.join(['instr(folded, ?) > 0'] * len(group))})" for group in terms)
-        spellings = [fold(spelling) for group in terms for spelling in group]
-        with open_index(self.project) as index:
-            if not terms:
-                return _once(index.select(f"{condition} order by start desc, rowid desc limit ?", [*values, limit]))
+        if terms := search_terms(text, self.knowledge.glossary()):
+            # SQL finds `ad` inside `load`, so it only narrows the choice.
+            hits = " + ".join(f"({' or '.join(['instr(folded, ?) > 0'] * len(term.spellings))})" for term in terms)
+            spellings = [spelling for term in terms for spelling in term.spellings]
             query = f"{condition} and {hits} > 0 order by {hits} desc, start desc limit ?"
-            found = _once(index.select(query, [*values, *spellings, *spellings, limit * 50]))
-        # SQL finds `ad` inside `load`. Whole words decide.
-        lexicon = Lexicon[int]()
-        for number, group in enumerate(terms):
-            for spelling in group:
-                lexicon.add(words(spelling), number)
-        scored = [(len(lexicon.find(words(entry.text))), entry) for entry in found]
-        return [entry for score, entry in sorted(scored, key=lambda pair: -pair[0]) if score][:limit]
+            values += [*spellings, *spellings, limit * 50]
+        else:
+            query, values = f"{condition} order by start desc, rowid desc limit ?", [*values, limit]
+        with open_index(self.project) as index:
+            found = _once(index.select(query, values))
+            found = found if retracted else _without_retracted_events(index, found)
+        return best_matches(found, terms)[:limit] if terms else found
 
     def faults(self) -> list[str]:
         """Lines that look like entries and can't be read, each with its place and its fix."""
@@ -92,6 +98,7 @@ class Memory:
         end: datetime.date | None = None,
         url: str | None = None,
         source: str = "note",
+        time: datetime.time | None = None,
     ) -> Entry:
         """Write a note, unless the same one is there. A correction goes to `learned-corrections.md`."""
         text, known_kind, date = one_line(text), _kind(kind), date or self.today()
@@ -101,10 +108,13 @@ class Memory:
             raise InputError(f"A note can have {MAX_TEXT:,} characters at most. Shorten it, and link to the rest.")
         if url and not safe_url(url):
             raise InputError(f"The link {url[:80]!r} is not a web address. It must start with https:// or http://.")
+        for day in (date, end or date):
+            if day.year not in YEARS:
+                raise InputError(f"{day} is in the year {day.year}. Write the year in full, as in 2026-03-07.")
         Period(date, end or date)
         area = self.knowledge.area(area).name if area else None
-        name = digest(known_kind, area, date, end, text)
-        entry = Entry(name, date, known_kind, text, source, safe_url(url), end, area)
+        name = digest(known_kind, area, date, end, text, *([time] if time else []))
+        entry = Entry(name, date, known_kind, text, source, safe_url(url), end, area, time=time)
         if known_kind == "correction":
             return self.knowledge.add_correction(entry)
         with self.editing() as editor:
@@ -117,33 +127,35 @@ class Memory:
 
     def retract(self, name: str, reason: str = "") -> list[Entry]:
         """Strike through the entry with this id, or a diagnosis's finding, and the to-dos and traps that came of it."""
-        name = name.strip()
         with self.editing() as editor:
-            found = editor.index.select("id = ? or id in (select finding from repeats where diagnosis = ?)", [name] * 2)
-            written_by = f'"diagnosis": {json.dumps(name)}'
-            found = found or editor.index.select("kind = 'finding' and instr(details, ?)", [written_by])
-            if not found and len(name) >= _SHORTEST_PREFIX:
-                found = editor.index.select("substr(id, 1, length(?1)) = lower(?1)", [name])
-            if len(choices := _once(found)) > 1:
-                listed = [f"{entry.id} {entry.text[:60]}" for entry in choices[:10]]
-                raise UnclearError(f"Several entries start with {name!r}. Give more of the id: {listed}", listed)
-            if found:
-                found += editor.index.select("instr(details, ?)", [f'"finding": "{found[0].id}"'])
+            found = _with_its_notes(editor.index, name.strip())
             for entry in found:
                 editor.strike(entry, reason)
-        found = found or self.knowledge.retract_correction(name, reason)
+        found = found or self.knowledge.retract_correction(name.strip(), reason)
         if not found:
             raise InputError(f"Memory has no entry {name[:60]!r}. Find its id with `kpi retract --find WORDS`.")
-        return found
+        return [replace(entry, retracted=True) for entry in found]
+
+    def restore(self, name: str) -> list[Entry]:
+        """Undo `retract`."""
+        with self.editing() as editor:
+            found = _with_its_notes(editor.index, name.strip())
+            for entry in found:
+                if "withdrawn" in entry.details:
+                    raise InputError(f"{entry.id} was withdrawn at its source, {entry.source}. Put it back there.")
+                editor.restore(entry)
+        found = found or self.knowledge.restore_correction(name.strip())
+        if not found:
+            raise InputError(f"Memory has no retracted entry {name[:60]!r}. List them with `kpi retract --undo`.")
+        return [replace(entry, retracted=False) for entry in found]
 
     def retractable(self, text: str = "") -> list[Entry]:
         """The entries and corrections that match `text` or, with none, the latest conclusions."""
-        if not text.strip():
-            return self.search(kinds=["finding"])
-        return [
-            *(each for each in self.knowledge.correction_entries() if fold(text) in fold(each.text)),
-            *self.search(text),
-        ]
+        return self._matching(text, retracted=False) if text.strip() else self.search(kinds=["finding"])
+
+    def retracted(self, text: str = "") -> list[Entry]:
+        """The retracted entries and corrections that match `text` or, with none, the latest. Ticked to-dos count."""
+        return self._matching(text, retracted=True)
 
     def record_finding(
         self,
@@ -198,8 +210,10 @@ class Memory:
         """Earlier conclusions about the same metric or segments, likest first."""
         condition = "kind = 'finding' and not retracted and start <= ? order by start desc limit 2000"
         with open_index(self.project) as index:
-            findings = _once(index.select(condition, [str(period.end)]))
-        return alike(findings, self.knowledge.glossary(), metric, period, segments, area)[:limit] if findings else []
+            if not (findings := _once(index.select(condition, [str(period.end)]))):
+                return []
+            found = alike(findings, self.knowledge.glossary(), metric, period, segments, area)[:limit]
+            return _without_retracted_events(index, found)
 
     def findings(self, metric: str, period: Period) -> list[Entry]:
         """What diagnoses concluded about the whole of a metric for `period`, or up to the day before it."""
@@ -207,6 +221,7 @@ class Memory:
             found = index.select(
                 f"{_FINDINGS_BETWEEN} and not retracted", [str(period.end), str(period.shifted(-1).start)]
             )
+            found = _without_retracted_events(index, found)
         return [entry for entry in found if entry.details.get("metric") == metric and "where" not in entry.details]
 
     @contextmanager
@@ -219,16 +234,34 @@ class Memory:
             # The writer pays for reading a changed file again, and not the next diagnosis.
             index.refresh(pages(self.project, "memory.md"))
 
-    def _terms(self, text: str) -> list[tuple[str, ...]]:
-        """The words of a search, each with its synonyms. Hiragana, mostly grammar, separates Japanese words."""
-        glossary = self.knowledge.glossary()
-        pieces = re.findall(r"[0-9a-zß-ɏ]+|[ァ-ー]+|[^\W_0-9a-zぁ-ー]+", fold(text)) or fold(text).split()
-        groups = [
-            glossary.synonyms("".join(words(piece)) or piece) for piece in pieces if not glossary.is_filler(piece)
+    def _matching(self, text: str, *, retracted: bool) -> list[Entry]:
+        corrections = self.knowledge.correction_entries(retracted=retracted)
+        return [
+            *(each for each in corrections if fold(text) in fold(each.text)),
+            *self.search(text, retracted=retracted),
         ]
-        if len(pieces) > 1 and len(whole := glossary.synonyms(text.strip())) > 1:
-            groups.append(whole)
-        return list(dict.fromkeys(group[:_SEARCH_TERMS] for group in groups))[:_SEARCH_TERMS]
+
+
+def _with_its_notes(index: MemoryIndex, name: str) -> list[Entry]:
+    """The entry that an id, its start or a diagnosis's id names, then the to-dos and traps that came of it."""
+    found = index.select("id = ? or id in (select finding from repeats where diagnosis = ?)", [name] * 2)
+    found = found or index.select("kind = 'finding' and instr(details, ?)", [f'"diagnosis": {json.dumps(name)}'])
+    if not found and len(name) >= _SHORTEST_PREFIX:
+        found = index.select("substr(id, 1, length(?1)) = lower(?1)", [name])
+    if len(choices := _once(found)) > 1:
+        listed = [f"{entry.id} {entry.text[:60]}" for entry in choices[:10]]
+        raise UnclearError(f"Several entries start with {name!r}. Give more of the id: {listed}", listed)
+    return found and found + index.select("instr(details, ?)", [f'"finding": "{found[0].id}"'])
+
+
+def _without_retracted_events(index: MemoryIndex, entries: list[Entry]) -> list[Entry]:
+    """A conclusion is stored as it was worded, so an event that was retracted since is cut from it as it is read."""
+    events = index.select("kind = 'event' and retracted") if any(each.source == "diagnosis" for each in entries) else []
+    kept = (
+        replace(each, text=without_quotes(each.text, events)) if each.source == "diagnosis" else each
+        for each in entries
+    )
+    return [entry for entry in kept if entry.text]
 
 
 def _kind(name: str) -> Kind:

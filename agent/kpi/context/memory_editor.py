@@ -1,10 +1,11 @@
 """Changes to `memory.md`, which touch only their own lines."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from kpi.context.entry import Entry
 from kpi.context.layout import page
-from kpi.context.memory_format import read_entries, strike, write_entry
+from kpi.context.memory_format import read_entries, strike, unstrike, write_entry
 from kpi.context.memory_index import MemoryIndex, stamp
 from kpi.project import Project
 
@@ -17,7 +18,7 @@ class Editor:
         self._project = project
         self._added: dict[str, Entry] = {}
         self._replaced: list[tuple[Entry, Entry]] = []
-        self._struck: list[tuple[Entry, str]] = []
+        self._edited: list[tuple[Entry, Callable[[str], str]]] = []
 
     def find(self, name: str) -> Entry | None:
         return self._added.get(name) or self.index.find(name)
@@ -33,10 +34,14 @@ class Editor:
 
     def strike(self, entry: Entry, reason: str) -> None:
         if not entry.retracted:
-            self._struck.append((entry, reason))
+            self._edited.append((entry, lambda line: strike(line, reason)))
+
+    def restore(self, entry: Entry) -> None:
+        if entry.retracted:
+            self._edited.append((entry, unstrike))
 
     def save(self) -> None:
-        touched = [*self._added.values(), *(entry for entry, _ in (*self._replaced, *self._struck))]
+        touched = [*self._added.values(), *(entry for entry, _ in (*self._replaced, *self._edited))]
         for area in dict.fromkeys(entry.area for entry in touched):
             self._save(area)
 
@@ -45,9 +50,9 @@ class Editor:
         before = stamp(file)
         self.index.require_unchanged(file, before)
         changed = {old.line: write_entry(new) for old, new in self._replaced if old.area == area}
-        if struck := [(entry.line, reason) for entry, reason in self._struck if entry.area == area]:
+        if edits := [(entry.line, edit) for entry, edit in self._edited if entry.area == area]:
             lines = file.read().split("\n")
-            changed |= {number: strike(lines[number - 1], reason) for number, reason in struck}
+            changed |= {number: edit(lines[number - 1]) for number, edit in edits}
         added = [write_entry(entry) for entry in self._added.values() if entry.area == area]
         first = file.rewrite(changed, added, "Memory")
         if changed or not before:

@@ -9,14 +9,14 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, time
 from typing import Any
 
 from kpi.context.entry import MAX_TEXT, Entry, Kind, digest
 from kpi.context.layout import Page
 from kpi.context.markdown import Block, blocks, cells, escape, one_line, plain, safe_url
 from kpi.errors import InputError
-from kpi.text.dates import Dated, leading_dates
+from kpi.text.dates import YEARS, Dated, leading_dates
 from kpi.text.words import fold
 
 _KIND_NAMES: dict[Kind, str] = {
@@ -32,12 +32,15 @@ _MAX_LINE = 100_000
 
 _MARK = re.compile(r"(?<!\\)<!-- id:(\w+)(?: (\{[^<>]*\}))? -->$")
 _STRUCK = re.compile(r"~~(.+)(?<!\\)~~|~~(.+\\\\)~~")
-_WRITTEN = re.compile(r"(\d{4}-\d\d-\d\d)(?:\.\.(\d{4}-\d\d-\d\d))? (?=\[)", re.ASCII)
+_WRITTEN = re.compile(r"(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d))?(?:\.\.(\d{4}-\d\d-\d\d))? (?=\[)", re.ASCII)
 _TAG = re.compile(r"[\[(（【]([^\])）】]{2,12})[\])）】](?!\()[:：]?|\**([^\s:：*]{2,12})\**[:：]\**")
 _SOURCE = re.compile(r"\((?:\[([^\]\[\\]{1,40})\]\((https?://[^\s()]+)\)|(?i:source): ?([^()]{1,40}))\)")
 _LINK = re.compile(r"(?<!\\)\[([^\]\[]*)\]\((https?://[^\s()]+)\)|[<(（]?(https?://[^\s<>()（）、。]+)[>)）]?")
 _BOX = re.compile(r"\[([ xX])\]\s*")
 _BETWEEN = " 　\t:：-–—|,、・·"
+_SEPARATOR = re.compile(r"(?:[\s:：|,、・·—]|[-–](?!\.?\d)|(?<!\s)[-–])*")
+_STRIKE_MARK = re.compile(r"(\\.)|~~")
+_RETRACTION = re.compile(r" \(retracted(?:: .*)?\)(?=(?: <!-- id:.*-->| \|)?\s*$)")
 
 
 @dataclass
@@ -47,7 +50,7 @@ class Contents:
 
 
 @dataclass(frozen=True)
-class _Setting:
+class _Section:
     """What the headings above a line say about it."""
 
     level: int = 0
@@ -80,21 +83,32 @@ def strike(line: str, reason: str) -> str:
     return f"{body[:start]}~~{body[start:]}~~ {note}{f' {mark[0]}' if mark else ''}"
 
 
+def unstrike(line: str) -> str:
+    """`line` without its strike and the note of why. A to-do that was only ticked loses its tick."""
+    restored = _STRIKE_MARK.sub(lambda found: found[1] or "", line)
+    return _RETRACTION.sub("", restored) if restored != line else re.sub(r"\[[xX]\]", "[ ]", line, count=1)
+
+
+def without_separator(text: str) -> str:
+    """What follows a date, without the colon or dash between them. A minus sign stays."""
+    return _SEPARATOR.sub("", text, count=1)
+
+
 def read_entries(text: str, page: Page) -> Contents:
     contents = Contents()
-    for block, more, setting in _items(text):
+    for block, more, section in _items(text):
         try:
-            if entry := _entry(block, more, setting, page):
+            if entry := _entry(block, more, section, page):
                 contents.entries.append(entry)
         except InputError as error:
             contents.faults.append(f"{page.shown}:{block.line}: {error}")
     return contents
 
 
-def _items(text: str) -> Iterator[tuple[Block, list[str], _Setting]]:
+def _items(text: str) -> Iterator[tuple[Block, list[str], _Section]]:
     """Each line that may be an entry, with the lines that continue it."""
-    settings = [_Setting()]
-    item: tuple[Block, list[str], _Setting] | None = None
+    sections = [_Section()]
+    item: tuple[Block, list[str], _Section] | None = None
     last_line = 0
     for block in blocks(text):
         if block.kind == "code" or not block.text:
@@ -106,9 +120,9 @@ def _items(text: str) -> Iterator[tuple[Block, list[str], _Setting]]:
             if item:
                 yield item
             if block.kind == "heading":
-                settings = [each for each in settings if each.level < block.level]
-                settings.append(_under(block, settings[-1]))
-            item = (block, [], settings[-1])
+                sections = [each for each in sections if each.level < block.level]
+                sections.append(_section_under(block, sections[-1]))
+            item = (block, [], sections[-1])
         last_line = block.line
     if item:
         yield item
@@ -134,7 +148,7 @@ def _title_after_dates(text: str) -> str | None:
     return found.rest if found else None
 
 
-def _under(heading: Block, above: _Setting) -> _Setting:
+def _section_under(heading: Block, above: _Section) -> _Section:
     title = fold(plain(heading.text))
     names = (word.removesuffix("s") for word in re.findall(r"[\w-]+", title))
     kind = next((_KINDS[name] for name in names if name in _KINDS), above.kind)
@@ -145,15 +159,15 @@ def _under(heading: Block, above: _Setting) -> _Setting:
         dates = None
     if dates and dates.rest:
         kind = above.kind
-    return _Setting(heading.level, kind, int(year[0]) if year else above.year, dates or above.dates)
+    return _Section(heading.level, kind, int(year[0]) if year else above.year, dates or above.dates)
 
 
 def _dates(text: str, year: int | None) -> Dated | None:
     if written := _WRITTEN.match(text):
         try:
-            start, end = date.fromisoformat(written[1]), date.fromisoformat(written[2]) if written[2] else None
-            if 1900 <= start.year <= 2200 and start <= (end or start):
-                return Dated(start, end, text[written.end() :])
+            start, end = date.fromisoformat(written[1]), date.fromisoformat(written[3]) if written[3] else None
+            if start.year in YEARS and start <= (end or start):
+                return Dated(start, end, text[written.end() :], time.fromisoformat(written[2]) if written[2] else None)
         except ValueError:
             pass
     opened = text.lstrip("*_`[(（【 ")
@@ -161,7 +175,7 @@ def _dates(text: str, year: int | None) -> Dated | None:
     if not found:
         return None
     rest = found.rest.lstrip(":：").lstrip("*_`])）】") if opened != text else found.rest
-    return replace(found, rest=rest.lstrip(_BETWEEN))
+    return replace(found, rest=without_separator(rest))
 
 
 def _tag(text: str) -> tuple[Kind | None, str]:
@@ -170,37 +184,38 @@ def _tag(text: str) -> tuple[Kind | None, str]:
     return (kind, text[found.end() :].lstrip()) if found and kind else (None, text)
 
 
-def _entry(block: Block, more: list[str], setting: _Setting, page: Page) -> Entry | None:
+def _entry(block: Block, more: list[str], section: _Section, page: Page) -> Entry | None:
     mark = _MARK.search(block.text) if block.text.endswith("-->") else None
     text = block.text[: mark.start()].rstrip() if mark else block.text
-    text, retracted, kind = _opening(_from_row(text) if block.kind == "row" else text)
-    if not (tagged := _tag(text))[0] or not (dates := _dates(tagged[1], setting.year)):
-        dates = _dates(text, setting.year)
+    text, retracted, kind = _without_strike(_from_row(text) if block.kind == "row" else text)
+    if not (tagged := _tag(text))[0] or not (dates := _dates(tagged[1], section.year)):
+        dates = _dates(text, section.year)
         tagged = _tag(dates.rest) if dates else tagged
         text = tagged[1]
     else:
         text = dates.rest
     if not dates and block.kind in ("heading", "row"):
         return None
-    dates, kind = dates or setting.dates, tagged[0] or kind or setting.kind
+    dates, kind = dates or section.dates, tagged[0] or kind or section.kind
     if not dates and kind in (None, "event", "finding"):
         if block.kind == "bullet" and not retracted:
             raise InputError("This line has no date. Start it with one, as in 2026-03-07, or with [trap] or [todo].")
         return None
-    text, source, url = _sourced(text, more, by_kpi=bool(mark))
+    text, source, url = _split_source(text, more, by_kpi=bool(mark))
     if not text:
         return None
     start, end = (dates.start, dates.end) if dates else (None, None)
     kind = kind or "event"
     name = mark[1] if mark else digest(kind, page.area, start, end, text)
     details = _details(mark[2]) if mark and mark[2] else {}
-    return Entry(name, start, kind, text, source, url, end, page.area, retracted, details, page.shown, block.line)
+    place, clock = (page.shown, block.line), dates.start_time if dates else None
+    return Entry(name, start, kind, text, source, url, end, page.area, retracted, details, *place, clock)
 
 
-def _opening(text: str) -> tuple[str, bool, Kind | None]:
+def _without_strike(text: str) -> tuple[str, bool, Kind | None]:
     """`text` without a strike or a tick box, whether it is retracted or done, and the kind that a box implies."""
     if struck := _STRUCK.match(text):
-        inner, _, kind = _opening(struck[1] or struck[2]) if not text.startswith("~~~~") else ("", True, None)
+        inner, _, kind = _without_strike(struck[1] or struck[2]) if not text.startswith("~~~~") else ("", True, None)
         return inner, True, kind
     if box := _BOX.match(text):
         return text[box.end() :], box[1] != " ", "todo"
@@ -213,7 +228,7 @@ def _opening(text: str) -> tuple[str, bool, Kind | None]:
 def _from_row(row: str) -> str:
     """A table row as a line: its dates first, whichever columns they are in."""
     struck = row.lstrip("| ").startswith("~~")
-    filled = [cell for cell in cells(row.replace("~~", "")) if cell.strip("-")]
+    filled = [cell for cell in cells((unstrike(row) if struck else row).replace("~~", "")) if cell.strip("-")]
     days = [cell for cell in filled if _title_after_dates(cell) == ""][:2]
     kinds = [f"[{cell}]" for cell in filled if fold(cell) in _KINDS][:1]
     others = [cell for cell in filled if cell not in days and fold(cell) not in _KINDS]
@@ -221,7 +236,7 @@ def _from_row(row: str) -> str:
     return f"~~{line}~~" if struck else line
 
 
-def _sourced(text: str, more: list[str], *, by_kpi: bool) -> tuple[str, str, str | None]:
+def _split_source(text: str, more: list[str], *, by_kpi: bool) -> tuple[str, str, str | None]:
     """The words of an entry, its source and its link."""
     source, url = "note", None
     found = _SOURCE.search(text, max(text.rfind("(["), text.rfind("(source:"), 0))

@@ -7,7 +7,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from datetime import date
+from datetime import date, time
 from typing import Any
 
 from kpi.context.entry import Entry
@@ -18,12 +18,12 @@ from kpi.project import Project
 from kpi.text.words import fold
 
 # Raise the number in the name whenever the tables, or the way that lines are read, change.
-_FILE = "memory-1.sqlite"
+_FILE = "memory-2.sqlite"
 _TABLES = """
 create table if not exists files (path text primary key, stamp text, faults text);
 create table if not exists entries (
     id text, start text, kind text, text text, source text, url text, finish text, area text,
-    retracted integer, details text, path text, line integer, folded text
+    retracted integer, details text, path text, line integer, folded text, clock text
 );
 create index if not exists by_id on entries (id);
 create index if not exists by_start on entries (kind, start);
@@ -84,7 +84,7 @@ class MemoryIndex:
         self._database.execute("delete from files where path = ?", (path,))
 
     def _insert(self, entries: Iterable[Entry]) -> None:
-        self._database.executemany(f"insert into entries values ({', '.join('?' * 13)})", map(_row, entries))
+        self._database.executemany(f"insert into entries values ({', '.join('?' * 14)})", map(_row, entries))
 
 
 @contextmanager
@@ -136,11 +136,13 @@ def _row(entry: Entry) -> tuple[object, ...]:
     start, end = entry.date and entry.date.isoformat(), entry.end and entry.end.isoformat()
     details = json.dumps(entry.details) if entry.details else ""
     said = (entry.kind, entry.text, entry.source, entry.url)
-    return entry.id, start, *said, end, entry.area, entry.retracted, details, entry.path, entry.line, fold(entry.text)
+    place, clock = (entry.path, entry.line), entry.time and entry.time.isoformat()
+    return entry.id, start, *said, end, entry.area, entry.retracted, details, *place, fold(entry.text), clock
 
 
 def _entry(row: Sequence[Any]) -> Entry:
-    name, start, kind, text, source, url, end, area, retracted, details, path, line, _ = row
+    name, start, kind, text, source, url, end, area, retracted, details, path, line, _, clock = row
     start, end = start and date.fromisoformat(start), end and date.fromisoformat(end)
     details = json.loads(details) if details else {}
-    return Entry(name, start, kind, text, source, url, end, area, bool(retracted), details, path, line)
+    clock = clock and time.fromisoformat(clock)
+    return Entry(name, start, kind, text, source, url, end, area, bool(retracted), details, path, line, clock)

@@ -127,3 +127,18 @@ def test_icalendar_descriptions_lose_their_html(load, description, text):
 def test_a_broken_rule_of_repeats_is_named(load):
     event = "UID:1\nSUMMARY:Sale\nDTSTART;VALUE=DATE:20260301\nRRULE:COUNT=2"
     assert "not valid iCalendar" in load(icalendar(event)).error
+
+
+def test_a_calendar_in_another_encoding_needs_it_named(gather, project):
+    (project.root / "sales.csv").write_bytes("name,start\n春のセール①,2026/3/1\n".encode("cp932"))
+    source = {"type": "calendar", "path": "sales.csv"}
+    assert "line 2" in gather(source).error
+    assert "`encoding: shift_jis`" in gather(source).error
+    assert gather(source | {"encoding": "shift_jis"}).texts == ["春のセール①"]
+
+
+def test_a_campaign_that_moves_by_hours_is_followed(load):
+    assert load("name,start\nFlash sale,2026-03-01 12:00\nFair,2026-03-02 00:00").added[1].time is None
+    assert [each.days for each in load("name,start\nFlash sale,2026-03-01 20:00\nFair,2026-03-02").updated] == [
+        "2026-03-01 20:00"
+    ]

@@ -36,6 +36,8 @@ def test_pages_to_the_end_with_dates_and_links(service, gather, memory):
     assert sorted(held(memory)) == sorted(TEXTS)
     in_tokyo = {(item["at"] + timedelta(hours=9)).date() for item in service.items}
     assert {entry.date for entry in outcome.added} == in_tokyo
+    clocks = {f"{item['at'] + timedelta(hours=9):%H:%M}" for item in service.items}
+    assert {f"{entry.time:%H:%M}" for entry in memory.search()} == clocks
     assert len({entry.url for entry in outcome.added}) == len(TEXTS)
 
 
@@ -127,6 +129,49 @@ def test_slack_keeps_threads_and_leaves_out_chatter(gather):
         "New checkout is live & well ↳ Only on iOS for now ↳ 値上げ完了",
     ]
     assert all(entry.url.startswith("https://team.example.com/archives/C1/p1") for entry in outcome.added)
+
+
+def test_slack_reads_what_apps_put_in_blocks_and_attachments(gather):
+    def said(text):
+        return {"type": "mrkdwn", "text": text}
+
+    button = {"type": "button", "text": said("Roll back"), "value": "undo"}
+    blocks = [
+        {"type": "header", "text": said("Deploy finished")},
+        {"type": "section", "text": said("*New checkout* for <https://example.com|iOS>"), "accessory": button},
+        {"type": "section", "fields": [said("Env: production")]},
+        {"type": "actions", "elements": [button]},
+        {"type": "context", "elements": [{"type": "image", "alt_text": "avatar"}, said("by <@U1>")]},
+    ]
+    card = {"fallback": "[no preview]", "title": "Tag manager", "fields": [{"title": "Version", "value": "12"}]}
+    parts = [{"type": "text", "text": "Fees <up> by 1"}, {"type": "text", "text": "0% today"}]
+    typed = [{"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": parts}]}]
+    preview = {"from_url": "https://example.com", "text": "An advert"}
+    with Slack() as slack:
+        slack.post("New notification", fields={"bot_id": "B1", "blocks": blocks})
+        slack.post("Published", fields={"bot_id": "B1", "attachments": [card, {"blocks": blocks[2:3]}]})
+        slack.post("", fields={"bot_id": "B1", "blocks": typed})
+        slack.post("Raised the fees", fields={"blocks": typed, "attachments": [preview]})
+        assert sorted(gather(slack.source).texts) == [
+            "Deploy finished New checkout for iOS Env: production by",
+            "Fees <up> by 10% today",
+            "Published Tag manager Version 12 Env: production",
+            "Raised the fees",
+        ]
+
+
+def test_jira_sends_a_scoped_token_through_the_gateway_and_links_to_the_site(gather):
+    class Gateway(JiraCloud):
+        def answer(self, request):
+            _, is_routed, request.path = request.path.partition("/ex/jira/1a-2b")
+            return super().answer(request) if is_routed else (401, "Client must be authenticated")
+
+    with Gateway() as jira:
+        jira.post("New form", statuses=["Review", "Review", "Done"])
+        source = jira.source | {"statuses": "done", "api_url": jira.url}
+        assert "needs `cloud_id`" in gather(source).error
+        [entry] = gather(source | {"cloud_id": "1a-2b"}).added
+    assert (entry.text, entry.url) == ("WEB-1 New form → Done", f"{jira.url}/browse/WEB-1")
 
 
 def test_slack_reads_an_old_thread_again_only_when_it_has_a_new_reply(gather):

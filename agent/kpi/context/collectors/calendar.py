@@ -13,7 +13,7 @@ from kpi.context.collectors.document import Document
 from kpi.context.collectors.web import Web
 from kpi.context.markdown import without_html
 from kpi.errors import InputError
-from kpi.files import read_text
+from kpi.files import decode, read_text
 from kpi.text.dates import Order
 
 _DAYS_AHEAD = 90
@@ -23,6 +23,7 @@ _HTML = re.compile(r"</\w+>|<br ?/?>")
 
 class Calendar(Document):
     date_order: Order | None = Field(None, description="How to read 03/04/2026, when no other date settles it.")
+    encoding: str | None = Field(None, exclude=True, description="If not UTF-8: shift_jis, utf-16 or another.")
 
     worth_summarising: ClassVar[bool] = False
     lists_everything: ClassVar[bool] = True
@@ -41,12 +42,9 @@ class Calendar(Document):
         if self.path:
             if self.path.lower().endswith((".xlsx", ".xls", ".ods", ".numbers")):
                 raise InputError(f"{self.path} is a workbook. Save the sheet as CSV in UTF-8.")
-            return read_text(self.file(run))
+            return read_text(self.file(run), self.encoding, "encoding:")
         with Web() as web:
-            try:
-                return web.get(self.address()).content.decode("utf-8-sig")
-            except UnicodeDecodeError:
-                raise InputError("The calendar is not UTF-8 text. Publish it as CSV or iCalendar.") from None
+            return decode(web.get(self.address()).content, "The calendar", self.encoding, "encoding:")
 
 
 def _occurrences(text: str, run: Run) -> Iterator[Item]:
@@ -82,4 +80,5 @@ def _item(event: Any, run: Run, repeat: str) -> Item:
     text = ": ".join(filter(None, (title, without_html(description) if _HTML.search(description) else description)))
     key = f"{event.get('UID') or (text, start.isoformat())} {repeat}"
     is_cancelled = str(event.get("STATUS", "")).upper() == "CANCELLED"
-    return Item(key, start, text, str(event.get("URL", "")), end if end > start else None, withdrawn=is_cancelled)
+    link, clock = str(event.get("URL", "")), run.time(event.start) if isinstance(event.start, datetime) else None
+    return Item(key, start, text, link, end if end > start else None, withdrawn=is_cancelled, time=clock)

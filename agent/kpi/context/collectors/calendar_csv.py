@@ -1,16 +1,14 @@
 """A campaign calendar as a spreadsheet saves it: any separator, a title above the header, columns in any order."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, timedelta
-from itertools import chain, islice
+from datetime import date, time, timedelta
 
 from kpi.context.collectors.collector import Item
 from kpi.errors import InputError
-from kpi.text.dates import Order, order_of, read_dates
+from kpi.text.dates import Dated, Order, order_of, read_dates
+from kpi.text.tables import find_header, rows_below
 from kpi.text.words import fold
 
 # Each role's names, the likeliest first.
@@ -27,15 +25,11 @@ _COLUMNS = {
 _LEFT_OUT = re.compile(r"owner|author|contact|assignee|mail|budget|cost|time|allday|private|^no$|担当|予算|費用|時刻")
 _UNDECIDED = ("", "tbd", "tba", "tbc", "ongoing", "n/a", "na", "null", "none", "-", "–", "—", "未定", "継続中", "なし")
 _CANCELLED = ("cancelled", "canceled", "中止", "キャンセル")
-_HEADER_WITHIN = 30
 _SHOWN_FAULTS = 5
-_END = "\uffff"
 
 
 @dataclass(frozen=True)
 class _Header:
-    separator: str
-    row: int
     cells: list[str]
     columns: dict[str, int]
 
@@ -44,9 +38,11 @@ def read_campaigns(text: str, order: Order | None, notes: list[str]) -> Iterator
     """The rows that can be read. If some can't, an error that names their lines follows the rest."""
     if not text.strip(" \t\r\n,;"):
         return
-    header = _header(text)
-    rows = [(line, cells) for line, cells in islice(_rows(text, header.separator), header.row + 1, None) if any(cells)]
-    rows = [(line, cells) for line, cells in rows if cells != header.cells]
+    found = find_header(text, lambda cells: len(_columns(cells)))
+    if not found or not _columns(found.cells):
+        raise InputError("The calendar has no header with a name and a start. Head its columns name, start and end.")
+    header = _Header([cell.strip() for cell in found.cells], _columns(found.cells))
+    rows = [(line, [" ".join(cell.split()) for cell in cells]) for line, cells in rows_below(text, found)]
     order = order or order_of(_cell(header, cells, role) for _, cells in rows for role in ("start", "end"))
     faults, undated = [], []
     keys: dict[str, int] = {}
@@ -66,41 +62,15 @@ def read_campaigns(text: str, order: Order | None, notes: list[str]) -> Iterator
         raise InputError(" ".join(faults[:_SHOWN_FAULTS]) + more + hint)
 
 
-def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    # A quotation mark that is never closed takes the added last line into its cell.
-    lines = chain(io.StringIO(text, newline=""), [_END])
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
-    first = 1
-    try:
-        for row in reader:
-            if row == [_END]:
-                return
-            if any(_END in cell or 1 < cell.count("\n") < cell.count(separator) / 2 for cell in row):
-                raise csv.Error("a quotation mark is not closed")
-            yield first, [" ".join(cell.split()) for cell in row]
-            first = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"Can't read the CSV near line {first}: {error}. Save it again.") from None
-
-
-def _header(text: str) -> _Header:
-    found = []
-    for separator in ",;\t|":
-        for row, line in enumerate(
-            islice(csv.reader(text[:50_000].splitlines(True), delimiter=separator), _HEADER_WITHIN)
-        ):
-            cells = [" ".join(cell.strip(' "').split()) for cell in line]
-            names = list(map(_name, cells))
-            columns = {
-                role: names.index(known[0])
-                for role, spellings in _COLUMNS.items()
-                if (known := [each for each in spellings.split() if each in names])
-            }
-            if "name" in columns and "start" in columns:
-                found.append(_Header(separator, row, cells, columns))
-    if not found:
-        raise InputError("The calendar has no header with a name and a start. Head its columns name, start and end.")
-    return max(found, key=lambda header: len(header.columns))
+def _columns(cells: list[str]) -> dict[str, int]:
+    """Each role's place in a header. Nothing, unless it has both a name and a start."""
+    names = list(map(_name, cells))
+    columns = {
+        role: names.index(known[0])
+        for role, spellings in _COLUMNS.items()
+        if (known := [each for each in spellings.split() if each in names])
+    }
+    return columns if "name" in columns and "start" in columns else {}
 
 
 def _name(heading: str) -> str:
@@ -124,9 +94,10 @@ def _item(header: _Header, cells: list[str], order: Order | None, keys: dict[str
         raise InputError("The campaign has no name. Give it one.")
     if any(cells[len(header.cells) :]):
         raise InputError("It has more cells than the header. Put quotation marks around text that holds the separator.")
-    start, end = _days(_cell(header, cells, "start"), order)
+    when = _days(_cell(header, cells, "start"), order)
+    start, end = when.start, when.end
     if fold(last) not in _UNDECIDED:
-        end = _days(last, order)[0]
+        end = _days(last, order).start
     if end and end < start:
         raise InputError(f"{name[:40]!r} ends on {end}, before it starts. Correct its dates.")
     facts = [
@@ -140,11 +111,14 @@ def _item(header: _Header, cells: list[str], order: Order | None, keys: dict[str
     text = f"{name} ({'; '.join(facts)})" if facts else name
     is_cancelled = fold(_cell(header, cells, "status")) in _CANCELLED
     url = _cell(header, cells, "url")
-    return Item(f"{key} {keys[key]}", start, text, url, end if end != start else None, withdrawn=is_cancelled)
+    # A spreadsheet writes midnight after a date that has no time.
+    clock = when.start_time if when.start_time != time() else None
+    return Item(
+        f"{key} {keys[key]}", start, text, url, end if end != start else None, withdrawn=is_cancelled, time=clock
+    )
 
 
-def _days(cell: str, order: Order | None) -> tuple[date, date | None]:
+def _days(cell: str, order: Order | None) -> Dated:
     if re.fullmatch(r"[3-6]\d{4}(\.\d+)?", cell, re.ASCII):  # A date cell that lost its format.
-        return date(1899, 12, 30) + timedelta(int(float(cell))), None
-    found = read_dates(cell, order=order)
-    return found.start, found.end
+        return Dated(date(1899, 12, 30) + timedelta(int(float(cell))), None, "")
+    return read_dates(cell, order=order)

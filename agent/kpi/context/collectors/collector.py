@@ -4,7 +4,7 @@ import os
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date, datetime, tzinfo
+from datetime import date, datetime, time, tzinfo
 from typing import Annotated, ClassVar, TypeAlias
 from urllib.parse import urlsplit
 
@@ -15,6 +15,7 @@ from kpi.project import Project
 from kpi.settings.section import Section
 
 Day: TypeAlias = date
+TimeOfDay: TypeAlias = time
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Item:
     nodes: tuple[str, ...] = ()
     """The dbt models and metrics that it changed."""
     withdrawn: bool = False
+    time: TimeOfDay | None = None
 
 
 @dataclass
@@ -49,13 +51,26 @@ class Run:
     """Set by a source that lists everything each time: from this day on, what it leaves out has been removed."""
 
     def day(self, moment: datetime | str) -> date:
-        """The business's date at a moment. One that names no zone is in the business's already."""
+        """The business's date at a moment."""
+        return self._local(moment).date()
+
+    def time(self, moment: datetime | str) -> TimeOfDay | None:
+        """The business's time of day at a moment, to the minute. A date alone has none."""
+        is_a_date = isinstance(moment, str) and ":" not in moment
+        return None if is_a_date else self._local(moment).time().replace(second=0, microsecond=0)
+
+    def _local(self, moment: datetime | str) -> datetime:
+        """A moment that names no zone is in the business's already."""
         moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
-        return moment.astimezone(self.zone).date() if moment.tzinfo else moment.date()
+        return moment.astimezone(self.zone) if moment.tzinfo else moment
 
 
 class Collector(Section):
-    """Its fields are the source's keys in `kpi.yml`. One that ends in `_env` names a variable that holds a secret."""
+    """Its fields are the source's keys in `kpi.yml`. One that ends in `_env` names a variable that holds a secret.
+
+    A change to any field starts the source afresh, unless it has `exclude=True`. Give that to a new field, or every
+    stored cursor is lost.
+    """
 
     first_days: ClassVar[int] = 365
     worth_summarising: ClassVar[bool] = True

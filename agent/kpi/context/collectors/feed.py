@@ -34,7 +34,7 @@ class Feed(Document):
             undated += not moment
             if moment and moment >= run.earliest and (not self.keywords or wanted.find(words(f"{title} {summary}"))):
                 key = entry.get("id") or entry.get("link") or title
-                yield Item(key, run.day(moment), title, entry.get("link"), body=summary)
+                yield Item(key, run.day(moment), title, entry.get("link"), body=summary, time=run.time(moment))
         if undated:
             run.notes.append(f"Entries with no date were left out: {undated}.")
 

@@ -60,7 +60,9 @@ class Git(Collector):
             if _MERGE.match(subject) and body.strip():
                 subject = body.strip().split("\n")[0]
             body = re.sub(r"(?im)^[\w-]+-by: .*$", "", body).strip()
-            item = Item(sha, run.day(moment), subject, link and link.replace("{sha}", sha), body=body)
+            item = Item(
+                sha, run.day(moment), subject, link and link.replace("{sha}", sha), body=body, time=run.time(moment)
+            )
             yield Commit(sha, next(iter(parents.split()), None), item)
         run.marks["head"] = head.decode().strip()
 

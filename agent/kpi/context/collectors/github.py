@@ -56,7 +56,12 @@ class GitHub(Collector):
                 notes = _without_markup(release.get("body") or "")
                 text = ": ".join(filter(None, (release.get("name") or release["tag_name"], "; ".join(notes))))
                 yield Item(
-                    f"release {release['id']}", run.day(published), text, release["html_url"], body="\n".join(notes)
+                    f"release {release['id']}",
+                    run.day(published),
+                    text,
+                    release["html_url"],
+                    body="\n".join(notes),
+                    time=run.time(published),
                 )
 
     def _pull_requests(self, web: Web, run: Run) -> Iterator[Item]:
@@ -66,7 +71,9 @@ class GitHub(Collector):
                 return
             if pull["merged_at"] and (merged := datetime.fromisoformat(pull["merged_at"])) >= run.earliest:
                 text, body = f"{pull['title']} (#{pull['number']})", "\n".join(_without_markup(pull.get("body") or ""))
-                yield Item(f"pull {pull['number']}", run.day(merged), text, pull["html_url"], body=body)
+                yield Item(
+                    f"pull {pull['number']}", run.day(merged), text, pull["html_url"], body=body, time=run.time(merged)
+                )
 
     def _listed(self, web: Web, kind: str, query: dict[str, Any]) -> Iterator[Any]:
         reply = web.get(f"{self.api_url}/repos/{self.repository}/{kind}", query | {"per_page": 100}, _HEADERS)

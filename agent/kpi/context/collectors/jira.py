@@ -21,6 +21,8 @@ class Jira(Collector):
     jql: str = Field(description="Which issues, as in `project = WEB`.")
     statuses: Names = Field((), description="Only changes to these statuses. By default, every change.")
     edition: Literal["cloud", "data_center"] | None = Field(None, description="By default, cloud on atlassian.net.")
+    cloud_id: str | None = Field(None, pattern=r"^[\w-]+$", exclude=True, description="Needed with a scoped token.")
+    api_url: ServiceUrl = Field("https://api.atlassian.com", exclude=True, description="Used only with `cloud_id`.")
     token_env: str = "JIRA_API_TOKEN"
     email_env: str = "JIRA_EMAIL"
 
@@ -32,7 +34,13 @@ class Jira(Collector):
 
     @property
     def _is_cloud(self) -> bool:
-        return self.edition == "cloud" if self.edition else self.subject.endswith((".atlassian.net", ".jira.com"))
+        is_hosted = bool(self.cloud_id) or self.subject.endswith((".atlassian.net", ".jira.com"))
+        return self.edition == "cloud" if self.edition else is_hosted
+
+    @property
+    def _api(self) -> str:
+        """The site refuses a token with scopes, which works only through Atlassian's gateway. Links stay the site's."""
+        return f"{self.api_url}/ex/jira/{self.cloud_id}" if self.cloud_id and self._is_cloud else self.url
 
     def fetch(self, run: Run) -> Iterator[Item]:
         # A date in JQL is read in the account's time zone, which we don't know. A number of minutes has no zone.
@@ -45,12 +53,17 @@ class Jira(Collector):
             "maxResults": _PAGE,
         }
         login = f"Check {self.token_env}" + (f" and {self.email_env}." if self._is_cloud else ".")
+        if self.cloud_id:
+            login += " The token needs the scopes read:jira-work and read:jira-user."
+        elif self._is_cloud:
+            login += f" A token with scopes also needs `cloud_id`, which {self.url}/_edge/tenant_info shows."
         advice = {400: "Check the jql.", 401: login, 403: "The account needs Browse Projects."}
-        advice |= dict.fromkeys((404, 410), "Check the url, and set edition to cloud or data_center.")
+        where = "Check cloud_id." if self.cloud_id else "Check the url, and set edition to cloud or data_center."
+        advice |= dict.fromkeys((404, 410), where)
         with Web(self._authorization(), advice) as web:
             if self._is_cloud:
                 # Cloud answers a search with a bad login as it would a stranger: with no issues, and no error.
-                web.get(f"{self.url}/rest/api/3/myself")
+                web.get(f"{self._api}/rest/api/3/myself")
             for issue in self._cloud_issues(web, query) if self._is_cloud else self._server_issues(web, query):
                 yield from self._changes(web, issue, run)
 
@@ -63,7 +76,7 @@ class Jira(Collector):
     def _cloud_issues(self, web: Web, query: dict[str, Any]) -> Iterator[Any]:
         token = None
         while True:
-            page = web.get(f"{self.url}/rest/api/3/search/jql", query | {"nextPageToken": token}).json()
+            page = web.get(f"{self._api}/rest/api/3/search/jql", query | {"nextPageToken": token}).json()
             yield from page["issues"]
             if page.get("isLast") or not (token := page.get("nextPageToken")):
                 return
@@ -75,7 +88,7 @@ class Jira(Collector):
         log, key, fields = issue.get("changelog") or {}, issue["key"], issue["fields"]
         histories = log.get("histories", [])
         if self._is_cloud and log.get("total", 0) > len(histories):
-            url = f"{self.url}/rest/api/3/issue/{issue['id']}/changelog"
+            url = f"{self._api}/rest/api/3/issue/{issue['id']}/changelog"
             histories = _by_offset(web, url, {"maxResults": _PAGE}, "values")
         wanted = {status.casefold() for status in self.statuses}
         for history in sorted(histories, key=lambda each: datetime.fromisoformat(each["created"])):
@@ -83,9 +96,8 @@ class Jira(Collector):
             moment = datetime.fromisoformat(history["created"])
             if status and moment >= run.earliest and (not wanted or status.casefold() in wanted):
                 text, body = f"{key} {fields['summary']} → {status}", _words(fields.get("description"))
-                yield Item(
-                    f"{issue['id']} {history['id']}", run.day(moment), text, f"{self.url}/browse/{key}", body=body
-                )
+                name, link = f"{issue['id']} {history['id']}", f"{self.url}/browse/{key}"
+                yield Item(name, run.day(moment), text, link, body=body, time=run.time(moment))
 
 
 def _is_status(change: Any) -> bool:

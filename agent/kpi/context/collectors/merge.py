@@ -20,7 +20,7 @@ class Merge:
 
 def revision(entry: Entry) -> str:
     """What a line says. Stored with the line, it shows later whether a person has edited it."""
-    return digest(entry.kind, entry.date, entry.end, entry.text, entry.url, length=6)
+    return digest(entry.kind, entry.date, entry.end, entry.text, entry.url, *[entry.time] * bool(entry.time), length=6)
 
 
 def is_ours(entry: Entry) -> bool:

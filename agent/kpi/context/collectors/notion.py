@@ -75,7 +75,8 @@ class Notion(Collector):
         facts = [said for each in properties.values() if each["type"] != "title" and (said := _words(each))]
         text = f"{title} ({'; '.join(facts)})" if facts else title
         end = run.day(when["end"]) if when.get("end") else None
-        return Item(page["id"], run.day(when["start"]), text, page["url"], end, withdrawn=bool(page.get("in_trash")))
+        start, is_deleted = when["start"], bool(page.get("in_trash"))
+        return Item(page["id"], run.day(start), text, page["url"], end, withdrawn=is_deleted, time=run.time(start))
 
     def _date_name(self, names: list[str]) -> str | None:
         if not self.date_property:

@@ -21,6 +21,7 @@ from kpi.context.memory_index import open_index
 from kpi.errors import InputError, KpiError, suggest
 from kpi.project import Project
 from kpi.settings.collectors import Source
+from kpi.text.dates import YEARS
 
 Summariser: TypeAlias = Callable[[Sequence[Item], str | None], Sequence[str | None]]
 """Given a few items and their area, the text to keep for each, or None for noise. It can't change dates or links."""
@@ -130,7 +131,7 @@ class _Turn:
                 # Secrets go before the text is cut, or half of one could stay.
                 text, body = shorten(hide(item.text), MAX_TEXT), hide(item.body)[:MAX_BODY]
                 end = item.end if item.end and item.end > item.date else None
-                if text and 1900 <= item.date.year <= 2200:
+                if text and item.date.year in YEARS:
                     items[item.key] = replace(item, text=text, body=body, url=safe_url(hide(item.url or "")), end=end)
         except KpiError as error:
             self._outcome.error = str(error)
@@ -145,7 +146,9 @@ class _Turn:
             for item in items:
                 known = index.find(self._id(item))
                 is_same = known and known.details.get("from") == _fingerprint(item) and not known.retracted
-                if known and (not is_ours(known) or (is_same and not item.withdrawn)):
+                if known and is_same and not item.withdrawn and is_ours(known) and known.time not in (None, item.time):
+                    entries.append(self._entry(item, known.text))
+                elif known and (not is_ours(known) or (is_same and not item.withdrawn)):
                     entries.append(known)
                 elif summarise and not item.withdrawn and _fingerprint(item) not in noise:
                     pending.append(item)
@@ -167,7 +170,9 @@ class _Turn:
         return digest(self._origin, item.key)
 
     def _entry(self, item: Item, text: str) -> Entry:
-        entry = Entry(self._id(item), item.date, "event", text, self._type, item.url, item.end, self._area)
+        entry = Entry(
+            self._id(item), item.date, "event", text, self._type, item.url, item.end, self._area, time=item.time
+        )
         details: dict[str, object] = {"rev": revision(entry), "from": _fingerprint(item)}
         if self._collector.lists_everything:
             details["of"] = self._origin

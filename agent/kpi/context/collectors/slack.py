@@ -28,6 +28,22 @@ _COURTESIES = re.compile(
     re.IGNORECASE,
 )
 _SHORTEST = 8
+# Where Block Kit and attachments keep words, in reading order. A button, a menu or an image's label is left out.
+_WORDS_UNDER = (
+    "pretext",
+    "title",
+    "subtitle",
+    "text",
+    "body",
+    "value",
+    "fields",
+    "elements",
+    "rows",
+    "blocks",
+    "child_blocks",
+)
+_NO_WORDS = ("actions", "context_actions", "button", "input", "image", "emoji")
+_RUNNING_TEXT = ("rich_text_section", "rich_text_quote", "rich_text_preformatted")
 _ADVICE = {
     "not_in_channel": "Invite the app to the channel.",
     "channel_not_found": "Give the channel's ID, as in C0123456789, and invite the app if the channel is private.",
@@ -81,9 +97,9 @@ class Slack(Collector):
                 thread += (reply for reply in replies if reply["ts"] != stamp)
             said = [text for each in thread if each.get("subtype") in _SAID and not _is_chatter(text := _text(each))]
             if said:
-                day = run.day(datetime.fromtimestamp(float(stamp), UTC))
+                moment = datetime.fromtimestamp(float(stamp), UTC)
                 link = f"{site}/archives/{self.channel}/p{stamp.replace('.', '')}"
-                yield Item(stamp, day, " ↳ ".join(said), link, body="\n".join(said))
+                yield Item(stamp, run.day(moment), " ↳ ".join(said), link, body="\n".join(said), time=run.time(moment))
 
 
 def _pages(method: Callable[..., Any], **arguments: str) -> Iterator[dict[str, Any]]:
@@ -97,11 +113,36 @@ def _pages(method: Callable[..., Any], **arguments: str) -> Iterator[dict[str, A
 
 
 def _text(message: dict[str, Any]) -> str:
-    """The words of a message, without mentions of people, emoji or Slack's markup."""
-    cards = (card.get("fallback") or card.get("text") or "" for card in message.get("attachments", ()))
-    text = message.get("text") or " ".join(cards)
+    """The words of a message, from its text, blocks and attachments, each said once."""
+    text, blocks = message.get("text") or "", message.get("blocks") or ()
+    # What a person types is in `text` and again in one block. An app's `text` is only a line for notifications.
+    is_typed = bool(text) and not message.get("bot_id") and all(block.get("type") == "rich_text" for block in blocks)
+    pieces = [*([] if is_typed else _pieces(blocks))] or [text]
+    for attachment in message.get("attachments") or ():
+        # The preview of a link is not what its sender said, unless they said nothing.
+        if not (text and attachment.get("from_url")):
+            pieces += [*_pieces(attachment)] or [attachment.get("fallback") or ""]
+    return " ".join(dict.fromkeys(filter(None, map(_without_markup, pieces))))
+
+
+def _pieces(part: Any) -> Iterator[str]:
+    if isinstance(part, str):
+        yield part
+    elif isinstance(part, list):
+        for each in part:
+            yield from _pieces(each)
+    elif isinstance(part, dict) and part.get("type") in _RUNNING_TEXT:
+        yield html.escape("".join(_pieces(part.get("elements"))))
+    elif isinstance(part, dict) and part.get("type") not in _NO_WORDS:
+        yield from _pieces([part.get(key) for key in _WORDS_UNDER])
+
+
+def _without_markup(text: str) -> str:
+    """Without mentions of people, emoji, bold, or the addresses of links that have a label."""
+    text = re.sub(r"<!date\^[^<>|]*\|([^<>]*)>", r"\1", text)
     text = re.sub(r"<[@!][^<>]*>|(?<!\d):(?:[a-z][\w+-]*|[+-]1|100):", " ", text)
     text = re.sub(r"<(?:[^<>|]*\|)?([^<>]*)>", r"\1", text)
+    text = re.sub(r"(?<!\w)\*+(?=\S)([^*\n]+)\*+(?!\w)", r"\1", text)
     return " ".join(html.unescape(text).split())
 
 
