@@ -15,11 +15,29 @@ from kpi.project import Project
 ROOT = Path(__file__).resolve().parents[1]
 BUILDS = ROOT / ".pytest_cache" / "projects"
 DEMO_PARTS = ("dbt_project.yml", "profiles.yml", "kpi.yml", "macros", "dbt_project", "semantic", "knowledge", "evals")
+LATER_START = b"""
+{% macro simulated_days() %}
+    select * from ({{ every_day() }}) as every_day where day_number >= {{ day_number('2025-05-05') }}
+{% endmacro %}
+"""
 
 
 def files_under(root, parts=(".",)):
     paths = (path for part in parts for path in (root / part, *(root / part).rglob("*")))
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths if path.is_file()}
+
+
+def short_demo_files():
+    """The demo from May 2025 on, which is quicker to build and keeps all of its stories."""
+    files, calendar = files_under(ROOT, DEMO_PARTS), "dbt_project/macros/simulation/calendar.sql"
+    return files | {calendar: files[calendar].replace(b"macro simulated_days(", b"macro every_day(") + LATER_START}
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
 
 
 def built(files, *command):
@@ -34,10 +52,7 @@ def built(files, *command):
     with FileLock(BUILDS / f"{key}.lock"):
         if not finished.exists():
             shutil.rmtree(folder, ignore_errors=True)
-            for name, content in contents.items():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_bytes(content)
-            Project(folder).run_dbt(*(command or ("build",)))
+            Project(write_files(folder, contents)).run_dbt(*(command or ("build",)))
             finished.touch()
     return folder
 

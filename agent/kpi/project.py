@@ -1,21 +1,23 @@
 """Where a dbt project's files are, and how to run dbt on it."""
 
-import os
-import shutil
-import subprocess
-import sys
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kpi.dbt.environment import dbt_environment
+from kpi.dbt.output import failure_in, without_colours
+from kpi.dbt.program import Dbt, Version, installed_dbts, read_version, run
 from kpi.errors import InputError, KpiError
 from kpi.files import read_text
 
 if TYPE_CHECKING:
     from kpi.settings import Settings
 
-_SHOWN_LINES_OF_DBT = 15
+_PROFILES_GUIDE = "https://docs.getdbt.com/docs/local/profiles.yml"
+_MANIFEST_HEAD_BYTES = 16_384
 
 
 @dataclass(frozen=True)
@@ -23,11 +25,13 @@ class Project:
     root: Path
     profiles_flag: Path | None = None
     target: str | None = None
+    dbt: Dbt | None = None
+    """The dbt to run, in place of the user's own."""
 
     @classmethod
     def find(cls, folder: Path | None = None, profiles_dir: Path | None = None, target: str | None = None) -> "Project":
         """The project in `folder`, or else the nearest one at or above the working directory."""
-        named = folder or os.environ.get("DBT_PROJECT_DIR")
+        named = folder or cls(Path.cwd()).environment.get("DBT_PROJECT_DIR")
         start = Path(named or ".").expanduser().resolve()
         for root in (start,) if named else (start, *start.parents):
             if (root / "dbt_project.yml").is_file():
@@ -56,19 +60,47 @@ class Project:
 
         return load_settings(self.root / "kpi.yml")
 
+    @property
+    def environment(self) -> dict[str, str]:
+        """The environment variables that dbt sees here. `DBT_ENGINE_TARGET` is under `DBT_TARGET`, and so on."""
+        return dbt_environment(self.root, lambda: self.dbt_version)
+
+    @cached_property
+    def dbt_version(self) -> Version | None:
+        """Of the user's dbt, as `(1, 11)`. If that is absent or can't say, of the one that wrote `target/`."""
+        if version := next((each.version for each in self._dbts() if each.version), None):
+            return version
+        with suppress(OSError), (self.root / "target" / "manifest.json").open("rb") as file:
+            if written := re.search(rb'"dbt_version":\s*"([^"]+)', file.read(_MANIFEST_HEAD_BYTES)):
+                return read_version(written[1].decode(errors="replace"))
+        return None
+
+    @property
+    def chosen_target(self) -> str | None:
+        """The target named by a flag or a variable. None leaves the choice to the profile."""
+        return self.target or self.environment.get("DBT_TARGET") or None
+
     @cached_property
     def profiles_dir(self) -> Path:
-        named = self.profiles_flag or os.environ.get("DBT_PROFILES_DIR")
+        named = self.profiles_flag or self.environment.get("DBT_PROFILES_DIR")
         folders = [Path(named).expanduser().resolve()] if named else [self.root, Path.cwd(), Path.home() / ".dbt"]
         for folder in folders:
             if (folder / "profiles.yml").is_file():
                 return folder
         looked = ", ".join(map(str, dict.fromkeys(folders)))
+        if "dbt-cloud" in self.definition or (Path.home() / ".dbt" / "dbt_cloud.yml").is_file():
+            raise InputError(
+                f"There is no profiles.yml in {looked}. The dbt Cloud CLI keeps the connection on dbt's servers, but "
+                "kpi queries the warehouse from this machine. In ~/.dbt/profiles.yml, write the profile "
+                f"`{self.definition.get('profile')}` with the database and schema that dbt builds into, and a role "
+                f"that can only read ({_PROFILES_GUIDE}). Then install kpi with the extra for your warehouse."
+            )
         raise InputError(f"There is no profiles.yml in {looked}. Pass its folder with --profiles-dir.")
 
     @property
     def artifacts_dir(self) -> Path:
-        return self.root / (os.environ.get("DBT_TARGET_PATH") or str(self.definition.get("target-path") or "target"))
+        named = self.environment.get("DBT_TARGET_PATH") or self.definition.get("target-path")
+        return self.root / str(named or "target")
 
     @property
     def knowledge_dir(self) -> Path:
@@ -86,21 +118,28 @@ class Project:
         return folder
 
     def run_dbt(self, *arguments: str) -> str:
-        """Run the user's own dbt on this project, and return what it printed."""
-        program = shutil.which("dbt") or shutil.which("dbt", path=Path(sys.executable).parent)
-        if not program:
-            raise KpiError("dbt is neither on PATH nor installed beside kpi. Install dbt-core and your adapter.")
-        command = [program, *arguments, "--project-dir", str(self.root), "--profiles-dir", str(self.profiles_dir)]
-        done = subprocess.run(
-            [*command, *(["--target", self.target] if self.target else [])],
-            cwd=self.root,
-            env=os.environ | {"DBT_USE_COLORS": "false", "PYTHONUTF8": "1"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-        )
-        if done.returncode:
-            tail = "\n".join((done.stdout + done.stderr).strip().splitlines()[-_SHOWN_LINES_OF_DBT:])
-            raise KpiError(f"`dbt {arguments[0]}` failed in {self.root}. Fix what it reports:\n{tail}")
-        return done.stdout
+        """Run the user's own dbt on this project, and return what it printed.
+
+        One that lacks the project's adapter, or is the Cloud CLI, gives way to the next that is installed.
+        """
+        flags = ["--project-dir", str(self.root), "--profiles-dir", str(self.profiles_dir)]
+        flags += ["--target", self.target] if self.target else []
+        environment = self.environment | {"DBT_USE_COLORS": "false", "PYTHONUTF8": "1"}
+        failure = "dbt is neither on PATH nor installed beside kpi. Install dbt-core and your warehouse's adapter."
+        for dbt in self._dbts():
+            done = run([dbt.path, *arguments, *flags], cwd=self.root, env=environment)
+            if not done.returncode:
+                return without_colours(done.stdout + done.stderr)
+            said = failure_in(without_colours(done.stdout + done.stderr))
+            failure = f"`dbt {arguments[0]}` failed in {self.root}. Fix what it reports:\n{said}"
+            if dbt.is_cloud_cli:
+                failure = (
+                    f"{dbt.path} is the dbt Cloud CLI, which can't parse for a local profile. Install kpi in an "
+                    "environment of its own with the extra for your warehouse, which brings dbt-core with it."
+                )
+            elif "Could not find adapter type" not in said:
+                break
+        raise KpiError(failure)
+
+    def _dbts(self) -> list[Dbt]:
+        return [self.dbt] if self.dbt else installed_dbts()

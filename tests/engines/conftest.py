@@ -1,26 +1,26 @@
-"""The demo on each warehouse. To be quick it starts in May 2025, which keeps all of its stories."""
+"""The demo on each warehouse."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from kpi.project import Project
 from tests.engines import servers
-from tests.projects import DEMO_PARTS, ROOT, files_under
+from tests.projects import built, copy_of, short_demo_files, write_files
 
-CALENDAR = "dbt_project/macros/simulation/calendar.sql"
-LATER_START = b"""
-{% macro simulated_days() %}
-    select * from ({{ every_day() }}) as every_day where day_number >= {{ day_number('2025-05-05') }}
-{% endmacro %}
+RESULTS = "target/run_results.json"
+# The demo simulates its data in SQL that fakesnow can't run. dbt only parses these, and DuckDB's tables are copied.
+SNOWFLAKE_MACROS = """
+{% macro snowflake__quotient(dividend, divisor) %}{% endmacro %}
+{% macro snowflake__counting(name, last) %}{% endmacro %}
 """
 
 
 @pytest.fixture(scope="session")
 def builds(tmp_path_factory):
     """Both servers start before any build, since a change to the profile's variables means a new `dbt parse`."""
-    files = files_under(ROOT, DEMO_PARTS)
-    files[CALENDAR] = files[CALENDAR].replace(b"macro simulated_days(", b"macro every_day(") + LATER_START
+    files = short_demo_files()
     with servers.postgres() as postgres, servers.bigquery() as bigquery, pytest.MonkeyPatch.context() as patch:
         for name, value in (postgres | bigquery).items():
             patch.setenv(name, value)
@@ -28,13 +28,13 @@ def builds(tmp_path_factory):
         with ThreadPoolExecutor(2) as pool:
             yield {
                 target: pool.submit(_built_on, target, files, tmp_path_factory.mktemp(target))
-                for target in ("bigquery", "duckdb", "postgres")
+                for target in ("bigquery", "postgres")
             }
 
 
 @pytest.fixture(scope="session")
-def duckdb(builds):
-    return builds["duckdb"].result()
+def duckdb(tmp_path_factory):
+    return Project(copy_of(built(short_demo_files()), tmp_path_factory.mktemp("duckdb") / "demo"), target="duckdb")
 
 
 @pytest.fixture(scope="session")
@@ -47,11 +47,24 @@ def bigquery(builds):
     return builds["bigquery"].result()
 
 
+@pytest.fixture(scope="session")
+def snowflake(duckdb, tmp_path_factory):
+    with servers.snowflake(duckdb.root / "demo.duckdb") as server:
+        profiles = {"kpi_demo": {"target": "snowflake", "outputs": {"snowflake": server.output}}}
+        ours = {"profiles.yml": json.dumps(profiles), "dbt_project/macros/snowflake.sql": SNOWFLAKE_MACROS}
+        ours[RESULTS] = (duckdb.root / RESULTS).read_bytes()
+        yield Project(write_files(tmp_path_factory.mktemp("snowflake"), short_demo_files() | ours), target="snowflake")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_cloud_detection():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true")
+        yield
+
+
 def _built_on(target, files, folder):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    project = Project(folder, target=target)
+    project = Project(write_files(folder, files), target=target)
     project.run_dbt("build")
     if target == "postgres":
         servers.analyse_postgres()

@@ -1,5 +1,6 @@
-"""PostgreSQL and the BigQuery emulator on loopback. Each gives the variables that point the demo's profile at it."""
+"""PostgreSQL and the emulators of BigQuery and Snowflake, on loopback. Each gives what points a profile at it."""
 
+import json
 import os
 import shutil
 import signal
@@ -8,7 +9,9 @@ import subprocess
 import tempfile
 import time
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import psycopg2
 
@@ -44,13 +47,35 @@ def analyse_postgres():
 def bigquery():
     port = _free_port()
     crucible = _program("crucible", "Install crucible-emulator[server]==0.1.0a2 in an environment of its own.")
-
-    def is_ready():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", int(port))) == 0
-
-    with _serving([crucible, "serve", "--dialect", "bigquery", "--host", "127.0.0.1", "--port", port], is_ready):
+    command = [crucible, "serve", "--dialect", "bigquery", "--host", "127.0.0.1", "--port", port]
+    with _serving(command, partial(_is_listening, port)):
         yield {"KPI_DEMO_BQ_ENDPOINT": f"http://127.0.0.1:{port}"}
+
+
+class Snowflake(NamedTuple):
+    output: dict
+    """The target, as profiles.yml has it."""
+    log: Path
+
+    def requests(self):
+        return [json.loads(line) for line in self.log.read_text(encoding="utf-8").splitlines()]
+
+
+@contextmanager
+def snowflake(*duckdb_files):
+    port = _free_port()
+    fakesnow = Path(_program("fakesnow", "Install it as .ci/run does.")).resolve()
+    address = {"host": "127.0.0.1", "port": int(port), "protocol": "http", "account": "local"}
+    output = {"type": "snowflake", "user": "kpi", "password": "unused", "database": "kpi", "schema": "demo", **address}
+    with tempfile.TemporaryDirectory() as folder:
+        log, script = Path(folder, "requests.jsonl"), Path(__file__).with_name("snowflake_server.py")
+        with _serving([fakesnow.with_name("python"), script, port, log, *duckdb_files], partial(_is_listening, port)):
+            yield Snowflake(output, log)
+
+
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", int(port))) == 0
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""PostgreSQL and BigQuery give the same values and the same diagnoses as DuckDB."""
+"""PostgreSQL, BigQuery and Snowflake give the same values and the same analyses as DuckDB."""
 
 import json
 from functools import cache
@@ -24,7 +24,7 @@ STORIES = {
 MARCH = Period.parse("2026-03-04..2026-03-12")
 
 
-@pytest.fixture(params=["postgres", "bigquery"], scope="session")
+@pytest.fixture(params=["postgres", "snowflake", "bigquery"], scope="session")
 def other(request):
     return request.getfixturevalue(request.param)
 

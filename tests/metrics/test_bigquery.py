@@ -91,6 +91,35 @@ def test_each_read_of_a_table_is_bounded_on_its_bare_time_column(parsed, metric,
     assert {tuple(each) for each in filters_on_partitions(sql)} == {tuple(bounds)}
 
 
+def add_dimension(folder, model, **dimension):
+    manifest = folder / "target" / "semantic_manifest.json"
+    content = json.loads(manifest.read_text())
+    next(each for each in content["semantic_models"] if each["name"] == model)["dimensions"].append(dimension)
+    manifest.write_text(json.dumps(content))
+
+
+def test_a_joined_table_keeps_every_row_by_a_filter_that_is_valid_in_any_time_zone(parsed, tmp_path):
+    folder = copy_of(parsed, tmp_path / "shop")
+    add_dimension(
+        folder, "customers", name="at", type="time", is_partition=True, type_params={"time_granularity": "day"}
+    )
+    with Workspace(Project(folder)) as workspace:
+        sql = workspace.metrics.compile(MetricQuery(("revenue",), ("tier",), MARCH))
+    [table] = [each for each in sqlglot.parse_one(sql, "bigquery").find_all(exp.Table) if each.name == "customers"]
+    kept = table.parent_select.args["where"].sql().replace(f"{table.alias}.", "")
+    assert kept == "WHERE (at >= '1970-01-01' OR at < '1970-01-01' OR at IS NULL)"
+
+
+def test_a_window_function_in_a_dimension_still_sees_the_rows_outside_the_period(shop_copy):
+    add_dimension(
+        shop_copy, "visits", name="is_first", type="categorical", expr="rank() over (order by visited_at) = 1"
+    )
+    with Workspace(Project(shop_copy)) as workspace:
+        table = workspace.metrics.query(MetricQuery(("visits",), ("is_first",), MARCH))
+        assert workspace.warehouse.run(f"select min(visited_at) < '{MARCH.start}' from visits").rows == [(True,)]
+    assert table.column("is_first") == [False]
+
+
 def test_dates_in_metric_sql_prune_too(kpi, service):
     done = kpi("sql", "select visits from metrics where metric_time__day = '2025-03-05'", "--explain", "--json")
     plan = json.loads(done.stdout)

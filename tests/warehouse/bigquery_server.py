@@ -27,6 +27,8 @@ class BigQuery:
         self.bill = lambda sql: self.scan(sql)
         self.is_running = lambda sql: False
         self.statement_type = "SELECT"
+        self.has_row_security = lambda sql: False
+        """The bytes of such a query, scanned and billed, are withheld."""
         self.refusal = None
         """The status, reason and message with which to answer every request."""
         self.lose_answers = 0
@@ -72,7 +74,7 @@ class BigQuery:
         if job["configuration"].get("dryRun"):
             self.dry_runs.append(job["configuration"])
             facts = {"totalBytesProcessed": str(self.scan(_sql(job))), "statementType": self.statement_type}
-            return 200, job | {"status": {"state": "DONE"}, "statistics": {"query": facts}}
+            return 200, job | {"status": {"state": "DONE"}, "statistics": self._statistics(job, facts)}
         name = job["jobReference"]["jobId"]
         if name in self.created:
             return _error(409, "duplicate", f"Already Exists: Job {name}")
@@ -92,7 +94,16 @@ class BigQuery:
                 "message": f"Query exceeded limit for bytes billed: {limit}.",
             }
             return job | {"status": {"state": "DONE", "errorResult": fault, "errors": [fault]}}
-        return job | {"status": {"state": "DONE"}, "statistics": {"query": {"totalBytesBilled": str(billed)}}}
+        return job | {
+            "status": {"state": "DONE"},
+            "statistics": self._statistics(job, {"totalBytesBilled": str(billed)}),
+        }
+
+    def _statistics(self, job, facts):
+        if not self.has_row_security(_sql(job)):
+            return {"query": facts}
+        shown = {key: value for key, value in facts.items() if "Bytes" not in key}
+        return {"query": shown, "rowLevelSecurityStatistics": {"rowLevelSecurityApplied": True}}
 
     def _table(self, dataset, table, wants_rows, query):
         page = self._page(f"select * from {dataset}.{table}", query)

@@ -101,6 +101,30 @@ def test_an_estimate_that_was_too_low_is_stopped_by_the_jobs_limit(bigquery, ser
     assert (len(service.jobs), warehouse.bytes_billed) == (1, 0)
 
 
+def test_bytes_that_row_level_security_hides_still_count_against_the_budget(bigquery, service):
+    service.has_row_security = lambda sql: sql != THREE[1]
+    warehouse = bigquery(bytes_per_diagnosis="8 GB")
+    assert warehouse.estimate(THREE[0]) is None
+    assert [table.rows for table in warehouse.run_many(THREE)] == [[(1,)], [(2,)], [(3,)]]
+    assert 3 * GB <= warehouse.bytes_billed <= 7 * GB
+    with pytest.raises(OverBudgetError, match=r"row-level security.*bytes_per_diagnosis"):
+        warehouse.run_many([f"select {number}" for number in range(4, 10)])
+    assert sum(cap >= GB for cap in caps(service)) * GB <= warehouse.bytes_billed <= 8 * GB
+
+
+def test_a_query_with_hidden_bytes_never_passes_the_limit_for_one(bigquery, service):
+    service.has_row_security, service.scan = lambda sql: True, lambda sql: 21 * GB
+    warehouse = bigquery()
+    with pytest.raises(OverBudgetError, match=r"more than the 20 GB.*bytes_per_query"):
+        warehouse.run("select 1")
+    assert (max(caps(service)), warehouse.bytes_billed) == (20 * GB, 0)
+
+
+def test_jobs_use_the_profiles_reservation(bigquery, service):
+    bigquery({"reservation": "projects/p/locations/US/reservations/bi"}).run("select 1")
+    assert service.jobs[0]["reservation"].endswith("/bi")
+
+
 def test_only_a_select_is_run(bigquery, service):
     service.statement_type = "DROP_TABLE"
     with pytest.raises(KpiError, match="only reads"):

@@ -80,3 +80,18 @@ def test_a_fault_is_named(read, text, target, message):
 def test_an_adapter_that_can_not_be_used_is_explained(connect, output, message):
     with pytest.raises(KpiError, match=message):
         connect(output).run("select 1")
+
+
+def test_what_an_adapter_prints_stays_out_of_standard_output(connect, monkeypatch, capsys):
+    from dbt.adapters.postgres import PostgresConnectionManager
+
+    def chatter(manager, connection):
+        print("Open this address to sign in")
+        raise ConnectionError("no answer")
+
+    monkeypatch.setattr(PostgresConnectionManager, "open", chatter)
+    output = {"type": "postgres", "host": "127.0.0.1", "port": 1, "user": "u", "pass": "", "dbname": "d", "schema": "s"}
+    with pytest.raises(KpiError, match="no answer"):
+        connect(output).run("select 1")
+    print("{}")
+    assert capsys.readouterr() == ("{}\n", "Open this address to sign in\n")

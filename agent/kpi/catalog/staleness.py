@@ -8,7 +8,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from kpi.catalog.artifacts import listed, mapping, moment, read_optional
+from kpi.catalog.artifacts import Json, listed, mapping, moment, read_optional
+from kpi.dbt.program import Version, read_version
+from kpi.dbt.specs import unread_definitions
 from kpi.errors import InputError
 from kpi.project import Project
 
@@ -20,9 +22,10 @@ _FOLDERS = {
     "test-paths": "tests",
     "function-paths": "functions",
     "docs-paths": None,
+    "osi-paths": ["osi", "OSI"],
 }
-_SETTINGS_FILES = ("dbt_project.yml", "packages.yml", "package-lock.yml", "dependencies.yml", ".dbtignore")
-_DEFINITIONS = (".sql", ".yml", ".yaml", ".md", ".py", ".jinja")
+_SETTINGS_FILES = ("dbt_project.yml", "packages.yml", "package-lock.yml", "dependencies.yml", "vars.yml", ".dbtignore")
+_DEFINITIONS = (".sql", ".yml", ".yaml", ".md", ".py", ".jinja", ".json")
 _NEVER_READ = ("target", "logs", "dbt_packages", "node_modules", "__pycache__")
 _VARIABLE = re.compile(rb"env_var\(\s*\\?['\"](\w+)")
 _HEAD_BYTES = 16_384
@@ -81,8 +84,8 @@ def variables_in(project: Project, sources: Sources) -> list[str]:
 
 def surroundings(project: Project, variables: Iterable[str]) -> str:
     """A digest of what decides a parse, besides the project's files."""
-    path = profile(project)
-    values = (os.environ.get(name) for name in (*variables, "DBT_PROFILE", "DBT_TARGET_PATH"))
+    path, environment = profile(project), project.environment
+    values = (environment.get(name) for name in (*variables, "DBT_PROFILE", "DBT_TARGET_PATH"))
     return digest(path and path.read_bytes(), *values)
 
 
@@ -95,7 +98,7 @@ def profile(project: Project) -> Path | None:
 
 
 def chosen_target(project: Project) -> str | None:
-    return project.target or os.environ.get("DBT_TARGET") or None
+    return project.chosen_target
 
 
 def signature(*paths: Path) -> str:
@@ -111,12 +114,7 @@ def digest(*parts: object) -> str:
 def describes_project(project: Project, sources: Sources) -> bool:
     """Whether the manifest in the project's own target folder was parsed from these files, for this target."""
     manifest = project.artifacts_dir / "manifest.json"
-    try:
-        with manifest.open("rb") as file:
-            head = file.read(_HEAD_BYTES).decode(errors="replace")
-        start = re.search(r'"metadata":\s*', head)
-        metadata = mapping(json.JSONDecoder().raw_decode(head, start.end())[0]) if start else {}
-    except (OSError, ValueError):
+    if (metadata := _metadata(manifest)) is None:
         return False
     # A build writes its manifest when it ends, so an edit made while it ran is older than the file.
     parsed = moment(metadata.get("generated_at"))
@@ -126,9 +124,17 @@ def describes_project(project: Project, sources: Sources) -> bool:
         return False
     if metadata.get("project_name") not in (None, project.definition.get("name")):
         return False
+    # The dbt that is installed now may read what the one that wrote the manifest could not.
+    if unread_by_writer(project, sources, project.artifacts_dir) and project.dbt_version != _writer(metadata):
+        return False
     results = read_optional(project.artifacts_dir / "run_results.json")
     is_same_run = mapping(results.get("metadata")).get("invocation_id", "") == metadata.get("invocation_id")
     return ran_for_target(project, mapping(results.get("args")) if is_same_run else None)
+
+
+def unread_by_writer(project: Project, sources: Sources, artifacts: Path) -> str | None:
+    """The cause and the fix, if the dbt that wrote the manifest in `artifacts` ignored some metrics."""
+    return unread_definitions(project.root, sources.modified, _writer(_metadata(artifacts / "manifest.json") or {}))
 
 
 def ran_for_target(project: Project, arguments: dict[str, object] | None) -> bool:
@@ -138,18 +144,37 @@ def ran_for_target(project: Project, arguments: dict[str, object] | None) -> boo
     path, chosen = profile(project), chosen_target(project)
     if path is None:
         return chosen is None
+    name = project.environment.get("DBT_PROFILE") or project.definition.get("profile")
     try:
-        settings = mapping(mapping(yaml.safe_load(path.read_bytes())).get(str(project.definition.get("profile"))))
+        settings = mapping(mapping(yaml.safe_load(path.read_bytes())).get(str(name)))
     except yaml.YAMLError:
         return False
     default = settings.get("target", "default")
-    if arguments is None:
-        return list(mapping(settings.get("outputs"))) == [chosen or default]
+    # dbt 2 keeps no record of its flags, and nothing records what a Jinja default came to.
+    if arguments is None or "__other__" in arguments or ("{" in str(default) and not arguments.get("target")):
+        return len(outputs := list(mapping(settings.get("outputs")))) == 1 and chosen in (None, *outputs)
+    if (arguments.get("profile") or project.definition.get("profile")) != name:
+        return False
     # Paths are compared from the project, which may have moved since.
     used = Path(str(arguments.get("profiles_dir") or path.parent))
     if used == Path(str(arguments.get("project_dir") or project.root)) or not used.is_absolute():
         used = project.root / ("" if used.is_absolute() else used)
     return used.resolve() == path.parent and (arguments.get("target") or default) == (chosen or default)
+
+
+def _metadata(manifest: Path) -> Json | None:
+    """A manifest's `metadata`, from the start of the file alone. None if that can't be read."""
+    try:
+        with manifest.open("rb") as file:
+            head = file.read(_HEAD_BYTES).decode(errors="replace")
+        start = re.search(r'"metadata":\s*', head)
+        return mapping(json.JSONDecoder().raw_decode(head, start.end())[0]) if start else {}
+    except (OSError, ValueError):
+        return None
+
+
+def _writer(metadata: Json) -> Version | None:
+    return read_version(str(metadata.get("dbt_version")))
 
 
 def _source_folders(project: Project) -> list[str]:

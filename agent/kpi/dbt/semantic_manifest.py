@@ -146,9 +146,9 @@ def read_metric(entry: Json) -> MetricDefinition:
         expr=str(params.get("expr") or ""),
         inputs=tuple(_input(each) for each in operands.get(kind) or () if each),
         sources=tuple(
-            _input(metric or measure, is_measure=not metric)
+            _input(source, is_measure=not metric)
             for metric, measure in sources.get(kind, ())
-            if metric or measure
+            if (source := metric or measure)
         ),
         own_measure=_measure(own | {"name": entry["name"], "expr": params.get("expr")}, own["semantic_model"])
         if own

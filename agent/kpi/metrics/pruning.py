@@ -95,8 +95,16 @@ def _open_filter(source: Any, alias: str, definitions: Definitions) -> list[str]
         each for each in times if each.name == model.time_dimension
     ]
     columns = [each.expr for each in chosen if re.fullmatch(r"[^\W_]\w*", each.expr)]
-    return [f"({alias}.{column} >= '0001-01-01' OR {alias}.{column} IS NULL)" for column in columns]
+    # The first day of the calendar would not do as one bound: east of UTC it begins before the first TIMESTAMP.
+    return ["({0} >= '1970-01-01' OR {0} < '1970-01-01' OR {0} IS NULL)".format(f"{alias}.{each}") for each in columns]
 
 
 def _semantic_model(source: Any, alias: str, definitions: Definitions) -> SemanticModel | None:
-    return definitions.models.get(alias.rpartition("_src_")[0]) if source.as_sql_table_node else None
+    """The model that a source reads, unless it has a window function, whose values depend on which rows are read."""
+    model = definitions.models.get(alias.rpartition("_src_")[0]) if source.as_sql_table_node else None
+    if not model:
+        return None
+    metrics = (each.own_measure for each in definitions.metrics.values())
+    measures = (*model.measures, *(each for each in metrics if each and each.semantic_model == model.name))
+    exprs = [*(each.expr for each in (*model.dimensions, *model.entities)), *(each.expr for each in measures)]
+    return None if any(re.search(r"\)\s*over\b|\bover\s*\(", each, re.IGNORECASE) for each in exprs) else model

@@ -14,7 +14,7 @@ from typing import Any
 
 from kpi.errors import KpiError
 from kpi.project import Project
-from kpi.warehouse.credentials import adapter_credentials, adapter_plugin, first_line
+from kpi.warehouse.credentials import adapter_credentials, adapter_plugin, first_line, whole_message
 from kpi.warehouse.dialects import dialect_of
 from kpi.warehouse.engine import BUILD_FIRST, QueryCancelledError, QueryTimeout, WarehouseError
 from kpi.warehouse.profile import Profile
@@ -43,8 +43,9 @@ class Adapter:
             )
             for each in self._syntax.session_setup
         ]
+        self._credentials = adapter_credentials(profile, project.root)
         config = SimpleNamespace(
-            credentials=adapter_credentials(profile, project.root),
+            credentials=self._credentials,
             profile_name=profile.name,
             target_name=profile.target,
             project_name=project.definition.get("name"),
@@ -77,7 +78,7 @@ class Adapter:
     def preview(self, relation: str, rows: int) -> None:
         return None
 
-    def column_types(self, relation: str) -> None:
+    def column_types(self, relation: str) -> dict[str, str] | None:
         return None
 
     def cancel(self) -> None:
@@ -86,7 +87,7 @@ class Adapter:
     def close(self) -> None:
         self.cancel()
         with self._busy, suppress(Exception):
-            self._worker.submit(self._manager.cleanup_all).result(timeout=5)
+            self._worker.submit(self._disconnect).result(timeout=5)
         self._worker.shutdown(wait=False, cancel_futures=True)
 
     def _run_with_deadline(self, sql: str, max_rows: int | None) -> Table:
@@ -108,21 +109,31 @@ class Adapter:
         except Exception as error:
             if time.perf_counter() - started >= self._seconds:
                 raise QueryTimeout(self._seconds) from None
-            said = first_line(error)
+            said = whole_message(error)
             advice = next((text for pattern, text in _ADVICE.items() if re.search(pattern, said)), "")
-            self._worker.submit(self._manager.release)
-            self._handle = None
+            self._recover()
             raise WarehouseError(self._syntax.title, f"{said}.", advice) from None
         return Table.of(columns, fetched, max_rows, sql, time.perf_counter() - started)
 
     def _connect(self) -> Any:
         try:
-            return self._manager.set_connection_name("kpi").handle
+            return self._open()
         except Exception as error:
             raise KpiError(
                 f"Can't connect to {self._syntax.title}: {first_line(error)}. "
                 f"Check the target {self._profile.target} with `dbt debug`."
             ) from None
+
+    def _open(self) -> Any:
+        return self._manager.set_connection_name("kpi").handle
+
+    def _disconnect(self) -> None:
+        self._manager.cleanup_all()
+
+    def _recover(self) -> None:
+        """After a failed query, connect afresh: the failure may have been the connection's."""
+        self._worker.submit(self._manager.release)
+        self._handle = None
 
     def _fetch(self, sql: str, max_rows: int | None) -> tuple[list[str], list[Any]]:
         try:

@@ -38,15 +38,23 @@ _ADVICE = {
 }
 
 
+class _ByteLimitError(OverBudgetError):
+    """BigQuery refused a job for its `maximum_bytes_billed`."""
+
+
 class _DryRun(NamedTuple):
     scanned: int | None = None
     location: str | None = None
+    is_hidden: bool = False
+    """Whether BigQuery withholds the bytes, as it does for a table with row-level security."""
 
 
 class BigQuery:
     def __init__(self, project: Project, profile: Profile, spent: int) -> None:
         settings, limits = project.settings, project.settings.limits
-        self._credentials = credentials = adapter_credentials(profile, project.root)
+        credentials = adapter_credentials(profile, project.root)
+        # The credentials of older dbt-bigquery versions lack these two.
+        self._endpoint, self._reservation = (profile.output.get(key) for key in ("api_endpoint", "reservation"))
         self._budget = Budget(
             limits.bytes_per_query, limits.bytes_per_diagnosis, credentials.maximum_bytes_billed, spent
         )
@@ -69,9 +77,7 @@ class BigQuery:
                 create_google_credentials(credentials),
                 location=credentials.location,
                 client_info=ClientInfo(user_agent="kpi"),  # type: ignore[no-untyped-call]
-                client_options=ClientOptions(
-                    quota_project_id=credentials.quota_project, api_endpoint=credentials.api_endpoint
-                ),
+                client_options=ClientOptions(quota_project_id=credentials.quota_project, api_endpoint=self._endpoint),
             )
         except Exception as error:
             raise _sign_in_error(error) from None
@@ -86,10 +92,12 @@ class BigQuery:
         stop = Event()
         self._stops.add(stop)
         try:
-            estimates = self._run_concurrently([partial(self.estimate, sql) for sql in statements], stop)
-            with self._budget.reserving([each or 0 for each in estimates]) as caps:
-                jobs = [partial(self._run, sql, cap, max_rows, stop) for sql, cap in zip(statements, caps, strict=True)]
-                return self._run_concurrently(jobs, stop)
+            self._run_concurrently([partial(self.estimate, sql) for sql in statements], stop)
+            known = [sql for sql in statements if not self._dry_runs[sql].is_hidden]
+            with self._budget.reserving([self._dry_runs[sql].scanned or 0 for sql in known]) as caps:
+                jobs = [partial(self._run, sql, cap, max_rows, stop) for sql, cap in zip(known, caps, strict=True)]
+                tables = iter(self._run_concurrently(jobs, stop))
+            return [next(tables) if sql in known else self._run_unestimated(sql, max_rows, stop) for sql in statements]
         finally:
             self._stops.discard(stop)
 
@@ -152,13 +160,25 @@ class BigQuery:
                 job = self._client.query(sql, config, job_retry=None, **self._request)
         except WarehouseError as error:
             # The emulator has no dry runs, and no time zones either. The job still carries its byte limit.
-            if self._credentials.api_endpoint and re.match(r"Not supported\b.*\bdry.run", error.said):
+            if self._endpoint and re.match(r"Not supported\b.*\bdry.run", error.said):
                 self._timezone = "UTC"
                 return _DryRun()
             raise
         if job.statement_type not in (None, "SELECT"):
             raise KpiError(f"kpi only reads, so it did not run this {job.statement_type} statement.")
+        security = job._properties.get("statistics", {}).get("rowLevelSecurityStatistics") or {}
+        if job.total_bytes_processed is None or (
+            security.get("rowLevelSecurityApplied") and not job.total_bytes_processed
+        ):
+            return _DryRun(None, job.location, is_hidden=True)
         return _DryRun(job.total_bytes_processed, job.location)
+
+    def _run_unestimated(self, sql: str, max_rows: int | None, stop: Event) -> Table:
+        """Raise the job's byte limit in steps until BigQuery accepts it. A job that it refuses costs nothing."""
+        for cap in self._budget.rising_caps():
+            with self._budget.holding(cap), suppress(_ByteLimitError):
+                return self._run(sql, cap, max_rows, stop)
+        raise self._budget.unestimated_refusal()
 
     def _run(self, sql: str, cap: int, max_rows: int | None, stop: Event) -> Table:
         if stop.is_set():
@@ -171,7 +191,9 @@ class BigQuery:
             with _explained():
                 job = self._start(sql, config, job_id, dry_run.location)
                 self._await(job, started + self._seconds, stop)
-                billed = job.total_bytes_billed or 0
+                # A bill that is withheld counts as the most that it can have been.
+                is_withheld = dry_run.is_hidden and not job.error_result and not job.cache_hit
+                billed = job.total_bytes_billed or (cap if is_withheld else 0)
                 self._budget.spend(billed)
                 if "timed out" in (job.error_result or {}).get("message", ""):
                     raise QueryTimeout(self._seconds)
@@ -183,7 +205,8 @@ class BigQuery:
             if job is None or job.state != "DONE":
                 self._cancel_job(job_id, job.location if job else dry_run.location)
                 # A cancelled job may still be billed in full.
-                self._budget.spend((dry_run.scanned or 0) if job else 0)
+                if job:
+                    self._budget.spend(cap if dry_run.is_hidden else dry_run.scanned or 0)
             raise
         columns = [field.name for field in result.schema]
         return Table.of(columns, fetched, max_rows, sql, time.perf_counter() - started, billed)
@@ -213,8 +236,8 @@ class BigQuery:
     def _config(self, **options: Any) -> bigquery.QueryJobConfig:
         if self._timezone != "UTC":
             options["connection_properties"] = [bigquery.ConnectionProperty("time_zone", self._timezone)]
-        if self._credentials.reservation:
-            options["reservation"] = self._credentials.reservation
+        if self._reservation:
+            options["reservation"] = self._reservation
         return bigquery.QueryJobConfig(labels=self._labels, **options)
 
 
@@ -230,7 +253,7 @@ def _explained() -> Iterator[None]:
         if error.code == 401:
             raise _sign_in_error(error) from None
         if fault.get("reason") == "bytesBilledLimitExceeded":
-            raise OverBudgetError(
+            raise _ByteLimitError(
                 f"BigQuery stopped a query, free of charge, that would have passed the byte limit: {said} "
                 "Ask for a shorter period, or raise the limits in kpi.yml."
             ) from None

@@ -8,6 +8,8 @@ from kpi.warehouse.engine import OverBudgetError, readable_size
 
 # BigQuery bills at least this much for a query that reads a table.
 MINIMUM_BILL = 10 * 2**20
+# A query with no estimate is charged the limit that it passed, so this is also the most by which it is overcharged.
+_CAP_STEP = 3
 _ADVICE = "Nothing was run. Ask for a shorter period or fewer dimensions, or raise"
 
 
@@ -27,13 +29,13 @@ class Budget:
     def reserving(self, estimates: Sequence[int]) -> Iterator[list[int]]:
         """The most that each query may be billed. Those add up to no more than is left, however wrong the estimates."""
         bills = [max(estimate, MINIMUM_BILL) for estimate in estimates]
-        if max(bills) > self._per_query:
+        if max(bills, default=0) > self._per_query:
             raise OverBudgetError(
                 f"A query would scan {readable_size(max(bills))}, and the limit for one is "
                 f"{readable_size(self._per_query)}. {_ADVICE} {self._setting}."
             )
         with self._lock:
-            left = self._total - self.spent - self._reserved
+            left = self._left()
             if sum(bills) > left:
                 raise OverBudgetError(
                     f"The next queries would scan {readable_size(sum(bills))}, "
@@ -41,7 +43,7 @@ class Budget:
                     f"{_ADVICE} limits.bytes_per_diagnosis in kpi.yml."
                 )
             # Half of the rest covers rounding and growth since the dry run. The other half is for other threads.
-            margin = (left - sum(bills)) // (2 * len(bills))
+            margin = (left - sum(bills)) // (2 * len(bills) or 1)
             caps = [min(bill + margin, self._per_query) for bill in bills]
             self._reserved += sum(caps)
         try:
@@ -49,6 +51,39 @@ class Budget:
         finally:
             with self._lock:
                 self._reserved -= sum(caps)
+
+    def rising_caps(self) -> Iterator[int]:
+        """Limits to try in turn for a query with no estimate, up to the most that is allowed."""
+        cap = MINIMUM_BILL
+        while cap < (most := min(self._per_query, self._left())):
+            yield cap
+            cap *= _CAP_STEP
+        if most >= MINIMUM_BILL:
+            yield most
+
+    @contextmanager
+    def holding(self, cap: int) -> Iterator[None]:
+        """Set that much aside while a query with no estimate runs."""
+        with self._lock:
+            if cap > self._left():
+                raise self.unestimated_refusal()
+            self._reserved += cap
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._reserved -= cap
+
+    def unestimated_refusal(self) -> OverBudgetError:
+        left = max(self._left(), 0)
+        setting = self._setting if self._per_query <= left else "limits.bytes_per_diagnosis in kpi.yml"
+        return OverBudgetError(
+            f"A query would scan more than the {readable_size(min(self._per_query, left))} allowed for it. BigQuery "
+            f"hides how much, as it does under row-level security. Ask for a shorter period, or raise {setting}."
+        )
+
+    def _left(self) -> int:
+        return self._total - self.spent - self._reserved
 
     def spend(self, billed: int) -> None:
         with self._lock:

@@ -1,17 +1,23 @@
 """The project's warehouse, connected when the first query needs it."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from importlib import import_module
 from threading import Lock
 
 from kpi.project import Project
+from kpi.warehouse.credentials import adapter_plugin
 from kpi.warehouse.dialects import Dialect, dialect_of
 from kpi.warehouse.engine import Engine, WarehouseError
 from kpi.warehouse.profile import Profile, read_profile
+from kpi.warehouse.stdout import printing_to_stderr
 from kpi.warehouse.table import Arrays, Table
+
+# Drivers read these for themselves. Nothing else in a project's `.env` enters our own environment.
+_DRIVER_VARIABLES = ("AWS_", "AZURE_", "CLOUDSDK_", "DATABRICKS_", "GOOGLE_", "MOTHERDUCK_", "PG", "SNOWFLAKE_")
 
 
 class Warehouse:
@@ -90,21 +96,32 @@ class Warehouse:
             engine, self._engine = self._engine, None
         if engine:
             self._billed_before = engine.bytes_billed
-            engine.close()
+            with self._quiet():
+                engine.close()
 
     @contextmanager
     def _connected(self) -> Iterator[Engine]:
-        with self._connecting:
-            engine = self._engine = self._engine or self._connect()
         try:
-            yield engine
+            with self._quiet():
+                with self._connecting:
+                    engine = self._engine = self._engine or self._connect()
+                yield engine
         except WarehouseError as error:
             if not self.hide_values_in_errors:
                 raise
             raise WarehouseError(error.engine, _without_values(error.said), error.advice) from None
 
+    def _quiet(self) -> AbstractContextManager[None]:
+        return nullcontext() if self.profile.adapter == "duckdb" else printing_to_stderr()
+
     def _connect(self) -> Engine:
         module, _, name = self.syntax.engine.partition(".")
+        for variable, value in self.project.environment.items():
+            if variable.upper().startswith(_DRIVER_VARIABLES):
+                os.environ.setdefault(variable, value)
+        if self.profile.adapter != "duckdb":
+            # An engine's module imports its driver. This explains a missing one first.
+            adapter_plugin(self.profile)
         kind: type[Engine] = getattr(import_module(f"kpi.warehouse.{module}"), name)
         return kind(self.project, self.profile, self._billed_before or 0)
 

@@ -1,5 +1,7 @@
 """A profile as the credentials object of the user's own dbt adapter, so that whatever works for dbt works here."""
 
+import re
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -15,8 +17,20 @@ def adapter_plugin(profile: Profile) -> Any:
     try:
         return import_module(module).Plugin
     except ImportError as error:
-        cause = "is not installed beside kpi" if error.name == module else f"can't be loaded ({error})"
-        raise KpiError(f"dbt's adapter for {profile.adapter} {cause}. Run: pip install dbt-{profile.adapter}") from None
+        cause = (
+            "is not installed beside kpi" if f"{module}.".startswith(f"{error.name}.") else f"can't be loaded ({error})"
+        )
+        advice = _how_to_install(f"dbt-{profile.adapter}")
+        raise KpiError(f"dbt's adapter for {profile.adapter} {cause}. Run: {advice}") from None
+
+
+def _how_to_install(package: str) -> str:
+    """uv and pipx each leave a record in the environment that they made for a tool."""
+    if Path(sys.prefix, "uv-receipt.toml").is_file():
+        return f"the `uv tool install` that installed kpi again, with `--with {package}`"
+    if Path(sys.prefix, "pipx_metadata.json").is_file():
+        return f"pipx inject kpi-agent {package}"
+    return f"pip install {package}"
 
 
 def adapter_credentials(profile: Profile, root: Path) -> Any:
@@ -36,6 +50,13 @@ def adapter_credentials(profile: Profile, root: Path) -> Any:
         raise InputError(
             f"Can't use the target {profile.target} in {profile.path}: {cause}. Try `dbt debug`."
         ) from None
+
+
+def whole_message(error: Exception) -> str:
+    """Like `first_line`, with the rest too if that line only introduces the cause, as Snowflake's do."""
+    if re.search(r"(:|compilation error.*)$", first := first_line(error)):
+        return " ".join(str(error)[str(error).find(first) :].split())[:600].rstrip(".")
+    return first
 
 
 def first_line(error: Exception) -> str:

@@ -48,7 +48,7 @@ class Dialect:
             raise InputError(f"{value} is not a number that SQL can compare with.")
         return str(value)
 
-    def columns_sql(self, relation: str) -> str:
+    def columns_sql(self, relation: str, type_sql: str = "data_type") -> str:
         """SQL for the name and the type of each column of a table."""
         from sqlglot import exp
 
@@ -58,7 +58,7 @@ class Dialect:
         is_by_database = table.catalog and self.sqlglot in ("snowflake", "databricks", "trino")
         database = f"{table.args['catalog'].sql(self.sqlglot)}." if is_by_database else ""
         source = f"{database}INFORMATION_SCHEMA.COLUMNS WHERE {' AND '.join(conditions)}"
-        return f"SELECT column_name, data_type FROM {source} ORDER BY ordinal_position"
+        return f"SELECT column_name, {type_sql} FROM {source} ORDER BY ordinal_position"
 
     def _text(self, text: str) -> str:
         if "\0" in text:
@@ -102,7 +102,7 @@ DIALECTS = {
         "snowflake.SnowflakeSqlPlanRenderer",
         backslash_escapes=True,
         upper_case_names=True,
-        session_setup=("ALTER SESSION SET STATEMENT_TIMEOUT_IN_SECONDS = {seconds}, TIMEZONE = {zone}",),
+        engine="snowflake.Snowflake",
     ),
     "databricks": Dialect(
         "Databricks", "databricks", "databricks.DatabricksSqlPlanRenderer", backslash_escapes=True, name_quote="`"

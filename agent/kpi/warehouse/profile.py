@@ -1,6 +1,6 @@
 """The project's target in `profiles.yml`, read as dbt reads it, without the seconds that importing dbt takes."""
 
-import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,19 +28,21 @@ class Profile:
 def read_profile(project: Project) -> Profile:
     import yaml
 
-    path = project.profiles_dir / "profiles.yml"
+    path, variables = project.profiles_dir / "profiles.yml", project.environment
     try:
         profiles = yaml.safe_load(read_text(path))
     except (yaml.YAMLError, RecursionError) as error:
         # PyYAML's own message quotes the line, which may hold a password.
         mark = getattr(error, "problem_mark", None)
         raise InputError(f"{path} is not valid YAML{f' at line {mark.line + 1}' if mark else ''}.") from None
-    name = os.environ.get("DBT_PROFILE") or _rendered(project.definition.get("profile"), path)
+    name = variables.get("DBT_PROFILE") or _rendered(project.definition.get("profile"), path, variables)
     if not name:
         raise InputError(f"{project.root / 'dbt_project.yml'} names no profile. Add `profile: NAME` to it.")
     profile = _entry(profiles, str(name), f"{path} has no profile")
-    target = str(project.target or os.environ.get("DBT_TARGET") or _rendered(profile.get("target", "default"), path))
-    output = _rendered(_entry(profile.get("outputs"), target, f"The profile {name} in {path} has no target"), path)
+    target = str(project.chosen_target or _rendered(profile.get("target", "default"), path, variables))
+    output = _rendered(
+        _entry(profile.get("outputs"), target, f"The profile {name} in {path} has no target"), path, variables
+    )
     if not output.get("type"):
         raise InputError(f"The target {target} in {path} has no `type`. Give it one, such as duckdb or bigquery.")
     return Profile(path, str(name), target, output)
@@ -59,26 +61,26 @@ def _listed(names: list[str]) -> str:
     return ", ".join(names) or "none"
 
 
-def _rendered(value: Any, path: Path) -> Any:
+def _rendered(value: Any, path: Path, variables: Mapping[str, str]) -> Any:
     if isinstance(value, dict):
-        return {key: _rendered(each, path) for key, each in value.items()}
+        return {key: _rendered(each, path, variables) for key, each in value.items()}
     if isinstance(value, list):
-        return [_rendered(each, path) for each in value]
+        return [_rendered(each, path, variables) for each in value]
     if isinstance(value, str) and ("{{" in value or "{%" in value):
-        return _render(value, path)
+        return _render(value, path, variables)
     return value
 
 
-def _render(template: str, path: Path) -> Any:
+def _render(template: str, path: Path, variables: Mapping[str, str]) -> Any:
     import json
 
     import jinja2.sandbox
     import yaml
 
     def env_var(name: str, default: object = None) -> object:
-        if name not in os.environ and default is None:
+        if name not in variables and default is None:
             raise InputError(f"{path} needs the environment variable {name}. Set it, as you do for dbt.")
-        return os.environ.get(name, default)
+        return variables.get(name, default)
 
     environment = jinja2.sandbox.SandboxedEnvironment(undefined=jinja2.StrictUndefined)
     environment.filters |= dict.fromkeys(("as_bool", "as_number", "as_native", "as_text"), lambda value: value)
