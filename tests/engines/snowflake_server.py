@@ -25,8 +25,10 @@ def load(file):
     shared_fs.connect("KPI", "DEMO")
     database.execute(f"attach '{file}' as built (read_only)")
     for (table,) in database.execute("select table_name from duckdb_tables() where database_name = 'built'").fetchall():
-        columns = [row[0] for row in database.execute(f"describe built.{table}").fetchall()]
-        named = ", ".join(f'"{column}" as "{column.upper()}"' for column in columns)
+        columns = database.execute(f"describe built.{table}").fetchall()
+        # fakesnow keeps an ARRAY as JSON.
+        values = {name: f"to_json({name})" if kind.endswith("[]") else name for name, kind, *_ in columns}
+        named = ", ".join(f'{value} as "{name.upper()}"' for name, value in values.items())
         database.execute(f'create table KPI.DEMO."{table.upper()}" as select {named} from built.{table}')
     database.execute("detach built")
 

@@ -91,6 +91,13 @@ def test_metric_sql_gives_the_same_rows(duckdb, other):
     assert kpi(other, *arguments) == kpi(duckdb, *arguments)
 
 
+def test_whatever_spells_a_number_is_read_as_one(duckdb, other):
+    for project in (duckdb, other):
+        with Workspace(project) as workspace:
+            columns = ", ".join(map(workspace.warehouse.syntax.number, ("7", "2.5", "'-060'", "'18..25'", "''")))
+            assert workspace.warehouse.run(f"select {columns}").rows == [(7, 2.5, -60, None, None)]
+
+
 def test_a_sample_is_masked(other):
     assert [row["postal_code"] for row in kpi(other, "sample", "fct_visits")] == ["***"] * 10
 

@@ -7,6 +7,8 @@ from datetime import date, datetime
 
 from kpi.errors import InputError
 
+_NUMERAL = "'^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9][0-9]?)? *$'"
+
 
 @dataclass(frozen=True)
 class Dialect:
@@ -43,10 +45,24 @@ class Dialect:
             kind = "TIMESTAMP" if isinstance(value, datetime) else "DATE"
             return f"{kind} '{value}'" if self.typed_dates else f"'{value}'"
         if isinstance(value, str):
-            return self._text(value)
+            return self._quoted(value)
         if not math.isfinite(value):
             raise InputError(f"{value} is not a number that SQL can compare with.")
         return str(value)
+
+    def text(self, sql: str) -> str:
+        """An expression of any type as text."""
+        kinds = {"bigquery": "STRING", "databricks": "STRING", "clickhouse": "Nullable(String)"}
+        return f"CAST({sql} AS {kinds.get(self.sqlglot, 'VARCHAR')})"
+
+    def number(self, sql: str) -> str:
+        """An expression of any type as a floating-point number, which is NULL where it doesn't spell one."""
+        text = self.text(sql)
+        if self.sqlglot in ("postgres", "redshift"):
+            matches = f"REGEXP_LIKE({text}, {_NUMERAL})" if self.title == "Vertica" else f"{text} ~ {_NUMERAL}"
+            return f"CASE WHEN {matches} THEN CAST({text} AS DOUBLE PRECISION) END"
+        spellings = {"bigquery": f"SAFE_CAST({text} AS FLOAT64)", "clickhouse": f"toFloat64OrNull({text})"}
+        return spellings.get(self.sqlglot, f"TRY_CAST({text} AS DOUBLE)")
 
     def columns_sql(self, relation: str, type_sql: str = "data_type") -> str:
         """SQL for the name and the type of each column of a table."""
@@ -60,7 +76,7 @@ class Dialect:
         source = f"{database}INFORMATION_SCHEMA.COLUMNS WHERE {' AND '.join(conditions)}"
         return f"SELECT column_name, {type_sql} FROM {source} ORDER BY ordinal_position"
 
-    def _text(self, text: str) -> str:
+    def _quoted(self, text: str) -> str:
         if "\0" in text:
             raise InputError("A value holds a NUL character, which SQL can't carry. Remove it.")
         if not self.backslash_escapes:
