@@ -7,7 +7,7 @@ import random
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from pathlib import Path
 
 from kpi.context import Entry, Memory
@@ -27,6 +27,7 @@ class Note:
     end: date | None = None
     source: str = "slack"
     nodes: tuple[str, ...] = ()
+    clock: time | None = None
 
     def is_shown_as(self, event: Event) -> bool:
         return event.text.endswith(self.text) and event.date in (self.date, self.end)
@@ -125,4 +126,6 @@ def remember(memory: Memory, notes: Iterable[Note]) -> None:
         for note in notes:
             details = {"nodes": list(note.nodes)} if note.nodes else {}
             name = digest(note.date, note.text)
-            editor.append(Entry(name, note.date, "event", note.text, note.source, end=note.end, details=details))
+            editor.append(
+                Entry(name, note.date, "event", note.text, note.source, end=note.end, details=details, time=note.clock)
+            )

@@ -9,7 +9,7 @@ import shutil
 import tempfile
 from collections import Counter
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 from functools import partial
 from pathlib import Path
 
@@ -90,7 +90,7 @@ def ranking_cases(count, seed=0, texts="held_out"):
     In every fourth case the cause is left out of memory, and the right answer is to tie no event to the change.
     """
     onset, sorts = date(2026, 3, 9), ("named", "paraphrased", "vague", "everywhere", "data", "definition")
-    sorts += ("campaign_starts", "campaign_ends", "named")
+    sorts += ("campaign_starts", "campaign_ends", "hours")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "dbt_project.yml").write_text("name: shop\n")
@@ -100,14 +100,21 @@ def ranking_cases(count, seed=0, texts="held_out"):
             dimensions = chance.sample(list(NAMES), 0 if is_broken or sort == "everywhere" else chance.randint(1, 2))
             moved = {name: chance.choice(NAMES[name]) for name in dimensions}
             commit = Author(chance, texts).commit(onset, "stg_orders")
-            true = commit if sort == "definition" else cause(chance, onset, moved, sort, texts)
+            true = (
+                commit if sort == "definition" else cause(chance, onset, moved, sort.replace("hours", "vague"), texts)
+            )
             notes = decoys(chance, onset, moved, NAMES, chance.randint(10, 30), texts)
+            start_time = datetime.combine(onset, time(14)) if sort == "hours" else None
+            if start_time:
+                true = replace(true, date=onset, clock=time(chance.randint(11, 13), 30))
+                notes = [replace(note, clock=time(chance.randint(8, 19), 30)) for note in notes]
             shutil.rmtree(folder / "knowledge", ignore_errors=True)
             remember(memory := Memory(Project(folder)), notes if is_absent else [*notes, true])
             change = Change(
                 *(onset, Period(onset, onset + timedelta(6)), -1, ("cvr",), [moved] * bool(moved), NAMES),
                 upstream=("cvr", "stg_orders"),
                 data_issue=is_broken,
+                start_time=start_time,
                 volume={"campaign_starts": 1, "campaign_ends": -1}.get(sort, 0),
             )
             yield (

@@ -134,3 +134,10 @@ def test_a_briefing_fits_its_room_and_keeps_short_parts_whole(write, knowledge):
     assert len(briefing) <= 1000
     assert "Read visits with revenue." in briefing
     assert "the file has more" in briefing
+
+
+@pytest.mark.parametrize("label", ["{}\n-----", "**{}**"])
+def test_an_area_s_labels_may_be_underlined_or_bold(write, memory, label):
+    write("areas/shop/area.md", f"{label.format('Metrics')}\n\n- cvr\n\n{label.format('Filter')}\n\n`site = 'shop'`\n")
+    area = memory.knowledge.area("shop")
+    assert (area.metrics, area.filter) == (("cvr",), "site = 'shop'")

@@ -69,3 +69,7 @@ def test_a_total_that_does_not_add_up_is_refused(read):
 
 def test_values_that_differ_only_in_case_get_a_note(read):
     assert "both 'ios' and 'iOS'" in read(DETAIL + "south,iOS,1,1")[1]
+
+
+def test_a_pivot_table_s_unrepeated_labels_get_a_note(read):
+    assert "merged cells" in read(DETAIL.replace("east,web", ",web").replace("west,web", ",web"))[1]

@@ -45,7 +45,8 @@ def read_area(name: str, text: str) -> Area:
             elif not field:
                 continue
         elif key in _FIELDS and not (in_playbook and found[_FIELDS[key]]):
-            field, in_section = _FIELDS[key], False
+            # A label alone on its line, in bold or underlined, opens a section as a heading does.
+            field, in_section = _FIELDS[key], not key_and_value(block.text)[0] and block.kind == "paragraph"
         elif field and _belongs(block, field, found[field], in_section):
             value = block.text
         else:
@@ -71,7 +72,7 @@ def _keyed(block: Block) -> tuple[str, str]:
         key, value = [*cells(block.text), ""][:2]
     else:
         key, value = key_and_value(block.text)
-    return fold(plain(key or (block.text if block.kind == "heading" else ""))).strip(), value
+    return fold(plain(key or (block.text if block.kind in ("heading", "paragraph") else ""))).strip(), value
 
 
 def _belongs(block: Block, field: str, values: list[str], in_section: bool) -> bool:

@@ -10,6 +10,7 @@ from kpi.errors import InputError
 from kpi.leaf_files.columns import Layout, Rows, group_rows
 from kpi.leaf_files.csv_file import read_csv
 from kpi.leaf_files.totals import total_rows
+from kpi.numerics.lattice import Integers
 from kpi.numerics.snapshot import Snapshots
 from kpi.segment import Value
 from kpi.text.words import fold
@@ -35,6 +36,10 @@ def read_snapshots(path: Path, layout: Layout, note: Callable[[str], None]) -> S
     for name, (values, codes) in sorted(rows.dimensions.items()):
         if _looks_measured(values):
             note(f"Column {name!r} looks like a measure but is used as a dimension. Leave it out with --ignore.")
+        if len(rows.dimensions) > 1 and _looks_merged(values, codes[kept]):
+            note(
+                f"Column {name!r} names each value once and is blank below, like merged cells. Blanks count as missing: fill them in."
+            )
         if twins := _case_twins(values):
             note(
                 f"Column {name!r} has both {twins[0]!r} and {twins[1]!r}, kept apart. Spell them alike if they are one."
@@ -71,6 +76,13 @@ def _case_twins(values: Sequence[Value]) -> tuple[str, str] | None:
         if isinstance(value, str) and (first := seen.setdefault(fold(value), value)) != value:
             return first, value
     return None
+
+
+def _looks_merged(values: Sequence[Value], codes: Integers) -> bool:
+    if None not in values:
+        return False
+    named = codes[codes != values.index(None)]
+    return values[codes[0]] is not None and 2 <= len(named) == len(np.unique(named)) <= len(codes) * 2 / 3
 
 
 def _looks_measured(values: Sequence[Value]) -> bool:
