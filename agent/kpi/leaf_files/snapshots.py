@@ -37,9 +37,7 @@ def read_snapshots(path: Path, layout: Layout, note: Callable[[str], None]) -> S
         if _looks_measured(values):
             note(f"Column {name!r} looks like a measure but is used as a dimension. Leave it out with --ignore.")
         if len(rows.dimensions) > 1 and _looks_merged(values, codes[kept]):
-            note(
-                f"Column {name!r} names each value once and is blank below, like merged cells. Blanks count as missing: fill them in."
-            )
+            note(f"Column {name!r} looks like merged cells. Its blanks count as missing values: fill them in.")
         if twins := _case_twins(values):
             note(
                 f"Column {name!r} has both {twins[0]!r} and {twins[1]!r}, kept apart. Spell them alike if they are one."
