@@ -108,7 +108,9 @@ def ranking_cases(count, seed=0, texts="held_out"):
             if start_time:
                 true = replace(true, date=onset, clock=time(chance.randint(11, 13), 30))
                 # A team that releases several times a day leaves others just like it.
-                notes += [Author(chance, texts).note("vague", onset - timedelta(days)) for days in (0, 0, 1)]
+                notes += [
+                    Author(chance, texts).note("vague", onset - timedelta(days)) for days in (0, 0, 1) if not is_absent
+                ]
                 notes = [replace(note, clock=time(chance.randint(8, 19), 30)) for note in notes]
             shutil.rmtree(folder / "knowledge", ignore_errors=True)
             remember(memory := Memory(Project(folder)), notes if is_absent else [*notes, true])

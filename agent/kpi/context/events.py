@@ -56,8 +56,18 @@ class _Clue(NamedTuple):
 
 
 # An event needs one of these clues to be tied to the change.
-_LINKS = frozenset(
-    ("segment", "metric", "related", "lever", "definition", "model", "data", "everywhere", "force", "traffic")
+_LINKS = (
+    "segment",
+    "metric",
+    "related",
+    "lever",
+    "definition",
+    "model",
+    "data",
+    "everywhere",
+    "force",
+    "traffic",
+    "same_hours",
 )
 # With one of these, it is not even offered as close in time.
 _OBJECTIONS = frozenset(("other_segment", "unrelated_model", "talk", "upkeep", "no_deed", "wrong_way"))
@@ -121,8 +131,7 @@ def _fitting(candidates: Sequence[_Candidate], change: Change) -> list[_Candidat
         return [each for each in linked if each.score >= linked[0].score - policy.BEHIND_THE_BEST][:MAX_RANKED]
     close = [each for each in in_time if min(1 - change.slack_days, 0) <= each.lag <= policy.CLOSE_DAYS]
     unopposed = [each for each in close if not each.has(*_OBJECTIONS)]
-    nearest = [each for each in unopposed if each.has("same_hours")] or unopposed
-    deeds = [each for each in nearest if each.has("happening")] or nearest
+    deeds = [each for each in unopposed if each.has("happening")] or unopposed
     return deeds if len(deeds) <= policy.MOST_BY_TIMING_ALONE else []
 
 
