@@ -29,3 +29,13 @@ def test_a_failed_write_undoes_the_earlier_ones(tmp_path):
         apply(Project(tmp_path), changes)
     assert not (tmp_path / "b.yml").exists()
     assert (tmp_path / "a.yml").read_text() == "before"
+
+
+def test_dbt_parses_afresh_after_a_change(tmp_path):
+    (tmp_path / "dbt_project.yml").write_text("name: x\n")
+    caches = [tmp_path / folder / "partial_parse.msgpack" for folder in ("target", ".kpi/catalog/default/parsed")]
+    for cache in caches:
+        cache.parent.mkdir(parents=True)
+        cache.touch()
+    apply(Project(tmp_path), [Change("models/new.yml", "version: 2\n")])
+    assert not any(cache.exists() for cache in caches)

@@ -28,6 +28,7 @@ def test_it_reports_a_ready_project(initialised):
     assert [each["name"] for each in report["readiness"]][:4] == ["adapter", "connection", "artifacts", "time spine"]
     assert set(report["metrics"]) == set(workspace.catalog.metric_names())
     assert workspace.project.settings.country == "JP"
+    assert report["diagnosis"]["metric"] == "order_amount"
     assert "knowledge/memory.md" in report["files"]
 
 
@@ -36,7 +37,7 @@ def test_it_reports_a_ready_project(initialised):
     [
         ("orders", "sales_channel", 'select "Sales Channel", count(*) from fct_orders'),
         ("order_amount", "tier", "select tier, sum(amount) from fct_orders join dim_customers on customer_id = id"),
-        ("refunded_rate", "is_gift", "select is_gift, avg(is_refunded::int) from fct_orders"),
+        ("refund_rate", "is_gift", "select is_gift, avg(is_refunded::int) from fct_orders"),
         ("distinct_customers", "day", "select ordered_at::date, count(distinct customer_id) from fct_orders"),
         ("average_discount_rate", "is_gift", "select is_gift, avg(discount_rate) from fct_orders"),
         ("費用", "day", "select strptime(ymd::text, '%Y%m%d')::date, sum(費用) from daily_spend"),

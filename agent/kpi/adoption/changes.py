@@ -60,6 +60,15 @@ def apply(project: Project, changes: Sequence[Change]) -> None:
             for change in begun:
                 _undo(project.root / change.path, change.before)
             raise
+        forget_parses(project)
+
+
+def forget_parses(project: Project) -> None:
+    """Makes dbt read every file next time. Its partial parse can miss what is added to a semantic model's YAML."""
+    name = "partial_parse.msgpack"
+    for cache in (project.artifacts_dir / name, *project.root.glob(f".kpi/catalog/*/parsed/{name}")):
+        with suppress(OSError):
+            cache.unlink()
 
 
 def _undo(path: Path, before: str | None) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
-from kpi.adoption.changes import Change, exact_text
+from kpi.adoption.changes import Change, exact_text, forget_parses
 from kpi.catalog import open_catalog
 from kpi.catalog.staleness import watched_paths
 from kpi.errors import InputError, KpiError
@@ -18,7 +18,6 @@ from kpi.project import Project
 from kpi.workspace import Workspace
 
 _PARSED = (".sql", ".yml", ".yaml", ".md", ".py", ".jinja", ".csv", ".dbtignore")
-_NOTES = "partial_parse.msgpack"
 _DIMENSIONS_AT_ONCE = 40
 _ANY_WEEK = Period(date(2020, 1, 6), date(2020, 1, 12))
 
@@ -49,12 +48,20 @@ def open_trial(workspace: Workspace, changes: Sequence[Change], folder: Path) ->
     return trial
 
 
+def require_metrics(workspace: Workspace, metrics: Sequence[str]) -> None:
+    """dbt passes over YAML that it does not understand with no more than a warning."""
+    if missing := [name for name in metrics if name not in workspace.catalog.metric_names()]:
+        raise InputError(f"dbt parsed the draft, but did not read {missing[0]} from it. Check `dbt --version`.")
+
+
 def try_metrics(trial: Workspace, metrics: Sequence[str], tables: Collection[str], *, connect: bool = True) -> None:
     """Each metric must compile by day and by its dimensions in `tables`. The warehouse checks the SQL alone."""
     layer = trial.metrics
     groups: dict[tuple[str, ...], list[str]] = {}
     for metric in metrics:
-        names = [each.name for each in layer.dimensions(metric, entities=True) if each.model in tables]
+        found = layer.dimensions(metric, entities=True)
+        # MetricFlow refuses a query in which an entity and a metric share a name.
+        names = [each.name for each in found if each.model in tables and each.name not in metrics]
         time = f"metric_time__{layer.formula(metric).grain}"
         for start in range(0, len(names) or 1, _DIMENSIONS_AT_ONCE):
             groups.setdefault((time, *names[start : start + _DIMENSIONS_AT_ONCE]), []).append(metric)
@@ -97,20 +104,16 @@ def _mirror(project: Project, copy: Project, files: set[str], changes: Sequence[
             (copy.root / gone).unlink()
     for name in files - changed.keys():
         source, target = project.root / name, Path(os.path.normpath(copy.root / name))
-        if not target.exists() or _stamp(source) != _stamp(target):
+        if not target.exists() or _size_and_time(source) != _size_and_time(target):
             target.parent.mkdir(parents=True, exist_ok=True)
             target.unlink(missing_ok=True)
             shutil.copy2(source, target)
     for name, text in changed.items():
         if exact_text(copy.root / name) != text:
             write_atomically(copy.root / name, text)
-    # With its notes from the original's last parse, dbt reads only the changed files.
-    notes = [project.artifacts_dir / _NOTES, *project.root.glob(f".kpi/catalog/*/parsed/{_NOTES}")]
-    if (found := [each for each in notes if each.is_file()]) and not copy.artifacts_dir.exists():
-        copy.artifacts_dir.mkdir()
-        shutil.copyfile(max(found, key=os.path.getmtime), copy.artifacts_dir / _NOTES)
+    forget_parses(copy)
 
 
-def _stamp(path: Path) -> tuple[int, int]:
+def _size_and_time(path: Path) -> tuple[int, int]:
     status = path.stat()
     return status.st_size, status.st_mtime_ns

@@ -4,10 +4,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kpi.cli.diffs import can_ask, print_diff
-from kpi.cli.options import Json, ProfilesDir, ProjectDir, Target, open_workspace, print_json
+from kpi.cli.options import Json, ProfilesDir, ProjectDir, Target, note, open_workspace, print_json
+from kpi.errors import KpiError
 
 if TYPE_CHECKING:
+    from kpi import Diagnosis
     from kpi.adoption.init import Proposal
+    from kpi.project import Project
 
 
 def run(
@@ -18,12 +21,13 @@ def run(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Write the changes without asking.")] = False,
     country: Annotated[str | None, typer.Option("--country", help="Whose holidays count, as in JP or US-IL.")] = None,
     timezone: Annotated[str | None, typer.Option("--timezone", help="The business's, as in Asia/Tokyo.")] = None,
+    no_diagnosis: Annotated[bool, typer.Option("--no-diagnosis", help="Don't end with a first diagnosis.")] = False,
     as_json: Json = False,
     project_dir: ProjectDir = None,
     profiles_dir: ProfilesDir = None,
     target: Target = None,
 ) -> None:
-    """Set up your dbt project: draft metrics, settings and a CI check, and show the diff before writing."""
+    """Set up your dbt project: draft metrics, settings and a CI check, show the diff, and run a first diagnosis."""
     from kpi.adoption.changes import apply, diff
     from kpi.adoption.init import propose
 
@@ -37,6 +41,9 @@ def run(
     accepted = bool(proposal.changes) and (yes or (asks and typer.confirm("Write these changes?", err=True)))
     if accepted:
         apply(workspace.project, proposal.changes)
+    if not as_json:
+        print(_closing(proposal, accepted), flush=True)
+    diagnosis = _first_diagnosis(workspace.project, proposal) if accepted and not no_diagnosis else None
     readiness = proposal.after if accepted else proposal.before
     if as_json:
         print_json(
@@ -48,11 +55,32 @@ def run(
                 "metrics": proposal.metrics,
                 "notes": proposal.notes,
                 "diff": diff(proposal.changes),
+                "diagnosis": diagnosis and diagnosis.model_dump(mode="json"),
             }
         )
-    else:
-        print(_closing(proposal, accepted))
+    elif diagnosis:
+        from kpi.report import print_diagnosis
+
+        print(f"\nA first diagnosis, as by `kpi diagnose --metric {proposal.headline}`:\n")
+        print_diagnosis(diagnosis)
     raise typer.Exit(0 if all(each.met for each in proposal.after) else 1)
+
+
+def _first_diagnosis(project: "Project", proposal: "Proposal") -> "Diagnosis | None":
+    """The files are written by now, so a diagnosis that can't be made is a note and not a failure."""
+    from kpi.api import diagnose
+
+    if not proposal.headline:
+        return None
+    note(f"Diagnosing {proposal.headline}.")
+    try:
+        return diagnose(
+            metric=proposal.headline, project_dir=project.root, profiles_dir=project.profiles_dir, target=project.target
+        )
+    except KpiError as error:
+        proposal.notes.append(f"There is no first diagnosis of {proposal.headline}. {error}")
+        note(proposal.notes[-1])
+        return None
 
 
 def _revise(suggested: list[str]) -> list[str]:
@@ -80,4 +108,4 @@ def _closing(proposal: "Proposal", accepted: bool) -> str:
     done = f"Wrote {count} file{'s' * (count != 1)}." if accepted else "There is nothing to add."
     if not all(each.met for each in proposal.after):
         return f"{done} Mend what is missing, and run `kpi init` again."
-    return f"{done} Try: kpi diagnose --metric {proposal.metrics[0]}" if proposal.metrics else done
+    return f"{done} Review the metrics, and edit them freely." if proposal.metrics else done

@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 
 
 class NewDraft(Input):
-    """Propose new dbt YAML (metrics, saved_queries, semantic_models; an existing semantic model's name adds measures
-    or dimensions to it), or give only `model` to have its metrics drafted. Validated on a copy; only the user can
-    accept it."""
+    """Propose legacy-spec dbt YAML (metrics, saved_queries, semantic_models; an existing semantic model's name adds
+    measures or dimensions to it), or give only `model` to have its metrics drafted. Validated on a copy; only the
+    user can accept it."""
 
     yaml: str | None = None
     model: str | None = None

@@ -10,4 +10,6 @@ def test_new_names_avoid_the_projects_and_joins_reuse_its_entities(shop):  # noq
     assert names.entity_of(catalog.node("customers", "model").unique_id, "customer_id") == "customer"
     assert names.take("entity", "customer", "statement", "buyer") == "buyer"
     assert names.take("measure", "amount") == "amount_2"
+    assert names.take("metric", "customer", "customer_count") == "customer_count"
+    assert names.take("entity", "revenue", "revenue_row") == "revenue_row"
     assert names.take("categorical", "tier") == "tier"

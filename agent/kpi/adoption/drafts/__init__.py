@@ -34,10 +34,10 @@ def propose(workspace: Workspace, text: str) -> tuple[Draft, list[Change]]:
 
 def text_for_model(workspace: Workspace, model: str) -> str:
     """The YAML that `kpi init` would draft for a model and its lookup tables, without the annotations."""
-    drafted, notes = draft_marts(workspace, choose_marts(workspace.catalog, [model]))
-    defined = [each.definitions for each in drafted if each.definitions]
+    drafted = draft_marts(workspace, choose_marts(workspace.catalog, [model]))
+    defined = list(drafted.definitions.values())
     if not defined:
-        raise InputError(" ".join([f"Nothing can be drafted for {model} from its data alone.", *notes]))
+        raise InputError(" ".join([f"Nothing can be drafted for {model} from its data alone.", *drafted.notes]))
     metrics = [metric for each in defined for metric in each.metrics]
     return yaml_text.dump({"semantic_models": [each.semantic_model for each in defined], "metrics": metrics})
 

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
+from kpi.adoption.expressions import columns_in, refuse_jinja
 from kpi.errors import InputError
 from kpi.metrics.guard import checked_condition
 from kpi.metrics.guard.parsing import write
-
-JINJA = re.compile(r"\{[{%#]")
 
 _NAME = r"""\s*['"](\w+)['"]\s*"""
 _FIELD = re.compile(rf"(?:Dimension|TimeDimension|Entity)\({_NAME}(?:,{_NAME})?\)(?:\.grain\({_NAME}\))?", re.ASCII)
@@ -54,6 +53,8 @@ def guarded_filter(condition: str, dialect: str) -> str:
     list(references(condition))
     sql = _SLOT.sub(lambda slot: f"{mark}{calls.index(slot[1])}x", condition)
     tree = checked_condition(refuse_jinja(sql), dialect)
+    if tree.find(exp.Window):
+        raise InputError("A filter can't hold a window function (OVER). Add that column to the dbt model.")
     marks = {f"{mark}{number}x" for number in range(len(calls))}
     columns = list(columns_in(tree))
     if strays := [each.sql() for each in columns if each.sql() not in marks]:
@@ -63,15 +64,3 @@ def guarded_filter(condition: str, dialect: str) -> str:
     if written.count(mark) != len(columns):
         raise InputError("In a filter, {{ }} can't stand inside quotes. Take the quotes off.")
     return re.sub(rf"{mark}(\d+)x", lambda found: f"{{{{ {calls[int(found[1])]} }}}}", written)
-
-
-def columns_in(tree: exp.Expr) -> Iterator[exp.Column]:
-    if tree.find(exp.Star, exp.Columns, exp.PositionalColumn):
-        raise InputError("A draft must name each column that it reads. To count rows, use `agg: sum` with `expr: 1`.")
-    return tree.find_all(exp.Column)
-
-
-def refuse_jinja(text: str) -> str:
-    if JINJA.search(text):
-        raise InputError(f"A draft can't hold Jinja, but for the dimensions in a filter. Rewrite {text[:80]!r}.")
-    return text

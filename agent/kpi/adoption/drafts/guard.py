@@ -11,13 +11,13 @@ from typing import Any
 
 from sqlglot import exp
 
-from kpi.adoption.drafts.filters import columns_in, guarded_filter, reference, refuse_jinja
+from kpi.adoption.drafts.filters import guarded_filter, reference
 from kpi.adoption.drafts.reading import Definitions, Json, entries, texts_under
+from kpi.adoption.expressions import checked_formula, checked_row_expression, columns_in, refuse_jinja
 from kpi.adoption.semantic_models import semantic_models_by_table
 from kpi.catalog import Catalog, Node
-from kpi.errors import InputError, suggest
-from kpi.metrics.guard import checked_condition
-from kpi.metrics.guard.parsing import parse_one, write
+from kpi.errors import InputError
+from kpi.metrics.guard.parsing import write
 from kpi.workspace import Workspace
 
 ELEMENTS = ("entities", "dimensions", "measures")
@@ -66,7 +66,7 @@ def _semantic_model(workspace: Workspace, entry: Json) -> Json:
 
 
 def _element(element: Json, kind: str, columns: set[str], personal: set[str], dialect: str) -> Json:
-    tree = _expression(element["name"] if element.get("expr") is None else element["expr"], columns, dialect)
+    tree = checked_row_expression(element["name"] if element.get("expr") is None else element["expr"], columns, dialect)
     # A key or a count shows no personal value, and whatever is computed from one could.
     is_harmless = isinstance(tree, exp.Column) and (
         kind == "entities" or (kind == "measures" and element.get("agg") in ("count", "count_distinct"))
@@ -74,7 +74,7 @@ def _element(element: Json, kind: str, columns: set[str], personal: set[str], di
     read = {part.name.lower() for column in columns_in(tree) for part in column.parts}
     if read & personal and not is_harmless:
         raise InputError(f"{min(read & personal)} is personal data (pii). A draft can only count it or join on it.")
-    return dict(_plain(element, dialect, lambda sql: write(_expression(sql, columns, dialect), dialect)))
+    return dict(_plain(element, dialect, lambda sql: write(checked_row_expression(sql, columns, dialect), dialect)))
 
 
 def _metric(workspace: Workspace, entry: Json) -> Json:
@@ -84,7 +84,7 @@ def _metric(workspace: Workspace, entry: Json) -> Json:
     if not str(entry.get("description") or "").strip():
         raise InputError("a metric needs a `description` that says what it counts.")
     inputs = {name.lower() for name in texts_under(params, "metrics")}
-    return dict(_plain(entry, dialect, lambda sql: write(_expression(sql, inputs, dialect), dialect)))
+    return dict(_plain(entry, dialect, lambda sql: write(checked_formula(sql, inputs, dialect), dialect)))
 
 
 def _saved_query(workspace: Workspace, entry: Json) -> Json:
@@ -95,16 +95,6 @@ def _saved_query(workspace: Workspace, entry: Json) -> Json:
             "a drafted saved query takes `metrics`, `group_by` and `where`. Leave out its order and limit."
         )
     return dict(_plain(entry, workspace.warehouse.dialect))
-
-
-def _expression(sql: object, columns: set[str], dialect: str) -> exp.Expr:
-    tree = parse_one(refuse_jinja(str(sql)), dialect)
-    names = [column.parts[0].name.lower() for column in columns_in(tree)]
-    tree = tree if isinstance(tree, exp.Literal) else checked_condition(str(sql), dialect)
-    for name in (name for name in names if name not in columns):
-        hint = suggest(name, columns) or f" It can read: {', '.join(sorted(columns)[:40])}."
-        raise InputError(f"`expr` can't read {name[:80]!r}.{hint}")
-    return tree
 
 
 def _plain(value: Any, dialect: str, sql: Callable[[Any], str] | None = None, key: str = "") -> Any:

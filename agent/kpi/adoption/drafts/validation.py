@@ -3,7 +3,7 @@
 from kpi.adoption.drafts.filters import reference, references, with_plain_names
 from kpi.adoption.drafts.guard import table_of
 from kpi.adoption.drafts.reading import Definitions, Json, texts_under
-from kpi.adoption.trial import try_metrics, try_query
+from kpi.adoption.trial import require_metrics, try_metrics, try_query
 from kpi.catalog import Catalog
 from kpi.errors import InputError
 from kpi.metrics import MetricQuery
@@ -14,16 +14,17 @@ def validate(trial: Workspace, original: Catalog, definitions: Definitions, *, c
     """The metrics that the draft adds. Without `connect`, the warehouse is not asked to check their SQL."""
     catalog = trial.catalog
     added = tuple(name for name in catalog.metric_names() if name not in original.metric_names())
+    require_metrics(trial, [metric["name"] for metric in definitions.get("metrics", ())])
     for metric in definitions.get("metrics", ()):
         _check_filters(trial, metric)
     tables = {table_of(catalog, entry).unique_id for entry in definitions.get("semantic_models", ())}
     # A new dimension is tried with a metric that was there before.
-    witnesses = [
+    earlier_metrics = [
         name
         for table in tables
         for name in (catalog.downstream_names(table, "metric") or catalog.metrics_joining(table))[:1]
     ]
-    try_metrics(trial, list(dict.fromkeys([*added, *witnesses])), tables, connect=connect)
+    try_metrics(trial, list(dict.fromkeys([*added, *earlier_metrics])), tables, connect=connect)
     for saved in definitions.get("saved_queries", ()):
         try_query(trial, saved_query(saved), connect=connect)
     return added

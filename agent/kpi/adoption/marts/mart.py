@@ -1,22 +1,26 @@
-"""What is known of a mart, and the part that each of its columns can play."""
+"""What is known of a mart: its columns, what a row is, and the tables that it joins."""
 
 import re
 from dataclasses import dataclass, field
-from datetime import date
+from functools import cached_property
 from typing import Any, Literal
 
 from kpi.adoption.marts import words
 from kpi.catalog import Node
+from kpi.language import Language
+from kpi.policy import drafts as policy
 
 Kind = Literal["time", "boolean", "integer", "number", "text", "other"]
-Role = Literal["time", "flag", "sum", "average", "key", "category", "personal", "none"]
+Role = Literal["time", "key", "category", "flag", "state", "sum", "balance", "average", "personal", "none"]
+"""A `flag` says what became of a row. A `state` is a flag, and a `balance` a number, that holds at a point in time."""
+Shape = Literal["events", "periodic", "members", "plan", "lookup"]
+"""What a row is: something that happened; a member's day, week or month; something that lasts, such as a customer,
+dated by when it began; a period's budget; or an entry with no date."""
 
-MAX_CATEGORIES = 1_000
-_MAX_CODES = 50
-_DAY = re.compile(r"(?:19|20)\d\d(-?)(?:0[1-9]|1[0-2])\1(?:0[1-9]|[12]\d|3[01])(?:[ T]\d\d:.*)?")
+_SPELT_DATE = re.compile(r"(?:19|20)\d\d([-/]?)(?:0[1-9]|1[0-2])(?:\1(0[1-9]|[12]\d|3[01])(?:[ T]\d\d:.*)?)?")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Field:
     """A column. Its counts and extremes are None when the data was not read."""
 
@@ -24,52 +28,60 @@ class Field:
     kind: Kind
     sql: str
     description: str = ""
-    personal: bool = False
+    role: Role = "none"
+    label: str = ""
+    """The team's own, from Lightdash."""
     filled: int | None = None
     distinct: int | None = None
     low: Any = None
     high: Any = None
+    total: Any = None
+    answers: int | None = None
+    """Of text, how many values are a yes or a no."""
+    values: tuple[str, ...] = ()
+    """Of a status or an event type, all that it holds."""
+    quotient: tuple["Field", "Field"] | None = None
+    """Of a stored rate, the two columns that it was computed from."""
 
-    @property
+    @cached_property
     def word(self) -> str:
-        return words.snake(self.name)
+        """Its name in English snake_case."""
+        return words.english(self.name, self.description)
 
     @property
-    def is_spelt_day(self) -> bool:
-        """Whether it holds days as text or as numbers, such as 20240131."""
-        is_named_so = self.kind in ("text", "integer") and words.TIME.search(self.word)
-        return bool(is_named_so and all(_DAY.fullmatch(str(each)) for each in (self.low, self.high)))
+    def japanese(self) -> str:
+        return words.japanese_label(self.name, self.description)
 
     @property
-    def role(self) -> Role:
-        if self.personal:
-            return "personal"
-        if self.kind == "other" or self.filled == 0:
-            return "none"
-        if self.kind == "time" or self.is_spelt_day:
-            return "time"
-        if words.KEY.search(self.word):
-            return "key"
-        if self.kind == "text":
-            return "none" if words.FREE_TEXT.search(self.word) or words.CALENDAR_PART.search(self.word) else "category"
-        return self._role_of_number()
+    def date_format(self) -> str | None:
+        """`%Y%m%d`, `%Y-%m` or the like, if it holds dates as text or as numbers."""
+        found = [_SPELT_DATE.fullmatch(str(each)) for each in (self.low, self.high)]
+        if self.kind in ("text", "integer") and words.TIME.search(self.word) and found[0] and found[1]:
+            return found[0][1].join(["%Y", "%m", "%d"][: 3 if found[0][2] else 2])
+        return None
+
+    @property
+    def has_clock(self) -> bool:
+        """Whether it holds times of day, and not only days."""
+        return any(getattr(each, "hour", 0) or getattr(each, "minute", 0) for each in (self.low, self.high))
 
     @property
     def can_split(self) -> bool:
         """Whether it has few enough values, and more than one, to be searched for drivers."""
-        return self.role != "key" if self.distinct is None else 1 < self.distinct <= MAX_CATEGORIES
+        return self.role != "key" if self.distinct is None else 1 < self.distinct <= policy.MOST_CATEGORIES
 
-    def _role_of_number(self) -> Role:
-        is_quantity = words.QUANTITY.search(self.word)
-        is_binary = self.kind == "integer" and (self.low, self.high) == (0, 1) and not is_quantity
-        if self.kind == "boolean" or (is_binary and not self.word.endswith("s")):
-            is_trait = words.TRAIT.search(self.word)
-            return "none" if words.CALENDAR_PART.search(self.word) else "category" if is_trait else "flag"
-        if self.kind == "integer" and words.CODE.search(self.word) and not is_quantity:
-            return "category" if self.distinct and self.distinct <= _MAX_CODES else "key"
-        if words.AVERAGED.search(self.word):
-            return "average"
-        return "none" if words.NOT_A_QUANTITY.search(self.word) and not is_quantity else "sum"
+    @property
+    def is_yes_or_no(self) -> bool:
+        if self.kind == "integer":
+            is_count = words.COUNTED.search(self.word) or re.fullmatch(r"(?!is_|has_)\w+s", self.word)
+            return (self.low, self.high) == (0, 1) and not is_count
+        return self.kind == "boolean" or bool(self.filled and self.answers == self.filled)
+
+    @property
+    def is_true(self) -> str:
+        """Of a flag, SQL for its being set."""
+        spellings = {"boolean": "{}", "text": "UPPER({}) IN ('Y', 'YES', 'TRUE')"}
+        return spellings.get(self.kind, "{} = 1").format(self.sql)
 
 
 @dataclass(frozen=True)
@@ -81,22 +93,45 @@ class Link:
     to_column: str
 
 
-@dataclass
+@dataclass(eq=False)
 class Mart:
     node: Node
     fields: tuple[Field, ...]
     is_built: bool = True
+    source: str = ""
+    """The SQL for the rows that are profiled: the table, or its recent partitions."""
     rows: int | None = None
-    """None unless the whole table was read."""
+    """How many of those there are. None when the data was not read."""
+    shape: Shape = "lookup"
+    time: Field | None = None
+    time_grain: str = "day"
     grain: tuple[str, ...] = ()
-    is_rollup: bool = False
-    """Whether it has one row for each day and segment, so that its rows are not events worth counting."""
+    members: tuple[Field, ...] = ()
+    """Of a periodic table, the columns that name a row within its period."""
+    header: Field | None = None
+    """Of a table of lines, the key that the lines of one event share, such as `order_id`."""
     links: list[Link] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def subject(self) -> str:
-        return words.subject_of(self.node.name)
+        return words.subject_of(self.node.name, self.node.description)
+
+    @property
+    def noun(self) -> str:
+        """What one row is: `order_item`."""
+        return words.singular(self.subject)
+
+    @property
+    def japanese(self) -> str:
+        """The table's name in Japanese, if it has one: `注文` for a model described as `注文テーブル`."""
+        name = words.japanese_label(self.node.name, self.node.description)
+        return re.sub(r"^[a-z]+_|の?(?:テーブル|データ|マスター?|一覧|履歴|実績|ファクト)$", "", name)
+
+    @cached_property
+    def language(self) -> Language:
+        """That of the labels."""
+        return "ja" if sum(bool(each.japanese) for each in self.fields) * 2 >= len(self.fields) else "en"
 
     @property
     def key(self) -> Field | None:
@@ -105,44 +140,18 @@ class Mart:
         return found if found and found.role not in ("time", "personal") else None
 
     @property
-    def time(self) -> Field | None:
-        """When a row's event happened. A dimension table has none."""
-
-        def rank(each: Field) -> tuple[object, ...]:
-            return (
-                each.name.lower() == (self.node.partition_column or "").lower(),
-                not words.NOT_THE_EVENT.search(each.word),
-                round((each.filled or 0) / (self.rows or 1), 1),
-                words.singular(self.subject)[:5] in each.word,
-                bool(words.THE_EVENT.search(each.word)),
-            )
-
-        is_lookup = re.match(r"dim_|d_|.*_dim$", self.node.name.lower()) or self.node.resource_type == "seed"
-        return None if is_lookup else max(self.playing("time"), key=rank, default=None)
-
-    @property
-    def time_grain(self) -> str:
-        """`week` or `month` where the data has just one date in each."""
-        time = self.time
-        if (
-            time
-            and isinstance(time.low, date)
-            and isinstance(time.high, date)
-            and (steps := (time.distinct or 1) - 1) > 2
-        ):
-            if (time.high - time.low).days == 7 * steps:
-                return "week"
-            months = 12 * (time.high.year - time.low.year) + time.high.month - time.low.month
-            if time.low.day == time.high.day == 1 and months == steps:
-                return "month"
-        return "day"
-
-    @property
     def is_calendar(self) -> bool:
-        return all(words.CALENDAR.search(each) or each == "time" for each in self.subject.split("_"))
+        return all(words.CALENDAR.search(each) for each in self.subject.split("_"))
 
     def field(self, name: str) -> Field | None:
-        return next((each for each in self.fields if each.name.lower() == name.lower()), None)
+        alike = [each for each in self.fields if each.name.lower() == name.lower()]
+        return next((each for each in alike if each.name == name), alike[0] if alike else None)
 
     def playing(self, *roles: Role) -> list[Field]:
         return [each for each in self.fields if each.role in roles]
+
+    def leave_out(self, columns: list[Field], reason: str) -> None:
+        for column in columns:
+            column.role = "none"
+        if columns:
+            self.notes.append(f"no metric for {', '.join(each.name for each in columns)}: {reason}.")

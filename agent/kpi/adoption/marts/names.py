@@ -8,6 +8,7 @@ import sqlglot
 
 from kpi.adoption.marts import words
 from kpi.catalog import Catalog
+from kpi.dbt.semantic_manifest import read_semantic_model
 from kpi.metrics.dimensions import GRAINS, METRIC_TIME
 
 Kind = Literal["semantic_model", "entity", "measure", "categorical", "time", "metric"]
@@ -29,23 +30,19 @@ class Names:
 
     def __init__(self, catalog: Catalog) -> None:
         self._own: set[tuple[str, str]] = {("metric", name) for name in catalog.metric_names()}
-        self._labels = {each.casefold() for labels in catalog.metric_names().values() for each in labels[:1]}
+        self._labels = {each.casefold() for labels in catalog.metric_names().values() for each in labels}
         self._elements: dict[str, str] = {}
         self._entities: dict[tuple[str, str], str] = {}
         for node in catalog.nodes("semantic_model"):
-            model = catalog.semantic_model(node.name)
+            model = read_semantic_model(catalog.semantic_model(node.name))
             self._own.add(("semantic_model", node.name))
-            self._elements[model.get("primary_entity") or ""] = "entity"
-            self._elements |= {each["name"]: "measure" for each in model.get("measures") or ()}
-            for each in model.get("dimensions") or ():
-                self._elements[each["name"]] = _kind(
-                    each["type"], (each.get("type_params") or {}).get("time_granularity")
-                )
-            for each in model.get("entities") or ():
-                self._elements[each["name"]] = "entity"
-                if each["type"] in ("primary", "unique"):
-                    column = str(each.get("expr") or each["name"]).strip('"`').lower()
-                    self._entities[node.parents[0], column] = each["name"]
+            self._elements[model.primary_entity or ""] = "entity"
+            self._elements |= {each.name: "measure" for each in model.measures}
+            self._elements |= {each.name: _kind(each.type, each.grain) for each in model.dimensions}
+            for entity in model.entities:
+                self._elements[entity.name] = "entity"
+                if entity.type in ("primary", "unique"):
+                    self._entities[node.parents[0], entity.expr.strip('"`').lower()] = entity.name
 
     def entity_of(self, table: str, column: str) -> str | None:
         """The entity by which a table that has a semantic model is joined on this column."""
@@ -54,7 +51,7 @@ class Names:
     def take(self, kind: Kind, *wishes: str, grain: str | None = None, beside: frozenset[str] = frozenset()) -> str:
         """The first wish that is free, or else the last with a number. `beside` are the names in the same model."""
         spelt = [name for wish in wishes if re.fullmatch(r"[a-z][a-z0-9_]*[a-z0-9]", name := words.snake(wish))]
-        last = spelt[-1] if spelt else kind
+        last = spelt[-1] if spelt else kind.replace("categorical", "dimension")
         for name in chain(spelt, (f"{last}_{number}" for number in count(2 if spelt else 1))):
             if name not in _RESERVED and name not in beside and self._claim(_kind(kind, grain), name):
                 break
@@ -67,7 +64,18 @@ class Names:
         self._labels.add(label.casefold())
         return label
 
+    def alias(self, wish: str) -> bool:
+        """Claims an alias, unless it already means a metric. Every metric must have its name and label by now."""
+        is_free = wish.casefold() not in self._labels and ("metric", words.snake(wish)) not in self._own
+        self._labels.add(wish.casefold())
+        return is_free
+
     def _claim(self, kind: str, name: str) -> bool:
+        # In a query, one name can't mean both a metric and something to group by.
+        if kind == "metric" and self._elements.get(name, "measure") != "measure":
+            return False
+        if kind not in ("semantic_model", "metric", "measure") and ("metric", name) in self._own:
+            return False
         if kind in ("semantic_model", "metric"):
             is_free = (kind, name) not in self._own
             self._own.add((kind, name))

@@ -1,19 +1,23 @@
-"""A semantic model and metrics for each mart, in the YAML that every dbt since 1.6 reads."""
+"""A semantic model for each mart, and the drafted metrics, as entries of dbt's legacy YAML spec.
 
-import re
+`kpi.adoption.latest_spec` rewrites these for a dbt that reads the latest spec.
+"""
+
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import sqlglot
-
 from kpi.adoption.marts import words
+from kpi.adoption.marts.dates import time_sql
+from kpi.adoption.marts.keys import entity_word
 from kpi.adoption.marts.mart import Field, Mart
+from kpi.adoption.marts.metric import DraftedMetric
 from kpi.adoption.marts.names import Names
 from kpi.warehouse.dialects import Dialect
 
-MAX_MEASURES = 20
-MAX_DIMENSIONS = 20
+MOST_DIMENSIONS = 20
+
+_VAGUE = ("name", "id", "code", "label", "title")
 
 Json = dict[str, Any]
 
@@ -24,148 +28,181 @@ class Definitions:
     metrics: list[Json] = field(default_factory=list)
 
 
-def define(marts: Sequence[Mart], names: Names, syntax: Dialect) -> dict[str, Definitions]:
-    """By unique id, for the marts that have a date or that another joins."""
-    joined = {link.to.unique_id for mart in marts for link in mart.links}
-    useful = [mart for mart in marts if mart.time or mart.node.unique_id in joined]
-    for mart in marts:
-        if mart not in useful:
-            reason = "nothing is known to join it" if mart.key else "no column names its rows"
-            mart.notes.append(f"it gets no semantic model, since it has no event date and {reason}.")
-    # Entities are named first, since a dimension can take another name at less cost.
-    entities = {
-        mart.node.unique_id: names.take("entity", noun := words.singular(mart.subject), f"{noun}_row")
-        for mart in sorted(useful, key=lambda mart: mart.node.unique_id not in joined)
-    }
-    return {mart.node.unique_id: _Definer(mart, names, entities, syntax).define() for mart in useful}
+class SemanticModels:
+    """Those of the marts that have a date, or that another joins."""
 
+    def __init__(self, marts: Sequence[Mart], names: Names, syntax: Dialect) -> None:
+        self._names, self._syntax = names, syntax
+        joined = {link.to.unique_id for mart in marts for link in mart.links}
+        self._marts = {mart.node.unique_id: mart for mart in marts if mart.time or mart.node.unique_id in joined}
+        for mart in marts:
+            if mart.node.unique_id not in self._marts:
+                reason = "nothing is known to join it" if mart.key else "no column names its rows"
+                mart.notes.append(f"it gets no semantic model, since it has no event date and {reason}.")
+        # Entities are named first, since a dimension can take another name at less cost.
+        self._primary = {
+            mart: names.take("entity", noun := _row_noun(mart), f"{noun}_id", f"{noun}_row")
+            for mart in sorted(self._marts.values(), key=lambda mart: mart.node.unique_id not in joined)
+        }
+        self._without_table: dict[str, str] = {}
+        self._foreign = {mart: dict(self._foreign_entities(mart)) for mart in self._marts.values()}
+        self._dimensions: dict[Mart, dict[Field, Json]] = {mart: {} for mart in self._marts.values()}
+        for mart in self._marts.values():
+            if mart.time:
+                self._time_dimension(mart, mart.time)
+            self._add_categories(mart)
 
-class _Definer:
-    def __init__(self, mart: Mart, names: Names, entities: dict[str, str], syntax: Dialect) -> None:
-        self._mart, self._names, self._entities, self._syntax = mart, names, entities, syntax
-        self._noun = words.singular(mart.subject)
-        self._dimensions: list[Json] = []
-        self._measures: list[Json] = []
-        self._metrics: list[Json] = []
+    def dimension_of(self, mart: Mart, table: str, column: str) -> tuple[str, Field] | None:
+        """MetricFlow's name for a column of a table that the mart joins, and that column."""
+        for link in mart.links:
+            other = self._marts.get(link.to.unique_id)
+            if other and link.to.name == table and (found := other.field(column)) in self._dimensions[other] and found:
+                return f"{self._primary[other]}__{self._dimensions[other][found]['name']}", found
+        return None
 
-    def define(self) -> Definitions:
-        mart, node = self._mart, self._mart.node
+    def define(self, metrics: Sequence[DraftedMetric]) -> dict[Mart, Definitions]:
+        """An earlier metric has the first choice of a name, a label and an alias."""
+        for metric in metrics:
+            metric.name = self._names.take("metric", *metric.wishes)
+        for metric in metrics:
+            # With a name that had to say its table, the usual label and aliases belong to another metric.
+            if metric.name != words.snake(metric.word) and metric.label.isascii() and not metric.is_imported:
+                metric.label = ""
+            metric.label = self._names.label(metric.label or words.label(metric.name), metric.mart.node.name)
+        measures: dict[Mart, list[Json]] = {mart: [] for mart in self._marts.values()}
+        entries: dict[Mart, list[Json]] = {mart: [] for mart in self._marts.values()}
+        for metric in metrics:
+            entries[metric.mart].append(self._metric(metric, measures[metric.mart]))
+        return {mart: Definitions(self._model(mart, measures[mart]), entries[mart]) for mart in self._marts.values()}
+
+    def _model(self, mart: Mart, measures: list[Json]) -> Json:
         model: Json = {
-            "name": self._names.take("semantic_model", mart.subject, node.name),
-            "model": f"ref('{node.name}')",
+            "name": self._names.take("semantic_model", mart.subject, mart.node.name),
+            "model": f"ref('{mart.node.name}')",
         }
         if mart.time:
-            model["defaults"] = {"agg_time_dimension": self._add_time(mart.time)}
-            self._add_metrics()
-        own = self._entities[node.unique_id]
-        entities = [{"name": own, "type": "primary", "expr": mart.key.sql}] if mart.key else []
+            model["defaults"] = {"agg_time_dimension": self._dimensions[mart][mart.time]["name"]}
+        entities = [{"name": self._primary[mart], "type": "primary", "expr": mart.key.sql}] if mart.key else []
         if not mart.key:
-            model["primary_entity"] = own
-        foreign = dict(self._foreign_entities())
-        entities += [{"name": name, "type": "foreign", "expr": column.sql} for column, name in foreign.items()]
-        self._add_categories(foreign)
-        parts = {"entities": entities, "dimensions": self._dimensions, "measures": self._measures}
-        return Definitions(model | {name: part for name, part in parts.items() if part}, self._metrics)
+            model["primary_entity"] = self._primary[mart]
+        entities += [{"name": name, "type": "foreign", "expr": key.sql} for key, name in self._foreign[mart].items()]
+        parts = {"entities": entities, "dimensions": list(self._dimensions[mart].values()), "measures": measures}
+        return model | {name: part for name, part in parts.items() if part}
 
-    def _foreign_entities(self) -> Iterator[tuple[Field, str]]:
-        """MetricFlow joins a table once, so a second column that names its rows stays a plain dimension."""
+    def _foreign_entities(self, mart: Mart) -> Iterator[tuple[Field, str]]:
+        """MetricFlow joins a table once, so a second column that names its rows is an entity with no table."""
+        joined: dict[str, Field] = {}
+        for link in mart.links:
+            other = self._marts.get(link.to.unique_id)
+            if name := self._primary[other] if other else self._names.entity_of(link.to.unique_id, link.to_column):
+                joined.setdefault(name, link.column)
+        yield from ((column, name) for name, column in joined.items())
         seen = set()
-        for link in self._mart.links:
-            name = self._entities.get(link.to.unique_id) or self._names.entity_of(link.to.unique_id, link.to_column)
-            if name and name not in seen:
-                seen.add(name)
-                yield link.column, name
+        for key in mart.playing("key"):
+            noun = entity_word(key)
+            if noun and noun not in seen and key is not mart.key and key not in joined.values() and key.distinct != 1:
+                seen.add(noun)
+                if noun not in self._without_table:
+                    self._without_table[noun] = self._names.take("entity", noun, key.word, f"{noun}_key")
+                yield key, self._without_table[noun]
 
-    def _add_time(self, time: Field) -> str:
-        grain = self._mart.time_grain
-        name = self._names.take("time", time.name, f"{self._noun}_{time.name}", f"{self._noun}_date", grain=grain)
-        expr = time.sql
-        if time.is_spelt_day:
-            text = f"CAST({time.sql} AS STRING)" if time.kind == "integer" else time.sql
-            day = f"CAST({text} AS DATE)" if "-" in str(time.low) else f"PARSE_DATE('%Y%m%d', {text})"
-            expr = _in_dialect(day.replace(time.sql, "THE_COLUMN", 1), self._syntax).replace("THE_COLUMN", time.sql)
-        self._dimensions.append(
-            {"name": name, "type": "time", **_expr(expr, name), "type_params": {"time_granularity": grain}}
-        )
-        return name
+    def _time_dimension(self, mart: Mart, time: Field) -> str:
+        if time not in self._dimensions[mart]:
+            grain = mart.time_grain if time is mart.time else "day"
+            name = self._dimension_name(
+                mart, "time", (time.word, f"{mart.noun}_{time.word}", f"{mart.noun}_date"), grain
+            )
+            entry = {"name": name, "type": "time", "label": self._label(mart, time, name)}
+            entry |= _expr(time_sql(time, self._syntax), name)
+            self._dimensions[mart][time] = entry | {"type_params": {"time_granularity": grain}}
+        return str(self._dimensions[mart][time]["name"])
 
-    def _add_categories(self, foreign: dict[Field, str]) -> None:
-        mart = self._mart
-        playing = mart.playing("category", "key" if mart.time else "flag")
-        columns = [each for each in playing if each.can_split and each not in foreign and each != mart.key]
-        if mart.time:
-            # In a table of events, a column that nearly names its row splits nothing.
-            columns = [each for each in columns if (each.distinct or 0) * 2 <= (each.filled or 0)]
-        elif mart.key and mart.key.can_split and not words.PEOPLE.search(self._noun):
-            # Without a column that names each row, its key does.
-            columns = columns if any(each.distinct == mart.key.distinct for each in columns) else [mart.key, *columns]
-        for column in self._at_most(columns, MAX_DIMENSIONS, "dimensions"):
-            is_vague = column.word in ("name", "id", "code", "label", "title")
-            wishes = (*(() if is_vague else (column.name,)), f"{self._noun}_{column.name}")
-            wishes += (f"{column.name}_name",) if column.word == self._noun else ()
-            wishes = wishes[::-1] if column.word == self._noun else wishes
-            name = self._names.take("categorical", *wishes, beside=frozenset(each["name"] for each in self._dimensions))
-            label = {} if column.word.isascii() else {"label": column.name}
-            self._dimensions.append({"name": name, "type": "categorical", **label, **_expr(column.sql, name)})
+    def _add_categories(self, mart: Mart) -> None:
+        columns = _categories(mart)
+        if left_out := columns[MOST_DIMENSIONS:]:
+            mart.notes.append(f"it has {MOST_DIMENSIONS} dimensions without {', '.join(c.name for c in left_out)}.")
+        noun = mart.noun
+        for column in columns[:MOST_DIMENSIONS]:
+            is_vague = column.word in _VAGUE
+            wishes = (column.word, f"{column.word}_name") * (not is_vague) + (f"{noun}_{column.word}",)
+            name = self._dimension_name(mart, "categorical", wishes)
+            entry = {"name": name, "type": "categorical", "label": self._label(mart, column, name)}
+            self._dimensions[mart][column] = entry | _expr(column.sql, name)
 
-    def _add_metrics(self) -> None:
-        mart, table = self._mart, self._mart.node.name
-        counted = f"{self._noun}_rows" if mart.is_rollup else mart.subject
-        flags = mart.playing("flag")
-        if flags or not mart.is_rollup:
-            rows = self._add_simple((counted, f"{self._noun}_count"), "sum", "1", f"The number of rows in {table}.")
-        for column in self._at_most(mart.playing("flag", "sum", "average"), MAX_MEASURES, "measures"):
-            word, about = column.word, f" {' '.join(column.description.split())}".rstrip()
-            about = "" if re.search(r"\{[{%#]", about) else about
-            if column.role == "flag":
-                state = re.sub(r"^(?:is|was|has|did)_|_(?:flag|flg)$", "", word)
-                agg = "sum_boolean" if column.kind == "boolean" else "sum"
-                text = f"rows in {table} where {column.name} is true.{about}"
-                part = self._add_simple((f"{state}_{counted}",), agg, column.sql, f"The number of {text}")
-                params = {"numerator": part, "denominator": rows}
-                wishes: tuple[str, ...] = (f"{state}_rate", f"{self._noun}_{state}_rate")
-                self._add_metric(wishes, f"The share of {text}", "ratio", params)["config"] = {
-                    "meta": {"unit": "percent"}
-                }
-            elif column.role == "sum":
-                wishes = (word, f"{self._noun}_{word}")[bool(words.VAGUE.fullmatch(word)) :]
-                self._add_simple(wishes, "sum", column.sql, f"The sum of {column.name} in {table}.{about}")
-            else:
-                word = re.sub(r"^(?:avg|average|mean)_", "", word)
-                text = f"The unweighted mean of {column.name} over the rows in {table}.{about}"
-                self._add_simple((f"average_{word}", f"average_{self._noun}_{word}"), "average", column.sql, text)
-        for column in mart.playing("key"):
-            if column != mart.key and words.PEOPLE.search(noun := words.KEY.sub("", column.word)):
-                wishes = (f"distinct_{words.plural(noun)}", f"distinct_{self._noun}_{words.plural(noun)}")
-                text = f"The number of different values of {column.name} in {table}."
-                self._add_simple(wishes, "count_distinct", column.sql, text)
+    def _dimension_name(self, mart: Mart, kind: Any, wishes: tuple[str, ...], grain: str | None = None) -> str:
+        beside = frozenset(each["name"] for each in self._dimensions[mart].values())
+        return self._names.take(kind, *wishes, grain=grain, beside=beside)
 
-    def _add_simple(self, wishes: tuple[str, ...], agg: str, expr: str, description: str) -> str:
-        metric = self._add_metric(wishes, description, "simple", {})
+    def _label(self, mart: Mart, column: Field, name: str) -> str:
+        """MetricFlow wants the labels in a semantic model to differ, as the names do."""
+        word = (name if column.word in _VAGUE else column.word).removeprefix("is_").removesuffix("_flag")
+        taken = {each["label"] for each in self._dimensions[mart].values()}
+        wishes = (column.label, column.japanese, words.label(word), words.label(name))
+        return next((each for each in wishes if each and each not in taken), name)
+
+    def _metric(self, metric: DraftedMetric, measures: list[Json]) -> Json:
+        inputs = [each.name for each in metric.inputs]
+        params: Json
+        if metric.formula:
+            kind, params = "derived", {"expr": metric.formula.format(*inputs), "metrics": [{"name": n} for n in inputs]}
+        elif inputs:
+            kind, params = "ratio", {"numerator": inputs[0], "denominator": inputs[1]}
+        else:
+            measures.append(self._measure(metric))
+            kind, params = "simple", {"measure": measures[-1]["name"]}
+        entry = {"name": metric.name, "label": metric.label, "description": metric.description, "type": kind}
+        meta = {
+            "aliases": [each for each in metric.aliases if self._names.alias(each)],
+            "unit": metric.unit,
+            "plan": metric.plan and metric.plan.name,
+        }
+        meta = {key: value for key, value in meta.items() if value}
+        more = {"type_params": params, "filter": list(metric.filters), "config": meta and {"meta": meta}}
+        return entry | {key: value for key, value in more.items() if value}
+
+    def _measure(self, metric: DraftedMetric) -> Json:
+        mart = metric.mart
         # A measure named like a column of its table would hide that column from the other measures.
-        columns = frozenset(each.name.lower() for each in self._mart.fields)
-        measure = self._names.take("measure", metric["name"], f"{metric['name']}_{agg.split('_')[0]}", beside=columns)
-        self._measures.append({"name": measure, "agg": agg, "expr": expr})
-        metric["type_params"] = {"measure": measure}
-        return str(metric["name"])
+        columns = frozenset(each.name.lower() for each in mart.fields)
+        name = self._names.take("measure", metric.name, f"{metric.name}_{metric.agg.split('_')[0]}", beside=columns)
+        measure: Json = {"name": name, "agg": metric.agg, "expr": metric.expr}
+        if metric.percentile is not None:
+            measure["agg_params"] = {"percentile": metric.percentile}
+        if metric.time:
+            measure["agg_time_dimension"] = self._time_dimension(mart, metric.time)
+        if metric.at and (time := metric.time or mart.time):
+            measure["non_additive_dimension"] = {"name": self._time_dimension(mart, time), "window_choice": metric.at}
+        return measure
 
-    def _add_metric(self, wishes: tuple[str, ...], description: str, kind: str, params: Json) -> Json:
-        name = self._names.take("metric", *wishes)
-        label = self._names.label(words.label(name if wishes[0].isascii() else wishes[0]), self._mart.node.name)
-        self._metrics.append(
-            {"name": name, "label": label, "description": description, "type": kind, "type_params": params}
-        )
-        return self._metrics[-1]
 
-    def _at_most(self, columns: list[Field], most: int, what: str) -> list[Field]:
-        if left_out := columns[most:]:
-            self._mart.notes.append(f"it has {most} {what} without {', '.join(each.name for each in left_out)}.")
-        return columns[:most]
+def _row_noun(mart: Mart) -> str:
+    """A table with a row for each period must leave names such as `customer` and `mrr` to what they mean."""
+    is_periodic = mart.shape in ("periodic", "plan") and not mart.noun.endswith(mart.time_grain)
+    return f"{mart.noun}_{mart.time_grain}" if is_periodic else mart.noun
+
+
+def _categories(mart: Mart) -> list[Field]:
+    is_listing = mart.shape in ("lookup", "members")
+    joined = {link.column for link in mart.links}
+    columns = mart.playing("category", "state", "flag" if is_listing else "key")
+    columns = [each for each in columns if each.can_split and each not in joined and each is not mart.key]
+    if not is_listing:
+        # A column that nearly names its row splits nothing. Nor does an id whose name stands beside it.
+        columns = [each for each in columns if (each.distinct or 0) * 2 <= (each.filled or 0)]
+        named = {(each.word.removesuffix("_name"), each.distinct) for each in columns if each.role == "category"}
+        columns = [each for each in columns if each.role != "key" or (entity_word(each), each.distinct) not in named]
+        return [each for each in columns if each is not mart.header and not words.PEOPLE.search(_key_noun(each))]
+    if not mart.key or words.PEOPLE.search(mart.noun):
+        # What names each person is personal, whatever the column is called.
+        return [each for each in columns if (each.distinct or 0) * 2 <= (each.filled or 0) or each.is_yes_or_no]
+    # Without a column that names each row, its key does.
+    is_named = any(each.distinct == mart.key.distinct for each in columns)
+    return columns if is_named or not mart.key.can_split else [mart.key, *columns]
+
+
+def _key_noun(column: Field) -> str:
+    return entity_word(column) if column.role == "key" else ""
 
 
 def _expr(sql: str, name: str) -> Json:
     return {} if sql == name else {"expr": sql}
-
-
-def _in_dialect(google_sql: str, syntax: Dialect) -> str:
-    return sqlglot.transpile(google_sql, "bigquery", syntax.sqlglot)[0]

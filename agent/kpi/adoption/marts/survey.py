@@ -1,13 +1,15 @@
 """A mart's columns, with counts of what they hold. No value of a personal column is read."""
 
 import re
-from dataclasses import replace
+from collections.abc import Sequence
 from datetime import date, timedelta
+from typing import Any
 
 import sqlglot
 
 from kpi.adoption.marts import words
 from kpi.adoption.marts.mart import Field, Kind, Mart
+from kpi.adoption.marts.roles import role_of
 from kpi.catalog import Node
 from kpi.errors import InputError, KpiError
 from kpi.warehouse import QueryCancelledError, Warehouse
@@ -20,7 +22,7 @@ _KINDS: dict[Kind, str] = {
     "other": r".*(?:\[|<|struct|array|map)",
     "time": r"date|timestamp",
     "boolean": r"bool",
-    "integer": r"u?(?:tiny|small|big|huge)?int(?:eger|\d*)$|long|number\(\d+, ?0\)",
+    "integer": r"u?(?:tiny|small|big|huge)?int(?:eger|\d*)$|long|(?:number|numeric|decimal)\(\d+, ?0\)",
     "number": r"(?:big)?(?:numeric|decimal)|number|float|double|real",
     "text": r"n?(?:var)?char|text|string|enum|uuid|user-defined",
 }
@@ -38,10 +40,11 @@ def survey(workspace: Workspace, node: Node, *, connect: bool) -> Mart:
     # dbt would read a brace in a name as Jinja.
     for name in [name for name in types if not re.search(r"[{}]", name)][:MAX_COLUMNS]:
         column = described.get(name.lower())
-        is_personal = name.lower() in declared or (_sounds_personal(name, node) and (not column or column.pii is None))
-        sql, description = _spelt(name, warehouse.syntax), column.description if column else ""
-        fields.append(Field(name, _kind(types[name]), sql, description, is_personal))
-    mart = Mart(node, tuple(fields), is_built=bool(listed))
+        field = Field(name, _kind(types[name]), _quoted(name, warehouse.syntax), column.description if column else "")
+        if name.lower() in declared or (_sounds_personal(field, node) and (not column or column.pii is None)):
+            field.role = "personal"
+        fields.append(field)
+    mart = Mart(node, tuple(fields), is_built=bool(listed), source=node.relation or "")
     if len(types) > MAX_COLUMNS:
         mart.notes.append(f"only the first {MAX_COLUMNS} of its {len(types):,} columns were looked at.")
     if not listed:
@@ -53,6 +56,12 @@ def survey(workspace: Workspace, node: Node, *, connect: bool) -> Mart:
             raise
         except KpiError as error:
             mart.notes.append(f"its data was not read, so the draft rests on its types and tests. {error}")
+    spelt = {field.word for field in fields}
+    for field in fields:
+        # Of two columns with one name, as from `select *` over a join, a warehouse may call the second `NAME_1`.
+        first = field.word.removesuffix("_1")
+        is_second = first != field.word and first in spelt and f"{first}_2" not in spelt
+        field.role = "none" if is_second and field.role != "personal" else role_of(field)
     return mart
 
 
@@ -60,16 +69,15 @@ def _kind(data_type: str) -> Kind:
     return next((kind for kind, start in _KINDS.items() if re.match(start, data_type.lower())), "other")
 
 
-def _sounds_personal(name: str, node: Node) -> bool:
-    word = words.snake(name)
-    is_flag = word.startswith(("is_", "has_"))
-    return not is_flag and bool(
-        words.PERSONAL.search(word)
-        or (word in ("name", "名前") and words.PEOPLE.search(words.singular(words.subject_of(node.name))))
-    )
+def _sounds_personal(field: Field, node: Node) -> bool:
+    if field.kind == "boolean" or field.word.startswith(("is_", "has_")):
+        return False
+    lists_people = words.PEOPLE.search(words.singular(words.subject_of(node.name, node.description)))
+    spellings = (field.word, words.english(field.japanese))
+    return any(words.PERSONAL.search(word) or (word == "name" and lists_people) for word in spellings)
 
 
-def _spelt(name: str, syntax: Dialect) -> str:
+def _quoted(name: str, syntax: Dialect) -> str:
     """Quoted only where it must be, since people will read it."""
     plain = {"snowflake": r"[A-Z_][A-Z0-9_]*", "postgres": r"[a-z_][a-z0-9_]*"}.get(syntax.sqlglot, r"(?ai)[a-z_]\w*")
     dialect = sqlglot.Dialect.get_or_raise(syntax.sqlglot)
@@ -78,27 +86,44 @@ def _spelt(name: str, syntax: Dialect) -> str:
 
 
 def _count(warehouse: Warehouse, mart: Mart) -> None:
+    partition = mart.field(mart.node.partition_column or "")
+    is_sampled = partition and partition.kind == "time" and warehouse.dialect == "bigquery"
+    if partition and is_sampled:
+        since = warehouse.syntax.literal(date.today() - timedelta(_RECENT_DAYS))
+        mart.source = f"(SELECT * FROM {mart.source} WHERE {partition.sql} >= {since})"
     asked = [(each, fact, sql.format(each.sql)) for each in mart.fields for fact, sql in _facts(each).items()]
-    partition, where = mart.field(mart.node.partition_column or ""), ""
-    if partition and partition.kind == "time" and warehouse.dialect == "bigquery":
-        where = f" WHERE {partition.sql} >= {warehouse.syntax.literal(date.today() - timedelta(_RECENT_DAYS))}"
-    selected = ", ".join(["COUNT(*)", *(sql for *_, sql in asked)])
-    rows, *values = warehouse.run(f"SELECT {selected} FROM {mart.node.relation}{where}").rows[0]
+    rows, *values = select(warehouse, ["COUNT(*)", *(sql for *_, sql in asked)], f"{mart.source} t")[0]
     if not rows:
-        mart.notes.append(f"it has no {'recent ' * bool(where)}rows, so the draft rests on its types and tests.")
+        mart.notes.append(f"it has no {'recent ' * bool(is_sampled)}rows, so the draft rests on its types and tests.")
         return
-    counted = {each.name: each for each in mart.fields}
-    for (each, fact, _), value in zip(asked, values, strict=True):
-        counted[each.name] = replace(counted[each.name], **{fact: value})
-    mart.fields, mart.rows = tuple(counted.values()), None if where else rows
+    mart.rows = rows
+    cleared = {column.name.lower() for column in mart.node.columns if column.pii is False}
+    for (field, fact, _), value in zip(asked, values, strict=True):
+        if fact != "emails":
+            setattr(field, fact, value)
+        elif value * 2 > (field.filled or 0) and field.name.lower() not in cleared:
+            field.role = "personal"
+
+
+def select(warehouse: Warehouse, values: Sequence[str], source: str) -> list[tuple[Any, ...]]:
+    """Each value gets a name of its own, since a warehouse may refuse or merge two results that are named alike."""
+    named = ", ".join(f"{value} AS v{number}" for number, value in enumerate(values))
+    return list(warehouse.run(f"SELECT {named} FROM {source}").rows)
 
 
 def _facts(field: Field) -> dict[str, str]:
-    if field.personal or field.kind == "other" or words.FREE_TEXT.search(field.word):
+    """The SQL for each attribute of the field that the data can fill in."""
+    if field.role == "personal" or field.kind == "other":
         return {}
     facts = {"filled": "COUNT({})"}
     if field.kind != "number" or words.KEY.search(field.word):
         facts["distinct"] = "COUNT(DISTINCT {})"
-    if field.kind in ("time", "integer") or (field.kind == "text" and words.TIME.search(field.word)):
+    if field.kind in ("time", "integer", "number") or (field.kind == "text" and words.TIME.search(field.word)):
         facts |= {"low": "MIN({})", "high": "MAX({})"}
+    if field.kind in ("integer", "number") and not words.KEY.search(field.word):
+        facts["total"] = "AVG({0} * 1.0) * COUNT({0})"
+    if field.kind == "text":
+        spellings = "'Y', 'N', 'YES', 'NO', 'TRUE', 'FALSE'"
+        facts["answers"] = f"COUNT(CASE WHEN UPPER(CONCAT({{}}, '')) IN ({spellings}) THEN 1 END)"
+        facts["emails"] = "COUNT(CASE WHEN CONCAT({}, '') LIKE '%_@_%._%' THEN 1 END)"
     return facts
