@@ -4,7 +4,7 @@ import duckdb
 import pytest
 import yaml
 
-from kpi.adoption import drafts, latest_spec
+from kpi.adoption import drafts, latest_spec, yaml_files
 from kpi.adoption.changes import apply
 from kpi.adoption.init import propose
 from kpi.errors import InputError
@@ -72,6 +72,8 @@ def test_only_a_metric_that_aggregates_stands_under_its_model():
 @pytest.mark.parametrize("folder", list(filter(None, os.environ.get("KPI_TEST_DBT", "").split(os.pathsep))))
 def test_another_dbt_reads_what_init_and_a_draft_write(folder, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", folder, prepend=os.pathsep)
+    # On 1.12, write the latest spec as for a project that uses it already.
+    monkeypatch.setattr(yaml_files, "IGNORES_LEGACY_SPEC", (1, 12))
     project = write_project(LIGHTDASH, tmp_path)
     with Workspace(project) as workspace:
         apply(project, propose(workspace, [], {}).changes)

@@ -1,8 +1,10 @@
 """Creates and builds a copy of the demo project."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
+from kpi.dbt.program import dbt_for_demo
 from kpi.errors import InputError, KpiError
 from kpi.files import write_atomically
 from kpi.project import Project
@@ -29,7 +31,7 @@ def create_demo(folder: Path) -> Project:
 
 
 def build_demo(folder: Path, progress: Callable[[str], None]) -> Project:
-    project = create_demo(folder)
+    project = replace(create_demo(folder), dbt=dbt_for_demo(progress))
     progress(f"Building the demo in {project.root} with dbt. It simulates about a million visits.")
     project.run_dbt("build")
     return project

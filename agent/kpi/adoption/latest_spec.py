@@ -107,8 +107,13 @@ def _computation(kind: object, params: Json) -> Json:
         )
     if kind == "conversion":
         steps = params.get("conversion_type_params") or {}
-        inputs = {f"{step}_metric": as_metric(steps.get(f"{step}_measure")) for step in ("base", "conversion")}
-        return inputs | _picked(steps, "entity", "calculation", "window", "constant_properties")
+        inputs: Json = {f"{step}_metric": as_metric(steps.get(f"{step}_measure")) for step in ("base", "conversion")}
+        # dbt 1.12.0 fails without a `calculation`.
+        return (
+            inputs
+            | {"calculation": "conversion_rate"}
+            | _picked(steps, "entity", "calculation", "window", "constant_properties")
+        )
     inputs = {"input_metrics": [_named(each) for each in params["metrics"]]} if params.get("metrics") else {}
     return _picked(params, "numerator", "denominator", "expr") | inputs
 
@@ -131,7 +136,7 @@ def _params(metric: Json) -> Json:
 
 
 def _named(reference: object) -> Json:
-    return {"name": None} | reference if isinstance(reference, dict) else {"name": reference}
+    return {"name": None, **reference} if isinstance(reference, dict) else {"name": reference}
 
 
 def _listed(value: Any) -> list[str]:

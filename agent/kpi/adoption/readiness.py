@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib.util import find_spec
 
 from kpi.adoption.time_spine import has_time_spine
 from kpi.errors import InputError, KpiError
+from kpi.warehouse.credentials import adapter_plugin
 from kpi.workspace import Workspace
 
 
@@ -41,8 +41,9 @@ def _checked(name: str, check: Callable[[Workspace], str], workspace: Workspace)
 
 def _adapter(workspace: Workspace) -> str:
     profile, title = workspace.warehouse.profile, workspace.warehouse.syntax.title
-    if not find_spec(f"dbt.adapters.{profile.adapter}"):
-        raise KpiError(f"dbt-{profile.adapter} is not installed beside kpi. Run `pip install dbt-{profile.adapter}`.")
+    # kpi opens DuckDB itself, and any other warehouse through its dbt adapter.
+    if profile.adapter != "duckdb":
+        adapter_plugin(profile)
     return f"{title}, target {profile.target}"
 
 

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from kpi.adoption.changes import Change
 from kpi.adoption.yaml_text import dump
 from kpi.context.layout import page
+from kpi.dbt.program import Version
 from kpi.diagnosis.public_holidays import holidays_of
 from kpi.errors import InputError
 from kpi.project import Project
@@ -49,7 +50,7 @@ def starter_files(project: Project, profile: Profile | None, settings: dict[str,
     workflows = repository / ".github" / "workflows"
     if profile and not any(b"kpi check" in each.read_bytes() for each in workflows.glob("*.y*ml")):
         path = Path(os.path.relpath(workflows / "kpi.yml", project.root)).as_posix()
-        changes.append(Change(path, _workflow(project.root.relative_to(repository).as_posix(), profile)))
+        changes.append(Change(path, _workflow(project.root.relative_to(repository).as_posix(), project, profile)))
     return [change for change in changes if not (project.root / change.path).exists()]
 
 
@@ -71,15 +72,23 @@ def _settings_text(given: dict[str, str]) -> str:
     return "\n".join(blocks)
 
 
-def _workflow(folder: str, profile: Profile) -> str:
+def _workflow(folder: str, project: Project, profile: Profile) -> str:
     output = {"type": profile.adapter, "schema": "ci", **_STAND_INS.get(profile.adapter, _SERVER)}
     profiles = dump({profile.name: {"target": profile.target, "outputs": {profile.target: output}}})
     values = {
         "FOLDER": json.dumps(folder, ensure_ascii=False),
-        "REQUIREMENTS": f"{_requirement()} {shlex.quote(f'dbt-{profile.adapter}')}",
+        "REQUIREMENTS": f"{_requirement()} {shlex.join(_dbt_requirements(project.dbt_version, profile.adapter))}",
         "PROFILES": indent(profiles, " " * 10).strip(),
     }
     return re.sub(r"@([A-Z]+)@", lambda slot: values[slot[1]], _template("workflow.yml"))
+
+
+def _dbt_requirements(version: Version | None, adapter: str) -> list[str]:
+    """CI must parse with the user's own version of dbt. From 2.0 on, the adapters are built in."""
+    if not version:
+        return ["dbt-core", f"dbt-{adapter}"]
+    release = "{}.{}".format(*version)
+    return [f"dbt-core~={release}.0", f"dbt-{adapter}"] if version < (2, 0) else [f"dbt-core~={release}.0a0"]
 
 
 def _requirement() -> str:

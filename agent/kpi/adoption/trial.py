@@ -4,12 +4,15 @@ import os
 import re
 import shutil
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 
 from kpi.adoption.changes import Change, exact_text, forget_parses
 from kpi.catalog import open_catalog
 from kpi.catalog.staleness import watched_paths
+from kpi.dbt.program import Version
 from kpi.errors import InputError, KpiError
 from kpi.files import write_atomically
 from kpi.metrics import MetricQuery
@@ -22,7 +25,19 @@ _DIMENSIONS_AT_ONCE = 40
 _ANY_WEEK = Period(date(2020, 1, 6), date(2020, 1, 12))
 
 
+@dataclass(frozen=True, kw_only=True)
 class _Copy(Project):
+    original: Project
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """The original's `.env` may hold secrets, so it is not copied."""
+        return self.original.environment
+
+    @cached_property
+    def dbt_version(self) -> Version | None:
+        return self.original.dbt_version
+
     @property
     def artifacts_dir(self) -> Path:
         """A `target-path` can be absolute, and so lead back to the original's artifacts."""
@@ -35,7 +50,8 @@ def open_trial(workspace: Workspace, changes: Sequence[Change], folder: Path) ->
     files = set(_parsed_files(project))
     # Model paths may climb out of the project, and must not climb out of the folder.
     height = max(Path(os.path.normpath(path)).parts.count("..") for path in files)
-    copy = _Copy(folder.joinpath(*project.root.parts[-height - 1 :]), project.profiles_dir, project.target)
+    root = folder.joinpath(*project.root.parts[-height - 1 :])
+    copy = _Copy(root, project.profiles_dir, project.target, project.dbt, original=project)
     _mirror(project, copy, files, changes)
     trial = Workspace(project, workspace.progress)
     trial.warehouse = workspace.warehouse

@@ -7,6 +7,7 @@ from kpi.adoption import latest_spec, yaml_text
 from kpi.adoption.changes import Change, exact_text, unused_path
 from kpi.catalog import Node
 from kpi.dbt.semantic_manifest import read_semantic_model
+from kpi.dbt.specs import IGNORES_LEGACY_SPEC, READS_NEW_SPEC
 from kpi.errors import InputError
 from kpi.workspace import Workspace
 
@@ -16,18 +17,18 @@ _SECTIONS = {"model": "models", "seed": "seeds", "snapshot": "snapshots"}
 
 
 def uses_latest_spec(workspace: Workspace) -> bool:
-    """dbt 1.12 reads both specs. A project on it that has measures stays with the legacy one."""
+    """dbt 1.12 reads both specs. It refuses some windows in the latest, so that is for a project that uses it already."""
     version, catalog = workspace.project.dbt_version, workspace.catalog
-    if not version or version < (1, 12):
+    if not version or version < READS_NEW_SPEC:
         return False
     if not reads_legacy_spec(workspace):
         return True
-    models = (read_semantic_model(catalog.semantic_model(node.name)) for node in catalog.nodes("semantic_model"))
-    return not any(model.measures for model in models)
+    models = [read_semantic_model(catalog.semantic_model(node.name)) for node in catalog.nodes("semantic_model")]
+    return bool(models) and not any(model.measures for model in models)
 
 
 def reads_legacy_spec(workspace: Workspace) -> bool:
-    return (workspace.project.dbt_version or (1, 0)) < (2, 0)
+    return (workspace.project.dbt_version or (1, 0)) < IGNORES_LEGACY_SPEC
 
 
 def obstacle_to_latest_spec(node: Node) -> str:

@@ -46,7 +46,7 @@ class LightdashModel:
 
 def read_lightdash(project: Project, nodes: Sequence[Node]) -> dict[str, LightdashModel]:
     """By the model's name. The manifest's index keeps no other tool's `meta`, so this reads the YAML."""
-    found = {}
+    found: dict[str, LightdashModel] = {}
     names = {node.name for node in nodes}
     for path in {node.yaml_path for node in nodes if node.yaml_path and not node.installed}:
         text = read_text(project.root / path)

@@ -151,13 +151,13 @@ class SemanticModels:
             measures.append(self._measure(metric))
             kind, params = "simple", {"measure": measures[-1]["name"]}
         entry = {"name": metric.name, "label": metric.label, "description": metric.description, "type": kind}
-        meta = {
+        meta: Json = {
             "aliases": [each for each in metric.aliases if self._names.alias(each)],
             "unit": metric.unit,
             "plan": metric.plan and metric.plan.name,
         }
         meta = {key: value for key, value in meta.items() if value}
-        more = {"type_params": params, "filter": list(metric.filters), "config": meta and {"meta": meta}}
+        more: Json = {"type_params": params, "filter": list(metric.filters), "config": meta and {"meta": meta}}
         return entry | {key: value for key, value in more.items() if value}
 
     def _measure(self, metric: DraftedMetric) -> Json:
