@@ -17,7 +17,7 @@ _SECTIONS = {"model": "models", "seed": "seeds", "snapshot": "snapshots"}
 
 
 def uses_latest_spec(workspace: Workspace) -> bool:
-    """dbt 1.12 reads both specs. It refuses some windows in the latest, so that is for a project that uses it already."""
+    """dbt 1.12 reads both specs. It refuses some windows in the latest, so that waits until the project uses it."""
     version, catalog = workspace.project.dbt_version, workspace.catalog
     if not version or version < READS_NEW_SPEC:
         return False

@@ -188,7 +188,9 @@ class _Drafter:
 
     def _lapse(self, start: Field, end: Field, noun: str) -> DraftedMetric:
         unit = "hours" if start.has_clock and end.has_clock else "days"
-        seconds = "TIMESTAMP_DIFF(CAST(b AS DATETIME), CAST(a AS DATETIME), SECOND)"
+        # Only DATE_DIFF is translated rightly for every warehouse, and BigQuery's own has no seconds.
+        function = "DATETIME_DIFF" if self._syntax.sqlglot == "bigquery" else "DATE_DIFF"
+        seconds = f"{function}(CAST(b AS DATETIME), CAST(a AS DATETIME), SECOND)"
         sql = f"{seconds} / 3600.0" if unit == "hours" else "DATE_DIFF(CAST(b AS DATE), CAST(a AS DATE), DAY)"
         expr = in_dialect(sql, self._syntax, a=time_sql(start, self._syntax), b=time_sql(end, self._syntax))
         about = self._about("lapse", unit=unit, start=start.name, end=end.name)
