@@ -10,7 +10,7 @@ macros:
         type: string
         description: Where the files go, relative to the project. `knowledge` by default.
       - name: print_only
-        type: boolean
+        type: bool
         description: Print both pages and write nothing.
 
   - name: check_metric_docs

@@ -1,5 +1,10 @@
 {% macro regenerate_knowledge(folder='knowledge', print_only=false) %}
     {% if execute %}
+        {% if not print_only and dbt_version.split('.')[0] | int >= 2 %}
+            {% do exceptions.raise_compiler_error(
+                'In dbt 2 a macro cannot write files. Run `kpi check --fix`, which writes the same pages.'
+            ) %}
+        {% endif %}
         {% set tables = kpi.tables_by_id() %}
         {% set lineage = kpi.trace_lineage(tables) %}
         {% set is_absolute = modules.re.match('[/\\\\]|[A-Za-z]:', folder) %}

@@ -2,7 +2,9 @@
 {% macro tables_by_id() %}
     {% set tables, counts = {}, {} %}
     {% for nodes in (graph['nodes'], graph['sources']) %}
-        {% for id, node in nodes.items() if node['resource_type'] in ('model', 'seed', 'snapshot', 'source') %}
+        {# dbt 2 makes a model of the SQL given to `compile --inline`. #}
+        {% for id, node in nodes.items() if node['resource_type'] in ('model', 'seed', 'snapshot', 'source')
+            and not (node['name'] == 'inline' and 'inline_' in node['original_file_path']) %}
             {% set name = (node['source_name'] ~ '.' if 'source_name' in node else '') ~ node['name']
                 ~ ('.v' ~ node['version'] if node.get('version') is not none else '') %}
             {% do counts.update({name: counts.get(name, 0) + 1}) %}
@@ -27,8 +29,17 @@
     {% do nodes.update(graph.get('semantic_models', {})) %}
     {% do nodes.update(graph.get('metrics', {})) %}
 
+    {% set metric_ids = {} %}
+    {% for id, metric in graph.get('metrics', {}).items() %}{% do metric_ids.update({metric['name']: id}) %}{% endfor %}
+
     {% for id, node in nodes.items() %}
-        {% set parents = node.get('depends_on', {}).get('nodes', []) | select('in', nodes) | unique(true) | list %}
+        {% set named = [] + node.get('depends_on', {}).get('nodes', []) | list %}
+        {# dbt 2 leaves the inputs out of `depends_on` where a metric stands under a model. #}
+        {% set params = node.get('type_params') or {} %}
+        {% for input in [params.get('numerator'), params.get('denominator')] + (params.get('metrics') or []) | list if input %}
+            {% do named.append(metric_ids.get(input['name'], '')) %}
+        {% endfor %}
+        {% set parents = named | select('in', nodes) | unique(case_sensitive=true) | list %}
         {% do lineage.update({id: {'parents': parents}}) %}
         {% do waiting.update({id: parents | length}) %}
         {% for parent in parents %}{% do children.setdefault(parent, []).append(id) %}{% endfor %}
@@ -37,8 +48,9 @@
 
     {# One more shows that there are others, and another allows for the table itself. #}
     {% set kept = kpi.most_names() + 2 %}
-    {# `ready` grows while it is read, which stands in for the while loop that Jinja lacks. #}
-    {% for id in ready %}
+    {# Jinja has no while loop. dbt refuses cycles, so each node becomes ready before its turn. #}
+    {% for _ in nodes %}
+        {% set id = ready[loop.index0] %}
         {% set traced = lineage[id] %}
         {% set table = tables.get(id) %}
         {% set found = {
@@ -50,7 +62,7 @@
             {% if not (table and kind == 'models') %}
                 {% for parent in traced['parents'] %}{% do names.extend(lineage[parent][kind]) %}{% endfor %}
             {% endif %}
-            {% do traced.update({kind: (names | unique(true) | sort(case_sensitive=true))[:kept] if names[1:] else names}) %}
+            {% do traced.update({kind: (names | unique(case_sensitive=true) | sort(case_sensitive=true))[:kept] if names[1:] else names}) %}
         {% endfor %}
         {% for child in children.get(id, []) %}
             {% do waiting.update({child: waiting[child] - 1}) %}

@@ -6,7 +6,7 @@
     {% endfor %}
 
     {% set lines = [] %}
-    {% for metric in graph.get('metrics', {}).values() | sort(attribute='name,unique_id') %}
+    {% for metric in graph.get('metrics', {}).values() | sort(attribute='unique_id') | sort(attribute='name') %}
         {% set meta, traced = kpi.meta_of(metric), lineage[metric['unique_id']] %}
         {% set inputs = [] %}
         {% for id in traced['parents'] if id in graph['metrics'] %}{% do inputs.append(graph['metrics'][id]['name']) %}{% endfor %}
@@ -14,7 +14,7 @@
         {% for title, value in [
             ('Label', metric['label']),
             ('Also called', meta.get('aliases')),
-            ('Definition', kpi.definition_text(metric, measures) ~ ' (' ~ metric['type'] ~ ')'),
+            ('Definition', kpi.definition_text(metric, measures) ~ ' (' ~ kpi.type_of(metric) ~ ')'),
             ('Unit', meta.get('unit')),
             ('Good direction', meta.get('good_direction')),
             ('Examine with', meta.get('companions')),
@@ -33,11 +33,15 @@
 {% endmacro %}
 
 
+{# dbt 2 has it under another name. #}
+{% macro type_of(metric) %}{{ return(metric.get('type') or metric['metric_type']) }}{% endmacro %}
+
+
 {% macro definition_text(metric, measures) %}
     {% set params = metric['type_params'] %}
-    {% if metric['type'] == 'ratio' %}
+    {% if kpi.type_of(metric) == 'ratio' %}
         {% set text = kpi.input_text(params['numerator']) ~ ' / ' ~ kpi.input_text(params['denominator']) %}
-    {% elif metric['type'] == 'derived' %}
+    {% elif kpi.type_of(metric) == 'derived' %}
         {% set parts = [params['expr']] %}
         {% for input in params['metrics'] or [] %}
             {% set meaning = kpi.input_text(input) %}
@@ -46,18 +50,18 @@
             {% endif %}
         {% endfor %}
         {% set text = parts | join('; ') %}
-    {% elif metric['type'] == 'conversion' %}
+    {% elif kpi.type_of(metric) == 'conversion' %}
         {% set conversion = params['conversion_type_params'] %}
         {% set text = 'conversions' if conversion.get('calculation') == 'conversions' else 'conversion rate' %}
-        {% set text = text ~ ' from ' ~ kpi.input_text(conversion.get('base_measure') or conversion['base_metric'], measures)
-            ~ ' to ' ~ kpi.input_text(conversion.get('conversion_measure') or conversion['conversion_metric'], measures)
+        {% set text = text ~ ' from ' ~ kpi.source_text(conversion.get('base_metric'), conversion.get('base_measure'), measures)
+            ~ ' to ' ~ kpi.source_text(conversion.get('conversion_metric'), conversion.get('conversion_measure'), measures)
             ~ ' by ' ~ conversion['entity']
             ~ (' within ' ~ kpi.window_text(conversion['window']) if conversion.get('window') else '') %}
-    {% elif metric['type'] == 'cumulative' %}
+    {% elif kpi.type_of(metric) == 'cumulative' %}
         {% set running = params.get('cumulative_type_params') or {} %}
         {% set window = running.get('window') or params.get('window') %}
         {% set grain = running.get('grain_to_date') or params.get('grain_to_date') %}
-        {% set text = kpi.input_text(params.get('measure') or running['metric'], measures) ~ ' over '
+        {% set text = kpi.source_text(running.get('metric'), params.get('measure'), measures) ~ ' over '
             ~ ('the last ' ~ kpi.window_text(window) if window else 'the ' ~ grain ~ ' to date' if grain else 'all time') %}
     {% elif params.get('measure') %}
         {% set text = kpi.input_text(params['measure'], measures) %}
@@ -76,6 +80,11 @@
     {% if input.get('offset_window') %}{% set text = text ~ ' ' ~ kpi.window_text(input['offset_window']) ~ ' earlier' %}{% endif %}
     {% if input.get('offset_to_grain') %}{% set text = text ~ ' at the start of the ' ~ input['offset_to_grain'] %}{% endif %}
     {{ return('(' ~ text ~ kpi.filter_text(input['filter']) ~ ')' if input.get('filter') else text) }}
+{% endmacro %}
+
+{# What a cumulative metric or a conversion's step aggregates: a measure, or in the newer YAML a metric. #}
+{% macro source_text(metric, measure, measures) %}
+    {{ return(kpi.input_text(measure, measures) if measure else kpi.input_text(metric)) }}
 {% endmacro %}
 
 {% macro aggregate_text(measure, expression) %}

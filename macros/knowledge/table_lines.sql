@@ -2,10 +2,11 @@
 {% macro table_lines(tables, lineage) %}
     {% set inferred = kpi.infer_keys(tables) %}
     {% set lines = [] %}
-    {% for table in tables.values() | sort(attribute='name,id') %}
+    {% for table in tables.values() | sort(attribute='id') | sort(attribute='name') %}
         {% set id, node, meta = table['id'], table['node'], table['meta'] %}
         {% do lines.extend(kpi.heading_lines(table['name'], node['description'])) %}
-        {% set files = [node['original_file_path']] + (node.get('patch_path') or '').split('://')[1:] %}
+        {% set files = [node['original_file_path']] + ([node['patch_path'].split('://')[-1]] if node.get('patch_path') else []) %}
+        {% set files = files[:1] if files[0] == files[-1] else files %}
         {% do lines.append('- Defined in: ' ~ files | join(', ') | replace('\\', '/')) %}
 
         {% set grain = kpi.prose(meta['grain']) if meta.get('grain') else inferred['grain'].get(id) %}
@@ -32,24 +33,27 @@
 
         {% if node['columns'] %}
             {% do lines.append('- Columns:') %}
-            {% do lines.extend(kpi.column_lines(node['columns'].values())) %}
+            {% do lines.extend(kpi.column_lines(node['columns'].values(), meta.get('usage'))) %}
         {% endif %}
     {% endfor %}
     {{ return(lines) }}
 {% endmacro %}
 
 
-{# A large project has 100,000 columns, so an ordinary one costs no call to another macro or to a method. #}
-{% macro column_lines(columns) %}
+{#
+    A large project has 100,000 columns, so an ordinary one costs no call to another macro or to a method.
+    dbt 2 copies a table's `meta` to its columns, so the table's own usage is not repeated.
+#}
+{% macro column_lines(columns, table_usage) %}
     {% set text %}
         {%- for column in columns -%}
             {%- set description = column['description'] -%}
-            {%- set meta = kpi.meta_of(column) if column['meta'] or ('config' in column and column['config'] and column['config']['meta']) else none -%}
+            {%- set meta = kpi.meta_of(column) if column['meta'] or ('config' in column and column['config'] and column['config'].get('meta')) else none -%}
             {{ '  ' }}- `{{ column['name'] }}`
             {%- if column['data_type'] %} ({{ column['data_type'] }}){% endif -%}
             {%- if meta and meta.get('pii') | string | lower not in ('none', 'false', 'no', 'off', '0', 'n', '') %} **PII**{% endif -%}
             {%- if description %}: {{ description.split() | join(' ') if '\n' in description else description }}{% endif -%}
-            {%- if meta and meta.get('usage') %} Usage: {{ kpi.prose(meta['usage']) }}{% endif -%}
+            {%- if meta and meta.get('usage') and meta['usage'] != table_usage %} Usage: {{ kpi.prose(meta['usage']) }}{% endif -%}
             {{ '\n' }}
         {%- endfor -%}
     {% endset %}

@@ -56,13 +56,6 @@ def snowflake(duckdb, tmp_path_factory):
         yield Project(write_files(tmp_path_factory.mktemp("snowflake"), short_demo_files() | ours), target="snowflake")
 
 
-@pytest.fixture(autouse=True, scope="session")
-def _no_cloud_detection():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true")
-        yield
-
-
 def _built_on(target, files, folder):
     project = Project(write_files(folder, files), target=target)
     project.run_dbt("build")

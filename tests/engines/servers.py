@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psycopg2
+import pytest
 
 
 @contextmanager
@@ -67,7 +68,9 @@ def snowflake(*duckdb_files):
     fakesnow = Path(_program("fakesnow", "Install it as .ci/run does.")).resolve()
     address = {"host": "127.0.0.1", "port": int(port), "protocol": "http", "account": "local"}
     output = {"type": "snowflake", "user": "kpi", "password": "unused", "database": "kpi", "schema": "demo", **address}
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        # The connector would otherwise be free to ask each cloud's metadata service where it runs.
+        patch.setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true")
         log, script = Path(folder, "requests.jsonl"), Path(__file__).with_name("snowflake_server.py")
         with _serving([fakesnow.with_name("python"), script, port, log, *duckdb_files], partial(_is_listening, port)):
             yield Snowflake(output, log)

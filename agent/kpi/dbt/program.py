@@ -20,7 +20,7 @@ from kpi.files import write_atomically
 Version: TypeAlias = tuple[int, int]
 
 # From 1.12, installing dbt-core downloads its parser from outside the package index, which many networks forbid.
-_DEMO_PACKAGES = ("dbt-core>=1.9,<1.12", "dbt-duckdb>=1.9,<2", "duckdb>=2.0,<3")
+_DEMO_PACKAGES = ("dbt-core>=1.11,<1.12", "dbt-duckdb>=1.9,<2", "duckdb>=2.0,<3")
 # A version manager's shim can start another version without changing itself, so its answer is not kept for long.
 _VERSION_KEPT_SECONDS = 3600
 
@@ -41,9 +41,9 @@ class Dbt:
         return not self._package("dbt_core") and "cloud cli" in self._version_text.lower()
 
     @property
-    def has_duckdb(self) -> bool:
-        """Whether it is a dbt 1 with dbt-duckdb beside it."""
-        return bool(self._package("dbt_core") and self._package("dbt_duckdb"))
+    def can_build_demo(self) -> bool:
+        """The demo needs dbt-duckdb, `meta` on dimensions, which came in 1.10, and the legacy spec, which 2 ignores."""
+        return bool(self._package("dbt_duckdb")) and (1, 10) <= (self.version or (0, 0)) < (2, 0)
 
     def _package(self, name: str) -> Path | None:
         """A package's record in the environment of a dbt that is a Python script. It saves the seconds of a launch."""
@@ -84,14 +84,14 @@ def installed_dbts() -> list[Dbt]:
 
 
 def dbt_for_demo(progress: Callable[[str], None]) -> Dbt:
-    """A dbt 1 with DuckDB. If there is none, one is installed in an environment of its own in the user's cache."""
+    """A dbt that can build the demo. If there is none, one is installed in the user's cache."""
     from filelock import FileLock
 
-    if found := next((each for each in installed_dbts() if each.has_duckdb), None):
+    if found := next((each for each in installed_dbts() if each.can_build_demo), None):
         return found
     programs = _demo_programs()
     programs.parents[1].mkdir(parents=True, exist_ok=True)
-    progress(f"The demo needs dbt 1 with dbt-duckdb. Installing them in {programs.parent}, apart from any other dbt.")
+    progress(f"The demo needs dbt 1.10 to 1.12 with dbt-duckdb. Installing a dbt of its own in {programs.parent}.")
     commands: list[list[str | Path]] = [
         [sys.executable, "-m", "venv", programs.parent],
         [programs / "python", "-m", "pip", "install", "--quiet", "--no-compile", *_DEMO_PACKAGES],
