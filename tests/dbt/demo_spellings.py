@@ -4,6 +4,7 @@ import json
 import re
 
 import yaml
+
 from kpi.adoption.latest_spec import model_entry, place_metrics
 
 
