@@ -12,6 +12,12 @@ MOST_STATES = 12
 EVEN_SPREAD = 0.03
 """A whole number with no gaps is an id when its mean is within this part of its range from the middle."""
 
+READING_FLOOR = 0.25
+READING_MIDDLE = 0.35
+"""An event's number with no telling name is averaged when its least value is over the first of these parts of its
+range, and its mean over the second. A sum of interest rates is nonsense, and a mean of amounts is merely less useful.
+"""
+
 LEAST_MATCHED = 0.9
 """The share of a column's values that must be keys of the other table for a join. The rest allows for deleted rows."""
 

@@ -235,9 +235,9 @@ class _Drafter:
             yield column, _FLAG_WORDS.sub("", column.word), column.is_true, _flag_name(column)
         for column in mart.playing("category") if mart.shape == "events" else ():
             for value in column.values:
-                state = words.english(value)
+                state = _state_in(value)
                 if state in words.OUTCOMES or words.EVENT_TYPE.fullmatch(column.word):
-                    spellings = [self._syntax.literal(each) for each in column.values if words.english(each) == state]
+                    spellings = [self._syntax.literal(each) for each in column.values if _state_in(each) == state]
                     test = f"IN ({', '.join(spellings)})" if spellings[1:] else f"= {spellings[0]}"
                     yield column, state, f"{column.sql} {test}", words.japanese_label(value, "")
 
@@ -254,11 +254,19 @@ class _Drafter:
         )
         is_unknown_for_some = flag.is_yes_or_no and self._mart.rows and flag.filled != self._mart.rows
         among = f"{flag.sql} IS NOT NULL" if is_unknown_for_some else self._was_there_before()
+        if state in ("won", "lost"):
+            among = self._is_decided() or among
         if count and self._rows and not among:
             return replace(rate, inputs=(count, self._rows))
         rate.description += self._about("among", condition=among) if among else ""
         otherwise = f"WHEN {among} THEN 0" if among else "ELSE 0"
         return replace(rate, agg="average", expr=f"CASE WHEN {condition} THEN 1.0 {otherwise} END")
+
+    def _is_decided(self) -> str:
+        """A deal that is still open is neither won nor lost."""
+        conditions = {state: condition for _, state, condition, _ in self._conditions()}
+        both = " OR ".join(conditions[each] for each in ("won", "lost") if each in conditions)
+        return conditions.get("closed") or both * ({"won", "lost"} <= conditions.keys())
 
     def _newness(self) -> list[Field]:
         """Of a table of members' periods, the flags that mark a member's first."""
@@ -312,6 +320,11 @@ def _state_of(time: Field) -> str:
     return re.sub(r"^date_|_(?:at|on|date|time|ts|timestamp|dt)$", "", time.word)
 
 
+def _state_in(value: str) -> str:
+    """`won` for `Closed Won`."""
+    return words.english(value).removeprefix("closed_")
+
+
 def _flag_name(flag: Field) -> str:
     """In Japanese, if it has one."""
     return re.sub(r"(?:フラグ|有無|済み?)+$", "", flag.japanese)
@@ -320,7 +333,7 @@ def _flag_name(flag: Field) -> str:
 def _noun_of(state: str) -> str:
     """`sla_breach` for `sla_breached`."""
     head, gap, last = state.rpartition("_")
-    return words.OUTCOMES.get(state) or head + gap + words.OUTCOMES.get(last, last)
+    return words.OUTCOMES.get(state) or head + gap + words.OUTCOMES.get(last, re.sub(r"ated$", "ation", last))
 
 
 def _nouns_for(state: str) -> tuple[str, ...]:
@@ -334,4 +347,5 @@ def _nouns_for(state: str) -> tuple[str, ...]:
 
 def _without_unit(word: str) -> str:
     """`first response time` for `first_response_minutes`."""
-    return re.sub(r"(?:_time)?(?:_in)?_(?:ms|secs?|seconds|mins?|minutes|hours|days)$", "_time", word).replace("_", " ")
+    bare = re.sub(r"(?:_in)?_(?:ms|secs?|seconds|mins?|minutes|hours|days)$", "", word)
+    return (bare if bare == word or "time" in bare else f"{bare}_time").replace("_", " ")

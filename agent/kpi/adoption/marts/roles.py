@@ -56,6 +56,20 @@ def is_long_lived(mart: Mart) -> bool:
     return bool(is_named_so and has_own_key and not words.PERIODIC.search(mart.subject))
 
 
+def is_named_as_a_quantity(column: Field) -> bool:
+    patterns = (words.COUNTED, words.MONEY, words.BALANCE, words.FLOW, words.TIME_SPENT)
+    return column.word.endswith("s") or any(each.search(column.word) for each in patterns)
+
+
+def is_a_reading(column: Field) -> bool:
+    """Whether its values gather far above zero, as a credit score's do. Amounts crowd at the bottom of their range."""
+    if column.low is None or not column.filled or not column.total:
+        return False
+    low, span = float(column.low), float(column.high - column.low)
+    mean = float(column.total) / column.filled
+    return low > policy.READING_FLOOR * span and mean > low + policy.READING_MIDDLE * span
+
+
 def _is_measured_by_the_period(column: Field) -> bool:
     """`price_per_month` ends like a part of a date, and is none."""
     return column.kind != "text" and "_per_" in column.word
@@ -66,7 +80,8 @@ def _numbers_things(column: Field) -> bool:
     if column.kind != "integer" or not column.filled or (column.distinct or 0) <= policy.MOST_STATES:
         return False
     span, mean = column.high - column.low, float(column.total or 0) / column.filled
-    return bool(column.distinct == span + 1 and abs((mean - column.low) / span - 0.5) < policy.EVEN_SPREAD)
+    is_numbered = column.distinct == span + 1 and (column.low <= 1 or span < policy.MOST_CODES)
+    return bool(is_numbered and abs((mean - column.low) / span - 0.5) < policy.EVEN_SPREAD)
 
 
 def _role_of_number(column: Field) -> Role:
@@ -80,9 +95,9 @@ def _role_of_number(column: Field) -> Role:
         return "sum" if words.TIME_SPENT.search(word) else "average"
     if words.AVERAGED.search(word):
         return "sum" if words.stem(word) == "price" != word else "average"
-    if words.COUNTED.search(word) or word.endswith("s") or words.BALANCE.search(word) or words.FLOW.search(word):
+    if is_named_as_a_quantity(column):
         return "sum"
-    if _numbers_things(column) and not words.MONEY.search(word):
+    if _numbers_things(column):
         return "key"
     is_fraction = column.kind == "number" and column.low is not None and 0 <= column.low < column.high <= 1
     return "average" if is_fraction or (column.low, column.high) in _SCALES else "sum"

@@ -6,7 +6,7 @@ from kpi.adoption.marts import words
 from kpi.adoption.marts.dates import time_sql
 from kpi.adoption.marts.keys import entity_word
 from kpi.adoption.marts.mart import Field, Mart, Shape
-from kpi.adoption.marts.roles import is_long_lived
+from kpi.adoption.marts.roles import is_a_reading, is_long_lived, is_named_as_a_quantity
 from kpi.adoption.marts.survey import select
 from kpi.policy import drafts as policy
 from kpi.warehouse import Warehouse
@@ -67,6 +67,8 @@ def settle_numbers(mart: Mart) -> None:
         mart.leave_out(lifetime, "a running total is repeated in every later row")
         for column in filter(_sounds_like_a_balance, mart.playing("sum")):
             column.role = "sum" if column.word.endswith("s") else "average"
+        for column in mart.playing("sum"):
+            column.role = "average" if is_a_reading(column) and not is_named_as_a_quantity(column) else "sum"
 
 
 def find_lines(warehouse: Warehouse, mart: Mart, time: Field) -> None:
@@ -145,8 +147,9 @@ def _compare_with_the_period_before(
     """The share of rows whose member has a row in the period before, and the columns that behave as levels."""
     flags = [each for each in mart.playing("flag", "category") if each.is_yes_or_no]
     columns = [*(each for each in mart.playing("sum") if not words.FLOW.search(each.word)), *flags]
-    # A total for the whole business moves smoothly whatever it is, so only a member's own figures can show a level.
-    columns = columns if any(entity_word(each) != each.word for each in members) else []
+    # A total for a whole region moves smoothly whatever it is, so there the name must suggest a level too.
+    if not (any(entity_word(each) != each.word for each in members) or words.SNAPSHOT.search(mart.subject)):
+        columns = [each for each in columns if words.PEOPLE.search(words.stem(each.word))]
     values = [f"CASE WHEN {each.is_true} THEN 1 ELSE 0 END" if each in flags else each.sql for each in columns]
     own = f"PARTITION BY {', '.join(f'm{n}' for n in range(len(members)))}" if members else ""
     read = [

@@ -28,6 +28,7 @@ CALENDAR = _any_of("day days date dates calendar spine time")
 PERIODIC = _any_of(
     "daily weekly monthly quarterly by_day by_week by_month stats performance summary snapshots? month_end"
 )
+SNAPSHOT = _any_of("snapshots? balances? headcount inventory stock month_end")
 PLAN = _any_of("budgets? budgeted targets? goals? quotas? plan planned")
 SALE = _ending("order sales? purchase invoice payment booking reservation transaction charge receipt trip ride rental")
 SALE_LINE = _ending("item line detail")
@@ -42,7 +43,7 @@ MASS_NOUN = _ending("sales revenue spend data usage traffic history feedback")
 # Keys and categories
 KEY = _ending("id key sk pk fk uuid guid")
 CODE = _ending("code no num number type status tier level version rank zone class priority")
-STATUS = _ending("status state outcome result stage")
+STATUS = _ending("status state outcome result stage (?:status|stage)_name")
 EVENT_TYPE = re.compile(r"(?:event|action|activity)(?:_name|_type)?")
 KPI_NAME = re.compile(r"(?:metric|kpi|measure)(?:_name)?")
 SCENARIO = _ending("scenario version revision")
@@ -78,9 +79,9 @@ NOT_A_QUANTITY = _any_of("lat latitude lon lng longitude index idx seq sequence 
 COUNTED = _any_of("count total quantity amount num km kg miles weight volume distance")
 AVERAGED = _any_of(
     "rate ratio pct percent percentage share avg average mean median min max per price score rating csat nps stars "
-    "satisfaction age temp temperature speed position probability frequency ctr cvr cpc cpm cpa roas aov unit_cost"
+    "satisfaction age temp temperature speed position probability apr yield frequency ctr cvr cpc cpm cpa roas aov unit_cost"
 )
-DURATION = _any_of("duration delay latency tenure time ms secs? seconds mins? minutes hours hrs days")
+DURATION = _any_of("duration delay latency tenure time ms secs? seconds mins? minutes hours hrs days months years")
 TIME_SPENT = _any_of("total worked billable billed logged watch watched played listened spent")
 LIFETIME = _any_of("lifetime ltv clv cumulative running to_date ytd mtd")
 BALANCE = _any_of(
@@ -127,6 +128,9 @@ OUTCOMES = {
     "abandoned": "abandonment",
     "opened": "open",
     "clicked": "click",
+    "passed": "pass",
+    "defaulted": "default",
+    "closed": "close",
     "won": "win",
     "lost": "loss",
     "no_show": "no_show",
@@ -153,7 +157,7 @@ _ABBREVIATIONS = {
 }
 _FILLER = _any_of("total sum num number of count n nb amount usd eur gbp jpy cad aud yen cents micros")
 _ACRONYMS = _any_of(
-    "mrr arr$ gb gmv ctr cvr cpc cpm cpa roas sla crm csat nps dau wau mau cogs usd eur gbp jpy id sku api"
+    "mrr arr$ gb gmv apr ctr cvr cpc cpm cpa roas sla crm csat nps dau wau mau cogs usd eur gbp jpy id sku api"
 )
 _SHORT_LABEL = re.compile(r"([^\s。、，,.（(:：]{1,12})(?:[。（(:：].*)?", re.DOTALL)
 
@@ -202,7 +206,8 @@ def _glossary() -> dict[str, str]:
 
 def subject_of(table: str, description: str = "") -> str:
     """`fct_order_items` holds `order_items`."""
-    word = english(table)
+    # A package names its models after their source, as in `salesforce__opportunities`.
+    word = english(re.sub(r"^(?!(?:fct|dim|int|stg)_)[a-z]+__(?=[a-z])", "", table))
     word = english(_LAYER.sub("", word) or word, description)
     return _LAYER.sub("", word) or word
 
