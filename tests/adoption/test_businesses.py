@@ -10,6 +10,7 @@ from kpi.workspace import Workspace
 from tests.adoption.businesses import Business, assert_answered, write_project
 from tests.adoption.businesses.ads import ADS
 from tests.adoption.businesses.freight import FREIGHT
+from tests.adoption.businesses.lender import LENDER
 from tests.adoption.businesses.lightdash import LIGHTDASH
 from tests.adoption.businesses.marketplace import MARKETPLACE
 from tests.adoption.businesses.retail_ja import RETAIL_JA
@@ -35,7 +36,7 @@ def together(one, other):
 BUSINESSES = {
     "shop and support": together(SHOP, SUPPORT),
     "subscriptions and ads": together(SUBSCRIPTIONS, ADS),
-    "marketplace and lightdash": together(MARKETPLACE, LIGHTDASH),
+    "marketplace, lender and lightdash": together(together(MARKETPLACE, LENDER), LIGHTDASH),
     "japanese and freight": together(RETAIL_JA, FREIGHT),
 }
 

@@ -79,7 +79,8 @@ def _sounds_personal(field: Field, node: Node) -> bool:
 
 def _quoted(name: str, syntax: Dialect) -> str:
     """Quoted only where it must be, since people will read it."""
-    plain = {"snowflake": r"[A-Z_][A-Z0-9_]*", "postgres": r"[a-z_][a-z0-9_]*"}.get(syntax.sqlglot, r"(?ai)[a-z_]\w*")
+    is_folded = syntax.sqlglot in ("postgres", "snowflake")
+    plain = r"[a-z_][a-z0-9_]*" if is_folded else r"(?ai)[a-z_]\w*"
     dialect = sqlglot.Dialect.get_or_raise(syntax.sqlglot)
     reserved = {"user", *dialect.generator_class.RESERVED_KEYWORDS, *map(str.lower, dialect.tokenizer_class.KEYWORDS)}
     return name if re.fullmatch(plain, name) and name.lower() not in reserved else syntax.name(name)

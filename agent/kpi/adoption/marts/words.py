@@ -79,7 +79,8 @@ NOT_A_QUANTITY = _any_of("lat latitude lon lng longitude index idx seq sequence 
 COUNTED = _any_of("count total quantity amount num km kg miles weight volume distance")
 AVERAGED = _any_of(
     "rate ratio pct percent percentage share avg average mean median min max per price score rating csat nps stars "
-    "satisfaction age temp temperature speed position probability apr yield frequency ctr cvr cpc cpm cpa roas aov unit_cost"
+    "satisfaction age temp temperature speed position probability apr yield frequency ctr cvr cpc "
+    "cpm cpa roas aov unit_cost"
 )
 DURATION = _any_of("duration delay latency tenure time ms secs? seconds mins? minutes hours hrs days months years")
 TIME_SPENT = _any_of("total worked billable billed logged watch watched played listened spent")
