@@ -1,5 +1,3 @@
-import os
-
 import duckdb
 import pytest
 import yaml
@@ -11,6 +9,7 @@ from kpi.errors import InputError
 from kpi.workspace import Workspace
 from tests.adoption.businesses import Question, assert_answered, write_project
 from tests.adoption.businesses.lightdash import LIGHTDASH
+from tests.dbt.versions import use_dbt
 
 DRAFT = """
 semantic_models:
@@ -68,10 +67,10 @@ def test_only_a_metric_that_aggregates_stands_under_its_model():
         latest_spec.place_metrics(given["semantic_models"], given["metrics"], [])
 
 
-@pytest.mark.businesses
-@pytest.mark.parametrize("folder", list(filter(None, os.environ.get("KPI_TEST_DBT", "").split(os.pathsep))))
-def test_another_dbt_reads_what_init_and_a_draft_write(folder, tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", folder, prepend=os.pathsep)
+@pytest.mark.install
+@pytest.mark.parametrize("version", ["1.9", "1.12", "2.0"])
+def test_another_dbt_reads_what_init_and_a_draft_write(version, tmp_path, monkeypatch):
+    use_dbt(version, monkeypatch)
     # On 1.12, write the latest spec as for a project that uses it already.
     monkeypatch.setattr(yaml_files, "IGNORES_LEGACY_SPEC", (1, 12))
     project = write_project(LIGHTDASH, tmp_path)
@@ -91,4 +90,4 @@ def test_another_dbt_reads_what_init_and_a_draft_write(folder, tmp_path, monkeyp
         for question in (*LIGHTDASH.questions, *drafted):
             assert_answered(workspace, question)
     written = "".join(path.read_text(encoding="utf-8") for path in (tmp_path / "models").glob("*.yml"))
-    assert ("semantic_models:" in written) == (project.dbt_version < (1, 12))
+    assert ("semantic_models:" in written) == (version == "1.9")
