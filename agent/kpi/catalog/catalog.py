@@ -40,10 +40,12 @@ class Catalog:
         root: Path | None = None,
         target_folder: Path | None = None,
         results: Results | None = None,
+        unread_metrics: str | None = None,
     ) -> None:
         self._index = Index(index)
         self._code = Code(self._index, root, target_folder)
         self._results = results
+        self._unread_metrics = unread_metrics
         self._personal: dict[int, frozenset[str]] = {}
 
     def metric(self, name: str) -> Metric:
@@ -59,7 +61,9 @@ class Catalog:
         raise InputError(f"There is no metric {name[:200]!r}.{hint}")
 
     def metric_names(self) -> Mapping[str, tuple[str, ...]]:
-        """For each metric's name, its label and then its aliases."""
+        """For each metric's name, its label and then its aliases. If dbt ignored them all, the error says why."""
+        if self._unread_metrics and not self._metric_names:
+            raise InputError(self._unread_metrics)
         return self._metric_names
 
     def metrics(self) -> Sequence[Metric]:

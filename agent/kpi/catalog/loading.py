@@ -27,6 +27,8 @@ from kpi.catalog.artifacts import (
 from kpi.catalog.catalog import Catalog
 from kpi.catalog.results import Results
 from kpi.catalog.staleness import Sources, digest, signature
+from kpi.dbt.output import warnings_in
+from kpi.dbt.specs import unread_definitions
 from kpi.errors import InputError, KpiError
 from kpi.files import write_atomically
 from kpi.project import Project
@@ -53,6 +55,9 @@ class _Stamp:
     program: str
     index: str = ""
     origin: _Origin = "target"
+    unread: str | None = None
+    """Why dbt ignored some of the project's metrics. Another version of dbt then makes the index stale."""
+    dbt: str = ""
 
     def now(self, project: Project, sources: Sources, index: Path) -> "_Stamp":
         target = project.root / self.target_folder
@@ -64,6 +69,7 @@ class _Stamp:
             warehouse_columns=signature(target / "catalog.json"),
             program=_code_version(),
             index=signature(index),
+            dbt=str(project.dbt_version) if self.unread else "",
         )
 
 
@@ -76,7 +82,11 @@ def open_catalog(project: Project, progress: Progress = lambda message: None) ->
     target = project.root / stamp.target_folder
     results = Results(target, folder / "last_build.json")
     results.keep_last_build(project)
-    return Catalog(folder / "index.sqlite", root=project.root, target_folder=target, results=results)
+    index = folder / "index.sqlite"
+    catalog = Catalog(index, root=project.root, target_folder=target, results=results, unread_metrics=stamp.unread)
+    if stamp.unread and catalog.nodes("metric"):
+        progress(stamp.unread)
+    return catalog
 
 
 def open_manifest(path: Path, progress: Progress = lambda message: None) -> Catalog:
@@ -117,8 +127,13 @@ def _refresh(project: Project, folder: Path, progress: Progress) -> _Stamp:
     if old is None or variables is None or old.surroundings != staleness.surroundings(project, variables):
         variables = staleness.variables_in(project, sources)
     target = os.path.relpath(project.artifacts_dir, project.root)
-    new = _Stamp(watched, variables, target, "", "", "", "", "").now(project, sources, index)
-    is_unedited = old is not None and (old.sources, old.surroundings) == (new.sources, new.surroundings)
+    new = _Stamp(watched, variables, target, "", "", "", "", "", unread=old.unread if old else None)
+    new = new.now(project, sources, index)
+    is_unedited = old is not None and (old.sources, old.surroundings, old.dbt) == (
+        new.sources,
+        new.surroundings,
+        new.dbt,
+    )
     # Times can mislead, as when a file is put back from a copy. So manifests that were
     # already there before the last edit are never trusted again.
     is_outdated = old is not None and old.manifests == new.manifests and (old.origin != "target" or not is_unedited)
@@ -141,14 +156,18 @@ def _refresh(project: Project, folder: Path, progress: Progress) -> _Stamp:
         # Manifests written for another target, or cut short, leave a good index good.
         origin = "parsed" if old.origin == "parsed" else "gone"
     elif not (old and old.origin == "parsed" and is_unedited and could_index_from(folder / "parsed")):
-        _parse(project, folder / "parsed", progress)
+        _parse(project, sources, folder / "parsed", progress)
         index_from(folder / "parsed")
-    new = replace(new, index=signature(index), origin=origin)
+    artifacts = project.artifacts_dir if origin == "target" else folder / "parsed"
+    unread = new.unread if origin == "gone" else staleness.unread_by_writer(project, sources, artifacts)
+    new = replace(
+        new, index=signature(index), origin=origin, unread=unread, dbt=str(project.dbt_version) if unread else ""
+    )
     write_atomically(folder / "stamp.json", json.dumps(asdict(new)))
     return new
 
 
-def _parse(project: Project, into: Path, progress: Progress) -> None:
+def _parse(project: Project, sources: Sources, into: Path, progress: Progress) -> None:
     progress("dbt's artifacts are missing or out of date. Running `dbt parse`.")
     into.mkdir(exist_ok=True)
     # With its notes from the last parse, dbt reads only the files that changed.
@@ -157,7 +176,14 @@ def _parse(project: Project, into: Path, progress: Progress) -> None:
         shutil.copyfile(*notes)
     for name in ("manifest.json", "semantic_manifest.json"):
         (into / name).unlink(missing_ok=True)
-    project.run_dbt("parse", "--target-path", str(into), "--log-path", str(into))
+    try:
+        printed = project.run_dbt("parse", "--target-path", str(into), "--log-path", str(into))
+    except KpiError as error:
+        if unread := unread_definitions(project.root, sources.modified, project.dbt_version):
+            raise InputError(f"{unread}\n{error}") from None
+        raise
+    for warning in warnings_in(printed):
+        progress(warning)
 
 
 def _read(folder: Path, listing: Path, sources: Sources) -> Artifacts:
