@@ -28,3 +28,10 @@ def test_pii_false_clears_a_column_there_and_below(catalog_of):
         model("hashed", "users", columns=[column("email", False)]),
     )
     assert catalog_of(users, hashed, model("report", "hashed")).pii_columns("report") == set()
+
+
+def test_a_table_s_meta_that_dbt_2_copies_to_its_columns_is_not_theirs(catalog_of):
+    meta = {"usage": "One row a day.", "pii": ["email"]}
+    catalog = catalog_of(model("users", meta=meta, columns=[{"name": name, "meta": meta} for name in ("id", "email")]))
+    assert [each.usage for each in catalog.node("users").columns] == ["", ""]
+    assert catalog.pii_columns("users") == {"email"}

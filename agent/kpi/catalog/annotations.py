@@ -31,6 +31,15 @@ def meta_of(entry: Json) -> Json:
     return mapping(shared) | mapping(older) | mapping(newer) if older or newer or shared else {}
 
 
+def column_meta(column: Json, table_meta: Json) -> Json:
+    """dbt 2 copies a table's `meta` onto each of its columns. A `pii` that is no list may be the column's own."""
+    return {
+        key: value
+        for key, value in meta_of(column).items()
+        if table_meta.get(key) != value or (key == "pii" and not isinstance(value, list))
+    }
+
+
 def prose(value: object) -> str:
     if isinstance(value, list):
         return " ".join(filter(None, map(prose, value)))

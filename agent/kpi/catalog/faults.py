@@ -7,6 +7,7 @@ from typing import Literal
 from kpi.catalog.annotations import (
     CARDINALITIES,
     RISK_KINDS,
+    column_meta,
     items,
     keyword,
     meta_of,
@@ -56,8 +57,8 @@ class _Checker:
         elif node.resource_type in TABLE_TYPES:
             yield from self._table(node, meta)
             for name, column in mapping(entry.get("columns")).items():
-                if column_meta := meta_of(column):
-                    yield from _near_misses(column_meta, _COLUMN_KEYS, f"the meta of column {name}")
+                if written := column_meta(column, meta):
+                    yield from _near_misses(written, _COLUMN_KEYS, f"the meta of column {name}")
         for risk in listed(meta.get("pipeline_risk")):
             yield from _near_misses(mapping(risk), _RISK_KEYS, "pipeline_risk")
             yield from _not_among(mapping(risk).get("kind"), RISK_KINDS, "pipeline_risk's kind")

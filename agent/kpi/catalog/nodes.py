@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
-from kpi.catalog.annotations import flag, items, meta_of, prose, read_grain, read_owner, read_risks
+from kpi.catalog.annotations import column_meta, flag, items, meta_of, prose, read_grain, read_owner, read_risks
 from kpi.catalog.artifacts import Artifacts, Json, listed, mapping, parents_of
 from kpi.catalog.keys import Keys, is_unique, tested_tables
 from kpi.catalog.names import TableNames
@@ -121,9 +121,9 @@ def _columns(entry: Json, in_warehouse: Json, table_pii: object) -> tuple[Column
             for role, section in (("entity", "entities"), ("dimension", "dimensions"), ("measure", "measures"))
             for element in listed(entry.get(section))
         }
-    columns = {}
+    columns, table_meta = {}, meta_of(entry)
     for name, column in documented.items():
-        meta, description = meta_of(column), (column.get("description") or "").strip()
+        meta, description = column_meta(column, table_meta), (column.get("description") or "").strip()
         notes = (prose(meta.get("usage")), flag(meta.get("pii"))) if meta else ()
         columns[name.lower()] = Column(name, column.get("data_type"), description, *notes)
     if in_warehouse:
