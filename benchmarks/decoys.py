@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
 from pathlib import Path
 
+from kpi.analyses.diagnosis.result import Event
 from kpi.context import Entry, Memory
 from kpi.context.entry import digest
-from kpi.diagnosis.result import Event
 from kpi.segment import Segment, Value
 
 TEXTS = tomllib.loads(Path(__file__).with_name("event_texts.toml").read_text(encoding="utf-8"))

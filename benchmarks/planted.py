@@ -10,9 +10,9 @@ from pathlib import Path
 
 from benchmarks.worlds.causes import CAUSES, KINDS, QUIET, onset_day, tell
 from benchmarks.worlds.project import load, make_project
-from kpi.diagnosis.investigator import diagnose
-from kpi.diagnosis.result import Request
+from kpi.analyses.diagnosis.investigator import diagnose
 from kpi.project import Project
+from kpi.request import Request
 from kpi.workspace import Workspace
 
 QUIET_WORLDS_PER_WORLD = 5

@@ -5,12 +5,10 @@ Run as `python -m benchmarks.watch`. Each metric's history is read once, and eac
 
 from datetime import date
 
-from kpi.diagnosis.history import Subject
-from kpi.diagnosis.observer import Observer
-from kpi.diagnosis.result import Request
-from kpi.diagnosis.wording import Wording
+from kpi.observation.observer import Observer
 from kpi.period import Period
 from kpi.project import Project
+from kpi.request import Request
 from kpi.watch.journal import Journal
 from kpi.watch.screening import FALSE_ALARMS, Reading, Screening
 from kpi.watch.survey import investigate
@@ -32,8 +30,8 @@ STORIES = {
 def screenings(workspace: Workspace) -> dict[Period, Screening]:
     found = {week: Screening() for week in WEEKS}
     for metric in workspace.catalog.metric_names():
-        observer = Observer(workspace, Wording("en"))
-        history = observer.histories([Subject(workspace.metrics.formula(metric))], DATA)[0]
+        observer = Observer(workspace)
+        history = observer.histories([observer.subject(metric)], DATA)[0]
         for week, screening in found.items():
             screening.readings.append(Reading(Request(metric=metric, period=week), observer.movement(history, week)))
     return found

@@ -7,13 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from kpi.analyses.diagnosis.result import Diagnosis
     from kpi.api import diagnose, query, sql, write_report
-    from kpi.diagnosis.result import Diagnosis
     from kpi.errors import InputError, KpiError
 
 __all__ = ["Diagnosis", "InputError", "KpiError", "diagnose", "query", "sql", "write_report"]
 
-_HOMES = {"Diagnosis": "kpi.diagnosis.result", "InputError": "kpi.errors", "KpiError": "kpi.errors"}
+_HOMES = {"Diagnosis": "kpi.analyses.diagnosis.result", "InputError": "kpi.errors", "KpiError": "kpi.errors"}
 
 if not TYPE_CHECKING:
 

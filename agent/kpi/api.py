@@ -5,14 +5,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from kpi import report
-from kpi.diagnosis import investigator
-from kpi.diagnosis.result import Diagnosis, Request
+from kpi.analyses import reports
+from kpi.analyses.diagnosis import investigator
+from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.errors import InputError
 from kpi.language import Language
 from kpi.metrics import MetricQuery
 from kpi.period import Period
 from kpi.project import Project
+from kpi.reference import Reference
+from kpi.request import Request
 from kpi.warehouse import Table
 from kpi.workspace import Workspace
 
@@ -40,7 +42,7 @@ def diagnose(
         question=question,
         metric=metric,
         period=_period(period),
-        baseline=_period(baseline),
+        reference=Reference.baseline(_period(baseline)),
         where=where,
         area=area,
         deep=deep,
@@ -81,7 +83,7 @@ def sql(
 
 def write_report(diagnosis: Diagnosis, path: Location) -> None:
     """Write a report in the format that the file's extension names."""
-    report.write_report(diagnosis, Path(path))
+    reports.write_report(diagnosis, Path(path))
 
 
 def _workspace(project_dir: Location | None, profiles_dir: Location | None, target: str | None) -> Workspace:

@@ -18,7 +18,7 @@ from kpi.assistant.store import new_id
 from kpi.errors import KpiError
 from kpi.project import Project
 from kpi.tools.casefile import Casefile
-from kpi.tools.evidence import Evidence, Result
+from kpi.tools.evidence import Evidence, Output
 from kpi.tools.registry import TOOLS, error_text, find_tool, run_tool
 from kpi.tools.skills import PLAYBOOKS, skill
 from kpi.tools.tool import Input, Tool, tool
@@ -35,7 +35,7 @@ class CheckAnswer(Input):
 
 
 @tool("casefile", "conclude")
-def check_answer(workspace: Workspace, casefile: Casefile, given: CheckAnswer) -> Result:
+def check_answer(workspace: Workspace, casefile: Casefile, given: CheckAnswer) -> Output:
     # A session holds many questions, so hypotheses count only from the first result that this answer cites.
     cited = [name for name in casefile.evidence if re.search(rf"\b{name}\b", given.answer, re.ASCII)]
     since = cited[0] if cited else f"e{len(casefile.evidence) + 1}"
@@ -43,7 +43,7 @@ def check_answer(workspace: Workspace, casefile: Casefile, given: CheckAnswer) -
     if faults and not cited:
         faults.append("It cites no result, so none of their hypotheses count. Cite each as in [e1].")
     text = "\n".join([*faults, "With its marks:", casefile.marked(given.answer)]) if faults else "The answer passes."
-    return Result(text=text, basis="echo")
+    return Output(text=text, basis="echo")
 
 
 class _Session:

@@ -1,12 +1,13 @@
 """One project's catalog, warehouse, metrics and knowledge, each opened when it is first needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from kpi.project import Project
 
 if TYPE_CHECKING:
+    from kpi.calendar import Calendar
     from kpi.catalog import Catalog
     from kpi.context import Knowledge, Memory
     from kpi.metrics import SemanticLayer
@@ -19,6 +20,10 @@ class Workspace:
     def __init__(self, project: Project, progress: Callable[[str], None] = lambda message: None) -> None:
         self.project = project
         self.progress = progress
+
+    @cached_property
+    def calendar(self) -> "Calendar":
+        return self.project.settings.calendar
 
     @cached_property
     def catalog(self) -> "Catalog":
@@ -49,6 +54,10 @@ class Workspace:
         from kpi.context import Memory
 
         return Memory(self.project)
+
+    def fingerprints(self, metrics: Iterable[str]) -> dict[str, str]:
+        """Of each metric's definition, by which a replay sees that one has changed."""
+        return {name: self.catalog.metric(name).fingerprint for name in metrics}
 
     def close(self) -> None:
         if "warehouse" in vars(self):

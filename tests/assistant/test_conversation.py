@@ -126,7 +126,7 @@ def test_a_why_follows_the_metric_that_was_last_asked_about(claude, talk, monkey
         diagnosed.append(request.metric)
         raise InputError("Not today.")
 
-    monkeypatch.setattr("kpi.diagnosis.investigator.diagnose", refuse)
+    monkeypatch.setattr("kpi.analyses.diagnosis.investigator.diagnose", refuse)
     claude.otherwise = says("I can't tell.")
     conversation = talk()
     conversation.ask("What was revenue last week?")

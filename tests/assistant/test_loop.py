@@ -3,7 +3,7 @@
 import duckdb
 import pytest
 
-from kpi.diagnosis.saved import load_diagnosis
+from kpi.analyses.diagnosis.saved import load_diagnosis
 from kpi.errors import KpiError
 from tests.claude_server import Response, calls, fails, says
 from tests.conversing import VISITS, WEEK, WHAT, WHY, events_of, last_cell, until

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.diagnosis.site import IN_WEEK, WEEK, Site
+from tests.analyses.diagnosis.site import IN_WEEK, WEEK, Site
 from tests.projects import copy_of, kpi
 
 ASK = ("diagnose", "--metric", "visits", "--period", WEEK)

@@ -8,11 +8,11 @@ from typer.testing import CliRunner
 
 from kpi.adoption.marts.survey import survey
 from kpi.cli import build_app
-from kpi.diagnosis import cube
-from kpi.diagnosis.wording import Wording
 from kpi.metrics import MetricQuery
+from kpi.observation import cube
 from kpi.period import Period
 from kpi.project import Project
+from kpi.wording import Wording
 from kpi.workspace import Workspace
 
 pytestmark = pytest.mark.engines

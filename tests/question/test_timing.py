@@ -2,12 +2,13 @@ from datetime import date
 
 import pytest
 
+from kpi.calendar import Calendar
 from kpi.errors import InputError, UnclearError
 from kpi.language import language_of
 from kpi.period import Period
-from kpi.question.almanac import Almanac
+from kpi.question.dating import Dater
 from kpi.question.sentence import Sentence
-from kpi.question.stamps import find_stamps
+from kpi.question.time_phrases import find_time_phrases
 from kpi.question.timing import read_timing
 
 SUNDAY = date(2026, 3, 15)
@@ -16,9 +17,15 @@ WEDNESDAY = date(2026, 3, 11)
 
 def timing(text, latest=SUNDAY, first_weekday=0, country=None, **options):
     sentence = Sentence(text)
-    stamps = find_stamps(sentence.text, country)
+    stamps = find_time_phrases(sentence.text, country)
     assert stamps
-    return read_timing(sentence, stamps, Almanac(latest, first_weekday, country), language_of(text), **options)
+    return read_timing(
+        sentence,
+        stamps,
+        Dater(latest, Calendar(first_weekday=first_weekday, country=country)),
+        language_of(text),
+        **options,
+    )
 
 
 PERIODS = {
@@ -184,4 +191,4 @@ def test_an_impossible_time_is_refused(text):
 
 @pytest.mark.parametrize("text", ["why did it fall by 20%", "it may be broken", "version 5.2", "top 10", "日本の"])
 def test_other_numbers_and_words_are_not_times(text):
-    assert find_stamps(Sentence(text).text, None) == []
+    assert find_time_phrases(Sentence(text).text, None) == []

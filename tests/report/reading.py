@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from pypdf import PdfReader
 from rich.console import Console
 
-from kpi.report import print_diagnosis, write_report
+from kpi.analyses.reports import print_report, write_report
 from kpi.report.formats.html import render_blocks
 from kpi.report.narrative import read_markdown
 
@@ -22,7 +22,7 @@ def written(diagnosis, folder, extension):
 
 def printed(diagnosis, width=80, full=False, **options):
     console = Console(file=StringIO(), width=width, **options)
-    print_diagnosis(diagnosis, console, full=full)
+    print_report(diagnosis, console, full=full)
     return console.file.getvalue()
 
 

@@ -4,7 +4,7 @@ import math
 import random
 from datetime import date, datetime, timedelta
 
-from kpi.diagnosis.result import (
+from kpi.analyses.diagnosis.result import (
     Alternative,
     Diagnosis,
     DrillStep,
@@ -14,12 +14,12 @@ from kpi.diagnosis.result import (
     Hypothesis,
     LineageNode,
     Point,
-    Query,
     RelatedMetric,
-    Request,
     Step,
 )
 from kpi.period import Period
+from kpi.request import Request
+from kpi.result import Query
 from kpi.units import Unit
 
 WEEK = Period(date(2026, 3, 9), date(2026, 3, 15))

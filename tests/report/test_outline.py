@@ -4,11 +4,11 @@ from importlib.resources import files
 
 import pytest
 
-from kpi.diagnosis.result import DrillStep, Event, Hypothesis, LineageNode, Point
+from kpi.analyses.diagnosis.outline import outline
+from kpi.analyses.diagnosis.result import DrillStep, Event, Hypothesis, LineageNode, Point
 from kpi.language import Phrases
 from kpi.period import Period
 from kpi.report.document import plain
-from kpi.report.outline import outline
 from kpi.report.typography import period_text
 from kpi.units import Unit
 from tests.report.samples import bare, crowded, localized, monthly
@@ -119,7 +119,7 @@ def test_dust_in_a_column_is_written_as_zero():
 
 @pytest.mark.parametrize("language", ["en", "ja"])
 def test_facts_that_repeat_the_headlines_are_left_out(language):
-    say = Phrases("kpi.diagnosis", language)
+    say = Phrases("kpi.analyses.diagnosis", language)
     repeats = (
         say("facts.actual", label="CVR", actual="3.12%", when="today"),
         say("facts.expected", expected="3.91%", gap="-0.79 pp"),

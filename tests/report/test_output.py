@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from kpi.diagnosis.result import Diagnosis
+from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.errors import InputError, KpiError
 from kpi.report import FORMATS, Chart, Deck, Series, Slide, SlideTable, check_report_path, write_chart, write_deck
 from tests.report.reading import text_of, written

@@ -5,7 +5,7 @@ import sys
 import pytest
 from rich.cells import cell_len
 
-from kpi.diagnosis.result import Hypothesis
+from kpi.analyses.diagnosis.result import Hypothesis
 from kpi.language import Phrases
 from tests.projects import ROOT
 from tests.report.reading import printed
@@ -69,7 +69,7 @@ def test_an_old_freak_day_does_not_flatten_the_trend():
 
 
 def test_what_was_ruled_out_is_named_and_not_stated():
-    statement = Phrases("kpi.diagnosis", "en")("missing_rows.statement")
+    statement = Phrases("kpi.analyses.diagnosis", "en")("missing_rows.statement")
     for status, line in {"rejected": "Ruled out: missing rows", "supported": f"Supported: {statement}"}.items():
         hypothesis = Hypothesis(kind="missing_rows", statement=statement, status=status, finding="")
         assert line in printed(localized(hypotheses=(hypothesis,)))
@@ -95,8 +95,8 @@ def test_colour_follows_the_good_direction():
 
 def test_printing_loads_nothing_heavy():
     script = (
-        "import sys; from tests.report.samples import localized; from kpi.report import print_diagnosis;"
-        "print_diagnosis(localized());"
+        "import sys; from tests.report.samples import localized; from kpi.report import print_report;"
+        "print_report(localized());"
         "sys.exit(sys.modules.keys() & {'jinja2', 'markdown_it', 'numpy', 'typst', 'pptx', 'xlsxwriter'} or 0)"
     )
     done = subprocess.run([sys.executable, "-X", "utf8", "-c", script], capture_output=True, cwd=ROOT)

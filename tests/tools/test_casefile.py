@@ -3,15 +3,15 @@
 import pytest
 
 from kpi.tools.casefile import Casefile
-from kpi.tools.evidence import Result
+from kpi.tools.evidence import Output
 
 ROWS = ((0.148097, 0.171166), (5_505_850, 6_950_450), (8_771, 9_288), (123_456_789, -0.0231))
 
 
 def unverified(text):
     casefile = Casefile()
-    casefile.file("query_metrics", {}, Result(columns=("now", "before"), rows=ROWS, basis="measured"))
-    casefile.file("calculate", {}, Result(text="0.42"))
+    casefile.file("query_metrics", {}, Output(columns=("now", "before"), rows=ROWS, basis="measured"))
+    casefile.file("calculate", {}, Output(text="0.42"))
     return [each.figure.text for each in casefile.check(text) if each.status == "unverified"]
 
 

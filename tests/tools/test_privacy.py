@@ -6,11 +6,11 @@ import shutil
 
 import duckdb
 
-from kpi.diagnosis.investigator import diagnose
-from kpi.diagnosis.result import Request
-from kpi.diagnosis.saved import save_diagnosis
+from kpi.analyses.diagnosis.investigator import diagnose
+from kpi.analyses.diagnosis.saved import save_diagnosis
 from kpi.period import Period
 from kpi.project import Project
+from kpi.request import Request
 from kpi.tools import TOOLS, Casefile, call
 from kpi.workspace import Workspace
 from tests.claude_server import calls, says

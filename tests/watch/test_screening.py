@@ -1,18 +1,16 @@
-from datetime import date
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from kpi.period import Period
-from kpi.watch.screening import Reading, latest_step, stand_out
+from kpi.watch.screening import Screened, stand_out
 
 
 def readings(deviates):
     formula = SimpleNamespace(parts=(), inputs=())
     subjects = (SimpleNamespace(metric=f"m{place}", formula=formula) for place in range(len(deviates)))
     return [
-        Reading(None, SimpleNamespace(z=z, history=SimpleNamespace(subject=subject)))
+        Screened(None, SimpleNamespace(z=z, history=SimpleNamespace(subject=subject)))
         for z, subject in zip(deviates, subjects, strict=True)
     ]
 
@@ -26,16 +24,3 @@ def test_ordinary_periods_raise_alarms_at_the_chosen_rate_however_many_metrics(m
 def test_a_change_that_stands_out_alone_may_be_chance_among_many():
     assert len(stand_out(readings([3]))) == 1
     assert [each.z for each in stand_out(readings([3, -6, *[0.5] * 200]))] == [-6]
-
-
-@pytest.mark.parametrize(
-    ("grain", "first_weekday", "period"),
-    [
-        ("day", 0, "2026-03-14"),
-        ("week", 0, "2026-03-02..2026-03-08"),
-        ("week", 6, "2026-03-08..2026-03-14"),
-        ("month", 0, "2026-02"),
-    ],
-)
-def test_the_latest_period_is_a_complete_one(grain, first_weekday, period):
-    assert latest_step(grain, date(2026, 3, 14), first_weekday) == Period.parse(period)

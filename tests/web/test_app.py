@@ -6,7 +6,7 @@ from typing import get_args
 
 from fastapi.openapi.models import OpenAPI
 
-from kpi.diagnosis.result import StepName
+from kpi.analyses.diagnosis.result import StepName
 from kpi.report.palette import COLOURS
 from kpi.tools import TOOLS
 from kpi.web.app import STATIC

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.assistant.events import Answer, LinkedFigure, Usage
 from kpi.assistant.turn import Turn
-from kpi.diagnosis.result import Diagnosis
-from kpi.diagnosis.wording import Wording
 from kpi.language import Phrases
 from kpi.tools.casefile import Support
 from kpi.tools.evidence import Evidence, citable
 from kpi.tools.figures import MARK, Figure, figures_in
+from kpi.wording import Wording
 
 ROWS_KEPT = 20
 

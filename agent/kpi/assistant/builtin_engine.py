@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from kpi.analyses.reports import render_markdown
 from kpi.assistant import markdown
 from kpi.assistant.answers import compose
 from kpi.assistant.builtin_values import ROWS_SHOWN, answer_values
@@ -10,11 +11,10 @@ from kpi.assistant.builtin_visuals import make_visual
 from kpi.assistant.calls import run_call
 from kpi.assistant.cues import has_cue
 from kpi.assistant.events import Answer
-from kpi.assistant.opening import read, read_request, run_diagnosis
+from kpi.assistant.first_steps import read, read_request, run_diagnosis
 from kpi.assistant.turn import Turn
 from kpi.errors import InputError, UnclearError
 from kpi.question import Reading
-from kpi.report import render_markdown
 from kpi.tools.evidence import Evidence
 from kpi.workspace import Workspace
 

@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import timedelta
 from functools import partial
 
 from kpi.assistant import markdown
 from kpi.assistant.calls import run_call
-from kpi.assistant.opening import agree
+from kpi.assistant.first_steps import agree
 from kpi.assistant.turn import Turn
-from kpi.diagnosis.extent import latest_complete_day
-from kpi.diagnosis.wording import Wording
 from kpi.metrics import Formula
-from kpi.metrics.caveats import begins
+from kpi.observation.extent import latest_complete_day
 from kpi.period import Period
 from kpi.question import Reading
 from kpi.tools.evidence import Evidence, Row
+from kpi.wording import Wording
 from kpi.workspace import Workspace
 
 ROWS_SHOWN = 40
@@ -54,9 +52,7 @@ def _recent_days(reading: Reading, workspace: Workspace) -> Period:
     """They begin with a whole week or month, since part of one would look like a low value."""
     grain = max((each for each in _grains(reading) if each in _DEFAULT_DAYS), key=_DEFAULT_DAYS.__getitem__, default="")
     period = Period.ending(latest_complete_day(workspace, reading.metric), _DEFAULT_DAYS.get(grain, 7))
-    while grain not in ("", "day") and not begins(grain, period.start, workspace.project.settings.first_weekday):
-        period = Period(period.start - timedelta(1), period.end)
-    return period
+    return Period(workspace.calendar.whole(grain or "day", period.start).start, period.end)
 
 
 def _with_needed_grain(reading: Reading, workspace: Workspace) -> Reading:

@@ -8,7 +8,7 @@ from typing import Any, get_args
 from kpi.assistant import markdown
 from kpi.assistant.calls import run_call
 from kpi.assistant.cues import has_cue, without_cues
-from kpi.assistant.opening import read
+from kpi.assistant.first_steps import read
 from kpi.assistant.turn import Turn
 from kpi.errors import InputError
 from kpi.tools.evidence import Evidence

@@ -8,11 +8,11 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, get_args
 
+from kpi.analyses.diagnosis.result import StepName
 from kpi.assistant.events import ToolCall, ToolResult
 from kpi.assistant.turn import Turn
-from kpi.diagnosis.result import StepName
 from kpi.errors import InputError, KpiError
-from kpi.tools.evidence import Evidence, Result
+from kpi.tools.evidence import Evidence, Output
 from kpi.tools.registry import TOOLS, error_text, find_tool, run_tool
 from kpi.tools.tool import Tool
 from kpi.workspace import Workspace
@@ -30,7 +30,7 @@ class Call:
 def run_calls(turn: Turn, tools: Mapping[str, Tool[Any]], calls: Sequence[Call]) -> list[Evidence | KpiError]:
     """Calls that only read run side by side. Results are filed in the order of the calls."""
     outcomes = []
-    started: dict[int, tuple[Future[Result], float]] = {}
+    started: dict[int, tuple[Future[Output], float]] = {}
     for index, call in enumerate(calls):
         for ahead in range(index, min(index + MAX_AT_ONCE, len(calls))):
             if ahead > index and not (_only_reads(tools, call) and _only_reads(tools, calls[ahead])):
@@ -59,11 +59,11 @@ def _only_reads(tools: Mapping[str, Tool[Any]], call: Call) -> bool:
     return call.name in tools and tools[call.name].access in ("catalog", "warehouse")
 
 
-def _start(turn: Turn, tools: Mapping[str, Tool[Any]], call: Call) -> "Future[Result]":
+def _start(turn: Turn, tools: Mapping[str, Tool[Any]], call: Call) -> "Future[Output]":
     step = step_of(tools.get(call.name), call.input) if turn.asked.deep else None
     turn.emit(ToolCall(id=call.id, name=call.name, input=call.input, step=step))
 
-    def run(workspace: Workspace) -> Result:
+    def run(workspace: Workspace) -> Output:
         tool = find_tool(tools, call.name)
         if turn.needs_plan and tool.access in ("warehouse", "files"):
             raise InputError("The user has not approved a plan. Call propose_plan first.")
@@ -83,7 +83,7 @@ def _keep_to_budget(turn: Turn) -> None:
         )
 
 
-def _finish(turn: Turn, call: Call, future: "Future[Result]", began: float) -> Evidence | KpiError:
+def _finish(turn: Turn, call: Call, future: "Future[Output]", began: float) -> Evidence | KpiError:
     outcome: Evidence | KpiError
     try:
         result = turn.wait(future)

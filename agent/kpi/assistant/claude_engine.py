@@ -11,10 +11,10 @@ from kpi.assistant.compaction import record
 from kpi.assistant.cues import asks_why_it_moved, has_cue, mentions
 from kpi.assistant.dialogue import dialogue_tools
 from kpi.assistant.events import Answer, Retract
+from kpi.assistant.first_steps import read, read_request, run_diagnosis
 from kpi.assistant.grounding import MIN_HYPOTHESES, review
 from kpi.assistant.history import History, from_program
 from kpi.assistant.loop import Loop
-from kpi.assistant.opening import read, read_request, run_diagnosis
 from kpi.assistant.own_servers import own_tools
 from kpi.assistant.prompts import prompt
 from kpi.assistant.turn import Turn

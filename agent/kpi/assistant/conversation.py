@@ -14,10 +14,10 @@ from kpi.assistant.events import Answer, Asked, Context, Done, Event, Replied, S
 from kpi.assistant.reply import reply_to
 from kpi.assistant.store import Store, Summary, new_id
 from kpi.assistant.turn import POLL_SECONDS, Options, StoppedError, Turn
-from kpi.diagnosis.result import Request
 from kpi.errors import InputError, KpiError, UnclearError
 from kpi.language import Language, language_of
 from kpi.project import Project
+from kpi.request import Request
 from kpi.tools.evidence import Evidence
 
 MAX_CHARACTERS = 8_000

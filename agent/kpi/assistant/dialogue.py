@@ -6,7 +6,7 @@ from pydantic import Field
 
 from kpi.assistant.turn import Turn
 from kpi.tools.casefile import Casefile
-from kpi.tools.evidence import Result
+from kpi.tools.evidence import Output
 from kpi.tools.tool import Input, Tool, tool
 from kpi.workspace import Workspace
 
@@ -25,18 +25,18 @@ class ProposePlan(Input):
 
 
 @tool("casefile", "clarify")
-def ask_user(workspace: Workspace, casefile: Casefile, given: AskUser) -> Result:
+def ask_user(workspace: Workspace, casefile: Casefile, given: AskUser) -> Output:
     if not casefile.ask:
-        return Result(text="Nobody is there to ask. Choose the likeliest reading, and say so.", basis="echo")
+        return Output(text="Nobody is there to ask. Choose the likeliest reading, and say so.", basis="echo")
     reply = casefile.ask(casefile.marked(given.question), [casefile.marked(each) for each in given.choices])
-    return Result(text=f"The user said: {reply}", basis="echo")
+    return Output(text=f"The user said: {reply}", basis="echo")
 
 
 def dialogue_tools(turn: Turn) -> dict[str, Tool[Any]]:
     @tool("casefile", "plan")
-    def propose_plan(workspace: Workspace, casefile: Casefile, given: ProposePlan) -> Result:
+    def propose_plan(workspace: Workspace, casefile: Casefile, given: ProposePlan) -> Output:
         changes = turn.propose(given.steps) if turn.needs_plan else None
         text = f"Not approved. Propose it again with these changes: {changes}" if changes else "Go ahead."
-        return Result(text=text, basis="echo")
+        return Output(text=text, basis="echo")
 
     return {each.name: each for each in (ask_user, propose_plan)}

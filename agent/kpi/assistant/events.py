@@ -4,8 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
-from kpi.diagnosis.result import Hypothesis, Query, Record, StepName
+from kpi.analyses.diagnosis.result import Hypothesis, StepName
 from kpi.language import Language
+from kpi.record import Record
+from kpi.result import Query
 
 
 class Usage(Record):

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, TypeAlias
 
+from kpi.analyses.diagnosis.investigator import diagnose
+from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.assistant.engines import EngineChoice, choose_engine
-from kpi.diagnosis.investigator import diagnose
-from kpi.diagnosis.result import Diagnosis, Request
 from kpi.errors import InputError
 from kpi.language import Phrases, language_of
+from kpi.request import Request
 from kpi.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from kpi.language import Language
 from kpi.report.document import Block, Bullets, Cell, Code, Document, Paragraph, Section, Span
 from kpi.report.formats.markdown import render
 from kpi.report.narrative import read_markdown
-from kpi.report.outline.evidence import table_of
-from kpi.tools.evidence import Evidence, Result
+from kpi.report.queries import table_of
+from kpi.tools.evidence import Evidence, Output
 
 
 def reply(
@@ -27,7 +27,7 @@ def reply(
         blocks.append(table_of(table.headings, table.rows[:rows], language, table.heading_units))
     if notes:
         blocks.append(Bullets(tuple(map(Cell.of, notes)), 1 if numbered else None))
-    return without_title(render(Document(language, table or Result(), Span(""), opening=tuple(blocks))))
+    return without_title(render(Document(language, table or Output(), Span(""), opening=tuple(blocks))))
 
 
 def without_title(markdown: str) -> str:

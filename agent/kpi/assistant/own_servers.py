@@ -16,7 +16,7 @@ from kpi.assistant.turn import Turn
 from kpi.errors import KpiError
 from kpi.settings.claude import McpServer
 from kpi.tools.casefile import Casefile
-from kpi.tools.evidence import Result, citable
+from kpi.tools.evidence import Output, citable
 from kpi.tools.tool import Access, Input, Tool
 from kpi.workspace import Workspace
 
@@ -101,7 +101,7 @@ def _transport(server: McpServer, folder: Path, http: Any) -> Any:
 
 
 def _adapted(server: str, listed: Any, call: Any) -> _OwnTool:
-    def run(workspace: Workspace, casefile: Casefile, given: _Unchecked) -> Result:
+    def run(workspace: Workspace, casefile: Casefile, given: _Unchecked) -> Output:
         try:
             result = call(listed.name, given.model_dump())
         except Exception as error:
@@ -109,7 +109,7 @@ def _adapted(server: str, listed: Any, call: Any) -> _OwnTool:
         text = _text(result)[:MAX_CHARACTERS]
         if result.is_error:
             raise KpiError(text or f"{listed.name} failed.")
-        return Result(text=text, supplied=tuple(abs(figure.value) for figure in citable(given.model_dump_json())))
+        return Output(text=text, supplied=tuple(abs(figure.value) for figure in citable(given.model_dump_json())))
 
     name = re.sub(r"[^A-Za-z0-9_-]", "_", f"{server}__{listed.name}")[:64]
     access: Access = "warehouse" if _reads(listed) else "files"

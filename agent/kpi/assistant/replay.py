@@ -8,13 +8,15 @@ from typing import Any
 
 from pydantic import JsonValue
 
+from kpi.analyses.diagnosis import DiagnosisArguments
+from kpi.analyses.diagnosis.investigator import diagnose
+from kpi.analyses.diagnosis.result import Diagnosis
+from kpi.analyses.diagnosis.saved import load_diagnosis
 from kpi.assistant.events import Answer
 from kpi.assistant.store import Store
-from kpi.diagnosis.investigator import diagnose
-from kpi.diagnosis.result import Diagnosis, Request
-from kpi.diagnosis.saved import load_diagnosis
 from kpi.errors import InputError
 from kpi.language import Language
+from kpi.request import Request
 from kpi.tools.casefile import Casefile
 from kpi.tools.evidence import Evidence, written
 from kpi.tools.figures import figures_in
@@ -119,8 +121,7 @@ def _rerun(workspace: Workspace, then: Evidence) -> Evidence:
     if then.diagnosis:
         request = _pinned(then.diagnosis)
         casefile.language = request.language
-        periods = {"period": str(request.period), "baseline": request.baseline and str(request.baseline)}
-        given = request.model_dump(exclude={"language"}) | periods
+        given = DiagnosisArguments.typed(request)
     return call(workspace, casefile, then.tool, given)
 
 

@@ -1,10 +1,10 @@
 """One question, from the choice of engine to the stored answer."""
 
+from kpi.analyses.diagnosis.saved import save_diagnosis
 from kpi.assistant.answers import main_diagnosis, with_findings
 from kpi.assistant.builtin_engine import answer_builtin
 from kpi.assistant.events import Answer, Notice, Retract
 from kpi.assistant.turn import Turn
-from kpi.diagnosis.saved import save_diagnosis
 from kpi.errors import InputError, KpiError
 
 

@@ -15,10 +15,10 @@ from filelock import FileLock
 from pydantic import Field, TypeAdapter
 
 from kpi.assistant.events import Answer, Event
-from kpi.diagnosis.result import Record
 from kpi.errors import InputError, KpiError
 from kpi.project import Project
 from kpi.question import Reading
+from kpi.record import Record
 from kpi.tools.evidence import Evidence
 
 # Append only. A database's `user_version` is the number of these that it has been through.

@@ -13,11 +13,11 @@ from pydantic import JsonValue
 from kpi.assistant.engines import EngineChoice
 from kpi.assistant.events import Artifact, Asked, Event, Notice, Plan, Progress, Question, Replied, ToolCall, ToolResult
 from kpi.assistant.store import State, Store
-from kpi.diagnosis.result import Request
 from kpi.language import Phrases
 from kpi.project import Project
+from kpi.request import Request
 from kpi.tools.casefile import Casefile
-from kpi.tools.evidence import Evidence, Result
+from kpi.tools.evidence import Evidence, Output
 from kpi.workspace import Workspace
 
 POLL_SECONDS = 0.04
@@ -99,7 +99,7 @@ class Turn:
         self.warnings.append(text)
         self.emit(Notice(text=text))
 
-    def file(self, tool: str, given: dict[str, JsonValue], result: Result, call_id: str | None = None) -> Evidence:
+    def file(self, tool: str, given: dict[str, JsonValue], result: Output, call_id: str | None = None) -> Evidence:
         evidence = self.casefile.file(tool, given, result, call_id)
         self.store.add_evidence(self.conversation, evidence)
         self.evidence.append(evidence)

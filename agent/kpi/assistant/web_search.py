@@ -1,10 +1,10 @@
 """The service's own web search, shown and recorded like any other tool."""
 
+from kpi.analyses.diagnosis.result import StepName
 from kpi.assistant.client import Block, Reply
 from kpi.assistant.events import Retract, ToolCall, ToolResult
 from kpi.assistant.turn import Turn
-from kpi.diagnosis.result import StepName
-from kpi.tools.evidence import Result
+from kpi.tools.evidence import Output
 
 WEB_SEARCH: Block = {"type": "web_search_20250305", "name": "web_search", "max_uses": 5}
 
@@ -22,7 +22,7 @@ def record_searches(turn: Turn, reply: Reply) -> None:
             output = found["error_code"] if failed else "\n".join(f"{page['title']} {page['url']}" for page in found)
             turn.emit(ToolResult(id=block["tool_use_id"], name="web_search", output=output, is_error=failed))
     for citation in _citations(reply):
-        turn.file("web_search", {"url": citation["url"]}, Result(text=f"{citation['url']}\n{citation['cited_text']}"))
+        turn.file("web_search", {"url": citation["url"]}, Output(text=f"{citation['url']}\n{citation['cited_text']}"))
 
 
 def with_sources(reply: Reply) -> str:

@@ -1,4 +1,7 @@
-"""The `kpi` command. Each name in COMMANDS is a module here with a function `run`, whose docstring is its help."""
+"""The `kpi` command. Each name in COMMANDS is a module here with a function `run`, whose docstring is its help.
+
+An analysis that has no such module gets its command from `analysis.py`.
+"""
 
 import gc
 import io
@@ -37,10 +40,17 @@ def build_app(first_words: Iterable[str] = ()) -> typer.Typer:
     """The command line. When the first word names a command, only that one is loaded, to start sooner."""
     app = typer.Typer(callback=_root, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
     panels = {name: panel for panel, names in COMMANDS.items() for name in names}
-    for name in [word for word in first_words if word in panels] or panels:
+    named = [word for word in first_words if word in panels]
+    for name in named or panels:
         module = import_module(f"kpi.cli.{name}")
         settings = getattr(module, "CONTEXT_SETTINGS", None)
         app.command(name, rich_help_panel=panels[name], context_settings=settings)(module.run)
+    if not named:
+        from kpi.analyses import ANALYSES
+        from kpi.cli.analysis import command_of
+
+        for each in (each for each in ANALYSES.values() if each.command not in panels):
+            app.command(each.command, rich_help_panel="Explain")(command_of(each))
     return app
 
 

@@ -18,10 +18,10 @@ def run(
 ) -> None:
     """Create the demo project, build it on DuckDB and ask why its conversion rate is down. It needs no key."""
     from kpi.adoption.demo import QUESTIONS, build_demo
-    from kpi.diagnosis.investigator import diagnose
-    from kpi.diagnosis.result import Request
-    from kpi.diagnosis.saved import save_diagnosis
-    from kpi.report import print_diagnosis
+    from kpi.analyses.diagnosis.investigator import diagnose
+    from kpi.analyses.diagnosis.saved import save_diagnosis
+    from kpi.analyses.reports import print_report
+    from kpi.request import Request
 
     project = build_demo(folder, note)
     note(f'kpi diagnose "{QUESTIONS[language]}"')
@@ -31,7 +31,7 @@ def run(
     if as_json:
         print_json(diagnosis.model_dump(mode="json"))
         return
-    print_diagnosis(diagnosis)
+    print_report(diagnosis)
     note(
         f"\nThe data holds more stories. Try:\n  cd {shlex.quote(str(folder))}\n"
         "  kpi diagnose --metric cvr --period 2025-09-01..2025-09-07\n"

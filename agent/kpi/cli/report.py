@@ -8,8 +8,8 @@ from kpi.project import Project
 
 
 def run(
-    diagnosis_id: Annotated[
-        str, typer.Argument(metavar="[ID]", help="The id at the foot of a diagnosis. By default, the last one.")
+    result_id: Annotated[
+        str, typer.Argument(metavar="[ID]", help="The id at the foot of a result. By default, the last one.")
     ] = "last",
     out: Annotated[
         list[Path] | None,
@@ -25,17 +25,19 @@ def run(
     profiles_dir: ProfilesDir = None,
     target: Target = None,
 ) -> None:
-    """Show a saved diagnosis again, or write it as a report. No query is run."""
-    from kpi.diagnosis.saved import load_diagnosis
-    from kpi.report import check_report_path, print_diagnosis, write_report
+    """Show a saved result again, or write it as a report. No query is run."""
+    from kpi.analyses.reports import print_report, write_report
+    from kpi.analyses.saved import load_result
+    from kpi.report import check_report_path
+    from kpi.result import Result
 
     for path in out or ():
         check_report_path(path)
-    diagnosis = load_diagnosis(Project.find(project_dir, profiles_dir, target), diagnosis_id)
+    result = load_result(Project.find(project_dir, profiles_dir, target), result_id, Result)
     for path in out or ():
-        write_report(diagnosis, path)
+        write_report(result, path)
         note(f"Wrote {path}")
     if as_json:
-        print_json(diagnosis.model_dump(mode="json"))
+        print_json(result.model_dump(mode="json"))
     elif not out:
-        print_diagnosis(diagnosis, full=verbose)
+        print_report(result, full=verbose)

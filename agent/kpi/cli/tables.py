@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from kpi.cli.options import note, print_json
 
 if TYPE_CHECKING:
+    from kpi.analyses.values.result import Values
     from kpi.warehouse import Table
 
 _WIDEST_CELL = 80
@@ -31,7 +32,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     print("\n".join("  ".join(line).rstrip() for line in zip(*aligned, strict=True)))
 
 
-def print_result(table: "Table", as_json: bool) -> None:
+def print_result(table: "Table | Values", as_json: bool) -> None:
     """A query's rows, and on standard error what was left out and what it cost."""
     from kpi.warehouse import readable_size
 

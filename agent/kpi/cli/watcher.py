@@ -10,6 +10,7 @@ from rich.spinner import Spinner
 from rich.text import Text as Line
 
 from kpi import report
+from kpi.analyses.reports import print_report
 from kpi.assistant import events
 from kpi.assistant.answers import full_text
 from kpi.assistant.conversation import Conversation
@@ -139,7 +140,7 @@ def _brief(value: object) -> str:
 def print_answer(conversation: Conversation, answer: events.Answer) -> None:
     diagnoses = [each.diagnosis for each in map(conversation.evidence, answer.evidence) if each.diagnosis]
     if answer.engine == "builtin" and diagnoses:
-        report.print_diagnosis(diagnoses[0])
+        print_report(diagnoses[0])
     else:
         report.print_markdown(full_text(answer), unverified=answer.unverified)
     if answer.unverified:

@@ -11,17 +11,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.assistant.engines import Engine
-from kpi.diagnosis.extent import latest_complete_day
-from kpi.diagnosis.result import Diagnosis, Request
 from kpi.errors import InputError
 from kpi.evaluation.cases import Case
+from kpi.observation.extent import latest_complete_day
 from kpi.period import Period
 from kpi.project import Project
 from kpi.question import Filter, Reading, read_question
 from kpi.question.scope import all_of, value_filter
 from kpi.question.sentence import Sentence
-from kpi.question.stamps import find_stamps
+from kpi.question.time_phrases import find_time_phrases
+from kpi.reference import Reference
+from kpi.request import Request
 from kpi.segment import Value
 from kpi.workspace import Workspace
 
@@ -101,7 +103,9 @@ class Examiner:
         then = case.as_of if case.as_of and case.as_of != self._latest_day(reading.metric) else None
         if reading.intent == "why" or case.needs_diagnosis:
             period = reading.period or (Period.ending(then, 7) if then else None)
-            attempt = self._answer(case, Request(question=case.question, period=period, baseline=reading.baseline))
+            attempt = self._answer(
+                case, Request(question=case.question, period=period, reference=Reference.baseline(reading.baseline))
+            )
         else:
             question = self._asked_on(then, case.question, reading) if then else case.question
             attempt = self._converse(case.model_copy(update={"question": question}), None)
@@ -113,7 +117,7 @@ class Examiner:
             return f"{question}\n(Answer as if the data ended on {day}.)"
         sentence = Sentence(question)
         question = sentence.written
-        for stamp in reversed(find_stamps(sentence.text, self._workspace.project.settings.country)):
+        for stamp in reversed(find_time_phrases(sentence.text, self._workspace.project.settings.country)):
             question = f"{question[: stamp.span.start]} {question[stamp.span.end :]}"
         days = " vs ".join(str(each) for each in (reading.period, reading.baseline) if each)
         dated = f"{days or Period.ending(day, 7)}: {question}"
@@ -136,7 +140,9 @@ class Examiner:
             for name, values in listed.items()
         ]
         where = all_of([value_filter(each, workspace.warehouse.dialect) for each in filters])
-        return Request(metric=metric, period=case.period, baseline=case.baseline, area=case.area, where=where)
+        return Request(
+            metric=metric, period=case.period, reference=Reference.baseline(case.baseline), area=case.area, where=where
+        )
 
     def _subject(self, request: Request, by: Sequence[str] | None) -> Subject:
         workspace = self._workspace
@@ -191,7 +197,9 @@ class Examiner:
         for each in results:
             if each.tool == "query_metrics":
                 query = QueryMetrics.model_validate({key: v for key, v in each.input.items() if v is not None})
-                return self._subject(Request(metric=query.metrics[0], period=query.period, where=query.where), None)
+                return self._subject(
+                    query.request("values", self._workspace.calendar).changed(analysis="diagnosis"), None
+                )
         return None
 
     @cached_property

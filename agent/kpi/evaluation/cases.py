@@ -12,7 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from kpi.diagnosis.result import Verdict
+from kpi.analyses.diagnosis.result import Verdict
 from kpi.errors import InputError, suggest
 from kpi.files import read_text
 from kpi.period import Period

@@ -4,8 +4,8 @@ import re
 from typing import Literal
 
 from kpi.question import vocabulary
-from kpi.question.asides import small_talk
 from kpi.question.sentence import Sentence, Span
+from kpi.question.side_remarks import small_talk
 from kpi.question.words import stems_of, terms_of
 
 _GRAINS = ("day", "week", "month", "quarter", "year")

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Literal
 from kpi.errors import InputError, UnclearError
 from kpi.language import Language, Phrases, language_of
 from kpi.period import Period
-from kpi.question import asides, cues, scope, vocabulary
-from kpi.question.almanac import Almanac
+from kpi.question import cues, scope, side_remarks, vocabulary
+from kpi.question.dating import Dater
 from kpi.question.dimensions import asks_for_breakdown
 from kpi.question.follow_up import follow_up
 from kpi.question.metric import MetricNames
@@ -19,7 +19,7 @@ from kpi.question.names import Fit, Mention, Names, longest
 from kpi.question.reading import Filter, Reading
 from kpi.question.sentence import Sentence, Span
 from kpi.question.slicing import MisspeltError, Slice, read_slice
-from kpi.question.stamps import Stamp, find_stamps
+from kpi.question.time_phrases import TimePhrase, find_time_phrases
 from kpi.question.timing import Timing, read_timing
 from kpi.workspace import Workspace
 
@@ -94,7 +94,11 @@ class _Reader:
         if doubt := scope.in_doubt(sentence, excludes=bool(excluded) or any(each.excluded for each in rows.filters)):
             raise sentence.unclear("keep_or_not", doubt)
         by = [*cues.grains(sentence), *rows.by]
-        unused = [*rows.unknown, *rows.idle, *(each.span for each in asides.times_of_asking(sentence, self._stamps()))]
+        unused = [
+            *rows.unknown,
+            *rows.idle,
+            *(each.span for each in side_remarks.times_of_asking(sentence, self._stamps())),
+        ]
         ignored = [sentence.quote(span) for span in sorted(unused)]
         intent = cues.intent(sentence, bool(by))
         # A whole question that names its metric starts afresh.
@@ -110,7 +114,7 @@ class _Reader:
         by += self._comparison(intent, kept, rows.filters)
         timing = self._timing(intent, previous)
         has_days = dated or timing.period or (previous and previous.period)
-        if not has_days and (event := asides.undated_event(sentence, [*unused, *sentence.claimed("suspect")])):
+        if not has_days and (event := side_remarks.undated_event(sentence, [*unused, *sentence.claimed("suspect")])):
             raise self._when(event)
         self._note_rows(rows.filters, ignored)
         reading = Reading(
@@ -151,7 +155,7 @@ class _Reader:
         for mention in area_names.find_misspelt(sentence):
             sentence.claim(mention.span, "area")
             areas.append(mention)
-        suspects = asides.claim_suspects(sentence, (mention.span for mention in areas))
+        suspects = side_remarks.claim_suspects(sentence, (mention.span for mention in areas))
         areas = [mention for mention in areas if mention.span not in suspects]
         out = scope.left_out(sentence, (mention.span for mention in areas))
         if rivals := scope.apart(sentence, {each.things: each.span for each in areas if each.span not in out}.values()):
@@ -239,8 +243,8 @@ class _Reader:
             periods += [timing.period, timing.baseline]
         return Period(min(each.start for each in periods if each) - timedelta(_DAYS_OF_VALUES), latest)
 
-    def _stamps(self) -> list[Stamp]:
-        return find_stamps(
+    def _stamps(self) -> list[TimePhrase]:
+        return find_time_phrases(
             self.sentence.without("metric", "area", "value", "suspect", "amount"),
             self.workspace.project.settings.country,
         )
@@ -256,17 +260,14 @@ class _Reader:
         return self.sentence.unclear("undated", event, list(known), offer=offer)
 
     def _timing(self, intent: str, previous: Reading | None) -> Timing:
-        settings = self.workspace.project.settings
         stamps = self._stamps()
-        passing = asides.times_of_asking(self.sentence, stamps)
+        passing = side_remarks.times_of_asking(self.sentence, stamps)
         stamps = [stamp for stamp in stamps if stamp not in passing]
         if not stamps:
             return Timing()
-        almanac = Almanac(self.latest_day(self.metrics[0]), settings.first_weekday, settings.country)
+        dater = Dater(self.latest_day(self.metrics[0]), self.workspace.calendar)
         earlier = previous.period if previous else None
-        return read_timing(
-            self.sentence, stamps, almanac, self.language, about_a_change=intent == "why", earlier=earlier
-        )
+        return read_timing(self.sentence, stamps, dater, self.language, about_a_change=intent == "why", earlier=earlier)
 
     def _direction(self) -> Literal[1, -1] | None:
         movement = cues.movement(self.sentence, self.subject)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from kpi.question import vocabulary
-from kpi.question.asides import offered_as_causes
 from kpi.question.names import Fit, Mention
 from kpi.question.sentence import Sentence, Span
+from kpi.question.side_remarks import offered_as_causes
 
 _STOP = re.compile(r"[.?!] |[。?!]")
 

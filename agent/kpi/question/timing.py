@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
 
+from kpi.calendar import step_back
 from kpi.errors import InputError
 from kpi.language import Language, Phrases
 from kpi.period import Period
 from kpi.question import vocabulary
-from kpi.question.almanac import Almanac, months, step_back
+from kpi.question.dating import Dater, months
 from kpi.question.sentence import Sentence, Span
-from kpi.question.stamps import Stamp, Unit
+from kpi.question.time_phrases import TimePhrase, Unit
 
 _YEARS = range(1900, 2201)
 _DAYS_AFTER_AN_EVENT = 7
@@ -28,8 +29,8 @@ class Timing:
 class _Time:
     """One stamp, or the two ends of a range."""
 
-    first: Stamp
-    last: Stamp | None = None
+    first: TimePhrase
+    last: TimePhrase | None = None
 
     @property
     def span(self) -> Span:
@@ -38,8 +39,8 @@ class _Time:
 
 def read_timing(
     sentence: Sentence,
-    stamps: Sequence[Stamp],
-    almanac: Almanac,
+    stamps: Sequence[TimePhrase],
+    dater: Dater,
     language: Language,
     *,
     about_a_change: bool = False,
@@ -52,7 +53,7 @@ def read_timing(
     if all(stamp.in_a_frame and stamp.said.keys() <= {"week", "in_a_frame"} for stamp in stamps) and stamps:
         raise sentence.unclear("no_origin", stamps[0].span)
     times = _pair_up(sentence, _settle_order(sentence, _lend_units(sentence, stamps), language))
-    reader = _Reader(sentence, almanac, Phrases("kpi.question", language), earlier)
+    reader = _Reader(sentence, dater, Phrases("kpi.question", language), earlier)
     try:
         timing = reader.read(times, about_a_change)
         if all(
@@ -65,9 +66,9 @@ def read_timing(
     raise InputError(sentence.say("refuse.no_such_day", words=words))
 
 
-def _lend_units(sentence: Sentence, stamps: Sequence[Stamp]) -> list[Stamp]:
+def _lend_units(sentence: Sentence, stamps: Sequence[TimePhrase]) -> list[TimePhrase]:
     """The "last" of "this week vs last" takes its unit from the time before it."""
-    lent: list[Stamp] = []
+    lent: list[TimePhrase] = []
     for stamp in stamps:
         if stamp.said.keys() == {"back"}:
             if not lent or lent[-1].unit is None:
@@ -77,7 +78,7 @@ def _lend_units(sentence: Sentence, stamps: Sequence[Stamp]) -> list[Stamp]:
     return lent
 
 
-def _settle_order(sentence: Sentence, stamps: Sequence[Stamp], language: Language) -> list[Stamp]:
+def _settle_order(sentence: Sentence, stamps: Sequence[TimePhrase], language: Language) -> list[TimePhrase]:
     """Decide whether dates such as 03/04 put the month first. One that can be read only one way settles the rest."""
     doubtful = [stamp for stamp in stamps if stamp.either_order]
     month_first = any((stamp.day or 0) > 12 or (language == "ja" and not stamp.year) for stamp in doubtful)
@@ -94,7 +95,7 @@ def _settle_order(sentence: Sentence, stamps: Sequence[Stamp], language: Languag
     return list(stamps)
 
 
-def _pair_up(sentence: Sentence, stamps: Sequence[Stamp]) -> list[_Time]:
+def _pair_up(sentence: Sentence, stamps: Sequence[TimePhrase]) -> list[_Time]:
     times: list[_Time] = []
     for stamp in stamps:
         if times and not times[-1].last:
@@ -115,7 +116,7 @@ def _pair_up(sentence: Sentence, stamps: Sequence[Stamp]) -> list[_Time]:
 @dataclass(frozen=True)
 class _Reader:
     sentence: Sentence
-    almanac: Almanac
+    dater: Dater
     say: Phrases
     earlier: Period | None
 
@@ -123,7 +124,7 @@ class _Reader:
         against = [time for time in times if self._is_baseline(time)]
         asked = [time for time in times if time not in against]
         if len(asked) == 1 and not against and about_a_change and self._is_a_move(asked[0]):
-            start, end = self.almanac.range(asked[0].first, asked[0].last or asked[0].first)
+            start, end = self.dater.range(asked[0].first, asked[0].last or asked[0].first)
             return self._timing(asked[0], self._so_far(end), asked[0], start)
         if len(asked) == 2 and not against:
             gap = self.sentence.between(asked[0].span, asked[1].span)
@@ -153,7 +154,7 @@ class _Reader:
     ) -> Timing:
         notes = []
         if asked and (words := self.sentence.quote(asked.span)) != str(period):
-            notes.append(self.say("notes.period", words=words, period=period, latest=self.almanac.latest))
+            notes.append(self.say("notes.period", words=words, period=period, latest=self.dater.latest))
         if not asked and period and not self.earlier:
             notes.append(self.say("notes.chosen_period", period=period))
         if against:
@@ -184,15 +185,15 @@ class _Reader:
         """Whether a range is two neighbouring weeks or months, as in "fell from January to February"."""
         if not time.last:
             return False
-        start, end = self.almanac.range(time.first, time.last)
+        start, end = self.dater.range(time.first, time.last)
         return start.days >= 7 and (end.start - start.end).days == 1
 
     def _days(self, time: _Time) -> Period:
         if time.last:
-            start, end = self.almanac.range(time.first, time.last)
+            start, end = self.dater.range(time.first, time.last)
             found = Period(start.start, end.end)
         else:
-            found = self.almanac.days(time.first)
+            found = self.dater.days(time.first)
             if time.first.day and found.days == 1 and time.first.weekday not in (None, found.start.weekday()):
                 weekday = self.say.entry("ask.weekdays")[found.start.weekday()]
                 raise self.sentence.unclear("wrong_weekday", time.span, day=found, weekday=weekday)
@@ -201,7 +202,7 @@ class _Reader:
         return found if closing.day and closing.week_of is None else self._so_far(found)
 
     def _so_far(self, period: Period) -> Period:
-        return Period(period.start, self.almanac.latest) if self.almanac.latest in period else period
+        return Period(period.start, self.dater.latest) if self.dater.latest in period else period
 
     def _period(self, time: _Time) -> Period:
         if time.first.relative and self.earlier and _is_an_offset(time):
@@ -219,7 +220,7 @@ class _Reader:
         if is_marked("event_day") and found.days == 1:
             is_open = vocabulary.pattern("<ever_since>").search(self.sentence.text)
             week_end = found.start + timedelta(_DAYS_AFTER_AN_EVENT - 1)
-            end = self.almanac.latest if is_open else min(week_end, self.almanac.latest)
+            end = self.dater.latest if is_open else min(week_end, self.dater.latest)
             return Period(found.start, max(found.start, end))
         if is_marked("after"):
             start = found.end + timedelta(1)
@@ -227,7 +228,7 @@ class _Reader:
             start = found.start
         else:
             return found
-        return Period(start, max(start, self.almanac.latest))
+        return Period(start, max(start, self.dater.latest))
 
     def _present(self, against: _Time) -> Period | None:
         """The period that a comparison implies when the question names none."""
@@ -235,10 +236,10 @@ class _Reader:
             return None
         stamp = against.first
         if stamp.count:
-            return self.almanac.days(stamp)
+            return self.dater.days(stamp)
         if stamp.unit in (None, Unit.YEAR):
-            return Period.ending(self.almanac.latest, 7)
-        return self._so_far(self.almanac.whole(Unit(stamp.unit or 0), self.almanac.latest))
+            return Period.ending(self.dater.latest, 7)
+        return self._so_far(self.dater.whole(Unit(stamp.unit or 0), self.dater.latest))
 
     def _baseline(self, time: _Time, period: Period | None) -> Period:
         stamp = time.first
@@ -248,31 +249,28 @@ class _Reader:
             found = self._days(time)
             if found.start > period.end or found == period:
                 # "December 2024 against November" means the November of that year.
-                return replace(self, almanac=replace(self.almanac, latest=period.end))._days(time)
+                return replace(self, dater=replace(self.dater, latest=period.end))._days(time)
             return found
         if stamp.relative or stamp.same or stamp.count or stamp.unit == Unit.YEAR:
             return self._before(period, stamp)
         found = self._days(time)
         return found if found.end < period.start else self._before(period, stamp)
 
-    def _before(self, period: Period, stamp: Stamp) -> Period:
+    def _before(self, period: Period, stamp: TimePhrase) -> Period:
         """The period moved back by the stamp's offset."""
         eve = period.start - timedelta(1)
         if stamp.count:
-            return replace(self.almanac, latest=eve).days(stamp)
-        is_whole_months = period.start.day == 1 and (period.end + timedelta(1)).day == 1
+            return replace(self.dater, latest=eve).days(stamp)
         if stamp.unit is None:
-            length = (period.end.year - period.start.year) * 12 + period.end.month - period.start.month + 1
-            start = step_back(period.start, Unit.MONTH, length)
-            return Period(start, eve) if is_whole_months else Period.ending(eve, period.days)
+            return self.dater.calendar.previous(period)
         unit, back = Unit(stamp.unit), stamp.back or 1
-        start, end = step_back(period.start, unit, back), step_back(period.end, unit, back)
+        start, end = step_back(period.start, unit.grain, back), step_back(period.end, unit.grain, back)
         if unit == Unit.YEAR and period.days < 28 and (period.start.day > 1 or period.days <= 7):
             return period.shifted(-7 * round((period.start - start).days / 7))  # the same weekdays
-        if unit >= Unit.MONTH and is_whole_months:
+        if unit >= Unit.MONTH and self.dater.calendar.months_in(period):
             end = months(end.year, end.month).end
         if end >= period.start or (unit == Unit.MONTH and not (stamp.same or stamp.relative)):
-            return self.almanac.whole(unit, start)
+            return self.dater.whole(unit, start)
         return Period(start, end)
 
 

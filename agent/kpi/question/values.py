@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from kpi.question import vocabulary
-from kpi.question.asides import claim_suspects
 from kpi.question.dimensions import asks_for_breakdown, bare_name, nearest
 from kpi.question.metric import MAX_CHOICES
 from kpi.question.names import Fit, Mention, Names, longest
 from kpi.question.reading import Filter
 from kpi.question.scope import apart, left_out, lists
 from kpi.question.sentence import Sentence, Span, cover
+from kpi.question.side_remarks import claim_suspects
 from kpi.question.words import split, terms_of
 from kpi.segment import Value
 

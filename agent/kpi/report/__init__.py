@@ -1,4 +1,4 @@
-"""Diagnoses, charts and decks, for the terminal and as files. Each name is loaded when it is first used."""
+"""Documents, charts and decks, for the terminal and as files. Each name is loaded when it is first used."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -13,13 +13,11 @@ if TYPE_CHECKING:
     from kpi.report.deck import Slide as Slide
     from kpi.report.deck import SlideTable as SlideTable
     from kpi.report.formats import FORMATS as FORMATS
-    from kpi.report.outline.trend import trend_chart as trend_chart
     from kpi.report.output import check_report_path as check_report_path
-    from kpi.report.output import render_markdown as render_markdown
     from kpi.report.output import write_chart as write_chart
     from kpi.report.output import write_deck as write_deck
-    from kpi.report.output import write_report as write_report
-    from kpi.report.terminal import print_diagnosis as print_diagnosis
+    from kpi.report.output import write_document as write_document
+    from kpi.report.terminal import print_document as print_document
     from kpi.report.terminal import print_markdown as print_markdown
 
 _NAMES = {
@@ -28,15 +26,13 @@ _NAMES = {
     "charts.svg": ("chart_svg",),
     "deck": ("Deck", "Slide", "SlideTable"),
     "formats": ("FORMATS",),
-    "outline.trend": ("trend_chart",),
     "output": (
         "check_report_path",
-        "render_markdown",
         "write_chart",
         "write_deck",
-        "write_report",
+        "write_document",
     ),
-    "terminal": ("print_diagnosis", "print_markdown"),
+    "terminal": ("print_document", "print_markdown"),
 }
 
 if not TYPE_CHECKING:

@@ -6,8 +6,8 @@ from pydantic import Field, JsonValue
 
 from kpi.language import Language
 from kpi.report.charts.chart import Chart, Drawn
-from kpi.report.document import Block, Bullets, Cell, Document, Figure, Section, Span
-from kpi.report.outline.evidence import table_of
+from kpi.report.document import Block, Bullets, Cell, ChartBlock, Document, Section, Span
+from kpi.report.queries import table_of
 from kpi.report.typography import printable
 from kpi.units import Unit
 
@@ -47,7 +47,9 @@ def deck_document(deck: Deck) -> Document:
 
 def _blocks(slide: Slide, language: Language) -> Iterator[Block]:
     if slide.chart:
-        yield Figure(slide.chart.model_copy(update={"title": ""}) if slide.chart.title == slide.title else slide.chart)
+        yield ChartBlock(
+            slide.chart.model_copy(update={"title": ""}) if slide.chart.title == slide.title else slide.chart
+        )
     if slide.bullets:
         yield Bullets(tuple(map(Cell.of, slide.bullets)))
     if slide.table:

@@ -1,4 +1,4 @@
-"""What a report says, apart from how it looks. Diagnoses and decks become a Document, and every format draws one."""
+"""What a report says, apart from how it looks. Results and decks become a Document, and every format draws one."""
 
 import math
 import re
@@ -178,7 +178,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Figure:
+class ChartBlock:
     kind: ClassVar[str] = "figure"
     chart: "Chart"
 
@@ -193,7 +193,7 @@ class Code:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class QueryBlock:
     """A query, folded away where the format can. `rows` are those that were kept of its `row_count`."""
 
     kind: ClassVar[str] = "evidence"
@@ -216,7 +216,7 @@ class Evidence:
         return blocks
 
 
-Block: TypeAlias = Paragraph | Bullets | Table | Figure | Code | Evidence
+Block: TypeAlias = Paragraph | Bullets | Table | ChartBlock | Code | QueryBlock
 
 
 @dataclass(frozen=True)
@@ -249,6 +249,8 @@ class Document:
     title: Span
     subtitle: Span = Span("")
     verdict: Span | None = None
+    highlight: Span | None = None
+    """The few words that a reader of the title most wants next, such as the leading segment."""
     conclusion: Text = ()
     headlines: tuple[Headline, ...] = ()
     opening: tuple[Block, ...] = ()

@@ -1,4 +1,4 @@
-"""Writes diagnoses, decks and charts in the format that a file's extension names."""
+"""Writes reports, decks and charts in the format that a file's extension names."""
 
 import os
 from collections.abc import Mapping
@@ -12,7 +12,6 @@ from kpi.files import write_atomically
 from kpi.report.formats import FORMATS, TYPESETTER
 
 if TYPE_CHECKING:
-    from kpi.diagnosis.result import Diagnosis
     from kpi.report.charts.chart import Chart
     from kpi.report.deck import Deck
     from kpi.report.document import Document
@@ -26,22 +25,16 @@ def check_report_path(path: Path) -> None:
     _check(path, {extension: each.needs for extension, each in FORMATS.items()})
 
 
-def write_report(diagnosis: "Diagnosis", path: Path) -> None:
-    from kpi.report.outline import outline
-
-    _write(outline(diagnosis), path)
-
-
 def write_deck(deck: "Deck", path: Path) -> None:
     from kpi.report.deck import deck_document
 
-    _write(deck_document(deck), path)
+    write_document(deck_document(deck), path)
 
 
 def write_chart(chart: "Chart", path: Path) -> None:
     """As a picture, or alone in any format of a report."""
     from kpi.report.charts.svg import chart_svg, describe
-    from kpi.report.document import Document, Figure, Span
+    from kpi.report.document import ChartBlock, Document, Span
 
     _check(path, _PICTURES | {extension: each.needs for extension, each in FORMATS.items()})
     if _extension(path) == ".svg":
@@ -51,19 +44,11 @@ def write_chart(chart: "Chart", path: Path) -> None:
 
         write_atomically(path.expanduser(), to_png(chart_svg(chart)))
     else:
-        figure = Figure(chart.model_copy(update={"title": ""}))
-        _write(Document(chart.language, chart, Span(describe(chart)), opening=(figure,)), path)
+        figure = ChartBlock(chart.model_copy(update={"title": ""}))
+        write_document(Document(chart.language, chart, Span(describe(chart)), opening=(figure,)), path)
 
 
-def render_markdown(diagnosis: "Diagnosis") -> str:
-    """The brief report as text alone, for a chat."""
-    from kpi.report.formats.markdown import render
-    from kpi.report.outline import outline
-
-    return render(outline(diagnosis, "brief"))
-
-
-def _write(document: "Document", path: Path) -> None:
+def write_document(document: "Document", path: Path) -> None:
     check_report_path(path)
     import_module(f"kpi.report.formats.{FORMATS[_extension(path)].module}").write(document, path.expanduser())
 

@@ -10,24 +10,22 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text as Line
 
-from kpi.diagnosis.result import Diagnosis
 from kpi.language import Phrases, language_of
 from kpi.report.charts.characters import plot
 from kpi.report.document import (
     Block,
     Bullets,
     Cell,
+    ChartBlock,
     Code,
     Document,
-    Evidence,
-    Figure,
     Paragraph,
+    QueryBlock,
     Span,
     Table,
     Text,
     plain,
 )
-from kpi.report.outline import outline
 from kpi.report.wrapping import Wrapped
 
 _WIDEST = 100
@@ -36,30 +34,31 @@ _TONES = {"good": "green", "bad": "red", "warning": "yellow", "accent": "cyan", 
 _STYLES = {"strong": "bold", "emphasis": "italic", "evidence": "dim", "unverified": "yellow underline"}
 
 
-def print_diagnosis(diagnosis: Diagnosis, console: Console | None = None, *, full: bool = False) -> None:
-    """About a screen or, in `full`, every section. The conclusion comes last, where the eye is when output stops."""
+def print_document(document: Document, console: Console | None = None, *, full: bool = False) -> None:
+    """The conclusion comes last, where the eye is when output stops. Unless it is `full`, it says how to see more."""
     console = console or Console()
-    document = outline(diagnosis, "full" if full else "glance")
     width, say = min(console.width, _WIDEST), document.say
     heading: tuple[Span | None, ...] = (
         Span(document.title.text, "strong"),
-        Span(f" · {document.subtitle.text} · "),
+        Span(f" · {document.subtitle.text}") if document.subtitle.text else None,
+        Span(" · ") if document.verdict else None,
         document.verdict,
     )
     top = _line(tuple(filter(None, heading)), say)
-    if diagnosis.verdict == "localized" and diagnosis.drivers:
-        driver = _line((Span(diagnosis.drivers[0].label, "strong"),), say)
+    if document.highlight:
+        driver = _line((document.highlight,), say)
         top += Line(" · " if top.cell_len + 3 + driver.cell_len <= width else "\n") + driver
     parts: list[RenderableType] = [Wrapped(top)]
     opening = list(document.opening)
     if opening and isinstance(opening[-1], Paragraph) and opening[-1].role == "note":
         parts += _drawn([opening.pop()], say, width)
-    parts += ["", Padding.indent(_headlines(document, width - 2, cited=full), 2)]
+    if document.headlines:
+        parts += ["", Padding.indent(_headlines(document, width - 2, cited=full), 2)]
     for part in _drawn(opening, say, width):
         parts += ["", part]
     for section in document.sections:
         parts.append("")
-        if not all(isinstance(block, Figure) for block in section.blocks):
+        if not all(isinstance(block, ChartBlock) for block in section.blocks):
             parts.append(Line(section.title.text, "bold"))
         parts += (Padding.indent(part, 2) for part in _drawn(section.blocks, say, width - 2))
     parts += ["", Line(say("sections.conclusion"), "bold cyan")]
@@ -121,9 +120,9 @@ def _drawn(blocks: Iterable[Block], say: Phrases, width: int) -> Iterable[Render
                 yield Group(*map(partial(_item, say=say), block.markers, block.items))
             case Table():
                 yield _table(block, say, width)
-            case Figure() if block.chart.kind == "line":
+            case ChartBlock() if block.chart.kind == "line":
                 yield plot(block.chart, width)
-            case Evidence():
+            case QueryBlock():
                 purpose = _line((block.purpose, Span(f" · {block.facts.text}", tone="muted")), say)
                 yield Wrapped(purpose, Line(f"{block.id.text:<4}", "dim"))
             case Code():

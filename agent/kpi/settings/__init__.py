@@ -7,6 +7,7 @@ from zoneinfo import available_timezones
 import yaml
 from pydantic import Field, ValidationError, field_validator
 
+from kpi.calendar import Calendar
 from kpi.errors import InputError, suggest
 from kpi.files import read_text
 from kpi.settings.claude import ClaudeSettings
@@ -42,6 +43,10 @@ class Settings(Section):
     def first_weekday(self) -> int:
         """`week_start` as `date.weekday` counts it."""
         return get_args(Weekday).index(self.week_start)
+
+    @property
+    def calendar(self) -> Calendar:
+        return Calendar(self.timezone, self.first_weekday, self.country)
 
     @field_validator("version")
     @classmethod

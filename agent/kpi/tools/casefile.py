@@ -7,11 +7,11 @@ from typing import Literal
 
 from pydantic import JsonValue
 
-from kpi.diagnosis.result import Hypothesis
+from kpi.analyses.diagnosis.result import Hypothesis
 from kpi.errors import InputError
 from kpi.language import Language
 from kpi.tools.arithmetic import is_constant, shown_sum
-from kpi.tools.evidence import Evidence, Result, citable
+from kpi.tools.evidence import Evidence, Output, citable
 from kpi.tools.figures import MARK, Figure, figures_in, fold
 
 _CITATION = re.compile(r"\be\d+\b", re.ASCII)
@@ -38,7 +38,7 @@ class Casefile:
         self._next_number = first_number
         self._figures: dict[str, list[Figure]] = {}
 
-    def file(self, tool: str, given: dict[str, JsonValue], result: Result, call_id: str | None = None) -> Evidence:
+    def file(self, tool: str, given: dict[str, JsonValue], result: Output, call_id: str | None = None) -> Evidence:
         evidence = Evidence(id=f"e{self._next_number}", tool=tool, input=given, call_id=call_id, **dict(result))
         self._next_number += 1
         self.evidence[evidence.id] = evidence

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from kpi.errors import InputError
 from kpi.tools.casefile import Casefile
-from kpi.tools.evidence import Result
+from kpi.tools.evidence import Output
 from kpi.tools.privacy import without_quoted_values
 from kpi.tools.tool import Input, tool
 from kpi.workspace import Workspace
@@ -56,7 +56,7 @@ class PipelineStatus(Input):
 
 
 @tool("catalog", "plan")
-def search_catalog(workspace: Workspace, casefile: Casefile, given: Search) -> Result:
+def search_catalog(workspace: Workspace, casefile: Casefile, given: Search) -> Output:
     kinds = (given.type,) if given.type else ()
     hits = workspace.catalog.search(given.text, _HITS + 1, resource_types=kinds, offset=(given.page - 1) * _HITS)
     lines = []
@@ -65,11 +65,11 @@ def search_catalog(workspace: Workspace, casefile: Casefile, given: Search) -> R
         lines.append(f"{hit.name} ({hit.resource_type}): {hit.description} {_inline(facts)}")
     if len(hits) > _HITS:
         lines.append(f"For more, pass page={given.page + 1}.")
-    return Result(text="\n".join(lines) or "Nothing matches. Try fewer words, or a synonym.")
+    return Output(text="\n".join(lines) or "Nothing matches. Try fewer words, or a synonym.")
 
 
 @tool("catalog", "plan")
-def describe(workspace: Workspace, casefile: Casefile, given: Describe) -> Result:
+def describe(workspace: Workspace, casefile: Casefile, given: Describe) -> Output:
     facts = workspace.catalog.describe(given.name, limit=_ITEMS)
     if facts["resource_type"] == "metric":
         try:
@@ -79,11 +79,11 @@ def describe(workspace: Workspace, casefile: Casefile, given: Describe) -> Resul
             ]
         except InputError as error:
             facts["dimensions"] = f"unknown: {error}"
-    return Result(text=without_quoted_values("\n".join(_outline(facts)), workspace.catalog))
+    return Output(text=without_quoted_values("\n".join(_outline(facts)), workspace.catalog))
 
 
 @tool("catalog", "plan")
-def lineage(workspace: Workspace, casefile: Casefile, given: Lineage) -> Result:
+def lineage(workspace: Workspace, casefile: Casefile, given: Lineage) -> Output:
     facts = workspace.catalog.lineage(given.name, direction=given.direction, limit=_ITEMS)
     counts = {key: value for key, value in facts.items() if key.endswith("_counts")}
     rows = [
@@ -91,7 +91,7 @@ def lineage(workspace: Workspace, casefile: Casefile, given: Lineage) -> Result:
         for way in ("upstream", "downstream")
         for node in facts.get(way, ())
     ]
-    return Result(
+    return Output(
         text="\n".join(_outline({facts["resource_type"]: facts["name"], **counts})),
         columns=("direction", "distance", "name", "type", "via", "risks"),
         rows=tuple((*row, ", ".join(risks or ())) for *row, risks in sorted(rows, key=lambda row: row[1])),
@@ -99,9 +99,9 @@ def lineage(workspace: Workspace, casefile: Casefile, given: Lineage) -> Result:
 
 
 @tool("catalog", "plan")
-def join_path(workspace: Workspace, casefile: Casefile, given: JoinPath) -> Result:
+def join_path(workspace: Workspace, casefile: Casefile, given: JoinPath) -> Output:
     path = workspace.catalog.join_path(given.left, given.right)
-    return Result(
+    return Output(
         text="\n".join(path.warnings),
         columns=("left", "right", "on", "cardinality", "inferred"),
         rows=tuple((step.left, step.right, step.on, step.cardinality, step.inferred) for step in path.steps),
@@ -109,17 +109,17 @@ def join_path(workspace: Workspace, casefile: Casefile, given: JoinPath) -> Resu
 
 
 @tool("catalog", "plan")
-def column_lineage(workspace: Workspace, casefile: Casefile, given: ColumnLineage) -> Result:
+def column_lineage(workspace: Workspace, casefile: Casefile, given: ColumnLineage) -> Output:
     trail = workspace.catalog.column_lineage(given.model, given.column)
     lines = [
         f"{step.model}.{step.column} {_inline({'computed as': step.expression, 'from': step.inputs})}"
         for step in trail.steps
     ]
-    return Result(text="\n".join([*lines, *trail.notes]))
+    return Output(text="\n".join([*lines, *trail.notes]))
 
 
 @tool("catalog", "sanity")
-def pipeline_status(workspace: Workspace, casefile: Casefile, given: PipelineStatus) -> Result:
+def pipeline_status(workspace: Workspace, casefile: Casefile, given: PipelineStatus) -> Output:
     catalog = workspace.catalog
     status = catalog.pipeline_status()
     lines = [
@@ -138,7 +138,7 @@ def pipeline_status(workspace: Workspace, casefile: Casefile, given: PipelineSta
         message = without_quoted_values(failure.message, catalog) if "error" in failure.status else failure.message
         rows.append((failure.name, failure.kind, failure.status, message, ", ".join(metrics)))
     columns = ("name", "kind", "status", "message", "metrics affected") if rows else ()
-    return Result(text="\n".join(lines), columns=columns, rows=tuple(rows), basis="recorded")
+    return Output(text="\n".join(lines), columns=columns, rows=tuple(rows), basis="recorded")
 
 
 def _outline(facts: Mapping[str, object]) -> Iterator[str]:

@@ -5,16 +5,16 @@ from typing import Literal
 
 from pydantic import Field
 
-from kpi.diagnosis.result import Diagnosis, Request
-from kpi.diagnosis.wording import Wording
+from kpi.analyses.diagnosis import DiagnosisArguments
+from kpi.analyses.diagnosis.result import Diagnosis
+from kpi.analyses.values.labels import scope_label
 from kpi.errors import InputError
-from kpi.language import Phrases
 from kpi.tools.casefile import Casefile
-from kpi.tools.evidence import Evidence, Result, estimate_tokens, plain_rows, within, written
-from kpi.tools.labels import scope_label
+from kpi.tools.evidence import Evidence, Output, estimate_tokens, plain_rows, within, written
 from kpi.tools.privacy import without_quoted_values
-from kpi.tools.tool import Days, Input, Where, tool
+from kpi.tools.tool import Input, tool
 from kpi.units import percent, relative_change
+from kpi.wording import Wording
 from kpi.workspace import Workspace
 
 FINDINGS_TOKENS = 1_300
@@ -22,17 +22,8 @@ FINDINGS_TOKENS = 1_300
 Part = Literal["series", "drivers", "related", "hypotheses", "timeline", "lineage", "steps", "assumptions", "sql"]
 
 
-class Diagnose(Input):
-    """Why a metric moved. Compares it with what was expected, finds the segments and events behind the gap, and
-    tests rival hypotheses. Give a metric or a question. With no period it finds the recent change."""
-
-    metric: str | None = None
-    period: Days | None = None
-    baseline: Days | None = None
-    where: Where | None = None
-    area: str | None = None
-    question: str | None = None
-    deep: bool = False
+class Diagnose(DiagnosisArguments, Input):
+    __doc__ = DiagnosisArguments.__doc__
 
 
 class DiagnosisPart(Input):
@@ -43,8 +34,8 @@ class DiagnosisPart(Input):
 
 
 @tool("warehouse", "run")
-def diagnose(workspace: Workspace, casefile: Casefile, given: Diagnose) -> Result:
-    from kpi.diagnosis import investigator
+def diagnose(workspace: Workspace, casefile: Casefile, given: Diagnose) -> Output:
+    from kpi.analyses.diagnosis import investigator
 
     def ask(question: str, choices: Sequence[str]) -> int:
         reply = casefile.ask(question, choices) if casefile.ask else None
@@ -52,9 +43,10 @@ def diagnose(workspace: Workspace, casefile: Casefile, given: Diagnose) -> Resul
             raise InputError(f"{question} The user chose none of those, and answered: {reply}")
         return choices.index(reply)
 
-    request = Request(**dict(given) | {"deep": given.deep or casefile.deep}, language=casefile.language)
+    request = given.request("diagnosis", workspace.calendar)
+    request = request.changed(deep=given.deep or casefile.deep, language=casefile.language)
     diagnosis = investigator.diagnose(workspace, request, ask=ask if casefile.ask else None)
-    return Result(
+    return Output(
         text=without_quoted_values(_findings(diagnosis), workspace.catalog),
         title=_title(workspace, diagnosis),
         basis="measured",
@@ -64,20 +56,20 @@ def diagnose(workspace: Workspace, casefile: Casefile, given: Diagnose) -> Resul
 
 
 @tool("casefile", "run")
-def diagnosis_part(workspace: Workspace, casefile: Casefile, given: DiagnosisPart) -> Result:
+def diagnosis_part(workspace: Workspace, casefile: Casefile, given: DiagnosisPart) -> Output:
     evidence, diagnosis = find_diagnosis(casefile, given.id)
     if given.part == "sql":
         text = "\n".join(f"-- {query.id}: {query.purpose}\n{query.sql}" for query in diagnosis.queries)
-        return Result(text=text, basis="echo")
+        return Output(text=text, basis="echo")
     columns, table = _PARTS[given.part]
     rows = plain_rows(table(diagnosis))
     if given.part == "series":
         units = dict.fromkeys(columns.split()[1:], diagnosis.unit)
-        return Result(columns=tuple(columns.split()), rows=rows, units=units, basis="recorded", source=evidence.id)
+        return Output(columns=tuple(columns.split()), rows=rows, units=units, basis="recorded", source=evidence.id)
     # Sentences are given as lines, since a cell would cut them short.
     lines = [" | ".join(cell if isinstance(cell, str) else written(cell) for cell in row) for row in rows]
     text = without_quoted_values("\n".join([" | ".join(columns.split()), *lines]), workspace.catalog)
-    return Result(text=text, basis="recorded", source=evidence.id)
+    return Output(text=text, basis="recorded", source=evidence.id)
 
 
 def find_diagnosis(casefile: Casefile, evidence_id: str) -> tuple[Evidence, Diagnosis]:
@@ -130,13 +122,13 @@ _PARTS: dict[str, tuple[str, Callable[[Diagnosis], Iterable[Sequence[object]]]]]
 
 
 def _title(workspace: Workspace, diagnosis: Diagnosis) -> str:
-    say, words, request = Phrases("kpi.tools", diagnosis.language), Wording(diagnosis.language), diagnosis.request
+    say, request = Wording(diagnosis.language, "kpi.analyses.values"), diagnosis.request
     title = diagnosis.label
     if request.where:
         scope = scope_label(workspace, diagnosis.language, request.where, [diagnosis.metric])
         title = say("title.scoped", subject=title, scope=scope)
-    title = say("title.dated", subject=title, period=words.period(diagnosis.period))
-    return say("title.compared", subject=title, baseline=words.period(request.baseline)) if request.baseline else title
+    title = say("title.dated", subject=title, period=say.period(diagnosis.period))
+    return say("title.compared", subject=title, baseline=say.period(request.baseline)) if request.baseline else title
 
 
 def _findings(diagnosis: Diagnosis) -> str:

@@ -9,7 +9,7 @@ from kpi.errors import InputError
 from kpi.language import Language, Phrases
 from kpi.tools.arithmetic import is_constant
 from kpi.tools.casefile import Casefile
-from kpi.tools.evidence import Result
+from kpi.tools.evidence import Output
 from kpi.tools.queries import QueryMetrics, query_metrics
 from kpi.tools.tool import Days, Input, Where, tool
 from kpi.workspace import Workspace
@@ -38,14 +38,14 @@ class QueryDraft(Input):
 
 
 @tool("files", "run")
-def draft(workspace: Workspace, casefile: Casefile, given: NewDraft) -> Result:
+def draft(workspace: Workspace, casefile: Casefile, given: NewDraft) -> Output:
     from kpi.adoption import drafts
     from kpi.adoption.changes import diff
 
     if bool(given.yaml) == bool(given.model):
         raise InputError("Give either `yaml` or `model`.")
     made, changes = drafts.propose(workspace, given.yaml or drafts.text_for_model(workspace, given.model or ""))
-    return Result(
+    return Output(
         text=f"Draft {made.id} passed dbt, MetricFlow and the warehouse. The project is unchanged. Use query_draft "
         f"now, and tell the user that `kpi drafts {made.id} --accept` applies this diff.\n{diff(changes)}",
         basis="echo",
@@ -53,7 +53,7 @@ def draft(workspace: Workspace, casefile: Casefile, given: NewDraft) -> Result:
 
 
 @tool("warehouse", "run")
-def query_draft(workspace: Workspace, casefile: Casefile, given: QueryDraft) -> Result:
+def query_draft(workspace: Workspace, casefile: Casefile, given: QueryDraft) -> Output:
     from kpi.adoption.drafts import open_draft
     from kpi.adoption.drafts.store import find_draft
 
@@ -76,7 +76,7 @@ def _query(found: "Draft", given: QueryDraft) -> QueryMetrics:
     return query_metrics.read({"metrics": names, "by": by, "period": given.period, "where": where})
 
 
-def _labelled(result: Result, found: "Draft", language: Language) -> Result:
+def _labelled(result: Output, found: "Draft", language: Language) -> Output:
     """The label is in the title and the headings, so that it reaches every chart, deck and report made from them."""
     from kpi.adoption.drafts.reading import texts_under
 

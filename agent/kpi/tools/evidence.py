@@ -6,11 +6,14 @@ from dataclasses import replace
 from datetime import date, time
 from decimal import Decimal
 from textwrap import wrap
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, JsonValue
+from pydantic import BeforeValidator, Field, JsonValue, SerializeAsAny
 
-from kpi.diagnosis.result import Diagnosis, Hypothesis, Query, Record
+from kpi.analyses import read_result
+from kpi.analyses.diagnosis.result import Diagnosis, Hypothesis
+from kpi.record import Record
+from kpi.result import Query, Result
 from kpi.tools.figures import MARK, Figure, figures_in
 from kpi.units import Unit
 
@@ -32,7 +35,7 @@ class File(Record):
     content: JsonValue = None
 
 
-class Result(Record):
+class Output(Record):
     text: str = ""
     columns: tuple[str, ...] = ()
     rows: tuple[Row, ...] = ()
@@ -48,6 +51,8 @@ class Result(Record):
     queries: tuple[Query, ...] = ()
     definitions: dict[str, str] = Field(default_factory=dict)
     diagnosis: Diagnosis | None = None
+    result: Annotated[SerializeAsAny[Result], BeforeValidator(read_result)] | None = None
+    """Of any other analysis."""
     hypothesis: Hypothesis | None = None
     files: tuple[File, ...] = ()
     source: str | None = None
@@ -67,7 +72,7 @@ class Result(Record):
         return {self.labels.get(column, column): unit for column, unit in self.units.items()}
 
 
-class Evidence(Result):
+class Evidence(Output):
     id: str
     tool: str
     input: dict[str, JsonValue]
@@ -109,8 +114,9 @@ class Evidence(Result):
                 yield replace(figure, may_be_percent=self.tool in _MAY_SCALE or abs(figure.value) >= 1)
 
     def as_queries(self) -> Iterator[Query]:
-        """Its queries, under ids that are unique in a conversation: `e3`, or `e1.q2` within a diagnosis."""
-        for query in self.diagnosis.queries if self.diagnosis else ():
+        """Its queries, under ids that are unique in a conversation: `e3`, or `e1.q2` within an analysis."""
+        analysed = self.diagnosis or self.result
+        for query in analysed.queries if analysed and not self.queries else ():
             yield query.model_copy(update={"id": f"{self.id}.{query.id}"})
         for query in self.queries:
             yield query.model_copy(update={"id": self.id})

@@ -4,7 +4,7 @@ import datetime
 from typing import Literal
 
 from kpi.tools.casefile import Casefile
-from kpi.tools.evidence import Result
+from kpi.tools.evidence import Output
 from kpi.tools.privacy import without_quoted_values
 from kpi.tools.skills import Playbook, skill
 from kpi.tools.tool import Days, Input, tool
@@ -38,18 +38,18 @@ class Remember(Input):
 
 
 @tool("catalog", "plan")
-def read_knowledge(workspace: Workspace, casefile: Casefile, given: ReadKnowledge) -> Result:
+def read_knowledge(workspace: Workspace, casefile: Casefile, given: ReadKnowledge) -> Output:
     if given.playbook and not given.area:
-        return Result(text=skill(given.playbook), basis="echo")
+        return Output(text=skill(given.playbook), basis="echo")
     knowledge = workspace.knowledge
     areas = [knowledge.area(given.area)] if given.area else knowledge.areas()
     lines = [f"Area {each.name} ({', '.join((each.label, *each.aliases))}); filter: {each.filter}" for each in areas]
     lines.append(knowledge.briefing(areas[0].name if given.area else None, 40_000))
-    return Result(text="\n".join([*lines, *([skill(given.playbook)] if given.playbook else [])]))
+    return Output(text="\n".join([*lines, *([skill(given.playbook)] if given.playbook else [])]))
 
 
 @tool("catalog", "run")
-def search_memory(workspace: Workspace, casefile: Casefile, given: SearchMemory) -> Result:
+def search_memory(workspace: Workspace, casefile: Casefile, given: SearchMemory) -> Output:
     memory, period = workspace.memory, given.period
     if period and not given.text:
         entries = memory.events(period)
@@ -61,10 +61,10 @@ def search_memory(workspace: Workspace, casefile: Casefile, given: SearchMemory)
     if len(entries) > _ENTRIES:
         lines.insert(0, "There are more than these. Narrow the period, or add words.")
     text = without_quoted_values("\n".join(lines), workspace.catalog)
-    return Result(text=text or "Memory holds nothing that matches.", basis="recorded")
+    return Output(text=text or "Memory holds nothing that matches.", basis="recorded")
 
 
 @tool("files", "conclude")
-def remember(workspace: Workspace, casefile: Casefile, given: Remember) -> Result:
+def remember(workspace: Workspace, casefile: Casefile, given: Remember) -> Output:
     entry = workspace.memory.add(casefile.marked(given.text), given.kind, given.date, given.area, source="claude")
-    return Result(text=f"Remembered as {entry.id} in {entry.path}: {entry.text}", basis="echo")
+    return Output(text=f"Remembered as {entry.id} in {entry.path}: {entry.text}", basis="echo")

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from kpi.diagnosis.result import Query
-from kpi.diagnosis.wording import Wording
+from kpi.analyses.values import ValuesArguments
+from kpi.analyses.values.labels import column_labels
 from kpi.errors import InputError, suggest
-from kpi.language import Language, Phrases
+from kpi.language import Language
+from kpi.result import Query
 from kpi.segment import Value
 from kpi.tools.arithmetic import is_constant
 from kpi.tools.casefile import Casefile
-from kpi.tools.evidence import Result, plain_rows
-from kpi.tools.labels import column_labels, scope_label
-from kpi.tools.tool import Days, Input, Purpose, Where, tool
+from kpi.tools.evidence import Output, plain_rows
+from kpi.tools.tool import Days, Input, Purpose, tool
 from kpi.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -24,15 +24,9 @@ if TYPE_CHECKING:
 ROWS_WITH_A_QUERY = 20
 
 
-class QueryMetrics(Input):
-    """Metric values. Group by dimensions such as visit__device, or metric_time__day, __week, __month."""
+class QueryMetrics(ValuesArguments, Input):
+    __doc__ = ValuesArguments.__doc__
 
-    metrics: list[str] = Field(min_length=1)
-    by: list[str] = Field(default_factory=list)
-    period: Days | None = None
-    where: Where | None = None
-    order: list[str] = Field([], description="A leading - is descending")
-    limit: int | None = Field(None, ge=1)
     step: Purpose | None = None
 
 
@@ -87,68 +81,66 @@ class SaveTemplate(Input):
 
 
 @tool("warehouse", "run")
-def query_metrics(workspace: Workspace, casefile: Casefile, given: QueryMetrics) -> Result:
-    from kpi.metrics import MetricQuery
+def query_metrics(workspace: Workspace, casefile: Casefile, given: QueryMetrics) -> Output:
+    from kpi.analyses.values.look_up import look_up
 
-    metrics, by = tuple(given.metrics), tuple(given.by)
-    query = MetricQuery(metrics, by, given.period, given.where, order=tuple(given.order) or by, limit=given.limit)
-    table = workspace.metrics.query(query)
-    if given.where and not any(cell for row in table.rows for cell in row[len(by) :]):
-        _refuse_unknown_values(workspace, given.where, metrics)
-    purpose = ", ".join(metrics) + "".join(
-        f" {word} {part}"
-        for word, part in (("by", ", ".join(by)), ("in", given.period), ("where", given.where))
-        if part
+    values = look_up(workspace, given.request("values", workspace.calendar).changed(language=casefile.language))
+    request = values.request
+    if request.where and not any(cell for row in values.rows for cell in row[len(request.by) :]):
+        _refuse_unknown_values(workspace, request.where, request.metrics)
+    return Output(
+        text=_size(len(values.rows), values.truncated),
+        title=values.subject,
+        caveats=values.warnings,
+        basis="measured",
+        result=values,
+        **{name: getattr(values, name) for name in ("columns", "rows", "units", "labels", "queries", "definitions")},
     )
-    language = casefile.language or "en"
-    result = measured(workspace, table, purpose, table.columns[len(by) :], language)
-    title, caveats = _title(workspace, language, given, result), workspace.metrics.caveats(query, language)
-    return result.model_copy(update={"title": title, "caveats": tuple(caveats)})
 
 
 @tool("warehouse", "run")
-def metric_sql(workspace: Workspace, casefile: Casefile, given: MetricSql) -> Result:
+def metric_sql(workspace: Workspace, casefile: Casefile, given: MetricSql) -> Output:
     return _run_sql(workspace, casefile, given.sql, {}, "metric SQL")
 
 
 @tool("warehouse", "sample")
-def dimension_values(workspace: Workspace, casefile: Casefile, given: DimensionValues) -> Result:
+def dimension_values(workspace: Workspace, casefile: Casefile, given: DimensionValues) -> Output:
     table = workspace.metrics.values(given.metric, given.dimension, period=given.period, like=given.like, limit=200)
     return measured(workspace, table, f"values of {given.dimension}", [given.metric])
 
 
 @tool("warehouse", "clarify")
-def latest_day(workspace: Workspace, casefile: Casefile, given: LatestDay) -> Result:
-    from kpi.diagnosis.extent import latest_complete_day
+def latest_day(workspace: Workspace, casefile: Casefile, given: LatestDay) -> Output:
+    from kpi.observation.extent import latest_complete_day
 
     day = latest_complete_day(workspace, workspace.catalog.metric(given.metric).name)
-    return Result(text=f"{day} ({day:%A})", basis="recorded")
+    return Output(text=f"{day} ({day:%A})", basis="recorded")
 
 
 @tool("warehouse", "sample")
-def sample(workspace: Workspace, casefile: Casefile, given: Sample) -> Result:
+def sample(workspace: Workspace, casefile: Casefile, given: Sample) -> Output:
     table = workspace.metrics.sample(given.model, given.rows, period=given.period)
     return measured(workspace, table, f"sample of {given.model}", []).model_copy(update={"basis": "recorded"})
 
 
 @tool("warehouse", "run")
-def run_template(workspace: Workspace, casefile: Casefile, given: RunTemplate) -> Result:
+def run_template(workspace: Workspace, casefile: Casefile, given: RunTemplate) -> Output:
     template = workspace.knowledge.template(given.name, given.area)
     parameters = dict(template.bind(given.parameters))
     return _run_sql(workspace, casefile, template.sql, parameters, f"template {template.name}")
 
 
 @tool("files", "conclude")
-def save_template(workspace: Workspace, casefile: Casefile, given: SaveTemplate) -> Result:
+def save_template(workspace: Workspace, casefile: Casefile, given: SaveTemplate) -> Output:
     workspace.metrics.compile_sql(given.sql, given.parameters)
     description = casefile.marked(given.description)
     saved = workspace.knowledge.save_template(given.name, given.sql, description, given.parameters, given.area)
-    return Result(text=f"Saved {saved.name} in {saved.path}.", basis="echo")
+    return Output(text=f"Saved {saved.name} in {saved.path}.", basis="echo")
 
 
 def measured(
     workspace: Workspace, table: "Table", purpose: str, metrics: Iterable[str], language: Language | None = None
-) -> Result:
+) -> Output:
     rows, found = plain_rows(table.rows), [workspace.catalog.metric(name) for name in metrics]
     query = Query(
         id="q1",
@@ -160,9 +152,8 @@ def measured(
         seconds=table.seconds,
         bytes_billed=table.bytes_billed,
     )
-    cut = " There are more: narrow the query before you rely on a total or a rank." if table.truncated else ""
-    return Result(
-        text=f"Rows: {len(rows)}.{cut}" if rows else "No rows. That is not zero: check the period and the filter.",
+    return Output(
+        text=_size(len(rows), table.truncated),
         columns=query.columns,
         rows=rows,
         basis="measured",
@@ -173,21 +164,14 @@ def measured(
     )
 
 
-def _title(workspace: Workspace, language: Language, given: QueryMetrics, result: Result) -> str:
-    say, words, count = Phrases("kpi.tools", language), Wording(language), len(given.by)
-    labels = [result.labels.get(column, column) for column in result.columns]
-    title = words.listed(labels[count:])
-    if given.where:
-        scope = scope_label(workspace, language, given.where, result.columns[count:])
-        title = say("title.scoped", subject=title, scope=scope)
-    if count:
-        title = say("title.split", subject=title, dimensions=words.listed(labels[:count]))
-    return say("title.dated", subject=title, period=words.period(given.period)) if given.period else title
+def _size(rows: int, truncated: bool) -> str:
+    cut = " There are more: narrow the query before you rely on a total or a rank." if truncated else ""
+    return f"Rows: {rows}.{cut}" if rows else "No rows. That is not zero: check the period and the filter."
 
 
 def _run_sql(
     workspace: Workspace, casefile: Casefile, sql: str, parameters: Mapping[str, Value], purpose: str
-) -> Result:
+) -> Output:
     table = workspace.metrics.sql(sql, parameters)
     metrics = sorted(set(re.findall(r"\w+", sql.lower())) & workspace.catalog.metric_names().keys())
     literals = map(float, re.findall(r"(?<![\w.])\d*\.?\d+(?:e-?\d+)?", f"{sql} {parameters}", re.ASCII))

@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from kpi.diagnosis.result import Hypothesis, Status, StepName
+from kpi.analyses.diagnosis.result import Hypothesis, Status, StepName
 from kpi.errors import InputError
 from kpi.tools.arithmetic import evaluate, is_constant
 from kpi.tools.casefile import Casefile
-from kpi.tools.evidence import Result, written
+from kpi.tools.evidence import Output, written
 from kpi.tools.figures import figures_in
 from kpi.tools.tool import Input, tool
 from kpi.workspace import Workspace
@@ -42,17 +42,17 @@ class TakeNote(Input):
 
 
 @tool("casefile", "run")
-def read_result(workspace: Workspace, casefile: Casefile, given: ReadResult) -> Result:
+def read_result(workspace: Workspace, casefile: Casefile, given: ReadResult) -> Output:
     evidence = casefile.find(given.id)
     if given.page > (count := len(evidence.pages())):
         raise InputError(f"The last page of {evidence.id} is {count}.")
     text, source = evidence.page(given.page), evidence.source or evidence.id
     basis = "recorded" if evidence.basis == "measured" else evidence.basis
-    return Result(text=text, basis=basis, supplied=evidence.supplied, source=source)
+    return Output(text=text, basis=basis, supplied=evidence.supplied, source=source)
 
 
 @tool("casefile", "arithmetic")
-def calculate(workspace: Workspace, casefile: Casefile, given: Calculate) -> Result:
+def calculate(workspace: Workspace, casefile: Casefile, given: Calculate) -> Output:
     """A sum on numbers from nowhere is given as an error, which can't be cited."""
     lines = []
     for expression in given.expressions:
@@ -64,11 +64,11 @@ def calculate(workspace: Workspace, casefile: Casefile, given: Calculate) -> Res
             cause = f"no result holds {', '.join(unknown)}" if unknown else "it is a single number"
             raise InputError(f"{expression} comes to {written(value)}, which is not evidence, since {cause}.")
         lines.append(f"{expression} = {written(value)}")
-    return Result(text="\n".join(lines))
+    return Output(text="\n".join(lines))
 
 
 @tool("casefile", "cross_check")
-def record_hypothesis(workspace: Workspace, casefile: Casefile, given: RecordHypothesis) -> Result:
+def record_hypothesis(workspace: Workspace, casefile: Casefile, given: RecordHypothesis) -> Output:
     cited = [casefile.find(each) for each in given.evidence]
     if given.status != "untested" and not any(each.basis in ("measured", "recorded") for each in cited):
         raise InputError("A tested hypothesis needs the id of a query, diagnosis, event search or pipeline status.")
@@ -80,12 +80,12 @@ def record_hypothesis(workspace: Workspace, casefile: Casefile, given: RecordHyp
         finding=given.finding,
         evidence=tuple(dict.fromkeys(each.source or each.id for each in cited)),
     )
-    return Result(text=f"Recorded as {given.status}.", basis="echo", hypothesis=hypothesis)
+    return Output(text=f"Recorded as {given.status}.", basis="echo", hypothesis=hypothesis)
 
 
 @tool("casefile", "assumptions")
-def take_note(workspace: Workspace, casefile: Casefile, given: TakeNote) -> Result:
-    return Result(text="Noted.", basis="echo")
+def take_note(workspace: Workspace, casefile: Casefile, given: TakeNote) -> Output:
+    return Output(text="Noted.", basis="echo")
 
 
 def _is_supported(casefile: Casefile, number: float) -> bool:

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from kpi.analyses import ANALYSES
 from kpi.errors import InputError, KpiError, suggest
 from kpi.tools import catalog, diagnoses, drafts, knowledge, queries, reasoning, reports
+from kpi.tools.analyses import tool_of
 from kpi.tools.casefile import Casefile
-from kpi.tools.evidence import Evidence, Result, within
+from kpi.tools.evidence import Evidence, Output, within
 from kpi.tools.tool import Tool
 from kpi.workspace import Workspace
 
@@ -40,6 +42,7 @@ _TOOLS: list[Tool[Any]] = [
     reports.write_report,
 ]
 TOOLS = {tool.name: tool for tool in _TOOLS}
+TOOLS |= {each.tool: tool_of(each) for each in ANALYSES.values() if each.tool not in TOOLS}
 
 ERROR_TOKENS = 600
 
@@ -55,7 +58,7 @@ def find_tool(tools: Mapping[str, Tool[Any]], name: str) -> Tool[Any]:
     return tools[name]
 
 
-def run_tool(tool: Tool[Any], workspace: Workspace, casefile: Casefile, given: Mapping[str, Any]) -> Result:
+def run_tool(tool: Tool[Any], workspace: Workspace, casefile: Casefile, given: Mapping[str, Any]) -> Output:
     """Any result may reach a model, so every call passes here, where personal data is shut off."""
     checked = tool.read(given)
     workspace.metrics.hide_pii()

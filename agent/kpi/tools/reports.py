@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import Field
 
 from kpi import report
+from kpi.analyses import reports
 from kpi.errors import InputError
 from kpi.language import Phrases
 from kpi.project import Project
 from kpi.report.charts.chart import ChartKind
 from kpi.tools.casefile import Casefile
 from kpi.tools.diagnoses import find_diagnosis
-from kpi.tools.evidence import Evidence, File, Result
+from kpi.tools.evidence import Evidence, File, Output
 from kpi.tools.tool import Input, tool
 from kpi.workspace import Workspace
 
@@ -59,7 +60,7 @@ class WriteReport(Input):
 
 
 @tool("files", "conclude")
-def make_chart(workspace: Workspace, casefile: Casefile, given: MakeChart) -> Result:
+def make_chart(workspace: Workspace, casefile: Casefile, given: MakeChart) -> Output:
     evidence = _source(casefile, given.id)
     casefile.refuse_unsupported(given.title)
     chart = _chart(evidence, casefile, **given.model_dump(exclude={"id"}))
@@ -72,11 +73,11 @@ def make_chart(workspace: Workspace, casefile: Casefile, given: MakeChart) -> Re
     rates = [name for name in drawn if name in evidence.definitions and workspace.metrics.formula(name).ratio]
     say = Phrases("kpi.tools", casefile.language or "en")
     caveats = tuple(say("no_sum", metric=evidence.labels.get(name, name)) for name in rates)
-    return Result(text=f"Drew a {chart.kind} chart in {path}.", basis="echo", files=(written,), caveats=caveats)
+    return Output(text=f"Drew a {chart.kind} chart in {path}.", basis="echo", files=(written,), caveats=caveats)
 
 
 @tool("files", "conclude")
-def write_deck(workspace: Workspace, casefile: Casefile, given: WriteDeck) -> Result:
+def write_deck(workspace: Workspace, casefile: Casefile, given: WriteDeck) -> Output:
     texts = [given.title, *(text for slide in given.slides for text in (slide.title, *slide.bullets))]
     own = {
         text
@@ -94,16 +95,16 @@ def write_deck(workspace: Workspace, casefile: Casefile, given: WriteDeck) -> Re
     if "pptx" not in formats:
         lines.append("A PowerPoint file needs: pip install 'kpi-agent[office]'")
     files = tuple(File(name=path.name, kind="deck", title=given.title) for path in paths)
-    return Result(text="\n".join(lines), basis="echo", files=files)
+    return Output(text="\n".join(lines), basis="echo", files=files)
 
 
 @tool("files", "conclude")
-def write_report(workspace: Workspace, casefile: Casefile, given: WriteReport) -> Result:
+def write_report(workspace: Workspace, casefile: Casefile, given: WriteReport) -> Output:
     evidence, diagnosis = find_diagnosis(casefile, given.id)
     path = _path(workspace.project, casefile, f"report-{evidence.id}", given.format)
-    report.write_report(diagnosis, path)
+    reports.write_report(diagnosis, path)
     written = File(name=path.name, kind="report", title=evidence.title)
-    return Result(text=f"Wrote {path}.", basis="echo", files=(written,))
+    return Output(text=f"Wrote {path}.", basis="echo", files=(written,))
 
 
 def reports_dir(project: Project) -> Path:
@@ -134,7 +135,9 @@ def _chart(evidence: Evidence, casefile: Casefile, **choices: Any) -> "Chart":
     columns, rows, units = evidence.columns, list[Any](evidence.rows), evidence.units
     choices["title"] = choices.get("title") or evidence.title
     if diagnosis := evidence.diagnosis:
-        if not choices.get("kind") and (trend := report.trend_chart(diagnosis)):
+        from kpi.analyses.diagnosis.outline.trend import trend_chart
+
+        if not choices.get("kind") and (trend := trend_chart(diagnosis)):
             return trend.model_copy(update={"title": choices["title"]})
         say = Phrases("kpi.tools", diagnosis.language)
         columns, rows = (

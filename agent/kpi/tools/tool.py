@@ -8,11 +8,11 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, ValidationError, WithJsonSchema
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from kpi.diagnosis.result import StepName
+from kpi.analyses.diagnosis.result import StepName
 from kpi.errors import InputError
 from kpi.period import Period
 from kpi.tools.casefile import Casefile
-from kpi.tools.evidence import Result
+from kpi.tools.evidence import Output
 from kpi.workspace import Workspace
 
 Days = Annotated[
@@ -39,7 +39,7 @@ class Tool(Generic[InputT]):
 
     name: str
     takes: type[InputT]
-    run: Callable[[Workspace, Casefile, InputT], Result]
+    run: Callable[[Workspace, Casefile, InputT], Output]
     access: Access
     step: StepName
 
@@ -61,10 +61,10 @@ class Tool(Generic[InputT]):
             raise InputError(f"Fix the input and call again. {faults}. {self.name} takes: {takes}.") from None
 
 
-def tool(access: Access, step: StepName) -> Callable[[Callable[[Workspace, Casefile, InputT], Result]], Tool[InputT]]:
+def tool(access: Access, step: StepName) -> Callable[[Callable[[Workspace, Casefile, InputT], Output]], Tool[InputT]]:
     """Makes a tool named after the function. `step` is the verification step that its calls serve."""
 
-    def make(run: Callable[[Workspace, Casefile, InputT], Result]) -> Tool[InputT]:
+    def make(run: Callable[[Workspace, Casefile, InputT], Output]) -> Tool[InputT]:
         *_, given = inspect.signature(run).parameters.values()
         return Tool(run.__name__, given.annotation, run, access, step)
 

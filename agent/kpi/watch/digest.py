@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.context import Area
 from kpi.context.markdown import one_line, safe_url, shorten
-from kpi.diagnosis.result import Diagnosis
-from kpi.diagnosis.wording import Wording
 from kpi.language import Language, Phrases
 from kpi.period import Period
 from kpi.watch.incidents import Incident
-from kpi.watch.screening import Reading
+from kpi.watch.screening import Screened
+from kpi.wording import Wording
 
 _MOST_REASONS = 5
 _LONGEST_LINE = 700
@@ -32,7 +32,7 @@ class Digest:
     language: Language
     area: Area | None
     period: Period
-    readings: tuple[Reading, ...]
+    readings: tuple[Screened, ...]
     new: tuple[Incident, ...]
     known: tuple[tuple[Incident, date], ...]
     """Each with the day from which it has been known."""

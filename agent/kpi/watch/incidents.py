@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.context.findings import pairs_of
-from kpi.diagnosis.result import Diagnosis
 
 _ONSETS_APART = 3
 _LEADING_SHARE = 0.3

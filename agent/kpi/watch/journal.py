@@ -5,13 +5,14 @@ from datetime import date, timedelta
 
 from pydantic import ValidationError
 
+from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.context import Entry, Memory
 from kpi.context.findings import segments_of
-from kpi.diagnosis.result import Diagnosis, Record
 from kpi.errors import InputError
 from kpi.files import read_text, write_atomically
 from kpi.period import Period
 from kpi.project import Project
+from kpi.record import Record
 from kpi.units import relative_change
 from kpi.watch.incidents import Incident, onset_of, place_of
 

@@ -6,17 +6,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
-from kpi.diagnosis.extent import Extent, find_extent
-from kpi.diagnosis.movement import Movement
-from kpi.diagnosis.observer import Observer
-from kpi.diagnosis.opening import open_case
-from kpi.diagnosis.result import Request
-from kpi.diagnosis.timeline import Timeline
-from kpi.diagnosis.wording import Wording
+from kpi.analyses.diagnosis.observations.start import observe
 from kpi.errors import InputError, KpiError
 from kpi.language import Phrases
 from kpi.metrics.dimensions import GRAIN_DAYS
+from kpi.observation.extent import Extent, find_extent
+from kpi.observation.movement import Movement
+from kpi.observation.observer import Observer
 from kpi.period import Period
+from kpi.request import Request
 from kpi.workspace import Workspace
 
 GRAINS = ("day", "week", "month")
@@ -25,7 +23,7 @@ FALSE_ALARMS = 0.01
 
 
 @dataclass(frozen=True)
-class Reading:
+class Screened:
     """`is_behind` says that the metric's data ends well before that of the others."""
 
     request: Request
@@ -52,7 +50,7 @@ class Reading:
 
 @dataclass
 class Screening:
-    readings: list[Reading] = field(default_factory=list)
+    readings: list[Screened] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
     """Metrics that can't be judged, such as those with no history, each with the reason."""
     failures: dict[str, str] = field(default_factory=dict)
@@ -83,7 +81,7 @@ def screen(workspace: Workspace, metrics: Sequence[str], span: Period | str, lik
     screening, extents = Screening(), dict[str, Extent]()
     for metric in () if isinstance(span, Period) else metrics:
         with screening.attempt(workspace, metric) as own:
-            extents[metric] = find_extent(Observer(own, Wording(like.language or "en")), own.metrics.formula(metric))
+            extents[metric] = find_extent(Observer(own, like.language or "en"), metric)
     screening.loaded = max((each.loaded for each in extents.values()), default=None)
     horizon = max((each.complete for each in extents.values()), default=date.min)
     for metric in metrics if isinstance(span, Period) else extents:
@@ -96,7 +94,7 @@ def screen(workspace: Workspace, metrics: Sequence[str], span: Period | str, lik
     return screening
 
 
-def stand_out(readings: Sequence[Reading], false_alarms: float = FALSE_ALARMS) -> list[Reading]:
+def stand_out(readings: Sequence[Screened], false_alarms: float = FALSE_ALARMS) -> list[Screened]:
     """Those that pass the Benjamini-Hochberg test, the most unusual first.
 
     When nothing happened, it lets any through with a chance of `false_alarms`, however many metrics there are.
@@ -108,12 +106,7 @@ def stand_out(readings: Sequence[Reading], false_alarms: float = FALSE_ALARMS) -
     return [each for each in moved if not _is_an_echo(each, steady)]
 
 
-def latest_step(grain: str, complete: date, first_weekday: int) -> Period:
-    """The last day, week or month that ends on or before `complete`."""
-    return Timeline.holding(complete + timedelta(1), grain, first_weekday).period(-1)
-
-
-def _is_an_echo(reading: Reading, steady: set[str]) -> bool:
+def _is_an_echo(reading: Screened, steady: set[str]) -> bool:
     """Growth on the period before swings when an incident ends, although all that it is made from is ordinary."""
     formula = reading.movement.history.subject.formula
     return (
@@ -121,9 +114,9 @@ def _is_an_echo(reading: Reading, steady: set[str]) -> bool:
     )
 
 
-def _read_latest(workspace: Workspace, request: Request, grain: str, extent: Extent, horizon: date) -> Reading:
-    weekday = workspace.project.settings.first_weekday
-    reading = _read(workspace, request, latest_step(grain, extent.complete, weekday))
+def _read_latest(workspace: Workspace, request: Request, grain: str, extent: Extent, horizon: date) -> Screened:
+    calendar = workspace.calendar
+    reading = _read(workspace, request, calendar.last_complete(grain, extent.complete))
     timeline = reading.movement.history.timeline
     if GRAIN_DAYS[timeline.grain] > GRAIN_DAYS[grain]:
         grain = timeline.grain
@@ -131,14 +124,14 @@ def _read_latest(workspace: Workspace, request: Request, grain: str, extent: Ext
     if (horizon - extent.loaded).days < USUAL_LAG_DAYS + GRAIN_DAYS[timeline.grain]:
         return reading
     # Its own latest period would look healthy for ever, so it is judged on days that the others have and it lacks.
-    due = latest_step(grain, horizon, weekday)
+    due = calendar.last_complete(grain, horizon)
     missing = due if due.end > extent.loaded else Period(extent.loaded + timedelta(1), horizon)
     return replace(_read(workspace, request, missing), is_behind=True)
 
 
-def _read(workspace: Workspace, request: Request, period: Period) -> Reading:
+def _read(workspace: Workspace, request: Request, period: Period) -> Screened:
     request = request.model_copy(update={"period": period})
-    movement = open_case(workspace, request, None).case.movement
+    movement = observe(workspace, request).seen.movement
     if movement.expected is None or movement.variation is None:
         raise InputError(Phrases("kpi.watch", request.language or "en")("no_history"))
-    return Reading(request, movement)
+    return Screened(request, movement)

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from datetime import date
 
+from kpi.analyses.diagnosis.investigator import diagnose
+from kpi.analyses.diagnosis.saved import save_diagnosis
 from kpi.context.layout import locked
-from kpi.diagnosis.investigator import diagnose
-from kpi.diagnosis.result import Request
-from kpi.diagnosis.saved import save_diagnosis
 from kpi.errors import InputError, KpiError, suggest
 from kpi.language import Language, Phrases
 from kpi.period import Period
+from kpi.request import Request
 from kpi.watch.digest import Digest
 from kpi.watch.incidents import group
 from kpi.watch.journal import Journal, read_journal, write_journal

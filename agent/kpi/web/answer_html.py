@@ -8,21 +8,22 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from kpi.analyses.diagnosis.outline import outline
+from kpi.analyses.diagnosis.result import Diagnosis
+from kpi.analyses.reports import render_markdown
 from kpi.assistant.answers import full_text
 from kpi.assistant.conversation import Conversation
 from kpi.assistant.events import Answer
 from kpi.assistant.markdown import without_title
-from kpi.diagnosis.result import Diagnosis
-from kpi.diagnosis.wording import Wording
-from kpi.report import Chart, chart_svg, render_markdown
+from kpi.report import Chart, chart_svg
 from kpi.report.charts.canvas import PHONE_WIDTH
-from kpi.report.document import Block, Cell, Figure, Paragraph
+from kpi.report.document import Block, Cell, ChartBlock, Paragraph
 from kpi.report.formats.html import render_blocks
 from kpi.report.narrative import read_markdown
-from kpi.report.outline import outline
 from kpi.tools.evidence import Evidence
 from kpi.tools.figures import figures_in
 from kpi.web.sources import Linker
+from kpi.wording import Wording
 
 # The sections of a diagnosis that a chat shows, and whether each starts unfolded. The report has them all.
 _SECTIONS = {
@@ -61,7 +62,7 @@ def _laid_out(conversation: Conversation, answer: Answer) -> str:
         # The sentence that names a file is for terminals. Here the file itself is shown.
         blocks = [block for block in blocks if not _names_a_file(block, answer.files)]
     charts = {file.name: file.content for each in evidence for file in each.files if file.kind == "chart"}
-    blocks += (Figure(Chart.model_validate(chart)) for name, chart in charts.items() if name in answer.files)
+    blocks += (ChartBlock(Chart.model_validate(chart)) for name, chart in charts.items() if name in answer.files)
     prose = Markup('<div class="prose">{}</div>').format(_html(blocks)) if blocks else Markup()
     return prose + (_diagnosis(found, folded=answer.engine == "claude") if found else "")
 
@@ -152,7 +153,7 @@ def _html(blocks: Sequence[Block]) -> Markup:
     html = Markup()
     for block in blocks:
         html += Markup(render_blocks([block]))
-        if isinstance(block, Figure):
+        if isinstance(block, ChartBlock):
             narrow = chart_svg(block.chart, in_page=True, width=PHONE_WIDTH)
             html += Markup('<figure class="for-phones">{}</figure>').format(Markup(narrow))
     return html

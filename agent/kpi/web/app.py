@@ -13,7 +13,7 @@ from fastapi.staticfiles import StaticFiles
 from kpi.assistant.conversation import BusyError
 from kpi.errors import InputError, KpiError
 from kpi.web.guard import Guard, cookie_name, is_signed_in
-from kpi.web.routes import catalog, conversations, files, memory, project
+from kpi.web.routes import analyses, catalog, conversations, files, memory, project
 from kpi.web.routes.problems import Problem
 from kpi.web.site import Site
 from kpi.web.tokens import Tokens
@@ -44,7 +44,7 @@ def create_app(site: Site, tokens: Tokens) -> FastAPI:
     # The guard has checked the token by now. This only says so in the OpenAPI document.
     bearer = Depends(HTTPBearer(auto_error=False, description="The content of .kpi/web-token."))
     api = APIRouter(prefix="/api", dependencies=[bearer], responses={"4XX": {"model": Problem}})
-    for module in (project, conversations, files, catalog, memory):
+    for module in (project, analyses, conversations, files, catalog, memory):
         api.include_router(module.router)
     app.include_router(api)
 

@@ -5,13 +5,14 @@ from contextlib import suppress
 
 from pydantic import BaseModel, JsonValue
 
-from kpi.diagnosis.result import Diagnosis, Query
-from kpi.diagnosis.wording import Wording
+from kpi.analyses.diagnosis.result import Diagnosis
+from kpi.analyses.values.labels import column_labels
 from kpi.errors import KpiError
 from kpi.metrics.parts import HIDDEN_NAME
+from kpi.result import Query
 from kpi.tools.evidence import Evidence
-from kpi.tools.labels import column_labels
 from kpi.units import NO_VALUE, Unit
+from kpi.wording import Wording
 from kpi.workspace import Workspace
 
 MOST_ROWS = 200

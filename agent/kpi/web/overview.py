@@ -10,16 +10,17 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from kpi.diagnosis.movement import known
-from kpi.diagnosis.result import Point, Request
-from kpi.diagnosis.wording import Wording
+from kpi.analyses.diagnosis.result import Point
 from kpi.files import write_atomically
 from kpi.language import Language
+from kpi.observation.movement import known
 from kpi.period import Period
 from kpi.project import Project
 from kpi.report.palette import Tone, tone_of
 from kpi.report.typography import period_text
-from kpi.watch.screening import Reading, Screening, screen, stand_out
+from kpi.request import Request
+from kpi.watch.screening import Screened, Screening, screen, stand_out
+from kpi.wording import Wording
 from kpi.workspace import Workspace
 
 MOST_METRICS = 36
@@ -137,7 +138,7 @@ def _overview(workspace: Workspace, kept: _Kept, language: Language) -> Overview
     )
 
 
-def _glance(workspace: Workspace, reading: Reading, moved: bool, say: Wording) -> Glance:
+def _glance(workspace: Workspace, reading: Screened, moved: bool, say: Wording) -> Glance:
     metric, movement = workspace.catalog.metric(reading.metric), reading.movement
     history, unit, daily = movement.history, workspace.metrics.unit(metric.name), movement.expectation.daily_variation
     series = []

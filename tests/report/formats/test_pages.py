@@ -3,7 +3,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from kpi.report import render_markdown, write_report
+from kpi.analyses.reports import render_markdown, write_report
 from tests.report.reading import page_of, written
 from tests.report.samples import crowded, localized, saying
 

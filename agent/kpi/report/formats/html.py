@@ -10,7 +10,7 @@ from kpi.files import write_atomically
 from kpi.language import Phrases
 from kpi.report.charts.canvas import PHONE_WIDTH
 from kpi.report.charts.svg import chart_svg
-from kpi.report.document import Block, Document, Evidence
+from kpi.report.document import Block, Document, QueryBlock
 from kpi.report.palette import COLOURS
 
 
@@ -20,7 +20,7 @@ def write(document: Document, path: Path) -> None:
 
 def render(document: Document) -> str:
     blocks = (block for section in document.sections for block in section.blocks)
-    queries = {block.id.text: block.purpose.text for block in blocks if isinstance(block, Evidence)}
+    queries = {block.id.text: block.purpose.text for block in blocks if isinstance(block, QueryBlock)}
     page = _templates().get_template("page.html")
     return page.render(document=document, say=document.say, queries=queries, colours=COLOURS, phone_width=PHONE_WIDTH)
 

@@ -11,7 +11,19 @@ from kpi.files import replacing
 from kpi.language import Phrases
 from kpi.report.charts.chart import Chart
 from kpi.report.charts.svg import chart_svg, describe
-from kpi.report.document import Block, Bullets, Cell, Code, Document, Evidence, Figure, Paragraph, Span, Table, Text
+from kpi.report.document import (
+    Block,
+    Bullets,
+    Cell,
+    ChartBlock,
+    Code,
+    Document,
+    Paragraph,
+    QueryBlock,
+    Span,
+    Table,
+    Text,
+)
 
 # Markup, and the characters by which a bare address would become a link. An underscore inside a word is neither.
 _ACTIVE = re.compile(r"[\\`*\[\]|~$#@]|(?<!\w)_+|(?<!_)_+(?!\w)|:(?=//)|(?<=www)\.", re.IGNORECASE)
@@ -70,11 +82,11 @@ def _blocks(blocks: Iterable[Block], say: Phrases, picture: Callable[[Chart], st
                 )
             case Table():
                 yield _table(block, say)
-            case Figure() if picture:
+            case ChartBlock() if picture:
                 yield f"![{_escaped(describe(block.chart))}]({quote(picture(block.chart))})"
             case Code():
                 yield _fenced(block.source, "")
-            case Evidence():
+            case QueryBlock():
                 summary = escape(" · ".join(filter(None, (block.id.text, block.purpose.text, block.facts.text))))
                 yield f"<details>\n<summary>{summary}</summary>"
                 yield _fenced(block.sql.source, "sql")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kpi.files import write_atomically
 from kpi.report.charts.svg import chart_svg, describe
-from kpi.report.document import Bullets, Document, Evidence, Figure, Table
+from kpi.report.document import Bullets, ChartBlock, Document, QueryBlock, Table
 from kpi.report.palette import COLOURS
 from kpi.report.typesetter import to_pdf
 
@@ -21,13 +21,13 @@ def write(document: Document, path: Path) -> None:
             return None
         data = {field.name: getattr(value, field.name) for field in fields(value)}
         match value:
-            case Figure():
+            case ChartBlock():
                 data |= {"svg": chart_svg(value.chart, margin=0), "alt": describe(value.chart)}
             case Table():
                 data |= {"numeric": value.numeric, "widths": value.fitted(_TABLE_ROOM)}
             case Bullets():
                 data["markers"] = value.markers
-            case Evidence():
+            case QueryBlock():
                 data |= {"blocks": value.blocks(document.say, most=5), "rows": None}
             case Document():
                 data |= {"name": value.name, "statement": value.statement, "wordy": value.wordy, "colours": COLOURS}

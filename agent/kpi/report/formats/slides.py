@@ -17,11 +17,11 @@ from kpi.report.document import (
     Block,
     Bullets,
     Cell,
+    ChartBlock,
     Code,
     Document,
-    Evidence,
-    Figure,
     Paragraph,
+    QueryBlock,
     Span,
     Table,
     Text,
@@ -55,7 +55,7 @@ def write(document: Document, path: Path) -> None:
     for before, section, after in zip([None, *sections], sections, [*sections[1:], None], strict=False):
         if section.appendix and not (before and before.appendix):
             writer.divider(document.say("sections.appendix"), [each.title.text for each in sections if each.appendix])
-        queries = [block for block in section.blocks if isinstance(block, Evidence)]
+        queries = [block for block in section.blocks if isinstance(block, QueryBlock)]
         if queries:
             writer.evidence(section.title.text, queries)
         else:
@@ -136,14 +136,14 @@ class _Writer:
             self.slide.notes_slide.notes_text_frame.text = notes
         for position, block in enumerate(blocks):
             match block:
-                case Figure():
+                case ChartBlock():
                     self._figure(block, sum(map(_block_height, blocks[position + 1 :])), spare)
                 case Table():
                     self._table(block)
                 case Paragraph() | Bullets() | Code():
                     self._text(_paragraphs(block), isinstance(block, Paragraph) and block.role == "warning")
 
-    def evidence(self, title: str, queries: Sequence[Evidence]) -> None:
+    def evidence(self, title: str, queries: Sequence[QueryBlock]) -> None:
         """A list of the queries, whose SQL is folded away in the notes."""
         for first in range(0, len(queries), 8):
             some = queries[first : first + 8]
@@ -174,7 +174,7 @@ class _Writer:
         if self.y + height > BOTTOM and self.y > TOP:
             self._new_slide()
 
-    def _figure(self, figure: Figure, following: float, spare: float) -> None:
+    def _figure(self, figure: ChartBlock, following: float, spare: float) -> None:
         """The chart leaves room for what follows, if that still leaves it large enough to read."""
         chart = figure.chart
         rows = len(chart.x) + 1 if chart.kind == "waterfall" else 0
@@ -346,6 +346,6 @@ def _section_height(blocks: Iterable[Block]) -> float:
 def _block_height(block: Block) -> float:
     if isinstance(block, Table):
         return sum(_measured(block)[1]) + _GAP
-    if isinstance(block, Figure | Evidence):
+    if isinstance(block, ChartBlock | QueryBlock):
         return BOTTOM
     return sum(_paragraph_height(*paragraph) for paragraph in _paragraphs(block)) + 6

@@ -17,7 +17,19 @@ from docx.text.paragraph import Paragraph as WordParagraph
 
 from kpi.files import replacing
 from kpi.report.charts.svg import chart_svg, describe
-from kpi.report.document import Block, Bullets, Cell, Code, Document, Evidence, Figure, Paragraph, Span, Table, Text
+from kpi.report.document import (
+    Block,
+    Bullets,
+    Cell,
+    ChartBlock,
+    Code,
+    Document,
+    Paragraph,
+    QueryBlock,
+    Span,
+    Table,
+    Text,
+)
 from kpi.report.palette import COLOURS, OFFICE_FONTS
 from kpi.report.typesetter import to_png
 
@@ -35,7 +47,7 @@ _STYLES = {
     "Note": (9, "muted", False, 6, 6),
     "Caution": (10, "ink", False, 8, 8),
     "Table Text": (9.5, "ink", False, 3, 3),
-    "Key Figure": (17, "ink", True, 0, 8),
+    "Key ChartBlock": (17, "ink", True, 0, 8),
     "Code": (7.5, "ink", False, 8, 8),
 }
 _SHADED = {"Caution": "caution", "Code": "wash"}
@@ -48,7 +60,7 @@ def write(document: Document, path: Path) -> None:
     writer.blocks(document.opening)
     for section in document.sections:
         heading = writer.file.add_heading(section.title.text)
-        heading.paragraph_format.page_break_before = any(isinstance(block, Evidence) for block in section.blocks)
+        heading.paragraph_format.page_break_before = any(isinstance(block, QueryBlock) for block in section.blocks)
         writer.blocks(section.blocks)
     with replacing(path) as scratch:
         writer.file.save(str(scratch))
@@ -105,13 +117,13 @@ class _Writer:
             paragraph.paragraph_format.space_after = Pt(12)
         grid, wanted = self.file.add_table(1, len(document.headlines)), sum(each.width for each in document.headlines)
         grid.autofit = False
-        self.file.styles["Key Figure"].font.size = Pt(min(_STYLES["Key Figure"][0], int(_WIDTH.pt / wanted)))
+        self.file.styles["Key ChartBlock"].font.size = Pt(min(_STYLES["Key ChartBlock"][0], int(_WIDTH.pt / wanted)))
         for headline, column, cell in zip(document.headlines, grid.columns, grid.rows[0].cells, strict=True):
             column.width = cell.width = Pt(_WIDTH.pt * headline.width / wanted)
             _rule(cell, "rule", "top", "bottom")
             cell.paragraphs[0].style = "Table Text"
             self._text(cell.paragraphs[0], (Span(headline.label, tone="muted"),))
-            self._cell(cell.add_paragraph(style="Key Figure"), headline.value)
+            self._cell(cell.add_paragraph(style="Key ChartBlock"), headline.value)
         self.file.add_paragraph(style="Footer")
 
     def blocks(self, blocks: Iterable[Block]) -> None:
@@ -127,13 +139,13 @@ class _Writer:
                         self._cell(paragraph, item)
                 case Table():
                     self._table(block)
-                case Figure():
+                case ChartBlock():
                     picture = self.file.add_picture(BytesIO(to_png(chart_svg(block.chart, margin=0))), _WIDTH)
                     picture._inline.docPr.set("descr", describe(block.chart))
                     picture._inline.attrib.update({"distL": "0", "distR": "0"})
                 case Code():
                     self.file.add_paragraph(block.source, "Code")
-                case Evidence():
+                case QueryBlock():
                     heading = self.file.add_heading(f"{block.id.text}  {block.purpose.text}", 2)
                     self._text(heading, (Span(f"  {block.facts.text}"),), quiet=True)
                     self.blocks(block.blocks(self.document.say, most=5))

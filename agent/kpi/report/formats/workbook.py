@@ -12,7 +12,7 @@ from kpi.files import write_atomically
 from kpi.report.charts.chart import Chart
 from kpi.report.charts.editable import editable
 from kpi.report.charts.excel import excel_chart
-from kpi.report.document import Block, Bullets, Cell, Code, Document, Evidence, Figure, Number, Paragraph, Table
+from kpi.report.document import Block, Bullets, Cell, ChartBlock, Code, Document, Number, Paragraph, QueryBlock, Table
 from kpi.report.palette import COLOURS, OFFICE_FONTS
 from kpi.report.spreadsheet import new_workbook, number_format, put
 from kpi.report.typography import day_in, ems
@@ -77,10 +77,10 @@ class _Writer:
                         self._cells(cells, numeric)
                 case Code():
                     self._line(block.source, font_name="Consolas")
-                case Figure():
+                case ChartBlock():
                     for panel in block.chart.panels():
                         self._chart(panel, title)
-                case Evidence():
+                case QueryBlock():
                     self._evidence(block)
 
     def _line(self, text: str, **look: Any) -> None:
@@ -132,7 +132,7 @@ class _Writer:
         lines = ("".join(span.written(self.say) for span in text) for text in (cell.text, cell.note))
         return "\n".join(filter(None, lines))
 
-    def _evidence(self, query: Evidence) -> None:
+    def _evidence(self, query: QueryBlock) -> None:
         sheet = self._new_sheet(query.id.text, [min(width + 3, 30) for width in query.rows.widths])
         label = f"{query.id.text}  {query.purpose.text} · {query.facts.text}"
         link = self._look({"font_color": COLOURS["accent"]})

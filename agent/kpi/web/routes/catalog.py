@@ -7,10 +7,10 @@ from pydantic import BaseModel
 
 from kpi.catalog import Catalog, open_catalog
 from kpi.catalog.values import Failure, Risk
-from kpi.diagnosis.wording import Wording
 from kpi.language import Language
 from kpi.web.routes.problems import or_not_found
 from kpi.web.site import Served
+from kpi.wording import Wording
 
 router = APIRouter(prefix="/catalog", tags=["catalog"])
 

@@ -13,11 +13,11 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 from sse_starlette import EventSourceResponse
 
+from kpi import request as analysis
 from kpi.assistant.conversation import Conversation
 from kpi.assistant.events import Answer, Context, Event, Plan, Question
 from kpi.assistant.store import Store
 from kpi.assistant.turn import POLL_SECONDS
-from kpi.diagnosis import result
 from kpi.errors import InputError
 from kpi.language import Language
 from kpi.period import Period
@@ -145,7 +145,7 @@ def send_message(site: Served, conversation: Resumed, message: Message) -> Sent:
     request = None
     if subject := message.diagnose:
         period = Period.parse(subject.period) if subject.period else None
-        request = result.Request(metric=subject.metric, period=period, area=subject.area)
+        request = analysis.Request(metric=subject.metric, period=period, area=subject.area)
     after = conversation.send(
         message.text,
         engine=message.engine or site.engine,

@@ -10,10 +10,11 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse, Response
 
-from kpi.diagnosis.result import Diagnosis
-from kpi.diagnosis.saved import load_diagnosis
+from kpi.analyses.reports import write_report
+from kpi.analyses.saved import load_result
 from kpi.errors import InputError
-from kpi.report import FORMATS, Chart, write_chart, write_report
+from kpi.report import FORMATS, Chart, write_chart
+from kpi.result import Result
 from kpi.tools.reports import report_file
 from kpi.web.routes.conversations import Resumed
 from kpi.web.routes.problems import or_not_found
@@ -60,10 +61,10 @@ def read_diagnosis(
     format: Literal["json", "html", "pdf", "docx", "pptx", "xlsx"] = "json",
     download: Download = False,
 ) -> Response:
-    """A saved diagnosis as a report, by the id in an `answer` event, or the `last` one. No query is run."""
+    """A saved result as a report, by the id in an `answer` event, or the `last` one. No query is run."""
     with or_not_found():
-        diagnosis = load_diagnosis(site.project, diagnosis_id)
-    return _report(diagnosis, format, download)
+        result = load_result(site.project, diagnosis_id, Result)
+    return _report(result, format, download)
 
 
 @router.get("/conversations/{conversation_id}/evidence/{evidence_id}/file", response_class=Response)
@@ -73,20 +74,21 @@ def draw_evidence(
     format: Literal["svg", "png", "html", "pdf", "docx", "pptx", "xlsx"] = "html",
     download: Download = False,
 ) -> Response:
-    """The chart that a result drew, or the report of its diagnosis, in any format. No query is run."""
+    """The chart that a result drew, or the report of its analysis, in any format. No query is run."""
     with or_not_found():
         evidence = conversation.evidence(evidence_id)
-    if evidence.diagnosis:
-        return _report(evidence.diagnosis, format, download)
+    if result := evidence.diagnosis or evidence.result:
+        return _report(result, format, download)
     for file in evidence.files:
         if file.kind == "chart":
             chart = Chart.model_validate(file.content)
             return _written(partial(write_chart, chart), Path(file.name).stem, format, download)
-    raise InputError(f"The result {evidence.id} is neither a chart nor a diagnosis.")
+    raise InputError(f"The result {evidence.id} is neither a chart nor an analysis.")
 
 
-def _report(diagnosis: Diagnosis, format: str, download: bool) -> Response:
-    return _written(partial(write_report, diagnosis), f"{diagnosis.metric}-{diagnosis.period.start}", format, download)
+def _report(result: Result, format: str, download: bool) -> Response:
+    name, period = result.request.metric or result.analysis, result.request.period
+    return _written(partial(write_report, result), f"{name}-{period.start}" if period else name, format, download)
 
 
 def _written(write: Callable[[Path], None], name: str, format: str, download: bool) -> Response:

@@ -1,0 +1,59 @@
+"""A request as it is typed. The same fields are a command's flags, a tool's input and a route's body."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+from kpi.reference import Reference
+from kpi.request import Request
+
+if TYPE_CHECKING:
+    from kpi.calendar import Calendar
+
+
+@dataclass(frozen=True)
+class Flag:
+    """How a field looks on the command line. A `positional` string is given as words, which need no quotes."""
+
+    help: str
+    metavar: str | None = None
+    positional: bool = False
+
+
+Days = Annotated[str | None, Field(description="YYYY-MM-DD..YYYY-MM-DD")]
+Question = Annotated[str | None, Flag("In English or Japanese.", "[QUESTION]", positional=True)]
+MetricName = Annotated[str | None, Flag("The metric, by name, label or alias.")]
+Where = Annotated[str | None, Field(description="SQL condition on dimensions"), Flag("A filter on dimensions.", "SQL")]
+AreaName = Annotated[str | None, Flag("An area of the knowledge folder, whose filter applies.")]
+
+
+class Arguments(BaseModel):
+    """A field sets the one of `Request` that has its name. `metrics` and `baseline` stand for others there."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    def request(self, analysis: str, calendar: "Calendar") -> Request:
+        fields: dict[str, Any] = {name: _names(value) if isinstance(value, list) else value for name, value in self}
+        if metrics := fields.pop("metrics", None):
+            fields |= {"metric": metrics[0], "other_metrics": metrics[1:]}
+        if (period := fields.get("period")) is not None:
+            fields["period"] = calendar.parse(period)
+        if (baseline := fields.pop("baseline", None)) is not None:
+            fields["reference"] = Reference.baseline(calendar.parse(baseline))
+        return Request(analysis=analysis, **{name: value for name, value in fields.items() if value is not None})
+
+    @classmethod
+    def typed(cls, request: Request) -> dict[str, JsonValue]:
+        """The arguments that give the request again, as a tool call holds them."""
+        fields = request.model_dump(mode="json") | {"metrics": list(request.metrics)}
+        fields |= {
+            "period": request.period and str(request.period),
+            "baseline": request.baseline and str(request.baseline),
+        }
+        return {name: fields[name] for name in cls.model_fields if fields.get(name) not in (None, False, [])}
+
+
+def _names(given: list[str]) -> tuple[str, ...]:
+    """Names may also be separated by commas, as for `mf query`."""
+    return tuple(name.strip() for each in given for name in each.split(",") if name.strip())

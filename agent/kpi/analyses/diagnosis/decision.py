@@ -1,0 +1,71 @@
+"""The one decision over all findings: which of them is the answer, and so the verdict."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from kpi.analyses.diagnosis.finding import Finding, Related
+from kpi.analyses.diagnosis.result import Verdict
+from kpi.segment import Segment
+
+
+class Rank(NamedTuple):
+    """`verdict` follows if this hypothesis is the answer. `moot` says when its finding is not worth reporting."""
+
+    kind: str
+    verdict: Verdict
+    moot: Literal["never", "if_outranked", "if_nothing_changed"] = "never"
+
+
+PRECEDENCE = (
+    # Broken data comes before any story about the business. Plainer faults come first, as they cause the later ones.
+    Rank("late_rows", "data_issue"),
+    Rank("missing_rows", "data_issue"),
+    Rank("duplicates", "data_issue"),
+    Rank("null_surge", "data_issue"),
+    Rank("collapse", "data_issue", moot="if_outranked"),
+    Rank("failed_build", "data_issue"),
+    # A holiday hits some segments harder than others, which doesn't make them its cause.
+    Rank("calendar", "seasonal"),
+    Rank("segment", "localized"),
+    Rank("mix", "localized", moot="if_nothing_changed"),
+    # Whatever moved and has no narrower explanation.
+    Rank("everywhere", "broad"),
+)
+"""The first whose finding explains the change is the answer. With none, nothing changed."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Verdict
+    answer: Finding | None
+    findings: tuple[Finding, ...]
+    """In order of precedence, and then those that followed up the answer."""
+
+    @property
+    def focus(self) -> Segment:
+        return self.answer.segment if self.answer else {}
+
+    @property
+    def related(self) -> list[Related]:
+        return [each for finding in self.findings for each in finding.related]
+
+    def followed_by(self, finding: Finding | None) -> "Decision":
+        return replace(self, findings=(*self.findings, finding)) if finding else self
+
+
+def decide(findings: Iterable[Finding]) -> Decision:
+    """The order in which the findings come makes no difference."""
+    by_kind = {each.kind: each for each in findings}
+    ranked = [(rank, by_kind[rank.kind]) for rank in PRECEDENCE if rank.kind in by_kind]
+    verdict: Verdict = "no_change"
+    nothing_changed = not any(finding.explains for _, finding in ranked)
+    answer, kept = None, []
+    for rank, finding in ranked:
+        if (rank.moot == "if_outranked" and answer) or (rank.moot == "if_nothing_changed" and nothing_changed):
+            continue
+        if not answer and finding.explains:
+            verdict, answer = rank.verdict, finding
+        # The conclusion tells one story, so it takes no aside from a finding that points to a later verdict.
+        kept.append(replace(finding, aside="") if answer and rank.verdict != verdict else finding)
+    return Decision(verdict, answer, tuple(kept))

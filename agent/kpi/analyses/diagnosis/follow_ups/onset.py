@@ -1,0 +1,27 @@
+"""What exactly moved, and since when."""
+
+from datetime import date
+
+from kpi.analyses.diagnosis.decision import Decision
+from kpi.analyses.diagnosis.observations import Observations
+from kpi.observation.movement import Movement
+from kpi.observation.observer import TOO_LARGE
+
+
+def moving_part(seen: Observations, decision: Decision) -> Movement:
+    """In the answer's segment: the metric or, in a shift of mix, its denominator."""
+    try:
+        movement, ratio = seen.within(decision.focus), seen.history.series.ratio
+    except TOO_LARGE:
+        return seen.movement
+    is_mix = any(each.segment == decision.focus and each.effect == "mix" for each in seen.drivers)
+    return movement.of_part(ratio[1]) if ratio and decision.focus and is_mix else movement
+
+
+def onset_of(seen: Observations, decision: Decision) -> date | None:
+    if not decision.answer:
+        return None
+    if decision.answer.onset:
+        return decision.answer.onset
+    movement = moving_part(seen, decision)
+    return None if movement.expected is None else movement.onset()

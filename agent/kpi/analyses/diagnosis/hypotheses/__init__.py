@@ -1,0 +1,35 @@
+"""The rival explanations, a file for each. All are tested, not only the first that fits.
+
+Each `examine` takes the observations and returns one finding, or None if it doesn't apply. It sees no other finding:
+`decision.PRECEDENCE` says which of them wins.
+"""
+
+from collections.abc import Callable
+
+from kpi.analyses.diagnosis.finding import Finding
+from kpi.analyses.diagnosis.hypotheses import (
+    calendar,
+    collapse,
+    duplicates,
+    everywhere,
+    failed_build,
+    late_rows,
+    missing_rows,
+    mix,
+    null_surge,
+    segment,
+)
+from kpi.analyses.diagnosis.observations import Observations
+
+HYPOTHESES: dict[str, Callable[[Observations], Finding | None]] = {
+    "late_rows": late_rows.examine,
+    "missing_rows": missing_rows.examine,
+    "duplicates": duplicates.examine,
+    "null_surge": null_surge.examine,
+    "collapse": collapse.examine,
+    "failed_build": failed_build.examine,
+    "calendar": calendar.examine,
+    "segment": segment.examine,
+    "mix": mix.examine,
+    "everywhere": everywhere.examine,
+}

@@ -1,0 +1,31 @@
+"""Reasons for doubt, and what to do next."""
+
+from collections.abc import Iterator
+
+from kpi.analyses.diagnosis.decision import Decision
+from kpi.analyses.diagnosis.observations import Observations
+from kpi.policy import changes
+from kpi.wording import Listed, Words, phrase
+
+
+def warn(seen: Observations, decision: Decision) -> Iterator[Words]:
+    movement, baseline = seen.movement, seen.movement.reference.period
+    yield from (each.warning for each in decision.findings if each is not decision.answer)
+    if seen.scope.ignored:
+        yield phrase("warning.ignored", words=Listed(seen.scope.ignored))
+    if not baseline and movement.steps_known < changes.SHORT_HISTORY_WEEKS * seen.history.timeline.cycle:
+        yield phrase("warning.short_history")
+    if seen.subject.over_time != "sum" and baseline and baseline.days != seen.period.days:
+        yield phrase("warning.unequal_baseline", label=seen.scope.metric)
+    yield from seen.workspace.memory.faults()[:3] if decision.answer else ()
+
+
+def next_steps(seen: Observations, decision: Decision) -> Iterator[Words]:
+    """Only what follows from the answer, and from the findings that add to it and are not its rivals."""
+    answer, metric = decision.answer, seen.scope.metric
+    yield from (each.todo for each in decision.findings if each is answer or not each.explains)
+    if answer and answer.model:
+        below = seen.catalog.downstream_names(answer.model, "metric", "exposure")
+        yield phrase("next.downstream", model=seen.model_name(answer.model), names=Listed(below, most=8))
+    if answer and decision.verdict != "seasonal" and metric.owner:
+        yield phrase("next.owner", owner=metric.owner, label=metric)

@@ -1,0 +1,37 @@
+"""The one sentence that states the verdict."""
+
+from kpi.analyses.diagnosis.decision import Decision
+from kpi.analyses.diagnosis.observations import Observations
+from kpi.observation.movement import Movement
+from kpi.wording import Joined, Narrator, compared, during, phrase
+
+
+def conclude(narrator: Narrator, seen: Observations, decision: Decision) -> str:
+    movement, metric = seen.movement, seen.scope.metric
+    known = "no_value" if movement.actual is None else "alone" if movement.expected is None else "compared"
+    figures = compared(*movement.quantities)
+    opening = phrase(f"conclusion.opening.{known}", subject=seen.scope.title, when=during(seen.period), **figures)
+    words = phrase(
+        f"conclusion.{_form(movement, decision)}",
+        opening=opening,
+        cause=decision.answer.cause if decision.answer else "",
+        asides=Joined([each.aside for each in decision.findings], ""),
+    )
+
+    def polish(text: str) -> str:
+        # In Japanese each aside is in brackets, and neighbours share one pair.
+        text = text.replace("）（", "、")
+        # A metric with no label of its own opens the sentence by its name, whose spelling matters.
+        return text if narrator.wording.label(metric) == metric.name else text[0].upper() + text[1:]
+
+    return narrator.say(words, polish)
+
+
+def _form(movement: Movement, decision: Decision) -> str:
+    if decision.answer:
+        return "data_caveat" if decision.verdict == "data_issue" and not movement.moved else decision.verdict
+    if movement.actual is None:
+        return "no_value"
+    if movement.expected is None or not movement.interval:
+        return "no_history"
+    return "no_change" if movement.interval[0] <= movement.actual <= movement.interval[1] else "borderline"

@@ -1,0 +1,65 @@
+"""What the data shows, before any interpretation."""
+
+from collections.abc import Iterator
+from datetime import date
+
+import numpy as np
+
+from kpi.analyses.diagnosis.decision import Decision
+from kpi.analyses.diagnosis.follow_ups.onset import moving_part
+from kpi.analyses.diagnosis.observations import Observations
+from kpi.analyses.diagnosis.result import Point
+from kpi.observation.movement import Movement, known
+from kpi.policy import changes
+from kpi.wording import Words, compared, during, phrase
+
+_WEEKS_SHOWN = 8
+
+
+def state_facts(seen: Observations, decision: Decision, onset: date | None) -> Iterator[Words]:
+    movement, label, topic = seen.movement, seen.scope.metric, seen.movement.topic
+    figures = compared(*movement.quantities)
+    form = "facts.no_value" if movement.actual is None else "facts.actual"
+    yield phrase(form, label=label, when=during(seen.period), **figures)
+    if movement.expected is not None:
+        baseline = movement.reference.period
+        form = "facts.baseline" if baseline else "facts.expected"
+        yield phrase(form, baseline=baseline or "", gap=movement.gap_quantity, **figures)
+    if movement.interval:
+        low, high = movement.interval
+        yield phrase("facts.interval", low=topic.value("low", low), high=topic.value("high", high))
+        if decision.focus and low <= (movement.actual or 0) <= high:
+            yield phrase("facts.segment_only", segment=decision.focus)
+    if onset:
+        yield phrase("facts.onset", day=onset)
+    if decision.answer and (back := _recovery(seen, moving_part(seen, decision))):
+        yield phrase("facts.recovered", day=back)
+    if seen.scope.direction and movement.moved and seen.scope.direction != movement.direction:
+        yield phrase("facts.other_way", label=label, **figures)
+
+
+def chart_points(movement: Movement) -> tuple[Point, ...]:
+    history = movement.history
+    shown = max(_WEEKS_SHOWN * history.timeline.cycle, 12, movement.expectation.length)
+    first = max(movement.start - shown, int(history.present[0]) if len(history.present) else 0)
+    stop = max(movement.stop, int(history.present[-1]) + 1 if len(history.present) else 0)
+    daily, points = movement.expectation.daily_variation, []
+    for step in range(min(first, movement.start), min(stop, movement.stop + history.timeline.cycle)):
+        expected = known(movement.daily_expected[step])
+        low, high = daily.interval(expected) if daily and expected is not None else (None, None)
+        actual = known(history.series.daily[step])
+        points.append(Point(day=history.timeline.day(step), actual=actual, expected=expected, low=low, high=high))
+    return tuple(points)
+
+
+def _recovery(seen: Observations, movement: Movement) -> date | None:
+    """The first of three ordinary days after the period, where the data goes on that far."""
+    deviates = np.abs(movement.daily_deviates())
+    if not (deviates[movement.start : movement.stop] > changes.VISIBLE_DAILY_Z).any():
+        return None
+    loaded = seen.history.present[-1] + 1 if len(seen.history.present) else 0
+    ordinary = deviates[movement.stop : loaded] < changes.RECOVERED_Z
+    for offset in range(len(ordinary) - 2):
+        if ordinary[offset] and ordinary[offset:].mean() > changes.RECOVERED_SHARE:
+            return movement.history.timeline.day(movement.stop + offset)
+    return None

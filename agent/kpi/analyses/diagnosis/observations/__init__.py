@@ -1,0 +1,129 @@
+"""What a diagnosis can know of the data. Each piece is fetched when it is first asked for, and nothing is judged."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from kpi.analyses.diagnosis.finding import Related
+from kpi.analyses.diagnosis.observations.breakdown import Breakdown, break_down
+from kpi.analyses.diagnosis.observations.confirmation import confirm
+from kpi.analyses.diagnosis.result import Driver, Role
+from kpi.errors import InputError
+from kpi.metrics import Dimension
+from kpi.observation.cube import Cube, fetch_cube
+from kpi.observation.history import Subject
+from kpi.observation.movement import Movement
+from kpi.observation.observer import TOO_LARGE, Observer
+from kpi.observation.scope import Scope
+from kpi.period import Period
+from kpi.policy import changes, data_checks, drivers
+from kpi.segment import Segment
+from kpi.warehouse.engine import WarehouseError
+from kpi.wording import phrase
+
+
+class Observations:
+    def __init__(self, observer: Observer, scope: Scope, movement: Movement) -> None:
+        self.observer, self.scope, self.movement = observer, scope, movement
+        self.workspace, self.catalog = observer.workspace, observer.workspace.catalog
+        self.history, self.subject, self.period = movement.history, movement.history.subject, movement.period
+        self._movements: dict[str, Movement] = {}
+
+    @cached_property
+    def dimensions(self) -> dict[str, Dimension]:
+        """Those to search, by name."""
+        return dict(list(self.observer.dimensions(self.subject.metric).items())[: drivers.MOST_DIMENSIONS])
+
+    @cached_property
+    def cube(self) -> Cube | None:
+        """None when there is nothing to search, or nothing to compare with."""
+        movement = self.movement
+        if not self.dimensions or movement.expected is None or not (movement.history.present < movement.start).any():
+            return None
+        try:
+            cube = fetch_cube(self.observer, movement, tuple(self.dimensions))
+        except TOO_LARGE as error:
+            self.observer.setbacks.append(phrase("retry.no_cube", reason=str(error)))
+            return None
+        return cube if len(cube.codes) and len(cube.blocks) > 1 else None
+
+    @cached_property
+    def breakdown(self) -> Breakdown | None:
+        if not self.cube:
+            return None
+        found = break_down(self.cube, self.movement)
+        if self.subject.over_time == "sum":
+            return found
+        try:
+            return confirm(self.observer, self.movement, found, self.reach)
+        except TOO_LARGE as error:
+            self.observer.setbacks.append(phrase("retry.no_cube", reason=str(error)))
+            return None
+
+    @property
+    def drivers(self) -> tuple[Driver, ...]:
+        return tuple(each.driver for each in self.breakdown.moved) if self.breakdown else ()
+
+    @cached_property
+    def reach(self) -> Period:
+        """The days to read for a segment or another metric, which need no earlier years."""
+        years = min(changes.OTHER_METRICS_YEARS, self.observer.settings.diagnosis.earlier_years)
+        years *= not self.observer.setbacks
+        return self.observer.reach(self.subject, self.period, self.movement.reference, years)
+
+    @cached_property
+    def is_latest(self) -> bool:
+        """Whether the period is at the end of the data, where the last build can bear on it."""
+        last = self.history.last_day()
+        return last is None or (last - self.period.end).days < data_checks.LATEST_DAYS
+
+    def within(self, segment: Segment) -> Movement:
+        return self.movements([replace(self.subject, segment=segment)])[0] if segment else self.movement
+
+    def movements(self, subjects: Sequence[Subject]) -> list[Movement]:
+        """Other metrics, or this one in a segment, over the same period."""
+        new = {repr(each): each for each in subjects if repr(each) not in self._movements}
+        for own in (True, False):
+            batch = {key: each for key, each in new.items() if (each.metric == self.subject.metric) == own}
+            histories = self.observer.histories(list(batch.values()), self.reach, self.history if own else None)
+            for key, history in zip(batch, histories, strict=True):
+                self._movements[key] = self.observer.movement(history, self.period, self.movement.reference)
+        return [self._movements[repr(each)] for each in subjects]
+
+    def others(self, subjects: Sequence[Subject]) -> list[Movement]:
+        """Other metrics, without those that the warehouse can't give: a table that isn't built loses no answer."""
+        try:
+            return self.movements(subjects)
+        except WarehouseError:
+            if len(subjects) > 1:
+                return [movement for each in subjects for movement in self.others([each])]
+            self.observer.unreadable.add(subjects[0].metric)
+            return []
+
+    def subject_for(self, metric: str, segment: Segment) -> Subject | None:
+        """Another metric under as much of the filter and the segment as it shares. None if it can't be compared."""
+        layer = self.workspace.metrics
+        if metric not in self.catalog.metric_names():
+            return None
+        try:
+            own = {each.name for each in layer.dimensions(metric)}
+            shared = {name: value for name, value in segment.items() if name in own}
+            subject = self.observer.subject(metric, segment=shared)
+        except InputError:
+            return None
+        area_filter = self.scope.area.filter if self.scope.area else None
+        for where in dict.fromkeys((self.scope.where, area_filter or self.scope.where)):
+            filtered = replace(subject, where=where)
+            try:
+                layer.compile(filtered.daily(self.reach))
+            except InputError:
+                continue
+            return filtered if subject.formula.grain == self.subject.formula.grain else None
+        return None
+
+    def related(self, movement: Movement, role: Role, contribution: float | None = None) -> Related:
+        metric = self.catalog.metric(movement.history.subject.metric)
+        return Related(metric, movement, role, movement.moved, contribution)
+
+    def model_name(self, unique_id: str) -> str:
+        return self.catalog.node(unique_id).name

@@ -1,0 +1,71 @@
+"""The first observations: which metric and period are meant, and how the metric stood against what was expected."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+from kpi.analyses.diagnosis.observations import Observations
+from kpi.analyses.diagnosis.observations.other_readings import clarify
+from kpi.analyses.diagnosis.observations.recent import recent_change
+from kpi.analyses.diagnosis.plan import describe_plan
+from kpi.errors import InputError
+from kpi.observation.extent import find_extent
+from kpi.observation.filter_check import check_filter
+from kpi.observation.history import History
+from kpi.observation.observer import Observer
+from kpi.observation.scope import Ask, Scope, resolve
+from kpi.period import Period
+from kpi.policy import changes
+from kpi.request import Request
+from kpi.wording import Words, phrase
+from kpi.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Start:
+    seen: Observations
+    plan: tuple[str, ...]
+    period_choice: Words
+    """How the period was chosen, when the user gave none."""
+    filter_evidence: tuple[str, ...]
+    """The queries that found the filter's values."""
+    asked: bool = False
+
+
+def observe(workspace: Workspace, request: Request, ask: Ask | None = None) -> Start:
+    observer = Observer.for_request(workspace, request)
+    scope = resolve(observer, request, ask)
+    start = _measure(observer, scope, None if scope.period else find_extent(observer, scope.metric.name).complete)
+    if ask and (clarified := clarify(start.seen, request, ask)):
+        return replace(_measure(observer, clarified, None), period_choice=start.period_choice, asked=True)
+    return start
+
+
+def _measure(observer: Observer, scope: Scope, latest: date | None) -> Start:
+    """`latest` is the last complete day, which is needed only to choose a period."""
+    subject, plan = observer.subject(scope.metric.name, scope.where), describe_plan(observer, scope)
+    observer.workspace.progress(observer.say.sentences(*plan))
+    period = scope.period or Period.ending(latest or observer.today, 7)
+    history = observer.history(subject, period, scope.reference)
+    reach = history.timeline.period(0, len(history.series))
+    filter_evidence = check_filter(observer, subject, scope.where, reach) if scope.where else ()
+    choice: Words = ""
+    if latest:
+        period, found = recent_change(history, latest, scope.direction)
+        choice = phrase("assume.found_period" if found else "assume.latest_period", period=period, latest=latest)
+    _refuse_without_data(observer, history, period)
+    movement = observer.exactly(observer.movement(history, period, scope.reference))
+    return Start(Observations(observer, replace(scope, period=period), movement), plan, choice, filter_evidence)
+
+
+def _refuse_without_data(observer: Observer, history: History, period: Period) -> None:
+    subject, last = history.subject, history.last_day()
+    if last and (first := history.timeline.day(int(history.present[0]))) > period.end:
+        raise InputError(f"{subject.metric} has no rows before {first}. Choose a later period.")
+    if last is None or (period.start - last).days > changes.FURTHEST_PAST_THE_DATA:
+        loaded = find_extent(observer, subject.metric).loaded
+        if subject.where and last is None and loaded >= period.start:
+            raise InputError(
+                f"No rows of {subject.metric} meet the filter {subject.where} up to {period.end}. Loosen it."
+            )
+        if last is None or (period.start - loaded).days > changes.FURTHEST_PAST_THE_DATA:
+            raise InputError(f"{subject.metric} has no rows in or near {period}. Its latest are on {loaded}.")

@@ -1,0 +1,94 @@
+"""Sections cut down to a few lines each, so that a terminal shows the answer on about one screen."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from kpi.analyses.diagnosis.outline import drivers as in_full
+from kpi.analyses.diagnosis.outline.reasoning import STATUSES
+from kpi.analyses.diagnosis.outline.related import by_segment, change_of
+from kpi.analyses.diagnosis.outline.trend import happening
+from kpi.analyses.diagnosis.result import Diagnosis
+from kpi.language import Phrases
+from kpi.report.document import Block, Bullets, Cell, Paragraph, Span, Table
+from kpi.report.typography import day_text
+
+_MOST_EVENTS = 3
+_SIGNS = {"supported": "✓", "untested": "?", "rejected": "✗"}
+# An assumption's last sentence, when it only names the flag or setting that changes it.
+_HOW_TO_CHANGE = re.compile(r"(?:(?<=\.) |(?<=。))(?:(?!\. |。).)*(?:--[a-z]|kpi\.yml)(?:(?!\. |。).)*。?$")
+
+
+def drivers(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+    """Without the ids of queries, which aren't listed here."""
+    for block in in_full.drivers(diagnosis, say):
+        if isinstance(block, Table):
+            yield replace(block, rows=tuple((replace(name, text=name.text[:1]), *rest) for name, *rest in block.rows))
+        else:
+            yield block
+
+
+def events(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+    items = tuple(
+        Cell(
+            (
+                Span(day_text(event.date, say.language, "day"), "strong"),
+                Span(" · "),
+                happening(event),
+                Span(f" · {event.source}", tone="muted"),
+            )
+        )
+        for event in diagnosis.events[:_MOST_EVENTS]
+    )
+    if items:
+        yield Bullets(items, start=1)
+
+
+def related(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+    """What moved, and what held though it was expected to move with the metric. Second sources are left out."""
+    items = []
+    for segment, others in by_segment(diagnosis).items():
+        readings = [
+            f"{each.label} {change_of(each).text(say.language)}"
+            if each.moved
+            else say(f"related.brief_{each.state}", label=each.label, change=change_of(each).text(say.language))
+            for each in others
+            if each.role not in ("cross_check", "check_with")
+            and (each.moved or each.role != "same_segment")
+            and each.state != "unknown"
+        ]
+        if readings:
+            where = say("lead_in", words=segment or say("related.overall"))
+            items.append(Cell((Span(where, tone="muted"), Span(" · ".join(readings)))))
+    if items:
+        yield Bullets(tuple(items))
+
+
+def hypotheses(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+    """Those that don't hold go by a short name, since "Rows are missing" at the start of a line reads as a fact."""
+    wording = Phrases("kpi.analyses.diagnosis", say.language)
+    names = {wording(f"{kind}.statement"): name for kind, name in wording.entry("short_names").items()}
+    items = []
+    for status, tone in STATUSES.items():
+        statements = [each.statement.rstrip(".。") for each in diagnosis.hypotheses if each.status == status]
+        if status != "supported":
+            statements = [names.get(each, each) for each in statements]
+        if statements:
+            label = Span(say("lead_in", words=say(f"statuses.{status}")), "strong", tone)
+            listed = Span(" · ".join(statements), tone="muted" if status == "rejected" else None)
+            items.append(Cell((label, listed), marker=_SIGNS[status]))
+    if items:
+        yield Bullets(tuple(items))
+
+
+def earlier_findings(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+    if diagnosis.earlier_findings:
+        finding = diagnosis.earlier_findings[0]
+        day = Span(day_text(finding.date, say.language), "strong")
+        yield Paragraph((day, Span(f" · {finding.text}"), Span(f" · {say('earlier.recalled')}", tone="muted")))
+
+
+def assumptions(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
+    if diagnosis.assumptions:
+        brief = say("space").join(_HOW_TO_CHANGE.sub("", each) for each in diagnosis.assumptions)
+        yield Paragraph((Span(brief),), "note")

@@ -1,0 +1,36 @@
+"""What metrics were, as a table."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from kpi.analyses.analysis import Analysis
+from kpi.analyses.arguments import Arguments, Days, Flag, Where
+
+
+class ValuesArguments(Arguments):
+    """Metric values. Group by dimensions such as visit__device, or metric_time__day, __week, __month."""
+
+    metrics: Annotated[
+        list[str], Field(min_length=1), Flag("Names, labels or aliases of metrics.", "METRIC...", positional=True)
+    ]
+    by: Annotated[list[str] | None, Flag("A dimension to group by. Repeat it.", "DIM")] = None
+    period: Annotated[Days, Flag("Days, with both ends included.", "A..B")] = None
+    where: Where = None
+    order: Annotated[
+        list[str] | None,
+        Field(description="A leading - is descending"),
+        Flag("A column to sort by; `-NAME` puts the largest first.", "NAME"),
+    ] = None
+    limit: Annotated[int | None, Field(ge=0), Flag("The most rows to return.")] = None
+
+
+ANALYSIS = Analysis(
+    name="values",
+    command="query",
+    tool="query_metrics",
+    summary="Show the values of metrics, as the semantic layer defines them.",
+    arguments=ValuesArguments,
+    function="look_up:look_up",
+    result="result:Values",
+)

@@ -1,0 +1,1 @@
+"""What the warehouse returns, for any analysis: histories, cubes and whole periods, with every query on record."""

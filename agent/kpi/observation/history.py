@@ -1,0 +1,155 @@
+"""A metric's parts and row counts, day by day."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from kpi.calendar import Timeline
+from kpi.metrics import Formula, MetricQuery
+from kpi.numerics.expectation import Series
+from kpi.numerics.robust import Floats, Mask
+from kpi.period import Period
+from kpi.segment import Segment
+from kpi.units import Unit
+from kpi.warehouse.table import Table
+
+_FEWEST_MONTHS = 4
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A metric under a filter."""
+
+    formula: Formula
+    unit: Unit
+    where: str | None = None
+    segment: Segment = field(default_factory=dict)
+
+    @property
+    def metric(self) -> str:
+        return self.formula.metric
+
+    @property
+    def time(self) -> str:
+        return f"metric_time__{self.formula.grain}"
+
+    @property
+    def over_time(self) -> Literal["sum", "mean", "last"]:
+        """How days make a period. Only a sum is exact: the others are checked against the warehouse."""
+        if all(part.additive or part.kind == "offset" for part in self.formula.parts):
+            return "sum"
+        return "last" if any(part.kind in ("cumulative", "semi_additive") for part in self.formula.parts) else "mean"
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether a period is the sum of its days. Which visit a conversion counts for depends on the period."""
+        return self.over_time == "sum" and all(part.kind != "conversion" for part in self.formula.parts)
+
+    @property
+    def measured(self) -> tuple[str, ...]:
+        """The parts where they add up over days, or else the metric itself."""
+        return tuple(part.name for part in self.formula.parts) if self.over_time == "sum" else (self.metric,)
+
+    @property
+    def row_counts(self) -> dict[str, str]:
+        """For each model, the hidden metric that counts its rows."""
+        direct = [part for part in self.formula.parts if part.kind != "offset"] or self.formula.parts
+        return {part.model: part.rows for part in direct}
+
+    def query(self, metrics: tuple[str, ...], period: Period, by: tuple[str, ...] = ()) -> MetricQuery:
+        return MetricQuery(metrics, by, period, self.where, self.segment)
+
+    def daily(self, period: Period) -> MetricQuery:
+        metrics = (*self.measured, *self.row_counts.values())
+        return MetricQuery(metrics, (self.time,), period, self.where, self.segment, order=(f"-{self.time}",))
+
+
+@dataclass(frozen=True)
+class History:
+    """Before its first row nothing is known. After it, a step with no rows counts as zero."""
+
+    subject: Subject
+    timeline: Timeline
+    series: Series
+    rows: Mapping[str, Floats]
+    """By model."""
+    evidence: str
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        """The steps on which any model has rows."""
+        return np.flatnonzero(np.nansum(list(self.rows.values()), axis=0) > 0)
+
+    def reaches(self, day: date) -> bool:
+        """Whether the rows go back that far."""
+        return bool(len(self.present) and self.timeline.step(day) >= self.present[0])
+
+    def last_day(self, model: str | None = None) -> date | None:
+        steps = np.flatnonzero(self.rows[model] > 0) if model else self.present
+        return self.timeline.period(int(steps[-1])).end if len(steps) else None
+
+
+def read_history(
+    subject: Subject,
+    table: Table,
+    evidence: str,
+    reach: Period,
+    holidays: Mapping[date, str],
+    first_weekday: int = 0,
+    like: History | None = None,
+) -> History:
+    """`like` is the history of a wider subject, which tells when data began and at what grain it comes."""
+    counts = [table.columns.index(name) for name in subject.row_counts.values()]
+    days = [row[0] for row in table.rows if any(row[at] for at in counts)]
+    if like:
+        timeline = like.timeline
+    else:
+        weekday = days[0].weekday() if days else first_weekday
+        timeline = Timeline.holding(reach.start, _real_grain(subject, days), weekday)
+    size = timeline.step(reach.end) + 1
+    rows = [row for row in table.rows if row[0] is not None and 0 <= timeline.step(row[0]) < size]
+    steps = np.array([timeline.step(row[0]) for row in rows], dtype=int)
+    begun = max(min(map(timeline.step, days), default=0), 0)
+    if like and len(like.present):
+        begun = max(int(like.present[0]), timeline.step(reach.start - timedelta(1)) + 1)
+
+    def column(name: str, fill: float) -> Floats:
+        values, at = np.full(size, fill), table.columns.index(name)
+        given = np.array([row[at] for row in rows], dtype=float)
+        values[steps[~np.isnan(given)]] = given[~np.isnan(given)]
+        values[:begun] = np.nan
+        return values
+
+    formula = subject.formula
+    is_count = len(formula.parts) == 1 and formula.parts[0].kind == "distinct"
+    parts = {name: column(name, 0.0 if subject.over_time == "sum" or is_count else np.nan) for name in subject.measured}
+    closed = np.zeros(size, bool)
+    if timeline.grain == "day":
+        closed[[timeline.step(day) for day in holidays if day in reach]] = True
+    if subject.over_time == "sum":
+        ratio = (formula.ratio[0].name, formula.ratio[1].name) if formula.ratio else None
+        series = Series(parts, formula.evaluate, closed, timeline.cycle, ratio)
+    else:
+        series = Series(parts, lambda values: values[formula.metric], closed, timeline.cycle, None, subject.over_time)
+        series = replace(series, resets=_resets(formula, timeline, size, first_weekday))
+    by_model = {model: column(name, 0.0) for model, name in subject.row_counts.items()}
+    return History(subject, timeline, series, by_model, evidence)
+
+
+def _resets(formula: Formula, timeline: Timeline, size: int, first_weekday: int) -> Mask | None:
+    if not (grain := formula.resets):
+        return None
+    days = map(timeline.day, range(size))
+    return np.array([Timeline.holding(day, grain, first_weekday).first == day for day in days], bool)
+
+
+def _real_grain(subject: Subject, days: list[date]) -> str:
+    """A monthly figure is often stored under one day of each month, in a column that is declared daily."""
+    months = {(day.year, day.month) for day in days}
+    one_place = all(day.day == 1 for day in days) or all(day.day >= 28 for day in days)
+    monthly = subject.formula.grain == "day" and len(days) == len(months) >= _FEWEST_MONTHS and one_place
+    return "month" if monthly else subject.formula.grain

@@ -1,0 +1,186 @@
+"""A metric over a period, beside what was expected of it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+
+from kpi.numerics.expectation import Expectation, Variation, expect
+from kpi.numerics.onset import find_onset
+from kpi.numerics.robust import Floats, divide
+from kpi.observation.history import History
+from kpi.period import Period
+from kpi.policy import changes
+from kpi.reference import USUAL, Reference
+from kpi.wording import Quantity, Topic
+
+
+@dataclass(frozen=True)
+class Movement:
+    history: History
+    period: Period
+    expectation: Expectation
+    actual: float | None
+    expected: float | None
+    expected_parts: Mapping[str, float]
+    variation: Variation | None
+    evidence: tuple[str, ...]
+    reference: Reference = USUAL
+
+    @property
+    def topic(self) -> Topic:
+        subject = self.history.subject
+        return Topic(subject.metric, subject.unit, self.period, subject.where, subject.segment, self.evidence)
+
+    @property
+    def quantities(self) -> tuple[Quantity, Quantity]:
+        """`actual` and `expected`, for a sentence."""
+        return self.topic.value("actual", self.actual), self.topic.value("expected", self.expected)
+
+    @property
+    def gap_quantity(self) -> Quantity:
+        actual, expected = self.quantities
+        return actual.minus(expected)
+
+    @property
+    def from_days(self) -> float | None:
+        """What the daily history alone makes of the period. `actual` may come from a query of the whole instead."""
+        return known(self.history.series.value(np.array([self.start]), self.expectation.length)[0])
+
+    @property
+    def steps_known(self) -> int:
+        """How many steps of data there are before the period."""
+        return self.start - int(self.history.present[0]) if len(self.history.present) else 0
+
+    @property
+    def start(self) -> int:
+        return self.expectation.start
+
+    @property
+    def stop(self) -> int:
+        return self.expectation.start + self.expectation.length
+
+    @property
+    def gap(self) -> float:
+        return 0.0 if self.actual is None or self.expected is None else self.actual - self.expected
+
+    @property
+    def direction(self) -> int:
+        return -1 if self.gap < 0 else 1
+
+    @property
+    def z(self) -> float:
+        if self.variation is None or self.actual is None or self.expected is None:
+            return 0.0
+        return self.variation.z(self.actual, self.expected)
+
+    @property
+    def moved(self) -> bool:
+        return abs(self.z) >= changes.MOVED_Z
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return self.variation.interval(self.expected) if self.variation and self.expected is not None else None
+
+    @property
+    def usual_error(self) -> float:
+        """One standard error of an ordinary period, in the metric's units."""
+        if self.variation is None or self.expected is None:
+            return abs(self.expected or 0.0) / 10
+        return self.variation.scale.shift(self.expected, self.variation.deviation) - self.expected
+
+    @cached_property
+    def daily_expected(self) -> Floats:
+        """For each step of the history; NaN before the weeks that were fitted."""
+        series, expectation = self.history.series, self.expectation
+        fitted = series.evaluate(expectation.days)
+        padded = np.concatenate([np.full(len(series), np.nan), fitted])[-len(series) :]
+        if not self.reference.period:
+            return padded
+        forecast = series.evaluate(series.over(expectation.span()))
+        chosen = series.evaluate({name: np.asarray(value) for name, value in self.expected_parts.items()})
+        shifted: Floats = (
+            padded + (chosen - forecast) / self._days_in_value if series.signed else padded * divide(chosen, forecast)
+        )
+        return shifted
+
+    @property
+    def _days_in_value(self) -> int:
+        series = self.history.series
+        return self.expectation.length if series.over_time == "sum" and not series.ratio else 1
+
+    def daily_deviates(self) -> Floats:
+        daily = self.expectation.daily_variation
+        if daily is None:
+            return np.full(len(self.daily_expected), np.nan)
+        return daily.scale.gap(self.history.series.daily, self.daily_expected) / daily.deviation
+
+    def onset(self) -> date:
+        first = max(self.start - changes.ONSET_WEEKS * self.history.timeline.cycle, 0)
+        deviates = self.direction * self.daily_deviates()
+        deviates[: self.start][self.history.series.holidays[: self.start]] = np.nan
+        # A day on which nothing was due and nothing came says nothing of when a change began.
+        deviates[(self.daily_expected == 0) & (self.history.series.daily == 0)] = np.nan
+        return self.history.timeline.day(first + find_onset(deviates[first:], self.start - first, self.stop - first))
+
+    def of_part(self, name: str) -> "Movement":
+        """The movement of one part alone, such as the denominator."""
+        series = replace(self.history.series, parts={name: self.history.series.parts[name]}, ratio=None)
+        history = replace(self.history, series=replace(series, evaluate=lambda parts: parts[name]))
+        return measure_movement(history, self.period, self.reference)
+
+    def z_of_days(self, steps: np.ndarray) -> float:
+        """How unusual some of the period's days are, taken together."""
+        series = self.history.series
+        if self.variation is None or not len(steps):
+            return 0.0
+        actual = series.evaluate(series.over({name: values[steps] for name, values in series.parts.items()}))
+        due = {name: values[steps - self.start] for name, values in self.expectation.span().items()}
+        variation = self.variation.widened((self.expectation.length / len(steps)) ** 0.25)
+        return variation.z(float(actual), float(series.evaluate(series.over(due))))
+
+
+def measure_movement(history: History, period: Period, reference: Reference = USUAL) -> Movement:
+    """From the daily history alone. That is exact for a metric whose parts add up over days."""
+    series = history.series
+    start, length = history.timeline.span(period)
+    expectation = expect(series, start, length)
+    parts, variation = series.over(expectation.span()), expectation.variation
+    if baseline := reference.period:
+        first, count = history.timeline.span(baseline)
+        parts = {name: values[0] for name, values in series.over(series.days(np.array([first]), count)).items()}
+        if series.over_time == "sum":
+            parts = {name: np.nan_to_num(value) * length / count for name, value in parts.items()}
+        # The baseline has a chance error of its own.
+        variation = variation and variation.widened(math.sqrt(1 + min(length / count, 1)))
+    actual = series.value(np.array([start]), length)[0]
+    numbers = {name: float(value) for name, value in parts.items()}
+    return Movement(
+        history,
+        period,
+        expectation,
+        known(actual),
+        known(series.evaluate(parts)),
+        numbers,
+        variation,
+        (history.evidence,),
+        reference,
+    )
+
+
+def calibrated(movement: Movement, actual: float | None, expected: float | None, *evidence: str) -> Movement:
+    """The movement with values that the warehouse computed over whole periods."""
+    variation = movement.variation
+    if variation and variation.scale.offset and expected and movement.expected:
+        offset = variation.scale.offset * abs(expected / movement.expected)
+        variation = replace(variation, scale=replace(variation.scale, offset=offset))
+    return replace(
+        movement, actual=actual, expected=expected, variation=variation, evidence=(*movement.evidence, *evidence)
+    )
+
+
+def known(value: Floats | float | None) -> float | None:
+    return float(value) if value is not None and np.isfinite(value) else None

@@ -1,0 +1,48 @@
+"""When a metric counts as having moved, which period is looked at, and when the change began and ended."""
+
+from typing import Annotated
+
+from kpi.policy import Off
+
+MOVED_Z = 2.58
+"""One ordinary period in a hundred lands this many standard errors out."""
+
+STEADY_WITHIN: Annotated[float, Off(float("inf"))] = 0.25
+"""A wild metric can double within its usual variation. Past this relative gap it is inconclusive, not steady."""
+
+RECENT_WEEKS = 4
+"""With no period given, this many weeks are searched for a change. People ask about what they saw lately."""
+
+SEARCHED_Z: Annotated[float, Off(2.58)] = 3.2
+"""Stricter than `MOVED_Z`, since several recent periods are tried."""
+
+ONSET_WEEKS = 4
+"""How long before the period a change may have begun. An older one is the new usual level."""
+
+RECOVERED_Z = 2
+RECOVERED_SHARE = 0.8
+"""A change has ended when more than this share of the later days lie within `RECOVERED_Z`."""
+
+VISIBLE_DAILY_Z = 4
+"""A change that no single day shows this clearly can't be seen to end either."""
+
+CALIBRATIONS = 3
+"""A metric that doesn't add up is queried over this many ordinary spans, whose median then survives one odd span."""
+
+OTHER_METRICS_YEARS = 0.5
+"""How far back a segment or another metric is read: enough for a baseline, at a fraction of the cost."""
+
+SAME_SEGMENT_Z: Annotated[float, Off(2.58)] = 3.0
+"""Stricter than `MOVED_Z`, since several other metrics are tried in the segment."""
+
+INPUTS_ACCOUNT_FOR = (0.67, 1.5)
+"""Each input has a baseline of its own. Their effects are shown only if they come this near to the whole gap."""
+
+MATERIAL = 0.1
+"""Another reading of the question is raised when it changes the answer by more than this share."""
+
+FURTHEST_PAST_THE_DATA = 45
+"""A period that begins more days than this after the last row is a slip, and not a late load."""
+
+SHORT_HISTORY_WEEKS = 4
+"""With fewer weeks before the period, the answer warns that the expected value is rough."""

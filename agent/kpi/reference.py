@@ -1,0 +1,20 @@
+"""What a period is set against."""
+
+from typing import Literal
+
+from kpi.period import Period
+from kpi.record import Record
+
+
+class Reference(Record):
+    """`usual` is what ordinary days would have shown, and `baseline` is the range `period`, scaled to as many days."""
+
+    kind: Literal["usual", "baseline"] = "usual"
+    period: Period | None = None
+
+    @classmethod
+    def baseline(cls, period: Period | None) -> "Reference":
+        return cls(kind="baseline", period=period) if period else USUAL
+
+
+USUAL = Reference.model_construct()

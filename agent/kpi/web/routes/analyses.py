@@ -1,0 +1,34 @@
+"""A route for each analysis, whose body is the analysis's arguments."""
+
+from collections.abc import Callable
+
+from fastapi import APIRouter
+
+from kpi.analyses import ANALYSES
+from kpi.analyses.analysis import Analysis
+from kpi.analyses.arguments import Arguments
+from kpi.analyses.saved import save_result
+from kpi.language import Language
+from kpi.result import Result
+from kpi.web.site import Served
+from kpi.workspace import Workspace
+
+router = APIRouter(tags=["analyses"])
+
+
+def _route_of(analysis: Analysis) -> Callable[..., Result]:
+    def run(site: Served, arguments: Arguments, language: Language | None = None) -> Result:
+        with Workspace(site.project) as workspace:
+            workspace.metrics.hide_pii()
+            request = arguments.request(analysis.name, workspace.calendar).changed(language=language)
+            result = analysis.run(workspace, request)
+        save_result(site.project, result)
+        return result
+
+    run.__annotations__ |= {"arguments": analysis.arguments, "return": analysis.result_type}
+    return run
+
+
+for each in ANALYSES.values():
+    told = f"{each.summary} /api/diagnoses/{{id}} then gives its report."
+    router.post(f"/analyses/{each.name}", name=f"run_{each.name}", description=told)(_route_of(each))

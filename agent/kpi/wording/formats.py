@@ -1,0 +1,111 @@
+"""How days, segments, lists and figures are written in one language."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+from kpi.catalog import Metric
+from kpi.language import Language, Phrases, language_of
+from kpi.metrics import Dimension
+from kpi.period import Period
+from kpi.segment import Segment, Value
+from kpi.units import Unit, percent
+from kpi.wording.quantities import Quantity, Topic
+
+_LONGEST_VALUE = 60
+_BARE_NAMES = ("name", "id", "type", "code", "label", "key", "status", "title")
+
+
+class Wording(Phrases):
+    """A key is looked for in the text catalogs of `packages`, then in the one that all analyses share.
+
+    Dimensions go by their labels if they are among `dimensions`, and otherwise by their names, tidied.
+    """
+
+    def __init__(self, language: Language, *packages: str, dimensions: Iterable[Dimension] = ()) -> None:
+        super().__init__("kpi.wording", language)
+        self._catalogs = [Phrases(package, language) for package in packages]
+        self._dimensions = {each.name: each for each in dimensions}
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        """A name such as Acme Inc. at the end of a sentence lends it its own full stop."""
+        return re.sub(r"(?<=[^.])\.\.$", ".", super().__call__(key, **values))
+
+    def entry(self, key: str) -> Any:
+        for catalog in self._catalogs:
+            with suppress(KeyError):
+                return catalog.entry(key)
+        return super().entry(key)
+
+    def label(self, metric: Metric) -> str:
+        """The metric's label, or an alias in the reader's language when the label is in the other."""
+        names = [name for name in (metric.label, *metric.aliases) if name]
+        fitting = [name for name in names if language_of(name) == self.language or name.isupper()]
+        return (fitting or names or [metric.name])[0]
+
+    def day(self, day: date, form: str = "full") -> str:
+        return self(f"date.{form}", year=day.year, month=self.entry("date.months")[day.month - 1], day=day.day)
+
+    def period(self, period: Period) -> str:
+        first, last = period.start, period.end
+        if first == last:
+            return self.day(first)
+        form = "years" if first.year != last.year else "months" if first.month != last.month else "days"
+        opening, closing = self.entry(f"date.range.{form}")
+        return self(f"date.range.{form}_joined", first=self.day(first, opening), last=self.day(last, closing))
+
+    def listed(self, items: Iterable[str], most: int = 6) -> str:
+        names = list(dict.fromkeys(items))
+        if len(names) > most:
+            names[most - 1 :] = [self("list.more", count=len(names) - most + 1)]
+        if len(names) < 2:
+            return "".join(names)
+        return self("list.last", first=self("list.comma").join(names[:-1]), last=names[-1])
+
+    def dimension(self, name: str) -> str:
+        known = self._dimensions.get(name)
+        if known and known.label and known.label != known.short_name.replace("_", " "):
+            return known.label
+        entity, _, short = name.rpartition("__")
+        entity = entity.rpartition("__")[2]
+        short = (
+            entity if short in ("name", f"{entity}_name") else f"{entity} {short}" if short in _BARE_NAMES else short
+        )
+        return short.replace("_", " ").strip() or name
+
+    def value(self, value: Value) -> str:
+        if value is None:
+            return self("segment.missing")
+        text = str(value).lower() if isinstance(value, bool) else re.sub(r"\s+", " ", str(value)).strip() or '""'
+        return shortened(text, _LONGEST_VALUE)
+
+    def segment(self, segment: Segment) -> str:
+        pairs = (self("segment.pair", name=self.dimension(name), value=self.value(segment[name])) for name in segment)
+        return self("segment.comma").join(pairs)
+
+    def quantity(self, quantity: Quantity) -> str:
+        value, unit = quantity.value, quantity.topic.unit
+        match quantity.form:
+            case "value":
+                return unit.value(value)
+            case "gap":
+                return unit.gap(value, self.language)
+            case "share" | "change":
+                return percent(value, signed=quantity.form == "change")
+            case "times":
+                return self("change.times", times=f"{value:,.1f}")
+            case "count":
+                return Unit().value(value)
+
+    def change(self, actual: float | None, expected: float | None, unit: Unit) -> str:
+        topic = Topic("", unit)
+        return self.quantity(topic.value("actual", actual).change_from(topic.value("expected", expected)))
+
+    def sentences(self, *sentences: str) -> str:
+        return self("list.space").join(filter(None, sentences))
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1].rstrip() + "…"

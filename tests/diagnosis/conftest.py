@@ -1,8 +1,0 @@
-import pytest
-
-from tests.diagnosis.site import Site
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    return Site(tmp_path_factory.mktemp("site") / "site")
