@@ -1,10 +1,33 @@
 """A slice of the data, named by one value for each of a few dimensions."""
 
+import re
 from collections.abc import Mapping
 from typing import TypeAlias
 
 Value: TypeAlias = str | bool | int | float | None
-"""A dimension's value. None is a missing value, which is a segment of its own."""
+"""A dimension's value. None is a missing value, which is a segment of its own. A range of numbers is `LOW..HIGH`."""
 
 Segment: TypeAlias = Mapping[str, Value]
 """MetricFlow dimension names with their values. The empty segment is everything."""
+
+_NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
+_ONE, _RANGE = re.compile(_NUMBER, re.ASCII), re.compile(rf"({_NUMBER})\.\.({_NUMBER})", re.ASCII)
+
+
+def as_number(value: Value) -> float | None:
+    """The value as a number, also when it is stored as text.
+
+    >>> as_number(7), as_number("19.99"), as_number("v2"), as_number(True)
+    (7.0, 19.99, None, None)
+    """
+    return float(str(value)) if _ONE.fullmatch(str(value)) else None
+
+
+def bounds(value: Value) -> tuple[float, float] | None:
+    """The two ends of a range, which both belong to it.
+
+    >>> bounds("60..79"), bounds("60")
+    ((60.0, 79.0), None)
+    """
+    ends = _RANGE.fullmatch(str(value))
+    return (float(ends[1]), float(ends[2])) if ends else None

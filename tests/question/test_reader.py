@@ -118,7 +118,7 @@ QUESTIONS = {
     "12月の売上減は年末だから？": "why revenue down 2025-12-01..2025-12-31 ignoring 年末",
     "3/10に修正しました。それ以降のCVRは？": "what cvr 2026-03-10..2026-03-15 ignoring 修正",
     "年間プランの売上": "what revenue annual",
-    "I asked yesterday, but why is CVR still down?": "why cvr down ignoring asked ignoring yesterday",
+    "I asked yesterday, but why is CVR still down?": "why cvr down ignoring yesterday",
     "コンバージョン率、チャネル別": "what cvr by channel",
     "2/24あたりからCVRが落ちてる": "why cvr down 2026-02-24..2026-03-15",
     "CV数と申込数が合わない。申込数が少ないのはなぜ？": "why crm_signups+conversions down",

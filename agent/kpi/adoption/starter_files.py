@@ -13,9 +13,9 @@ from pydantic import ValidationError
 
 from kpi.adoption.changes import Change
 from kpi.adoption.yaml_text import dump
+from kpi.calendar.public_holidays import holidays_of
 from kpi.context.layout import page
 from kpi.dbt.program import Version
-from kpi.diagnosis.public_holidays import holidays_of
 from kpi.errors import InputError
 from kpi.project import Project
 from kpi.settings import FORMAT_VERSION, Settings

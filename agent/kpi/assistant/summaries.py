@@ -13,8 +13,8 @@ from kpi.assistant.engines import EngineChoice, choose_engine
 from kpi.assistant.prompts import prompt
 from kpi.context.collectors.collector import Item
 from kpi.context.collectors.pipeline import Summariser
-from kpi.context.words import fold
 from kpi.errors import KpiError
+from kpi.text.words import fold
 from kpi.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -59,10 +59,10 @@ def run(
             }
         )
     elif diagnosis:
-        from kpi.report import print_diagnosis
+        from kpi.analyses.reports import print_report
 
         print(f"\nA first diagnosis, as by `kpi diagnose --metric {proposal.headline}`:\n")
-        print_diagnosis(diagnosis)
+        print_report(diagnosis)
     raise typer.Exit(0 if all(each.met for each in proposal.after) else 1)
 
 

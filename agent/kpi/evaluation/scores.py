@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from kpi.context.glossary import Glossary
-from kpi.context.words import Lexicon, fold, words
 from kpi.evaluation.attempt import Attempt, Subject, typed
 from kpi.evaluation.cases import Case
 from kpi.segment import Segment, Value
+from kpi.text.words import Lexicon, fold, words
 from kpi.tools.figures import Figure, figures_in
 
 Kind = Literal["reading", "verdict", "segment", "event", "figures", "grounding", "tokens", "time"]

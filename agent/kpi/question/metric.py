@@ -9,7 +9,8 @@ from kpi.question import vocabulary
 from kpi.question.names import Fit, Mention, Names, longest
 from kpi.question.sentence import Sentence, Span, cover
 from kpi.question.subject import asked_about, is_dismissed
-from kpi.question.words import meanings, split, stem, stems_of
+from kpi.question.words import meanings, split, stems_of
+from kpi.text.words import stem
 
 MAX_CHOICES = 10
 # A "rate" that is further than this from a name may be about something else.

@@ -8,7 +8,8 @@ from enum import IntEnum
 from typing import Generic, TypeVar
 
 from kpi.question.sentence import Sentence, Span
-from kpi.question.words import is_typo, meanings, split, stem, terms_of
+from kpi.question.words import meanings, split, terms_of
+from kpi.text.words import is_typo, stem
 
 Thing = TypeVar("Thing", bound=Hashable)
 

@@ -8,7 +8,8 @@ from functools import cache
 from kpi.errors import UnclearError
 from kpi.language import Phrases, language_of
 from kpi.question import vocabulary
-from kpi.question.words import WORD, fold, spell_out, stem, stems_of, tidy
+from kpi.question.words import WORD, fold, spell_out, stems_of, tidy
+from kpi.text.words import stem
 
 _CLAIMED = "\0"
 _HIRAGANA = re.compile("[ぁ-ゖ]")

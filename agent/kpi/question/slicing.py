@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
-from kpi.errors import InputError, UnclearError
+from kpi.errors import InputError, UnclearError, nearest
 from kpi.period import Period
 from kpi.question import vocabulary
 from kpi.question.cues import looks_like_a_filter
@@ -116,7 +115,7 @@ def _no_such_value(
         return sentence.unclear("vague", words)
     values = [str(found.value) for found in finder.seen if not hinted or found.dimension in hinted]
     by_terms = {" ".join(terms_of(name)): name for name in (*(() if hinted else areas), *values)}
-    near = get_close_matches(" ".join(said), by_terms, MAX_CHOICES, 0 if hinted else 0.7)
+    near = nearest(" ".join(said), by_terms, 0 if hinted else 0.7, MAX_CHOICES)
     near = near or [each for each in by_terms if said and set(said) <= set(each.split())][:MAX_CHOICES]
     choices = [by_terms[each] for each in near]
     searched = [*dict.fromkeys(found.dimension.name for found in finder.seen)]

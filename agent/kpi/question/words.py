@@ -3,17 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 
 from kpi.question import vocabulary
+from kpi.text.synonyms import same_terms
+from kpi.text.words import is_typo, stem
 
 _JAPANESE = "ぁ-ゖァ-ヺー㐀-鿿々"
 # Japanese has no spaces, so each of its characters is a word.
 WORD = re.compile(rf"[{_JAPANESE}]|[^\W_{_JAPANESE}]+")
 _PUNCTUATION = str.maketrans("‘’`´“”‐‑–—−", "''''\"\"-----")
-_ENDINGS = ("ation", "ion", "ing", "ed", "e")
-_SHORTEST_STEM = 4
-_FIRST_KANJI = "㐀"
 
 
 def tidy(text: str) -> str:
@@ -38,20 +37,6 @@ def fold(text: str) -> str:
 
 def split(name: str) -> list[str]:
     return WORD.findall(fold(name if name.isascii() else tidy(name)))
-
-
-@lru_cache(maxsize=50_000)
-def stem(word: str) -> str:
-    """What is common to an English word's inflections: "cancellations" and "cancelled" both give "cancel"."""
-    if len(word) < _SHORTEST_STEM or not word.isalpha():
-        return word
-    word = re.sub(r"(?<=ss)es$|(?<=[^su])s$", "", re.sub(r"(?<=..)ie[sd]$", "y", word))
-    for ending in _ENDINGS:
-        # "Station" is no form of "state".
-        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM + (ending == "ion"):
-            word = word.removesuffix(ending)
-            break
-    return word[:-1] if len(word) > _SHORTEST_STEM and word[-1] == word[-2] else word
 
 
 def meanings(stems: Sequence[str]) -> Iterator[tuple[int, int, tuple[str, ...]]]:
@@ -80,21 +65,6 @@ def stems_of(kind: str) -> frozenset[str]:
     return frozenset(map(stem, vocabulary.words(kind)))
 
 
-def is_typo(typed: str, name: str) -> bool:
-    """Whether one letter was added, dropped, changed or swapped. Short words and numbers must be exact."""
-    if min(len(typed), len(name)) < 5 or abs(len(typed) - len(name)) > 1 or typed[0] != name[0]:
-        return False
-    at = next((at for at, (one, other) in enumerate(zip(typed, name, strict=False)) if one != other), None)
-    if at is None:
-        last = max(typed, name, key=len)[-1]
-        return not last.isdigit() and last < _FIRST_KANJI
-    one, other = typed[at:], name[at:]
-    # One kanji is a word: クリック数 is not a slip for クリック率.
-    if any(each.isdigit() or each >= _FIRST_KANJI for each in (one[0], other[0])):
-        return False
-    return one[1:] in (other, other[1:]) or one == other[1:] or one[1::-1] + one[2:] == other
-
-
 def meant(typed: str) -> str | None:
     """The word of time or direction that a slip was meant to be: "Febrary", "wek", "dwon"."""
     for word in sorted(vocabulary.words("spelling")):
@@ -116,8 +86,7 @@ def _glossary() -> dict[str, list[tuple[tuple[str, ...], tuple[str, ...]]]]:
     """Phrases with their meanings, longest first, under their first stems."""
     phrases = {
         tuple(map(stem, split(phrase))): tuple(map(stem, split(term)))
-        for section in vocabulary.sections("glossary")
-        for term, others in section.items()
+        for term, others in same_terms().items()
         for phrase in (term, *others)
     }
     by_first: dict[str, list[tuple[tuple[str, ...], tuple[str, ...]]]] = {}
