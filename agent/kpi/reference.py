@@ -7,10 +7,15 @@ from kpi.record import Record
 
 
 class Reference(Record):
-    """`usual` is what ordinary days would have shown, and `baseline` is the range `period`, scaled to as many days."""
+    """`usual` is what ordinary days would have shown, and `baseline` is the range `period`, scaled to as many days.
 
-    kind: Literal["usual", "baseline"] = "usual"
+    The others are figures as reported, never scaled: the period before, the same one a year earlier, the range
+    `period`, the metric's plan, or another `metric`.
+    """
+
+    kind: Literal["usual", "baseline", "previous", "last_year", "range", "plan", "metric"] = "usual"
     period: Period | None = None
+    metric: str | None = None
 
     @classmethod
     def baseline(cls, period: Period | None) -> "Reference":

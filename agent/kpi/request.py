@@ -29,6 +29,15 @@ class Request(Record):
     """Names from `by` and the metrics. A leading `-` puts the largest first."""
     limit: int | None = None
 
+    between: tuple[str, ...] = ()
+    """Of a comparison: two values of the dimension in `by`."""
+    grain: str | None = None
+    """Of a cohort or a review: `week`, `month` and so on."""
+    target: float | None = None
+    """Of a forecast: the figure to reach, in place of the plan."""
+    event: str | None = None
+    """Of an impact: words that name the action in the team's memory, which then gives its day and segment."""
+
     deep: bool = False
     language: Language | None = None
 

@@ -80,6 +80,10 @@ class Result(Record):
     subject: str = ""
     """The metric's label, with whatever narrows it."""
     conclusion: str
+    headline: str = ""
+    """The finding in about twenty words. Where it is empty, the conclusion is that short."""
+    support: tuple[str, ...] = ()
+    """Two or three short lines of evidence, to stand under the headline."""
     narrative: str = ""
     """Claude's answer in Markdown, when Claude investigated."""
     warnings: tuple[str, ...] = ()
