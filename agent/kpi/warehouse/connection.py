@@ -75,6 +75,21 @@ class Warehouse:
         with self._connected() as engine:
             return engine.estimate(sql)
 
+    def estimate_many(self, statements: Sequence[str], *, refused: int | None = None) -> list[int | None]:
+        """`estimate` for several at once. If `refused` is given, it stands for one that the warehouse can't run."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        def estimate(sql: str) -> int | None:
+            try:
+                return self.estimate(sql)
+            except WarehouseError:
+                if refused is None:
+                    raise
+                return refused
+
+        with ThreadPoolExecutor(self.project.settings.limits.concurrent_queries) as pool:
+            return list(pool.map(estimate, statements))
+
     def preview(self, relation: str, rows: int) -> Table | None:
         """The first rows of a table at no cost, where a query would be billed for the whole of it."""
         with self._connected() as engine:
