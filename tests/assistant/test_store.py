@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 
 from kpi.assistant import store
+from kpi.assistant.conversation import Conversation
 from kpi.assistant.events import Notice
 from kpi.assistant.store import Store
 from kpi.errors import InputError, KpiError
@@ -58,3 +59,12 @@ def test_a_damaged_store_names_the_way_out(tmp_path):
 def test_deleting_a_conversation_deletes_what_it_held(project):
     Store(project).delete("c1")
     assert ask(project, "select * from events") == []
+
+
+def test_where_nothing_can_be_written_a_conversation_can_still_be_had(tmp_path):
+    (tmp_path / "dbt_project.yml").write_text("name: shop\n")
+    (tmp_path / ".kpi").write_text("")
+    with pytest.raises(KpiError, match="writable"):
+        Conversation.start(Project(tmp_path))
+    conversation = Conversation.start(Project(tmp_path), must_keep=False)
+    assert (conversation.is_kept, conversation.title) == (False, "")

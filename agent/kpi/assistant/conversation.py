@@ -38,10 +38,20 @@ class Conversation:
         self._store = store
 
     @classmethod
-    def start(cls, project: Project) -> Self:
-        conversation = cls(project, Store(project), new_id())
-        conversation._store.create(conversation.id)
-        return conversation
+    def start(cls, project: Project, *, must_keep: bool = True) -> Self:
+        """Without `must_keep`, a project that can't be written to gets a conversation that can't be resumed."""
+        name = new_id()
+        try:
+            (store := Store(project)).create(name)
+        except (KpiError, OSError):
+            if must_keep:
+                raise
+            (store := Store(project, temporary=True)).create(name)
+        return cls(project, store, name)
+
+    @property
+    def is_kept(self) -> bool:
+        return self._store.scratch is None
 
     @classmethod
     def resume(cls, project: Project, conversation_id: str) -> Self:

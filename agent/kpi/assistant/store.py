@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from filelock import FileLock
@@ -76,8 +78,10 @@ class Summary:
 class Store:
     """One connection, which threads may share. Every write is committed before it returns."""
 
-    def __init__(self, project: Project) -> None:
-        self.path = project.state_dir() / "conversations.db"
+    def __init__(self, project: Project, *, temporary: bool = False) -> None:
+        """A `temporary` one is outside the project, and goes with the program."""
+        self.scratch = TemporaryDirectory(prefix="kpi-", ignore_cleanup_errors=True) if temporary else None
+        self.path = (Path(self.scratch.name) if self.scratch else project.state_dir()) / "conversations.db"
         self._lock = threading.RLock()
         with self._explained():
             self._db = sqlite3.connect(self.path, timeout=30, check_same_thread=False)

@@ -40,7 +40,9 @@ def run(
     from kpi.cli.watcher import print_answer
 
     project = Project.find(project_dir, profiles_dir, target)
-    conversation = Conversation.resume(project, resume) if resume else Conversation.start(project)
+    conversation = (
+        Conversation.resume(project, resume) if resume else Conversation.start(project, must_keep=not no_save)
+    )
     with terminal_watcher(verbose) as show:
         answer = conversation.ask(
             " ".join(question),
@@ -57,4 +59,5 @@ def run(
     elif answer:
         print_answer(conversation, answer)
         say = Phrases("kpi.assistant", answer.language)
-        note("\n" + say("terminal.saved", answer=answer.id, conversation=conversation.id))
+        if conversation.is_kept:
+            note("\n" + say("terminal.saved", answer=answer.id, conversation=conversation.id))

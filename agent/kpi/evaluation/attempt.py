@@ -210,7 +210,7 @@ class Examiner:
     def _scratch(self) -> Iterator[Project]:
         """Claude's tools can write to knowledge, so each case gets a fresh copy of it."""
         real = self._workspace.project
-        project = _Scratch(real.root, real.profiles_flag, real.target, Path(self._folder.name))
+        project = _Scratch(real.root, real.profiles_flag, real.target, real.dbt, Path(self._folder.name))
         try:
             if real.knowledge_dir.is_dir():
                 shutil.copytree(real.knowledge_dir, project.knowledge_dir)
