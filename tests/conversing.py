@@ -5,7 +5,7 @@ import shutil
 import pytest
 import yaml
 
-from kpi.assistant.conversation import Conversation
+from kpi.assistant.conversations.conversation import Conversation
 from kpi.project import Project
 from kpi.tools import Casefile, call
 from kpi.workspace import Workspace

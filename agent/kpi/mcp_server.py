@@ -13,8 +13,8 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from kpi.assistant.grounding import review_text
-from kpi.assistant.store import new_id
+from kpi.assistant.claude.grounding import review_text
+from kpi.assistant.conversations.store import new_id
 from kpi.errors import KpiError
 from kpi.project import Project
 from kpi.tools.casefile import Casefile

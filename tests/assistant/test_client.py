@@ -5,7 +5,7 @@ import time
 import anthropic
 import pytest
 
-from kpi.assistant.client import Claude, ContextFullError, ServiceError
+from kpi.assistant.claude.client import Claude, ContextFullError, ServiceError
 from kpi.errors import InputError, KpiError
 from kpi.settings.claude import ClaudeSettings
 from tests.claude_server import KEY, calls, cut, fails, says

@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-from kpi.assistant.conversation import BusyError, Conversation, list_conversations
+from kpi.assistant.conversations.conversation import BusyError, Conversation, list_conversations
 from kpi.errors import InputError
 from kpi.project import Project
 from tests.claude_server import calls, cut, fails, says

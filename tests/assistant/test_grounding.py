@@ -1,6 +1,6 @@
 import pytest
 
-from kpi.assistant.grounding import names_a_cause
+from kpi.assistant.claude.grounding import names_a_cause
 
 WHY = "Why is CVR down?"
 

@@ -3,7 +3,7 @@
 import re
 
 from benchmarks.large_project import METRIC, PERIOD, write_project
-from kpi.assistant.conversation import Conversation
+from kpi.assistant.conversations.conversation import Conversation
 from kpi.project import Project
 from kpi.tools.evidence import PAGE_TOKENS, estimate_tokens
 from tests.claude_server import calls, says

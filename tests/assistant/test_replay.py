@@ -5,8 +5,8 @@ import pytest
 from typer.testing import CliRunner
 
 from benchmarks.large_project import METRIC, PERIOD, write_project
-from kpi.assistant.conversation import Conversation
-from kpi.assistant.replay import replay
+from kpi.assistant.conversations.conversation import Conversation
+from kpi.assistant.conversations.replay import replay
 from kpi.cli import build_app
 from kpi.errors import InputError
 from kpi.project import Project

@@ -3,10 +3,10 @@ from contextlib import closing
 
 import pytest
 
-from kpi.assistant import store
-from kpi.assistant.conversation import Conversation
-from kpi.assistant.events import Notice
-from kpi.assistant.store import Store
+from kpi.assistant.conversations import store
+from kpi.assistant.conversations.conversation import Conversation
+from kpi.assistant.conversations.events import Notice
+from kpi.assistant.conversations.store import Store
 from kpi.errors import InputError, KpiError
 from kpi.project import Project
 

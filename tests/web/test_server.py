@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from kpi.assistant.conversation import Conversation
+from kpi.assistant.conversations.conversation import Conversation
 from kpi.errors import InputError
 from kpi.project import Project
 from kpi.web.server import listen

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from kpi.analyses.diagnosis.investigator import diagnose
 from kpi.analyses.diagnosis.result import Diagnosis
-from kpi.assistant.engines import EngineChoice, choose_engine
+from kpi.assistant.turns.engines import EngineChoice, choose_engine
 from kpi.errors import InputError
 from kpi.language import Phrases, language_of
 from kpi.request import Request
 from kpi.workspace import Workspace
 
 if TYPE_CHECKING:
-    from kpi.assistant.conversation import Conversation
-    from kpi.assistant.events import Event
+    from kpi.assistant.conversations.conversation import Conversation
+    from kpi.assistant.conversations.events import Event
 
 Watcher: TypeAlias = AbstractContextManager[Callable[["Conversation", "Event"], None]]
 """While it is open, it shows a conversation's events and replies to its plans and questions."""
@@ -38,8 +38,8 @@ def investigate(
     if not request.question and not request.metric:
         raise InputError("Say what to diagnose: ask a question, or pass --metric.")
 
-    from kpi.assistant.answers import with_findings
-    from kpi.assistant.conversation import Conversation
+    from kpi.assistant.conversations.conversation import Conversation
+    from kpi.assistant.turns.answers import with_findings
 
     project, question = workspace.project, request.question
     language = request.language or (language_of(question) if question else project.settings.language)

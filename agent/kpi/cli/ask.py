@@ -36,7 +36,7 @@ def run(
     target: Target = None,
 ) -> None:
     """Ask one question about your metrics. Without a key it answers "why" and "what was" questions."""
-    from kpi.assistant.conversation import Conversation
+    from kpi.assistant.conversations.conversation import Conversation
     from kpi.cli.watcher import print_answer
 
     project = Project.find(project_dir, profiles_dir, target)

@@ -33,9 +33,9 @@ def run(
     target: Target = None,
 ) -> None:
     """Talk about your metrics, with follow-ups. Ctrl-C stops an answer, and Ctrl-D leaves."""
-    from kpi.assistant.conversation import Conversation
-    from kpi.assistant.engines import choose_engine
-    from kpi.assistant.events import Answer
+    from kpi.assistant.conversations.conversation import Conversation
+    from kpi.assistant.conversations.events import Answer
+    from kpi.assistant.turns.engines import choose_engine
     from kpi.cli.watcher import print_answer
     from kpi.report.typography import printable
 
@@ -85,7 +85,7 @@ def _typed() -> Iterator[str]:
     from prompt_toolkit import PromptSession
     from prompt_toolkit.completion import WordCompleter
 
-    from kpi.assistant.commands import COMMANDS
+    from kpi.assistant.conversations.commands import COMMANDS
 
     completer = WordCompleter([*COMMANDS, "/exit"], sentence=True)
     session: PromptSession[str] = PromptSession("> ", completer=completer, reserve_space_for_menu=0)

@@ -26,7 +26,7 @@ def run(
     target: Target = None,
 ) -> None:
     """Gather dated events from Slack, Jira, Notion, GitHub, git, feeds and calendars into memory."""
-    from kpi.assistant.summaries import summariser
+    from kpi.assistant.claude.summaries import summariser
     from kpi.context.collectors.pipeline import collect
     from kpi.text.dates import read_day
 

@@ -19,8 +19,8 @@ def run(
     target: Target = None,
 ) -> None:
     """List saved conversations, newest first, or show one. `kpi chat --resume ID` continues it."""
-    from kpi.assistant.conversation import Conversation, list_conversations
-    from kpi.assistant.events import Answer
+    from kpi.assistant.conversations.conversation import Conversation, list_conversations
+    from kpi.assistant.conversations.events import Answer
     from kpi.cli.tables import print_table
     from kpi.cli.watcher import print_answer
     from kpi.errors import InputError

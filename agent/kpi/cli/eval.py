@@ -42,7 +42,7 @@ def run(
     A file lists `cases`. Each has a `question`, or a `metric` and `period`, and what the answer should hold: `verdict`,
     `segment`, `event` or `figures`. Nothing is written to the team's memory.
     """
-    from kpi.assistant.engines import choose_engine
+    from kpi.assistant.turns.engines import choose_engine
     from kpi.evaluation.cases import load_cases
     from kpi.evaluation.run import evaluate, totals
 

@@ -9,7 +9,7 @@ from kpi.cli.options import Json, ProfilesDir, ProjectDir, Target, open_workspac
 from kpi.language import Phrases
 
 if TYPE_CHECKING:
-    from kpi.assistant.replay import Replay
+    from kpi.assistant.conversations.replay import Replay
 
 _DIFFERENCES_SHOWN = 30
 
@@ -22,7 +22,7 @@ def run(
     target: Target = None,
 ) -> None:
     """Rerun a saved diagnosis or answer with no model. Exits 1 if its numbers or definitions have changed."""
-    from kpi.assistant.replay import replay
+    from kpi.assistant.conversations.replay import replay
 
     with open_workspace(project_dir, profiles_dir, target) as workspace:
         outcome = replay(workspace, name)

@@ -11,9 +11,9 @@ from rich.text import Text as Line
 
 from kpi import report
 from kpi.analyses.reports import print_report
-from kpi.assistant import events
-from kpi.assistant.answers import full_text
-from kpi.assistant.conversation import Conversation
+from kpi.assistant.conversations import events
+from kpi.assistant.conversations.conversation import Conversation
+from kpi.assistant.turns.answers import full_text
 from kpi.language import Phrases
 from kpi.report.typography import printable
 from kpi.tools.reports import reports_dir

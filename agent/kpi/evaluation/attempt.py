@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from kpi.analyses.diagnosis.result import Diagnosis
-from kpi.assistant.engines import Engine
+from kpi.assistant.turns.engines import Engine
 from kpi.errors import InputError
 from kpi.evaluation.cases import Case
 from kpi.observation.extent import latest_complete_day
@@ -165,8 +165,8 @@ class Examiner:
         return Attempt(diagnosis=diagnosis, text="\n".join((diagnosis.conclusion, *diagnosis.facts)))
 
     def _converse(self, case: Case, request: Request | None) -> Attempt:
-        from kpi.assistant.conversation import Conversation
-        from kpi.assistant.events import ToolCall
+        from kpi.assistant.conversations.conversation import Conversation
+        from kpi.assistant.conversations.events import ToolCall
 
         events: list[object] = []
         question = case.question or f"Why did {case.metric} move?"

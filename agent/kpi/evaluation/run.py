@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
-from kpi.assistant.engines import Engine
+from kpi.assistant.turns.engines import Engine
 from kpi.errors import InputError, KpiError
 from kpi.evaluation.attempt import Attempt, Examiner, Subject
 from kpi.evaluation.cases import Case

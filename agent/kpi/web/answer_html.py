@@ -11,10 +11,10 @@ from markupsafe import Markup
 from kpi.analyses.diagnosis.outline import outline
 from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.analyses.reports import render_markdown
-from kpi.assistant.answers import full_text
-from kpi.assistant.conversation import Conversation
-from kpi.assistant.events import Answer
-from kpi.assistant.markdown import without_title
+from kpi.assistant.conversations.conversation import Conversation
+from kpi.assistant.conversations.events import Answer
+from kpi.assistant.turns.answers import full_text
+from kpi.assistant.turns.markdown import without_title
 from kpi.report import Chart, chart_svg
 from kpi.report.charts.canvas import PHONE_WIDTH
 from kpi.report.document import Block, Cell, ChartBlock, Paragraph

@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, Redirect
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
-from kpi.assistant.conversation import BusyError
+from kpi.assistant.conversations.conversation import BusyError
 from kpi.errors import InputError, KpiError
 from kpi.web.guard import Guard, cookie_name, is_signed_in
 from kpi.web.routes import analyses, catalog, conversations, files, memory, project

@@ -9,8 +9,8 @@ from contextlib import suppress
 
 import uvicorn
 
-from kpi.assistant.engines import EngineChoice, choose_engine
-from kpi.assistant.store import Store
+from kpi.assistant.conversations.store import Store
+from kpi.assistant.turns.engines import EngineChoice, choose_engine
 from kpi.errors import InputError
 from kpi.project import Project
 from kpi.web.app import create_app

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from kpi.assistant.engines import EngineChoice
+from kpi.assistant.turns.engines import EngineChoice
 from kpi.project import Project
 from kpi.web.overview import Overviews
 

@@ -2,9 +2,9 @@
 
 import time
 
-from kpi.assistant.conversation import Conversation
-from kpi.assistant.events import Done
-from kpi.assistant.turn import POLL_SECONDS
+from kpi.assistant.conversations.conversation import Conversation
+from kpi.assistant.conversations.events import Done
+from kpi.assistant.turns.turn import POLL_SECONDS
 from kpi.errors import InputError
 from kpi.web.site import Site
 

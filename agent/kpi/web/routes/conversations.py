@@ -14,10 +14,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from sse_starlette import EventSourceResponse
 
 from kpi import request as analysis
-from kpi.assistant.conversation import Conversation
-from kpi.assistant.events import Answer, Context, Event, Plan, Question
-from kpi.assistant.store import Store
-from kpi.assistant.turn import POLL_SECONDS
+from kpi.assistant.conversations.conversation import Conversation
+from kpi.assistant.conversations.events import Answer, Context, Event, Plan, Question
+from kpi.assistant.conversations.store import Store
+from kpi.assistant.turns.turn import POLL_SECONDS
 from kpi.errors import InputError
 from kpi.language import Language
 from kpi.period import Period

@@ -3,9 +3,9 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from kpi.assistant.commands import command_help
-from kpi.assistant.conversation import MAX_CHARACTERS
-from kpi.assistant.engines import Engine, choose_engine
+from kpi.assistant.conversations.commands import command_help
+from kpi.assistant.conversations.conversation import MAX_CHARACTERS
+from kpi.assistant.turns.engines import Engine, choose_engine
 from kpi.context import Knowledge
 from kpi.language import Language
 from kpi.web.overview import Overview, last_overview

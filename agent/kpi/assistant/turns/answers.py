@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from kpi.analyses.diagnosis.result import Diagnosis
-from kpi.assistant.events import Answer, LinkedFigure, Usage
-from kpi.assistant.turn import Turn
+from kpi.assistant.conversations.events import Answer, LinkedFigure, Usage
+from kpi.assistant.turns.turn import Turn
 from kpi.language import Phrases
 from kpi.tools.casefile import Support
 from kpi.tools.evidence import Evidence, citable

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterable, Sequence
 
-from kpi.assistant.client import Claude, ServiceError
-from kpi.assistant.events import Answer, Asked, Notice, Replied
-from kpi.assistant.history import History, from_program
-from kpi.assistant.prompts import prompt
-from kpi.assistant.turn import Turn
+from kpi.assistant.claude.client import Claude, ServiceError
+from kpi.assistant.claude.history import History, from_program
+from kpi.assistant.claude.prompts import prompt
+from kpi.assistant.conversations.events import Answer, Asked, Notice, Replied
+from kpi.assistant.turns.turn import Turn
 from kpi.tools.evidence import Evidence, estimate_tokens
 from kpi.tools.skills import skill
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from kpi.assistant.claude_engine import answer_with_claude
-from kpi.assistant.client import Claude
-from kpi.assistant.events import Answer, Asked, Done, Notice, Opinion, Usage
-from kpi.assistant.prompts import prompt
-from kpi.assistant.store import new_id
-from kpi.assistant.turn import Turn
+from kpi.assistant.claude.client import Claude
+from kpi.assistant.claude.engine import answer_with_claude
+from kpi.assistant.claude.prompts import prompt
+from kpi.assistant.conversations.events import Answer, Asked, Done, Notice, Opinion, Usage
+from kpi.assistant.conversations.store import new_id
+from kpi.assistant.turns.turn import Turn
 from kpi.errors import KpiError
 from kpi.tools.casefile import Casefile
 

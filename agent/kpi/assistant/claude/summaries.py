@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from kpi.assistant.engines import EngineChoice, choose_engine
-from kpi.assistant.prompts import prompt
+from kpi.assistant.claude.prompts import prompt
+from kpi.assistant.turns.engines import EngineChoice, choose_engine
 from kpi.context.collectors.collector import Item
 from kpi.context.collectors.pipeline import Summariser
 from kpi.errors import KpiError
@@ -18,7 +18,7 @@ from kpi.text.words import fold
 from kpi.workspace import Workspace
 
 if TYPE_CHECKING:
-    from kpi.assistant.client import Claude
+    from kpi.assistant.claude.client import Claude
 
 _ATTEMPTS = 2
 
@@ -29,7 +29,7 @@ def summariser(workspace: Workspace, engine: EngineChoice) -> Iterator[Summarise
     if choose_engine(workspace.project, engine) == "builtin":
         yield None
         return
-    from kpi.assistant.client import Claude
+    from kpi.assistant.claude.client import Claude
 
     settings = workspace.project.settings.claude
     with Claude(settings, model=settings.summary_model) as claude:

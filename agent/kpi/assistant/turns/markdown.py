@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from kpi.assistant.answers import full_text
-from kpi.assistant.events import Answer
+from kpi.assistant.conversations.events import Answer
+from kpi.assistant.turns.answers import full_text
 from kpi.language import Language
 from kpi.report.document import Block, Bullets, Cell, Code, Document, Paragraph, Section, Span
 from kpi.report.formats.markdown import render

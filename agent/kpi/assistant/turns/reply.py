@@ -1,10 +1,10 @@
 """One question, from the choice of engine to the stored answer."""
 
 from kpi.analyses.diagnosis.saved import save_diagnosis
-from kpi.assistant.answers import main_diagnosis, with_findings
-from kpi.assistant.builtin_engine import answer_builtin
-from kpi.assistant.events import Answer, Notice, Retract
-from kpi.assistant.turn import Turn
+from kpi.assistant.builtin.engine import answer_builtin
+from kpi.assistant.conversations.events import Answer, Notice, Retract
+from kpi.assistant.turns.answers import main_diagnosis, with_findings
+from kpi.assistant.turns.turn import Turn
 from kpi.errors import InputError, KpiError
 
 
@@ -24,9 +24,9 @@ def reply_to(turn: Turn) -> None:
 def _ask_claude(turn: Turn) -> Answer:
     turn.emit(Notice(text=turn.say("notice.claude", model=turn.project.settings.claude.model)))
     # The SDK takes a second to import, which the built-in engine must not pay.
-    from kpi.assistant.claude_engine import answer_with_claude
-    from kpi.assistant.client import ServiceError
-    from kpi.assistant.opinion import with_second_opinion
+    from kpi.assistant.claude.client import ServiceError
+    from kpi.assistant.claude.engine import answer_with_claude
+    from kpi.assistant.claude.opinion import with_second_opinion
 
     try:
         answer = answer_with_claude(turn)

@@ -10,9 +10,20 @@ from typing import TypeVar
 
 from pydantic import JsonValue
 
-from kpi.assistant.engines import EngineChoice
-from kpi.assistant.events import Artifact, Asked, Event, Notice, Plan, Progress, Question, Replied, ToolCall, ToolResult
-from kpi.assistant.store import State, Store
+from kpi.assistant.conversations.events import (
+    Artifact,
+    Asked,
+    Event,
+    Notice,
+    Plan,
+    Progress,
+    Question,
+    Replied,
+    ToolCall,
+    ToolResult,
+)
+from kpi.assistant.conversations.store import State, Store
+from kpi.assistant.turns.engines import EngineChoice
 from kpi.language import Phrases
 from kpi.project import Project
 from kpi.request import Request

@@ -4,15 +4,15 @@ import re
 from functools import partial
 
 from kpi.analyses.reports import render_markdown
-from kpi.assistant import markdown
-from kpi.assistant.answers import compose
-from kpi.assistant.builtin_values import ROWS_SHOWN, answer_values
-from kpi.assistant.builtin_visuals import make_visual
-from kpi.assistant.calls import run_call
-from kpi.assistant.cues import has_cue
-from kpi.assistant.events import Answer
-from kpi.assistant.first_steps import read, read_request, run_diagnosis
-from kpi.assistant.turn import Turn
+from kpi.assistant.builtin.values import ROWS_SHOWN, answer_values
+from kpi.assistant.builtin.visuals import make_visual
+from kpi.assistant.conversations.events import Answer
+from kpi.assistant.turns import markdown
+from kpi.assistant.turns.answers import compose
+from kpi.assistant.turns.calls import run_call
+from kpi.assistant.turns.cues import has_cue
+from kpi.assistant.turns.first_steps import read, read_request, run_diagnosis
+from kpi.assistant.turns.turn import Turn
 from kpi.errors import InputError, UnclearError
 from kpi.question import Reading
 from kpi.tools.evidence import Evidence

@@ -5,11 +5,11 @@ import unicodedata
 from collections.abc import Callable
 from typing import Any, get_args
 
-from kpi.assistant import markdown
-from kpi.assistant.calls import run_call
-from kpi.assistant.cues import has_cue, without_cues
-from kpi.assistant.first_steps import read
-from kpi.assistant.turn import Turn
+from kpi.assistant.turns import markdown
+from kpi.assistant.turns.calls import run_call
+from kpi.assistant.turns.cues import has_cue, without_cues
+from kpi.assistant.turns.first_steps import read
+from kpi.assistant.turns.turn import Turn
 from kpi.errors import InputError
 from kpi.tools.evidence import Evidence
 from kpi.tools.reports import Format

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from kpi.analyses.diagnosis.result import StepName
-from kpi.assistant.events import ToolCall, ToolResult
-from kpi.assistant.turn import Turn
+from kpi.assistant.conversations.events import ToolCall, ToolResult
+from kpi.assistant.turns.turn import Turn
 from kpi.errors import InputError, KpiError
 from kpi.tools.evidence import Evidence, Output
 from kpi.tools.registry import TOOLS, error_text, find_tool, run_tool

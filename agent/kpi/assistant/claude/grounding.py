@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import get_args
 
 from kpi.analyses.diagnosis.result import StepName
-from kpi.assistant.cues import asks_why_it_moved, has_cue
-from kpi.assistant.events import ToolCall, ToolResult
-from kpi.assistant.turn import Turn
+from kpi.assistant.conversations.events import ToolCall, ToolResult
+from kpi.assistant.turns.cues import asks_why_it_moved, has_cue
+from kpi.assistant.turns.turn import Turn
 from kpi.tools.casefile import Casefile
 
 MIN_HYPOTHESES = 3

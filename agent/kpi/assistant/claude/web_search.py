@@ -1,9 +1,9 @@
 """The service's own web search, shown and recorded like any other tool."""
 
 from kpi.analyses.diagnosis.result import StepName
-from kpi.assistant.client import Block, Reply
-from kpi.assistant.events import Retract, ToolCall, ToolResult
-from kpi.assistant.turn import Turn
+from kpi.assistant.claude.client import Block, Reply
+from kpi.assistant.conversations.events import Retract, ToolCall, ToolResult
+from kpi.assistant.turns.turn import Turn
 from kpi.tools.evidence import Output
 
 WEB_SEARCH: Block = {"type": "web_search_20250305", "name": "web_search", "max_uses": 5}

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from kpi.assistant.calls import run_call
-from kpi.assistant.events import Answer, Artifact, Cleared, Context, Notice
-from kpi.assistant.markdown import transcript
-from kpi.assistant.store import State
-from kpi.assistant.turn import Turn
+from kpi.assistant.conversations.events import Answer, Artifact, Cleared, Context, Notice
+from kpi.assistant.conversations.store import State
+from kpi.assistant.turns.calls import run_call
+from kpi.assistant.turns.markdown import transcript
+from kpi.assistant.turns.turn import Turn
 from kpi.errors import InputError, suggest
 from kpi.files import write_atomically
 from kpi.language import Language, Phrases
@@ -17,8 +17,8 @@ def _compact(turn: Turn, argument: str) -> None:
     if turn.asked.engine == "builtin" or len(turn.store.messages(turn.conversation)) < 2:
         turn.emit(Notice(text=turn.say("notice.nothing_to_compact")))
         return
-    from kpi.assistant.claude_engine import open_loop
-    from kpi.assistant.compaction import compact
+    from kpi.assistant.claude.compaction import compact
+    from kpi.assistant.claude.engine import open_loop
 
     with open_loop(turn) as loop:
         compact(turn, loop.history, loop.claude)

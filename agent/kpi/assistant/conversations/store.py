@@ -16,7 +16,7 @@ from typing import Any
 from filelock import FileLock
 from pydantic import Field, TypeAdapter
 
-from kpi.assistant.events import Answer, Event
+from kpi.assistant.conversations.events import Answer, Event
 from kpi.errors import InputError, KpiError
 from kpi.project import Project
 from kpi.question import Reading

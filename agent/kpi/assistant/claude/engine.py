@@ -5,20 +5,20 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from kpi.assistant.answers import compose
-from kpi.assistant.client import Claude
-from kpi.assistant.compaction import record
-from kpi.assistant.cues import asks_why_it_moved, has_cue, mentions
-from kpi.assistant.dialogue import dialogue_tools
-from kpi.assistant.events import Answer, Retract
-from kpi.assistant.first_steps import read, read_request, run_diagnosis
-from kpi.assistant.grounding import MIN_HYPOTHESES, review
-from kpi.assistant.history import History, from_program
-from kpi.assistant.loop import Loop
-from kpi.assistant.own_servers import own_tools
-from kpi.assistant.prompts import prompt
-from kpi.assistant.turn import Turn
-from kpi.assistant.web_search import WEB_SEARCH
+from kpi.assistant.claude.client import Claude
+from kpi.assistant.claude.compaction import record
+from kpi.assistant.claude.dialogue import dialogue_tools
+from kpi.assistant.claude.grounding import MIN_HYPOTHESES, review
+from kpi.assistant.claude.history import History, from_program
+from kpi.assistant.claude.loop import Loop
+from kpi.assistant.claude.own_servers import own_tools
+from kpi.assistant.claude.prompts import prompt
+from kpi.assistant.claude.web_search import WEB_SEARCH
+from kpi.assistant.conversations.events import Answer, Retract
+from kpi.assistant.turns.answers import compose
+from kpi.assistant.turns.cues import asks_why_it_moved, has_cue, mentions
+from kpi.assistant.turns.first_steps import read, read_request, run_diagnosis
+from kpi.assistant.turns.turn import Turn
 from kpi.errors import InputError, KpiError, UnclearError
 from kpi.question import Reading
 from kpi.tools.evidence import within

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import Field
 
-from kpi.assistant.turn import Turn
+from kpi.assistant.turns.turn import Turn
 from kpi.tools.casefile import Casefile
 from kpi.tools.evidence import Output
 from kpi.tools.tool import Input, Tool, tool

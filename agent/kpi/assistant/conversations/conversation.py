@@ -8,12 +8,12 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
-from kpi.assistant.commands import run_command
-from kpi.assistant.engines import EngineChoice, choose_engine
-from kpi.assistant.events import Answer, Asked, Context, Done, Event, Replied, Stopping
-from kpi.assistant.reply import reply_to
-from kpi.assistant.store import Store, Summary, new_id
-from kpi.assistant.turn import POLL_SECONDS, Options, StoppedError, Turn
+from kpi.assistant.conversations.commands import run_command
+from kpi.assistant.conversations.events import Answer, Asked, Context, Done, Event, Replied, Stopping
+from kpi.assistant.conversations.store import Store, Summary, new_id
+from kpi.assistant.turns.engines import EngineChoice, choose_engine
+from kpi.assistant.turns.reply import reply_to
+from kpi.assistant.turns.turn import POLL_SECONDS, Options, StoppedError, Turn
 from kpi.errors import InputError, KpiError, UnclearError
 from kpi.language import Language, language_of
 from kpi.project import Project

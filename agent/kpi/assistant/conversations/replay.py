@@ -12,8 +12,8 @@ from kpi.analyses.diagnosis import DiagnosisArguments
 from kpi.analyses.diagnosis.investigator import diagnose
 from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.analyses.diagnosis.saved import load_diagnosis
-from kpi.assistant.events import Answer
-from kpi.assistant.store import Store
+from kpi.assistant.conversations.events import Answer
+from kpi.assistant.conversations.store import Store
 from kpi.errors import InputError
 from kpi.language import Language
 from kpi.request import Request

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from kpi.assistant import markdown
-from kpi.assistant.calls import run_call
-from kpi.assistant.first_steps import agree
-from kpi.assistant.turn import Turn
+from kpi.assistant.turns import markdown
+from kpi.assistant.turns.calls import run_call
+from kpi.assistant.turns.first_steps import agree
+from kpi.assistant.turns.turn import Turn
 from kpi.metrics import Formula
 from kpi.observation.extent import latest_complete_day
 from kpi.period import Period

@@ -10,7 +10,7 @@ from typing import Any, Self, TypeAlias
 import anthropic
 from anthropic.types import Message as SdkMessage
 
-from kpi.assistant.events import Usage
+from kpi.assistant.conversations.events import Usage
 from kpi.errors import KpiError
 from kpi.settings.claude import ClaudeSettings
 

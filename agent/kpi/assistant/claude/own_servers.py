@@ -12,7 +12,7 @@ from typing import Any
 
 from pydantic import ConfigDict
 
-from kpi.assistant.turn import Turn
+from kpi.assistant.turns.turn import Turn
 from kpi.errors import KpiError
 from kpi.settings.claude import McpServer
 from kpi.tools.casefile import Casefile

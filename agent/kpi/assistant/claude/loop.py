@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from kpi.assistant.calls import Call, run_calls
-from kpi.assistant.client import Claude, ContextFullError, Reply, ServiceError
-from kpi.assistant.compaction import compact
-from kpi.assistant.events import Retract, Text
-from kpi.assistant.grounding import review
-from kpi.assistant.history import History, tool_result
-from kpi.assistant.prompts import prompt
-from kpi.assistant.turn import Turn
-from kpi.assistant.web_search import record_searches, with_sources
+from kpi.assistant.claude.client import Claude, ContextFullError, Reply, ServiceError
+from kpi.assistant.claude.compaction import compact
+from kpi.assistant.claude.grounding import review
+from kpi.assistant.claude.history import History, tool_result
+from kpi.assistant.claude.prompts import prompt
+from kpi.assistant.claude.web_search import record_searches, with_sources
+from kpi.assistant.conversations.events import Retract, Text
+from kpi.assistant.turns.calls import Call, run_calls
+from kpi.assistant.turns.turn import Turn
 from kpi.tools.evidence import Evidence
 from kpi.tools.registry import error_text
 from kpi.tools.tool import Tool

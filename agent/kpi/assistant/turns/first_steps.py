@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from kpi.analyses.diagnosis import DiagnosisArguments
-from kpi.assistant.calls import run_call
-from kpi.assistant.turn import Turn
+from kpi.assistant.turns.calls import run_call
+from kpi.assistant.turns.turn import Turn
 from kpi.observation.extent import latest_complete_day
 from kpi.question import Reading, read_question
 from kpi.request import Request

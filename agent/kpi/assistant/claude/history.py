@@ -9,9 +9,9 @@ import json
 import re
 from collections.abc import Collection, Sequence
 
-from kpi.assistant.client import Block, Message, Reply
-from kpi.assistant.events import Context
-from kpi.assistant.turn import Turn
+from kpi.assistant.claude.client import Block, Message, Reply
+from kpi.assistant.conversations.events import Context
+from kpi.assistant.turns.turn import Turn
 from kpi.tools.evidence import estimate_tokens
 
 _INTERRUPTED = "The call was interrupted, and has no result. Call it again if you still need it."

@@ -1,0 +1,1 @@
+"""Conversations: their events, their store, and running an answer again."""

@@ -1,0 +1,1 @@
+"""One question being answered, by either engine: from `reply.py` to the stored answer."""
