@@ -75,11 +75,15 @@ def partial_steps(rows: Floats, cycle: int, late: bool) -> int:
     return 0
 
 
+def recent_days(observer: Observer, subject: Subject) -> Period:
+    """Those in which the end of the data is looked for first."""
+    recent = Period.ending(observer.today, max(_RECENT_DAYS, 8 * GRAIN_DAYS[subject.formula.grain]))
+    return Period(recent.start.replace(day=1), observer.today)
+
+
 def _latest_rows(observer: Observer, subject: Subject) -> History:
     """Recent days are asked for first, since they are all that a live project needs and the cheapest to scan."""
-    formula, today = subject.formula, observer.today
-    recent = Period.ending(today, max(_RECENT_DAYS, 8 * GRAIN_DAYS[formula.grain]))
-    history = observer.histories([subject], Period(recent.start.replace(day=1), today))[0]
+    history = observer.histories([subject], recent_days(observer, subject))[0]
     if len(history.present) >= 6 * history.timeline.cycle:
         return history
-    return observer.histories([subject], Period(_EARLIEST, today), holidays=False)[0]
+    return observer.histories([subject], Period(_EARLIEST, observer.today), holidays=False)[0]

@@ -1,20 +1,21 @@
 """Other metrics, above all those from other sources, moved in the same segment at the same time."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from kpi.analyses.diagnosis.decision import Decision
 from kpi.analyses.diagnosis.finding import Finding
 from kpi.analyses.diagnosis.observations import Observations
+from kpi.catalog import Catalog
 from kpi.observation.history import Subject
 from kpi.observation.query_log import cite
+from kpi.observation.scope import Scope
 from kpi.policy import changes
-from kpi.segment import Segment
 from kpi.wording import Joined, Listed, compared, phrase, sentence
 
 MOST_METRICS = 6
-_MOST_CONSIDERED = 30
+MOST_CONSIDERED = 30
 
 
 def follow_up(seen: Observations, decision: Decision) -> Finding | None:
@@ -52,7 +53,9 @@ def _is_another_sources_rate(seen: Observations, other: Subject) -> bool:
 def _most_telling(seen: Observations, decision: Decision) -> list[Subject]:
     """Other sources and rates first. Sources take turns, so that one with many metrics can't crowd out the rest."""
     done = {seen.subject.metric, *(each.metric.name for each in decision.related)}
-    names = [name for name in dict.fromkeys(_neighbours(seen, decision.focus)) if name not in done][:_MOST_CONSIDERED]
+    holders = (seen.dimensions[name].model for name in decision.focus)
+    nearby = dict.fromkeys(neighbours(seen.catalog, seen.scope, seen.subject, holders))
+    names = [name for name in nearby if name not in done][:MOST_CONSIDERED]
     subjects = [
         subject
         for name in names
@@ -71,16 +74,19 @@ def _most_telling(seen: Observations, decision: Decision) -> list[Subject]:
     return [subjects[at] for _, at in sorted(order)[:MOST_METRICS]]
 
 
-def _neighbours(seen: Observations, focus: Segment) -> Iterator[str]:
-    """The area's metrics, then all of a small project's or, in a large one, those that share a model with this one."""
-    yield from seen.scope.area.metrics if seen.scope.area else ()
-    names = seen.catalog.metric_names()
-    if len(names) <= _MOST_CONSIDERED:
+def neighbours(catalog: Catalog, scope: Scope, subject: Subject, holders: Iterable[str | None]) -> Iterator[str]:
+    """The area's metrics, then all of a small project's or, in a large one, those that share a model with this one.
+
+    `holders` are the models that hold the segment's dimensions.
+    """
+    yield from scope.area.metrics if scope.area else ()
+    names = catalog.metric_names()
+    if len(names) <= MOST_CONSIDERED:
         yield from names
         return
-    for model in seen.subject.row_counts:
-        yield from seen.catalog.downstream_names(model, "metric")
+    for model in subject.row_counts:
+        yield from catalog.downstream_names(model, "metric")
     # Metrics of other sources reach a shared dimension through the same dimension table.
-    for holder in dict.fromkeys(seen.dimensions[name].model for name in focus):
-        if holder and holder not in seen.subject.row_counts:
-            yield from seen.catalog.metrics_joining(holder)
+    for holder in dict.fromkeys(holders):
+        if holder and holder not in subject.row_counts:
+            yield from catalog.metrics_joining(holder)

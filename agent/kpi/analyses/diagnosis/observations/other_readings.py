@@ -1,7 +1,7 @@
 """What the answer would be if the question meant another baseline, or a metric with nearly the same name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -91,13 +91,15 @@ def _previous(seen: Observations) -> Period:
     return timeline.period(seen.movement.start - -(-length // timeline.cycle) * timeline.cycle, length)
 
 
+def namesakes(metric: str, names: Iterable[str]) -> list[str]:
+    """The names that differ from this metric's only by a word such as gross or net."""
+    stem = _QUALIFIERS.sub("", metric).strip("_")
+    return [name for name in names if name != metric and stem in name and _QUALIFIERS.sub("", name).strip("_") == stem]
+
+
 def _other_metrics(seen: Observations) -> Iterator[OtherReading]:
-    """Metrics whose names differ from this one's only by a word such as gross or net."""
     subject, observer, layer, reference = seen.subject, seen.observer, seen.workspace.metrics, seen.scope.reference
-    stem = _QUALIFIERS.sub("", subject.metric).strip("_")
-    for name in seen.catalog.metric_names():
-        if name == subject.metric or stem not in name or _QUALIFIERS.sub("", name).strip("_") != stem:
-            continue
+    for name in namesakes(subject.metric, seen.catalog.metric_names()):
         rival = observer.subject(name, subject.where)
         filtered_on = layer.filter_values(subject.where) if subject.where else {}
         if not all(layer.group_bys([name]).find(each) for each in filtered_on):

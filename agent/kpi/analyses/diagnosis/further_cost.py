@@ -1,0 +1,118 @@
+"""The queries that a diagnosis may add, depending on what it finds. Each kind is given at its most costly.
+
+BigQuery bills by the columns and days that a query reads. So a metric's history in any one segment costs no more than
+its history split by every dimension, and that query stands in for it.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from kpi.analyses.diagnosis.follow_ups.companions import MOST_COMPANIONS
+from kpi.analyses.diagnosis.follow_ups.same_segment import MOST_CONSIDERED, MOST_METRICS, neighbours
+from kpi.analyses.diagnosis.observations.other_readings import namesakes
+from kpi.errors import InputError
+from kpi.metrics import MetricQuery
+from kpi.observation.extent import recent_days
+from kpi.observation.history import Subject
+from kpi.observation.observer import Observer
+from kpi.observation.scope import Scope
+from kpi.period import Period
+from kpi.policy import changes, drivers
+from kpi.warehouse import Warehouse
+
+# A segment is followed up for the data checks, for the start of the change, and for the answer.
+_SEGMENTS = 3
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """Up to `count` of the queries, each up to `repeats` times. `kind` is a key in the text catalog."""
+
+    kind: str
+    queries: tuple[str, ...]
+    repeats: int = 1
+    count: int | None = None
+
+    def most_bytes(self, warehouse: Warehouse) -> int | None:
+        """None if the warehouse hides the size of any of them."""
+        sizes = warehouse.estimate_many(self.queries, refused=0)
+        return None if None in sizes else self.repeats * sum(sorted(filter(None, sizes), reverse=True)[: self.count])
+
+
+def allowances(observer: Observer, scope: Scope, period: Period, cube: str | None) -> Iterator[Allowance]:
+    """`cube` is the SQL of the search by segment, if there is one."""
+    layer, subject = observer.workspace.metrics, observer.subject(scope.metric.name, scope.where)
+    years = observer.settings.diagnosis.earlier_years
+    reach = observer.reach(subject, period, scope.reference, min(changes.OTHER_METRICS_YEARS, years))
+    searched = tuple(observer.dimensions(subject.metric))[: drivers.MOST_DIMENSIONS]
+
+    def histories(names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(sql for name in names if (sql := _split_history(observer, name, scope.where, searched, reach)))
+
+    if not scope.period:
+        unfiltered = observer.subject(subject.metric)
+        yield Allowance("latest", (layer.compile(unfiltered.daily(recent_days(observer, unfiltered))),))
+    if scope.where:
+        whole_reach = observer.reach(subject, period, scope.reference, years)
+        filtered = layer.filter_values(scope.where, subject.metric)
+        yield Allowance("filter", tuple(_value_list(observer, subject, name, whole_reach) for name in filtered))
+    if cube:
+        # A search with too many combinations is run twice more.
+        yield Allowance("pooling", (cube,), repeats=2)
+    confirmations = 0 if subject.over_time == "sum" else 2 * drivers.MOST_CONFIRMED
+    # A metric that doesn't add up over days is also queried whole, over fewer days than its history.
+    passes = 1 if subject.adds_up else 2
+    yield Allowance("segments", histories([subject.metric]), repeats=passes * (_SEGMENTS + confirmations))
+    named = _named_metrics(observer, scope, subject)
+    yield Allowance("named", histories(named), repeats=2)
+    if searched:
+        holders = (each.model for each in observer.dimensions(subject.metric).values())
+        nearby = dict.fromkeys(neighbours(observer.workspace.catalog, scope, subject, holders))
+        others = [name for name in nearby if name != subject.metric]
+        yield Allowance("nearby", histories(others[:MOST_CONSIDERED]), count=MOST_METRICS)
+    yield Allowance("checks", tuple(_row_checks(observer, subject, period)))
+
+
+def _split_history(
+    observer: Observer, metric: str, where: str | None, dimensions: Iterable[str], reach: Period
+) -> str | None:
+    layer = observer.workspace.metrics
+    for condition in dict.fromkeys((where, None)):
+        with suppress(InputError):
+            daily = observer.subject(metric, condition).daily(reach)
+            own = {each.name for each in layer.dimensions(metric)}
+            return layer.compile(replace(daily, by=(*daily.by, *(each for each in dimensions if each in own))))
+    return None
+
+
+def _value_list(observer: Observer, subject: Subject, dimension: str, reach: Period) -> str:
+    return observer.workspace.metrics.compile(MetricQuery(tuple(subject.row_counts.values()), (dimension,), reach))
+
+
+def _named_metrics(observer: Observer, scope: Scope, subject: Subject) -> list[str]:
+    """Its inputs and theirs, its companions, and the metrics that check it. Each may be read whole and in a segment."""
+    workspace, metric = observer.workspace, scope.metric
+    known = workspace.catalog.metric_names()
+    inputs = subject.formula.inputs
+    corrections = workspace.knowledge.corrections(metric.name, scope.area.name if scope.area else None, known)
+    companions = [*metric.companions, *(name for each in corrections for name in each.metrics)]
+    names = [
+        *inputs,
+        *(name for each in inputs for name in workspace.metrics.formula(each).inputs),
+        *list(dict.fromkeys(companions))[: MOST_COMPANIONS + 1],
+        *(risk.check_with for risk in workspace.catalog.risks(metric.unique_id)),
+        metric.cross_check,
+        *namesakes(metric.name, known),
+    ]
+    return [name for name in dict.fromkeys(names) if name and name in known and name != metric.name]
+
+
+def _row_checks(observer: Observer, subject: Subject, period: Period) -> Iterator[str]:
+    """The count of repeated keys, and the sample, of each table."""
+    layer = observer.workspace.metrics
+    for model in subject.row_counts:
+        if sql := layer.grain_check_sql(subject.metric, model, period):
+            yield sql
+        with suppress(InputError):
+            yield layer.sample_sql(model, period)
