@@ -1,6 +1,6 @@
 """What is asked. Flags, questions, tool calls and routes all become a Request, and nothing else is run."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import computed_field, model_validator
 
@@ -8,6 +8,18 @@ from kpi.language import Language
 from kpi.period import Period
 from kpi.record import Record
 from kpi.reference import USUAL, Reference
+from kpi.segment import Value
+
+UNDECIDED = ""
+"""In place of an analysis: the question says which."""
+
+
+class Filter(Record):
+    """The values of one dimension that are kept, or left out."""
+
+    dimension: str
+    values: tuple[Value, ...]
+    excluded: bool = False
 
 
 class Request(Record):
@@ -15,20 +27,32 @@ class Request(Record):
 
     analysis: str = "diagnosis"
     question: str | None = None
-    """Words that are still to be read. The other fields win over what they say."""
+    """The user's words. Until they are read, the other fields win over what they say."""
+    is_read: bool = False
+    """The other fields hold all that the question says, and it is kept only to be shown."""
     metric: str | None = None
     other_metrics: tuple[str, ...] = ()
     period: Period | None = None
     reference: Reference = USUAL
 
     where: str | None = None
-    """A SQL condition on dimensions. Rows must meet it, and the area's filter too."""
+    """A SQL condition on dimensions. Rows must meet it, and the filters and areas too."""
+    filters: tuple[Filter, ...] = ()
     area: str | None = None
+    other_areas: tuple[str, ...] = ()
+    """Taken together with `area`."""
+    excluded_areas: tuple[str, ...] = ()
     by: tuple[str, ...] = ()
     order: tuple[str, ...] = ()
     """Names from `by` and the metrics. A leading `-` puts the largest first."""
     limit: int | None = None
 
+    share: tuple[str, ...] = ()
+    """Of values: each as a share of the whole across these dimensions, which `by` splits or a filter narrows."""
+    per: str | None = None
+    """Of values: divided by another metric, or averaged over `metric_time__day`, `__week` or `__month`."""
+    weekdays: tuple[int, ...] = ()
+    """Of values: only these days of the week, Monday being 0."""
     between: tuple[str, ...] = ()
     """Of a comparison: two values of the dimension in `by`."""
     grain: str | None = None
@@ -38,12 +62,27 @@ class Request(Record):
     event: str | None = None
     """Of an impact: words that name the action in the team's memory, which then gives its day and segment."""
 
+    direction: Literal[1, -1] | None = None
+    """The way that the question says the metric went."""
+    notes: tuple[str, ...] = ()
+    """How the question was read, as sentences."""
+    ignored: tuple[str, ...] = ()
+    """Words of the question that were not used. `notes` says so too."""
+
     deep: bool = False
     language: Language | None = None
 
     @property
     def metrics(self) -> tuple[str, ...]:
         return (self.metric, *self.other_metrics) if self.metric else self.other_metrics
+
+    @property
+    def areas(self) -> tuple[str, ...]:
+        return (self.area, *self.other_areas) if self.area else self.other_areas
+
+    @property
+    def is_unread(self) -> bool:
+        return bool(self.question and self.question.strip()) and not self.is_read
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -58,5 +97,14 @@ class Request(Record):
             return given | {"reference": {"kind": "baseline", "period": given["baseline"]}}
         return given
 
-    def changed(self, **fields: object) -> "Request":
+    def changed(self, **fields: Any) -> "Request":
+        """`metrics` and `areas` can be given whole."""
+        for whole, first in (("metrics", "metric"), ("areas", "area")):
+            if whole in fields:
+                names = tuple(fields.pop(whole))
+                fields |= {first: names[0] if names else None, f"other_{whole}": names[1:]}
         return self.model_copy(update=fields)
+
+    def without_words(self) -> "Request":
+        """What is asked for, with no trace of how it was put. Once a field is changed, the words no longer fit."""
+        return self.changed(question=None, is_read=False, direction=None, notes=(), ignored=())
