@@ -1,9 +1,9 @@
 """A request as it is typed. The same fields are a command's flags, a tool's input and a route's body."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr
 
 from kpi.reference import Reference
 from kpi.request import Request
@@ -33,7 +33,17 @@ class Arguments(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
+    _whole: Request | None = PrivateAttr(None)
+
+    def standing_for(self, request: Request) -> Self:
+        """Arguments that give this very request, with what they have no field for, such as how its words were read."""
+        copy = self.model_copy()
+        copy._whole = request
+        return copy
+
     def request(self, analysis: str, calendar: "Calendar") -> Request:
+        if self._whole:
+            return self._whole
         fields: dict[str, Any] = {name: _names(value) if isinstance(value, list) else value for name, value in self}
         if metrics := fields.pop("metrics", None):
             fields |= {"metric": metrics[0], "other_metrics": metrics[1:]}
