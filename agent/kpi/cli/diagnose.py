@@ -75,6 +75,7 @@ def _ask(question: str, choices: Sequence[str]) -> int:
 
 def _show_estimate(estimate: "Estimate", as_json: bool) -> None:
     if as_json:
-        print_json({"plan": estimate.plan, "scans": estimate.scans, "bytes": estimate.total})
+        main = {"plan": estimate.plan, "scans": estimate.scans, "bytes": estimate.total}
+        print_json(main | {"further_scans": estimate.further, "most_bytes": estimate.most})
     else:
         print("\n".join(estimate.lines))

@@ -15,11 +15,13 @@ from kpi.metrics.query import Condition
 from kpi.metrics.semantics import Semantics
 from kpi.period import Period
 from kpi.project import Project
-from kpi.segment import Value
+from kpi.segment import Value, bounds
 from kpi.warehouse import Warehouse
 from kpi.warehouse.dialects import Dialect
 
 MAX_COLUMNS = 100
+_HOLE = "\0"
+"""Stands for a dimension in SQL that is then split around it."""
 _SLOT = re.compile(r"KPI_SLOT_(\d+)_")
 
 
@@ -66,15 +68,19 @@ def during(period: Period, time: Dimension, syntax: Dialect) -> Condition:
 
 
 def equal_to(dimension: Dimension, value: Value | date, syntax: Dialect) -> Condition:
+    """Text such as `60..79` is a range of numbers, and also matches a value that is spelt just so."""
+    if isinstance(value, str) and (ends := bounds(value)):
+        low, high = map(syntax.literal, ends)
+        test = f"({syntax.text(_HOLE)} = {syntax.literal(value)} OR {syntax.number(_HOLE)} BETWEEN {low} AND {high})"
+        texts = test.split(_HOLE)
+        return Condition(tuple(texts), (dimension,) * (len(texts) - 1))
     return Condition(("", " IS NULL" if value is None else f" = {syntax.literal(value)}"), (dimension,))
 
 
 def containing(dimension: Dimension, text: str, syntax: Dialect) -> Condition:
-    wanted = f"LOWER({syntax.literal(text)})"
-    if syntax.sqlglot == "bigquery":
-        return Condition(("STRPOS(LOWER(CAST(", f" AS STRING)), {wanted}) > 0"), (dimension,))
-    kind = "STRING" if syntax.sqlglot == "databricks" else "VARCHAR"
-    return Condition((f"POSITION({wanted} IN LOWER(CAST(", f" AS {kind}))) > 0"), (dimension,))
+    wanted, value = f"LOWER({syntax.literal(text)})", f"LOWER({syntax.text(_HOLE)})"
+    position = f"STRPOS({value}, {wanted})" if syntax.sqlglot == "bigquery" else f"POSITION({wanted} IN {value})"
+    return Condition(tuple(f"{position} > 0".split(_HOLE)), (dimension,))
 
 
 def _metric_values(
@@ -98,7 +104,7 @@ def _metric_values(
         for condition in conditions
     ]
     is_dated = any(each.first_day or each.last_day for each in conditions)
-    bounds = (
+    limits = (
         "KPI_SLOT_0_" if start else None,
         "KPI_SLOT_1_" if stop else None,
         is_dated and syntax.sqlglot == "bigquery",
@@ -112,7 +118,7 @@ def _metric_values(
 
         time = _running_total_time(semantics, group[0], dimensions, conditions)
         try:
-            sql = semantics.engine(group, weekday).sql(group, [*names, *filter(None, [time])], filters, Bounds(*bounds))
+            sql = semantics.engine(group, weekday).sql(group, [*names, *filter(None, [time])], filters, Bounds(*limits))
         except InputError as error:
             if "not include 'metric_time'" not in str(error):
                 raise
@@ -131,7 +137,7 @@ def _metric_values(
             write(metrics) if len(groups) == 1 else _side_by_side([(each, write(each)) for each in groups], dimensions)
         )
 
-    sql = semantics.cached("sql", metrics, [names, filters, bounds, weekday], template)
+    sql = semantics.cached("sql", metrics, [names, filters, limits, weekday], template)
     columns = [*(_column(name, dimension, syntax) for name, dimension in by), *metrics]
     body = _SLOT.sub(lambda slot: slots[int(slot[1])], indent(sql, "  "))
     return f"SELECT {', '.join(columns)}\nFROM (\n{body}\n) metric_values"

@@ -105,6 +105,11 @@ class SemanticLayer:
         """Some rows of a model's table, with personal columns masked."""
         return tables.sample(self._semantics, self.warehouse, model, rows, period)
 
+    def sample_sql(self, model: str, period: Period) -> str:
+        """What `sample` would run, to estimate its cost. Its result is not masked, so don't run it."""
+        node = self.catalog.node(model)
+        return tables.sample_sql(self._semantics, self.warehouse.syntax, node, tables.SAMPLE_ROWS[0], period)
+
     def grain_check_sql(self, metric: str, model: str, period: Period) -> str | None:
         """SQL for `metric_time__day, row_count, key_count` of a model, or None if its grain or its day is unknown."""
         return tables.grain_check_sql(

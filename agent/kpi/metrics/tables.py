@@ -26,21 +26,24 @@ def sample(semantics: Semantics, warehouse: Warehouse, model: str, rows: int, pe
     if not node.relation:
         parents = ", ".join(semantics.catalog.node(parent).name for parent in node.parents)
         raise InputError(f"{node.name} is ephemeral, so it has no table. Sample a model beside it, such as {parents}.")
-    metrics = semantics.catalog.downstream_names(node.unique_id, "metric")
-    definitions = semantics.definitions(metrics[:20]) if metrics and period else None
-    where = ""
-    if period:
-        time = _time_column(semantics, definitions, node)
-        if not time:
-            raise InputError(f"{node.name} has no known date column to apply a period to. Leave --period out.")
-        where = f" WHERE {_between(time, period, warehouse.syntax)}"
     table = None if period else warehouse.preview(node.relation, rows)
-    table = table or warehouse.run(f"SELECT * FROM {node.relation}{where} LIMIT {rows}")
+    table = table or warehouse.run(sample_sql(semantics, warehouse.syntax, node, rows, period))
     # A personal field of a STRUCT, such as `user.email`, hides its whole column.
     personal = {part for name in semantics.catalog.pii_columns(node.unique_id) for part in (name, name.split(".")[0])}
     masked = [column.lower() in personal for column in table.columns]
     shown = [tuple(MASK if hide else value for value, hide in zip(row, masked, strict=True)) for row in table.rows]
     return replace(table, rows=shown)
+
+
+def sample_sql(semantics: Semantics, syntax: Dialect, node: "Node", rows: int, period: Period | None) -> str:
+    where = ""
+    if period:
+        metrics = semantics.catalog.downstream_names(node.unique_id, "metric")
+        time = _time_column(semantics, semantics.definitions(metrics[:20]) if metrics else None, node)
+        if not time:
+            raise InputError(f"{node.name} has no known date column to apply a period to. Leave --period out.")
+        where = f" WHERE {_between(time, period, syntax)}"
+    return f"SELECT * FROM {node.relation}{where} LIMIT {rows}"
 
 
 def grain_check_sql(semantics: Semantics, syntax: Dialect, metric: str, model: str, period: Period) -> str | None:
