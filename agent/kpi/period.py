@@ -11,7 +11,7 @@ from kpi.errors import InputError
 
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.年](\d{1,2})(?:[-/.月](\d{1,2})日?|月)?|年|(\d\d)(\d\d))?", re.ASCII)
 # Arithmetic on a period looks years back and ahead, so it must stay clear of the ends of the calendar.
-_YEARS = range(1900, 2201)
+YEARS = range(1900, 2201)
 
 
 @dataclass(frozen=True, order=True)
@@ -56,8 +56,8 @@ def _span(part: str, whole: str) -> Period:
     if not match:
         raise InputError(f"Can't read the period {whole[:80]!r}. Write it year first, as in 2026-03-09..2026-03-15.")
     year, month, day = int(match[1]), match[2] or match[4], match[3] or match[5]
-    if year not in _YEARS:
-        raise InputError(f"The year in {part!r} must be from {_YEARS[0]} to {_YEARS[-1]}.")
+    if year not in YEARS:
+        raise InputError(f"The year in {part!r} must be from {YEARS[0]} to {YEARS[-1]}.")
     try:
         if day:
             return Period(date(year, int(month), int(day)), date(year, int(month), int(day)))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 from kpi.project import Project
 
 if TYPE_CHECKING:
-    from kpi.calendar import Calendar
+    from kpi.calendar import Calendar, Fiscal
     from kpi.catalog import Catalog
     from kpi.context import Knowledge, Memory
     from kpi.metrics import SemanticLayer
@@ -23,7 +23,22 @@ class Workspace:
 
     @cached_property
     def calendar(self) -> "Calendar":
-        return self.project.settings.calendar
+        from kpi.calendar import Calendar
+
+        settings = self.project.settings
+        return Calendar(settings.timezone, settings.first_weekday, settings.country, self._fiscal)
+
+    def _fiscal(self) -> "Fiscal | None":
+        from kpi.calendar import Fiscal
+        from kpi.metrics.tables import custom_grain_days
+
+        settings = self.project.settings
+        starts_it = (settings.country or "")[:2] == "JP" or settings.fiscal_year_start == 4
+        named_by = settings.fiscal_year_named_by or ("start" if starts_it else "end")
+        spine = next((each for each in self.catalog.time_spines() if each.get("custom_granularities")), None)
+        if spine and (found := Fiscal.from_spine(custom_grain_days(self.warehouse, spine), named_by)):
+            return found
+        return Fiscal.from_month(settings.fiscal_year_start, named_by) if settings.fiscal_year_start else None
 
     @cached_property
     def catalog(self) -> "Catalog":

@@ -95,7 +95,7 @@ def test_colour_follows_the_good_direction():
 
 def test_printing_loads_nothing_heavy():
     script = (
-        "import sys; from tests.report.samples import localized; from kpi.report import print_report;"
+        "import sys; from tests.report.samples import localized; from kpi.analyses.reports import print_report;"
         "print_report(localized());"
         "sys.exit(sys.modules.keys() & {'jinja2', 'markdown_it', 'numpy', 'typst', 'pptx', 'xlsxwriter'} or 0)"
     )

@@ -6,6 +6,7 @@ from typing import get_args
 
 from fastapi.openapi.models import OpenAPI
 
+from kpi.analyses import ANALYSES
 from kpi.analyses.diagnosis.result import StepName
 from kpi.report.palette import COLOURS
 from kpi.tools import TOOLS
@@ -36,7 +37,7 @@ def test_openapi_documents_every_route(idle):
         for path, item in document["paths"].items()
         for method, operation in item.items()
     }
-    assert set(operations) == set(re.split(r",\s", ROUTES.strip()))
+    assert set(operations) == {*re.split(r",\s", ROUTES.strip()), *(f"post /analyses/{name}" for name in ANALYSES)}
     assert all(each["description"] and each["security"] for each in operations.values())
     assert set(re.findall(r'#/components/schemas/([^"]+)', json.dumps(document))) <= set(
         document["components"]["schemas"]

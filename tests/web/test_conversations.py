@@ -61,7 +61,7 @@ def test_a_chart_downloads_as_it_was_drawn_in_each_format(web):
     assert drawn(pie, "svg") == web.get(f"/api/files/{bars['artifact']['name']}").content != drawn(bars, "svg")
     assert drawn(bars, "png").startswith(b"\x89PNG")
     assert b"ios" in zipfile.ZipFile(BytesIO(drawn(bars, "xlsx"))).read("xl/charts/chart1.xml")
-    assert web.get(f"/api/conversations/{conversation}/evidence/e1/file").status_code == 400
+    assert web.get(f"/api/conversations/{conversation}/evidence/e1/file").status_code == 200
 
 
 def test_an_answer_that_cannot_be_laid_out_is_shown_as_text(web, monkeypatch):

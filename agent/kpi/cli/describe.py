@@ -1,9 +1,11 @@
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from kpi.cli.catalog_options import Manifest, Name, Offset, chosen_catalog
-from kpi.cli.options import Json, ProfilesDir, ProjectDir, Target, print_json
+from kpi.cli.options import Json, ProfilesDir, ProjectDir, Target, open_workspace, print_json
+from kpi.errors import KpiError
 
 
 def run(
@@ -16,10 +18,14 @@ def run(
     profiles_dir: ProfilesDir = None,
     target: Target = None,
 ) -> None:
-    """Show a model's grain, join keys, risks and columns, or a metric's definition."""
+    """Show a model's grain, join keys, risks and columns, or a metric's definition and grains of time."""
     from kpi.catalog.display import description_text
 
     page = chosen_catalog(manifest, project_dir, profiles_dir, target).describe(name, limit=limit, offset=offset)
+    if page["resource_type"] == "metric" and not manifest:
+        # The rest of the page is worth having even where no profile or semantic layer can say this.
+        with suppress(KpiError), open_workspace(project_dir, profiles_dir, target) as workspace:
+            page["grains"] = workspace.metrics.grains(page["name"])
     if as_json:
         print_json(page)
     else:

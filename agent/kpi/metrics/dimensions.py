@@ -55,7 +55,7 @@ class GroupBys:
     ) -> None:
         self._metrics = " and ".join(metrics)
         self._per_metric = tuple(per_metric)
-        self._custom_grains = tuple(custom_grains)
+        self.custom_grains = tuple(custom_grains)
         self.by_stem = {item.stem: item for item in sorted(items, key=lambda item: (len(item.joins), len(item.name)))}
 
     def distinct(self) -> tuple[Dimension, ...]:
@@ -71,7 +71,7 @@ class GroupBys:
         stem, _, grain = name.rpartition("__")
         if found := self._by_stem(name):
             return found.at("day") if found.grain in GRAINS and not found.is_day else found
-        is_grain = grain in (*GRAINS, *self._custom_grains, *(f"extract_{part}" for part in DATE_PARTS))
+        is_grain = grain in (*GRAINS, *self.custom_grains, *(f"extract_{part}" for part in DATE_PARTS))
         found = self._by_stem(stem) if is_grain else None
         if not found or found.kind != "time":
             return None

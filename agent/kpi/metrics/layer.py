@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from kpi.calendar import Calendar
 from kpi.errors import InputError
+from kpi.hours import HOUR, Hours
 from kpi.language import Language
 from kpi.metrics import compiler, tables
 from kpi.metrics.caveats import caveats
-from kpi.metrics.dimensions import METRIC_TIME, Dimension, GroupBys
+from kpi.metrics.dimensions import GRAINS, METRIC_TIME, Dimension, GroupBys
 from kpi.metrics.formula import Formula
 from kpi.metrics.inferred_units import infer_unit
 from kpi.metrics.query import Condition, MetricQuery
@@ -49,7 +51,8 @@ class SemanticLayer:
         by = [self.dimension(name, *metrics) for name in query.by]
         facts = {each: self._semantics.facts(each) for each in metrics}
         windows = {name: each.days_after for name, each in facts.items() if each.has_conversion}
-        return list(caveats(query.period, by, windows, self.project.settings, language))
+        calendar = Calendar(self.project.settings.timezone, self.project.settings.first_weekday)
+        return list(caveats(query.period, by, windows, calendar, language))
 
     def compile_sql(self, metric_sql: str, params: Mapping[str, Value] | None = None) -> str:
         """Metric SQL as the warehouse's own SQL, with each `:name` bound to a value."""
@@ -72,6 +75,29 @@ class SemanticLayer:
     def dimension(self, name: str, *metrics: str) -> Dimension:
         """The dimension or entity that a typed name means."""
         return self._compiler.permitted(self.group_bys(metrics).resolve(name))
+
+    def grains(self, *metrics: str) -> tuple[str, ...]:
+        """Every grain of `metric_time` that the metrics share, from hours at the finest, and then the custom ones."""
+        names = self.group_bys(metrics)
+        finest = max(GRAINS.index(names.by_stem[METRIC_TIME].grain or "day"), GRAINS.index("hour"))
+        return (*GRAINS[finest:], *(names.custom_grains if finest <= GRAINS.index("day") else ()))
+
+    def during_hours(self, hours: Hours, *metrics: str, every_week: bool = False) -> str:
+        """A filter that keeps those hours or, with `every_week`, the same hours of any week, to compare them with."""
+        if "hour" not in (grains := self.grains(*metrics)):
+            raise InputError(f"{' and '.join(metrics)} has no hours, only {grains[0]}s. Give the period as whole days.")
+        time, literal = f"{METRIC_TIME}__hour", self.warehouse.syntax.literal
+        if not every_week:
+            return f"{time} >= {literal(hours.start)} and {time} < {literal(hours.end)}"
+        if hours.period.days > 7:
+            raise InputError(f"{hours} spans over a week. Give the period as whole days.")
+        tests = []
+        for day in hours.period:
+            first = hours.start.hour if day == hours.period.start else 0
+            last = (hours.end - HOUR).hour if day == hours.period.end else 23
+            weekday = f"{METRIC_TIME}__extract_dow = {day.isoweekday()} and " if hours.period.days > 1 else ""
+            tests.append(f"({weekday}extract(hour from {time}) between {first} and {last})")
+        return " or ".join(tests)
 
     def values(
         self, metric: str, dimension: str, *, period: Period | None = None, like: str | None = None, limit: int = 50

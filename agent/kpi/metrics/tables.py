@@ -1,9 +1,10 @@
-"""The only queries that read a model's table without a metric: a masked sample, and a count of repeated keys."""
+"""The only queries that read a model's table without a metric: a masked sample, a count of repeated keys, and the
+time spine's own periods."""
 
 import re
 from dataclasses import replace
 from datetime import timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kpi.errors import InputError
 from kpi.metrics.semantics import Semantics
@@ -63,6 +64,15 @@ def grain_check_sql(semantics: Semantics, syntax: Dialect, metric: str, model: s
     return (
         "SELECT metric_time__day, SUM(copies) AS row_count, COUNT(*) AS key_count\n"
         f"FROM (\nSELECT {day}, {named}, COUNT(*) AS copies\nFROM {source}\nGROUP BY {positions}\n) keyed\nGROUP BY 1"
+    )
+
+
+def custom_grain_days(warehouse: Warehouse, spine: dict[str, Any]) -> list[tuple[Any, ...]]:
+    """Each day of a time spine of the semantic manifest, in order, with its value of each custom granularity."""
+    columns = ", ".join(each.get("column_name") or each["name"] for each in spine["custom_granularities"])
+    day, relation = spine["primary_column"]["name"], spine["node_relation"]["relation_name"]
+    return list(
+        warehouse.run(f"SELECT DISTINCT CAST({day} AS DATE) AS spine_day, {columns} FROM {relation} ORDER BY 1").rows
     )
 
 

@@ -7,7 +7,6 @@ from zoneinfo import available_timezones
 import yaml
 from pydantic import Field, ValidationError, field_validator
 
-from kpi.calendar import Calendar
 from kpi.errors import InputError, suggest
 from kpi.files import read_text
 from kpi.settings.claude import ClaudeSettings
@@ -20,6 +19,7 @@ Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "satur
 
 FORMAT_VERSION = 1
 MAX_CHARACTERS = 200_000
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 
 
 class Settings(Section):
@@ -31,6 +31,18 @@ class Settings(Section):
         default="UTC", description="The business's time zone. It decides which day is today, and events' dates."
     )
     week_start: Weekday = Field(default="monday", description="The day on which a week begins.")
+    fiscal_year_start: int | None = Field(
+        default=None,
+        ge=1,
+        le=12,
+        description="The month in which the fiscal year begins, as `4` or `April`. Custom granularities in the time "
+        "spine win over it.",
+    )
+    fiscal_year_named_by: Literal["start", "end"] | None = Field(
+        default=None,
+        description="Whether FY2026 starts or ends in 2026. By default it starts then if `country` is JP or the "
+        "year begins in April, and otherwise ends.",
+    )
     language: Literal["en", "ja"] = Field(
         default="en", description="The language of answers when there is no question to follow."
     )
@@ -44,10 +56,6 @@ class Settings(Section):
         """`week_start` as `date.weekday` counts it."""
         return get_args(Weekday).index(self.week_start)
 
-    @property
-    def calendar(self) -> Calendar:
-        return Calendar(self.timezone, self.first_weekday, self.country)
-
     @field_validator("version")
     @classmethod
     def _is_readable(cls, version: int) -> int:
@@ -55,10 +63,17 @@ class Settings(Section):
             raise ValueError("this file was written for a newer kpi; upgrade kpi")
         return version
 
-    @field_validator("week_start", "language", mode="before")
+    @field_validator("week_start", "language", "fiscal_year_named_by", mode="before")
     @classmethod
     def _in_lower_case(cls, value: object) -> object:
         return value.strip().lower() if isinstance(value, str) else value
+
+    @field_validator("fiscal_year_start", mode="before")
+    @classmethod
+    def _as_a_month(cls, value: object) -> object:
+        name = str(value).strip().lower().removesuffix("月")
+        months = [at for at, month in enumerate(_MONTHS, 1) if len(name) >= 3 and month.startswith(name)]
+        return months[0] if months else name
 
     @field_validator("country", mode="before")
     @classmethod

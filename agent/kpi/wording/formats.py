@@ -7,6 +7,7 @@ from datetime import date
 from typing import Any
 
 from kpi.catalog import Metric
+from kpi.hours import Hours
 from kpi.language import Language, Phrases, language_of
 from kpi.metrics import Dimension
 from kpi.period import Period
@@ -55,6 +56,12 @@ class Wording(Phrases):
         form = "years" if first.year != last.year else "months" if first.month != last.month else "days"
         opening, closing = self.entry(f"date.range.{form}")
         return self(f"date.range.{form}_joined", first=self.day(first, opening), last=self.day(last, closing))
+
+    def hours(self, hours: Hours) -> str:
+        """`14:00–17:00 on Mar 9`."""
+        first, last = f"{hours.start.hour}:00", f"{hours.end.hour or 24}:00"
+        days = {"day": self.day(hours.period.start, "short"), "last_day": self.day(hours.period.end, "short")}
+        return self("date.hours_across_days" if hours.period.days > 1 else "date.hours", first=first, last=last, **days)
 
     def listed(self, items: Iterable[str], most: int = 6) -> str:
         names = list(dict.fromkeys(items))

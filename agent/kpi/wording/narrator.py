@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime
 from typing import Any, TypeVar
 
 from kpi.catalog import Metric
+from kpi.hours import Hours
 from kpi.metrics import Dimension
 from kpi.period import Period
 from kpi.result import Figure, Mention, Query, Result
@@ -110,6 +111,8 @@ class Narrator:
                 return say.day(words)
             case Period():
                 return say.period(words)
+            case Hours():
+                return say.hours(words)
             case Metric():
                 return say.label(words)
             case Dimension():

@@ -11,11 +11,10 @@ from kpi.wording.quantities import Quantity
 
 if TYPE_CHECKING:
     from kpi.catalog import Metric
+    from kpi.hours import Hours
     from kpi.metrics import Dimension
 
-Words: TypeAlias = (
-    "str | int | Phrase | Listed | Joined | Quantity | Values | Day | date | Period | Segment | Metric | Dimension"
-)
+Words: TypeAlias = "str | int | Phrase | Listed | Joined | Quantity | Values | Day | date | Period | Hours | Segment | Metric | Dimension"
 """A string stands as it is. A metric, a dimension and a segment are called by their labels."""
 
 

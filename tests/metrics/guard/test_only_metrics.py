@@ -30,7 +30,7 @@ def read_by(sql, parser):
 
 
 def test_no_accepted_statement_reads_anything_but_metrics(layer, monkeypatch):
-    monkeypatch.setattr(layer, "select", lambda metrics, by, conditions: _with_conditions(conditions))
+    monkeypatch.setattr(layer._compiler, "select", lambda metrics, by, conditions: _with_conditions(conditions))
     random, parser = Random(1), duckdb.connect()
     accepted = reaching = 0
     for _ in range(600):
