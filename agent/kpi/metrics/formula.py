@@ -10,7 +10,7 @@ from kpi.metrics.arithmetic import Term, as_ratio, evaluate
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-HIDDEN_NAME = re.compile(r"(?:part|rows)\d+_of_(\w+)")
+HIDDEN_NAME = re.compile(r"(?:part|rows|nulls)\d+_of_(\w+)")
 """The name of a hidden metric, which kpi defines to compute one part of the project's metric named in the group."""
 
 PartKind = Literal[
@@ -36,6 +36,12 @@ class Part:
     """Its definition in short: `sum(revenue)`."""
     counts: bool = False
     """Whether it counts things, as opposed to adding up amounts."""
+    column: str = ""
+    """The column or expression that it aggregates."""
+    nulls: str | None = None
+    """A hidden metric that counts the rows in which `column` is NULL, unless the part only counts rows."""
+    snapshot: Literal["min", "max"] | None = None
+    """For a balance that is read on one day of a period: whether that is the first or the last."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,10 @@ class Formula:
     term: Term = field(hash=False)
     resets: str | None = None
     """For a total to date, the grain, such as `month`, at whose start it returns to zero."""
+    increments: str | None = None
+    """For a rolling sum or a sum to date, a hidden metric of what each day adds, which is far cheaper to query."""
+    identities: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """For each hidden metric, a digest of its definition. Two metrics' parts with the same digest are the same."""
 
     @property
     def additive(self) -> bool:

@@ -1,5 +1,6 @@
 """Taking a metric apart, and the hidden metrics through which MetricFlow computes each part."""
 
+import hashlib
 import re
 from collections.abc import Callable
 from copy import deepcopy
@@ -42,6 +43,8 @@ def take_apart(name: str, definitions: Definitions, dialect: str, model_of: Call
         "window_days": max(windows, default=None),
         "needs_time": mixes_running_totals or looks_back,
         "resets": _resets(term, parts.found, involved),
+        "increments": parts.increments(metric),
+        "identities": {each["name"]: _identity(each) for each in parts.hidden},
         "term": term,
         "hidden": parts.hidden,
     }
@@ -78,6 +81,16 @@ class _Parts:
         except UnknownArithmeticError:
             return self._whole(Input(name), filters, "opaque")
         return substituted(term, {alias: self._input(by_alias[alias], inner) for alias in names_in(term)})
+
+    def increments(self, metric: MetricDefinition) -> Term | None:
+        """The hidden metric of a cumulative metric's measure, where its days can simply be added up."""
+        window = metric.window
+        if metric.type != "cumulative" or not window or self._definitions.grain(metric.name) != "day":
+            return None
+        aggregation = self._definitions.own_aggregations(metric)[0]
+        is_whole_days = window.grain in (("month", "quarter", "year") if window.to_date else ("day", "week"))
+        is_plain_sum = self._kind(aggregation) == "sum" and aggregation.fill_nulls_with is None
+        return self._simple(aggregation, None) if is_whole_days and is_plain_sum else None
 
     def _input(self, reference: Input, filters: tuple[str, ...]) -> Term:
         inner = (*filters, *reference.filters)
@@ -147,15 +160,20 @@ class _Parts:
         """
         key = repr(define(""))
         if key not in self.found:
-            name, rows = (f"{role}{len(self.found) + 1}_of_{self._owner}" for role in ("part", "rows"))
+            name, rows, nulls = (f"{role}{len(self.found) + 1}_of_{self._owner}" for role in ("part", "rows", "nulls"))
             counter = Aggregation(source.semantic_model, "sum", "1", source.time_dimension, source.filters)
             self.hidden += [define(name), replace(counter, fill_nulls_with=0).as_metric(rows)]
             shown = shown or source
             counts = kind != "opaque" and _counts(shown)
             model = self._model_of(source.semantic_model)
-            self.found[key] = Part(
-                name, kind, model, equal_metric, rows, additive, label or _aggregate_text(shown), counts
-            )
+            part = Part(name, kind, model, equal_metric, rows, additive, label or _aggregate_text(shown), counts)
+            if not counts and kind not in ("conversion", "offset", "opaque"):
+                is_null = f"case when ({source.expr}\n) is null then 1 else 0 end"
+                self.hidden.append(replace(counter, expr=is_null, fill_nulls_with=0).as_metric(nulls))
+                part = replace(part, nulls=nulls)
+            window = source.non_additive_dimension or {}
+            snapshot = None if window.get("window_groupings") else window.get("window_choice")
+            self.found[key] = replace(part, column=" ".join(source.expr.split()), snapshot=snapshot)
         return self.found[key].name
 
     def _kind(self, aggregation: Aggregation) -> PartKind:
@@ -164,6 +182,10 @@ class _Parts:
         if aggregation.agg == "count_distinct" and self._definitions.is_primary_key(aggregation):
             return "sum"
         return _KINDS.get(aggregation.agg, "percentile")
+
+
+def _identity(hidden: Json) -> str:
+    return hashlib.sha256(repr(hidden | {"name": ""}).encode()).hexdigest()[:16]
 
 
 def _resets(term: Term, parts: dict[str, Part], involved: list[MetricDefinition]) -> str | None:
