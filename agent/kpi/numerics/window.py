@@ -1,4 +1,4 @@
-"""The run of hours in which an amount left its usual shape. Arrays have a row for each day and a column for each hour."""
+"""The run of hours in which an amount left its usual shape. Arrays are days by hours."""
 
 from dataclasses import dataclass
 

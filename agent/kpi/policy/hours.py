@@ -15,7 +15,7 @@ LONGEST_WINDOW = 16
 """Hours. A change that lasts longer is one of whole days."""
 
 WINDOW_Z: Annotated[float, Off(0.0)] = 5.0
-"""Thousands of windows and segments are tried, so the best must lie this many errors from the same hours on other days."""
+"""Thousands of windows and segments are tried, so the best must lie this many errors from other days."""
 
 LEAST_CHANGE: Annotated[float, Off(0.0)] = 0.5
 """In logs, so a fall of 39% or a rise of 65%. Weather and commuting move a few hours by less all the time."""

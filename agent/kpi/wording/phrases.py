@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from kpi.hours import Hours
     from kpi.metrics import Dimension
 
-Words: TypeAlias = "str | int | Phrase | Listed | Joined | Quantity | Values | Day | date | Period | Hours | Segment | Metric | Dimension"
+Words: TypeAlias = "str | int | Phrase | Listed | Joined | Quantity | Named"
+Named: TypeAlias = "Values | Day | date | Period | Hours | Segment | Metric | Dimension"
 """A string stands as it is. A metric, a dimension and a segment are called by their labels."""
 
 
