@@ -7,20 +7,43 @@ import pytest
 from typer.testing import CliRunner
 
 from kpi.adoption.marts.survey import survey
+from kpi.analyses import ANALYSES
 from kpi.cli import build_app
 from kpi.metrics import MetricQuery
 from kpi.observation import cube
 from kpi.period import Period
 from kpi.project import Project
-from kpi.wording import Wording
 from kpi.workspace import Workspace
 
 pytestmark = pytest.mark.engines
 
-STORIES = {
-    "release": (("why is project A's CVR down?",), "localized"),
-    "dropped day": (("--metric", "conversions", "--period", "2025-07-16"), "data_issue"),
+# Each analysis, with the arguments of its command. A new analysis needs a line here.
+CASES = {
+    "release": ("diagnosis", "why is project A's CVR down?", "--engine", "builtin", "--no-save"),
+    "dropped day": (
+        "diagnosis",
+        "--metric",
+        "conversions",
+        "--period",
+        "2025-07-16",
+        "--engine",
+        "builtin",
+        "--no-save",
+    ),
+    "by channel": (
+        "values",
+        "cvr",
+        "visits",
+        "--by",
+        "channel",
+        "--order",
+        "-visits",
+        "--period",
+        "2026-03-09..2026-03-15",
+    ),
 }
+# These differ from run to run, or with the warehouse's SQL.
+VARYING = {"id", "created_at", "sql", "seconds", "bytes_billed", "definitions"}
 MARCH = Period.parse("2026-03-04..2026-03-12")
 
 
@@ -36,26 +59,39 @@ def kpi(project, *arguments):
 
 
 @cache
-def diagnosis(project, *arguments):
-    found = kpi(project, "diagnose", *arguments, "--engine", "builtin", "--no-save")
-    kept = ("metric", "period", "actual", "expected", "verdict", "conclusion", "drivers", "events", "warnings")
-    return {key: found[key] for key in kept} | {
-        "hypotheses": [(each["statement"], each["status"]) for each in found["hypotheses"]],
-        "queries": [each["purpose"] for each in found["queries"]],
-    }
+def result(project, analysis, *arguments):
+    return lasting(kpi(project, ANALYSES[analysis].command, *arguments))
 
 
-@pytest.mark.parametrize(("arguments", "verdict"), STORIES.values(), ids=STORIES)
-def test_a_story_gets_the_same_diagnosis(duckdb, other, arguments, verdict):
-    assert diagnosis(duckdb, *arguments)["verdict"] == verdict
-    assert diagnosis(other, *arguments) == diagnosis(duckdb, *arguments)
+def lasting(value):
+    if isinstance(value, dict):
+        # A recorded query keeps its first rows, in whatever order the warehouse gave them.
+        dropped = VARYING | {"rows"} if "sql" in value and "purpose" in value else VARYING
+        return {key: lasting(each) for key, each in value.items() if key not in dropped}
+    return [lasting(each) for each in value] if isinstance(value, list) else value
+
+
+def test_every_analysis_has_a_case():
+    assert {analysis for analysis, *_ in CASES.values()} == set(ANALYSES)
+
+
+def test_the_diagnoses_that_are_compared_find_their_causes(duckdb):
+    assert [result(duckdb, *CASES[name])["verdict"] for name in ("release", "dropped day")] == [
+        "localized",
+        "data_issue",
+    ]
+
+
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+def test_an_analysis_gives_the_same_result(duckdb, other, case):
+    assert result(other, *case) == result(duckdb, *case)
 
 
 def test_a_cube_that_is_too_large_is_pooled_alike(duckdb, other, monkeypatch):
-    arguments = ("--metric", "visits", "--period", "2026-01-26..2026-02-01")
+    case = ("diagnosis", "--metric", "visits", "--period", "2026-01-26..2026-02-01", "--engine", "builtin", "--no-save")
     monkeypatch.setattr(cube, "MAX_LEAVES", 300)
-    ours, theirs = (diagnosis(each, *arguments) for each in (duckdb, other))
-    assert Wording("en")("purpose.margins") in ours["queries"]
+    ours, theirs = (result(each, *case) for each in (duckdb, other))
+    assert any("large or moved" in query["purpose"] for query in ours["queries"])
     assert ours["drivers"][0]["segment"] == {"category__category_name": "cold_and_flu"}
     assert theirs == ours
 
@@ -96,6 +132,14 @@ def test_whatever_spells_a_number_is_read_as_one(duckdb, other):
         with Workspace(project) as workspace:
             columns = ", ".join(map(workspace.warehouse.syntax.number, ("7", "2.5", "'-060'", "'18..25'", "''")))
             assert workspace.warehouse.run(f"select {columns}").rows == [(7, 2.5, -60, None, None)]
+
+
+def test_a_range_of_an_entity_keeps_the_same_rows(duckdb, other):
+    def visits(project, **narrowed):
+        with Workspace(project) as workspace:
+            return workspace.metrics.query(MetricQuery(("visits",), period=MARCH, **narrowed)).rows
+
+    assert visits(other, segment={"category": "2..4"}) == visits(duckdb, where="category in (2, 3, 4)") != [(0,)]
 
 
 def test_a_sample_is_masked(other):

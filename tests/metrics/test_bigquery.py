@@ -139,8 +139,12 @@ def test_a_sample_starts_no_job(kpi, service):
 
 def test_a_dry_run_of_a_diagnosis_gives_its_cost_and_starts_no_job(kpi, service):
     estimate = json.loads(kpi(*DIAGNOSE, "--dry-run", "--json").stdout)
-    assert estimate["bytes"] == len(service.dry_runs) * GB > 0
+    assert 0 < estimate["bytes"] == len(estimate["scans"]) * GB
+    assert estimate["most_bytes"] == estimate["bytes"] + sum(estimate["further_scans"].values()) > estimate["bytes"]
+    assert "kpi.yml stops it at 4 GB" in kpi(*DIAGNOSE, "--dry-run", limits="{bytes_per_diagnosis: 4 GB}").stdout
     assert f"{len(estimate['scans'])} GB" in kpi(*DIAGNOSE, "--dry-run").stdout
+    service.has_row_security = lambda sql: "orders" in sql
+    assert "The total is not known" in kpi(*DIAGNOSE, "--dry-run").stdout
     assert service.jobs == []
 
 
