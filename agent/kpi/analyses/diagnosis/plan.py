@@ -1,8 +1,10 @@
 """What a diagnosis is about to read, said before it reads it, and what that would cost."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import timedelta
 
+from kpi.analyses.diagnosis.further_cost import allowances
 from kpi.observation.cube_sql import CubeSql
 from kpi.observation.observer import Observer
 from kpi.observation.scope import Scope, resolve
@@ -22,6 +24,10 @@ class Estimate:
     scans: dict[str, int | None]
     total: int | None
     lines: tuple[str, ...]
+    further: dict[str, int | None] = field(default_factory=dict)
+    """The most that each kind of follow-up could scan."""
+    most: int | None = None
+    """For the whole diagnosis, within the limit in kpi.yml."""
 
 
 def describe_plan(observer: Observer, scope: Scope) -> tuple[str, ...]:
@@ -68,10 +74,33 @@ def estimate_cost(workspace: Workspace, request: Request) -> Estimate:
         earlier = Period.ending(period.start - timedelta(1), 7 * drivers.EARLIER_WEEKS)
         blocks = [period, *filter(None, [scope.reference.period]), earlier]
         wanted[say("purpose.cube")] = CubeSql(workspace, subject, names, blocks, ()).leaves()
-    scans = {purpose: workspace.warehouse.estimate(sql) for purpose, sql in wanted.items()}
-    plan, sizes = describe_plan(observer, scope), {each: size for each, size in scans.items() if size is not None}
-    if not sizes:
+    scans = dict(zip(wanted, workspace.warehouse.estimate_many(list(wanted.values())), strict=True))
+    plan = describe_plan(observer, scope)
+    if all(size is None for size in scans.values()):
         return Estimate(plan, scans, None, (*plan, say("plan.free")))
-    total = sum(sizes.values())
-    lines = [say("plan.scan", purpose=purpose, size=readable_size(size)) for purpose, size in sizes.items()]
-    return Estimate(plan, scans, total, (*plan, *lines, say("plan.total", size=readable_size(total))))
+    further: dict[str, int | None] = {}
+    for allowance in allowances(observer, scope, period, wanted.get(say("purpose.cube"))):
+        if allowance.queries:
+            further[say(f"plan.further.{allowance.kind}")] = allowance.most_bytes(workspace.warehouse)
+    limit, total = int(observer.settings.limits.bytes_per_diagnosis), _sum(scans.values())
+    most = _sum([total, *further.values()])
+
+    def lines(key: str, sizes: dict[str, int | None]) -> list[str]:
+        return [
+            say("plan.hidden", purpose=purpose) if size is None else say(key, purpose=purpose, size=readable_size(size))
+            for purpose, size in sizes.items()
+        ]
+
+    if total is None or most is None:
+        ending = say("plan.unknown", limit=readable_size(limit))
+    else:
+        sizes = {"size": readable_size(total), "most": readable_size(most), "limit": readable_size(limit)}
+        ending = say("plan.total" if most <= limit else "plan.capped", **sizes)
+    shown = (*plan, *lines("plan.scan", scans), *lines("plan.up_to", further), ending)
+    return Estimate(plan, scans, total, shown, further, limit if most is None else min(most, limit))
+
+
+def _sum(sizes: Iterable[int | None]) -> int | None:
+    """None if any is hidden."""
+    sizes = list(sizes)
+    return None if None in sizes else sum(filter(None, sizes))
