@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr
 
+from kpi.errors import InputError
 from kpi.reference import Reference
 from kpi.request import Request
 
@@ -25,11 +26,16 @@ Days = Annotated[str | None, Field(description="YYYY-MM-DD..YYYY-MM-DD")]
 Question = Annotated[str | None, Flag("In English or Japanese.", "[QUESTION]", positional=True)]
 MetricName = Annotated[str | None, Flag("The metric, by name, label or alias.")]
 Where = Annotated[str | None, Field(description="SQL condition on dimensions"), Flag("A filter on dimensions.", "SQL")]
+Against = Annotated[
+    str | None,
+    Field(description="usual, previous, last-year, plan, a metric or a range of days; taken as reported"),
+    Flag("What to compare with, as reported: usual, previous, last-year, plan, a metric or A..B.", "REFERENCE"),
+]
 AreaName = Annotated[str | None, Flag("An area of the knowledge folder, whose filter applies.")]
 
 
 class Arguments(BaseModel):
-    """A field sets the one of `Request` that has its name. `metrics` and `baseline` stand for others there."""
+    """A field sets the one of `Request` that has its name. `metrics`, `baseline` and `against` stand for others."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
@@ -49,8 +55,15 @@ class Arguments(BaseModel):
             fields |= {"metric": metrics[0], "other_metrics": metrics[1:]}
         if (period := fields.get("period")) is not None:
             fields["period"] = calendar.parse(period)
-        if (baseline := fields.pop("baseline", None)) is not None:
+        baseline, against = fields.pop("baseline", None), fields.pop("against", None)
+        if baseline is not None and against is not None:
+            raise InputError(
+                "Give --against or --baseline, not both. --against takes a range too, and never scales it."
+            )
+        if baseline is not None:
             fields["reference"] = Reference.baseline(calendar.parse(baseline))
+        if against is not None:
+            fields["reference"] = Reference.parse(against, calendar.parse)
         return Request(analysis=analysis, **{name: value for name, value in fields.items() if value is not None})
 
     @classmethod
@@ -60,6 +73,7 @@ class Arguments(BaseModel):
         fields |= {
             "period": request.period and str(request.period),
             "baseline": request.baseline and str(request.baseline),
+            "against": request.reference.typed,
         }
         return {name: fields[name] for name in cls.model_fields if fields.get(name) not in (None, False, [])}
 
