@@ -9,7 +9,7 @@ macro-paths: "{{ (['macros', 'dbt_project/macros'] if target.profile_name == 'kp
 model-paths: "{{ (['dbt_project/models', 'semantic'] if target.profile_name == 'kpi_demo' else []) | as_native }}"
 test-paths: "{{ (['dbt_project/tests'] if target.profile_name == 'kpi_demo' else []) | as_native }}"
 analysis-paths: []
-seed-paths: []
+seed-paths: "{{ (['dbt_project/seeds'] if target.profile_name == 'kpi_demo' else []) | as_native }}"
 snapshot-paths: []
 
 flags:

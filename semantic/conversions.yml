@@ -49,6 +49,7 @@ metrics:
         aliases: [SEO conversions, 自然検索CV, オーガニックCV]
         good_direction: up
         companions: [search_ctr, search_impressions]
+        funnel: [search_impressions, search_clicks, organic_conversions]
         owner: seo
 
   - name: cvr
@@ -95,6 +96,7 @@ metrics:
         unit: JPY
         good_direction: up
         companions: [conversions, average_order_value]
+        plan: revenue_budget
         owner: finance
 
   - name: average_order_value

@@ -64,7 +64,13 @@ def workspace(demo):
 
 
 def test_every_metric_has_its_own_sql(workspace):
-    assert set(workspace.catalog.metric_names()) == {*BY_DAY_AND_PRODUCT, "visitor_cvr_7d"}
+    assert set(workspace.catalog.metric_names()) == {*BY_DAY_AND_PRODUCT, "visitor_cvr_7d", "revenue_budget"}
+
+
+def test_the_budget_is_the_sheets_column_for_the_month(workspace):
+    expected = workspace.warehouse.run("select product, sum(feb) * 1000 from revenue_budget_fy2025 group by 1")
+    query = MetricQuery(("revenue_budget",), ("product__product_name",), Period.parse("2026-02"))
+    assert dict(workspace.metrics.query(query).rows) == dict(expected.rows)
 
 
 def test_every_type_of_metric_is_shown(workspace):

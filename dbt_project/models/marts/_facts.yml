@@ -128,6 +128,19 @@ models:
       - {name: impressions, data_type: bigint, description: Times that a page was shown in the results.}
       - {name: clicks, data_type: bigint, description: Times that it was clicked.}
 
+  - name: fct_budget
+    description: The budget that finance set for each month, product and region. 月・プロダクト・地域ごとの予算。
+    config:
+      meta:
+        grain: [budget_month, product_id, region]
+        join_keys: [*product]
+        usage: It has no days. For part of a month, kpi spreads it by the usual pattern of what it budgets.
+    columns:
+      - {name: budget_month, data_type: date, description: The first day of the month.}
+      - *product_id
+      - {name: region, data_type: text, description: The region that the amount is set for.}
+      - {name: budget_yen, data_type: bigint, description: "The amount in yen, before tax."}
+
 exposures:
   - name: weekly_growth_review
     label: Weekly growth review
