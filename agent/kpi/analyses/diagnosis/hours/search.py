@@ -6,12 +6,14 @@ from datetime import datetime, time
 
 import numpy as np
 
+from kpi.analyses.diagnosis.observations.breakdown import Breakdown, MovedSegment, largest_first
+from kpi.analyses.diagnosis.result import DrillStep, Driver
 from kpi.hours import HOUR, Hours
 from kpi.numerics.robust import Floats, divide
 from kpi.numerics.window import Hourly, Window
 from kpi.observation.cube import Cube
 from kpi.observation.hourly import fetch_hourly
-from kpi.observation.movement import Movement
+from kpi.observation.movement import Movement, known
 from kpi.observation.observer import Observer
 from kpi.observation.query_log import cite
 from kpi.period import Period
@@ -32,10 +34,8 @@ class HoursThatMoved:
     segment: Segment
     actual: float
     expected: float
-    contribution: float
-    """To the gap of the whole period."""
-    cover: float
-    """The segment's share of the usual volume."""
+    overall: MovedSegment
+    """Over the whole period: the segment against what it would have shown without those hours' gap."""
     by_hour: tuple[tuple[float, float], ...]
     """The segment's actual and expected value in each loaded hour of the period. A rate of nothing is NaN."""
 
@@ -44,6 +44,21 @@ class HoursThatMoved:
 class HourSearch:
     moved: HoursThatMoved | None
     evidence: tuple[str, ...]
+
+    def answer(self, movement: Movement) -> HoursThatMoved | None:
+        """The hours, unless whole days moved and they are only a small part of that."""
+        is_minor = self.moved and movement.moved and (self.moved.overall.driver.share or 0) < policy.WINDOW_EXPLAINS
+        return None if is_minor else self.moved
+
+    def added_to(self, breakdown: Breakdown, movement: Movement) -> Breakdown:
+        """A few hours may be too little for the search over whole days, or show there as some parts of the segment."""
+        found = self.answer(movement)
+        if not found or not found.segment:
+            return breakdown
+        apart = [each for each in breakdown.moved if not found.segment.items() <= each.driver.segment.items()]
+        same = [each for each in breakdown.moved if each.driver.segment == found.segment]
+        agrees = same and same[0].driver.contribution * found.overall.driver.contribution > 0
+        return replace(breakdown, moved=largest_first([same[0] if agrees else found.overall, *apart]))
 
 
 @dataclass(frozen=True)
@@ -146,22 +161,33 @@ class _Search:
         period, ratio, hourly = self._movement.period, self._subject.formula.ratio, chosen.hourly
         came, due = hourly.totals(window)
         by_hour = np.stack([each[-period.days :].ravel() for each in (hourly.actual, hourly.expected)], 1)
-        in_window = in_period = 1.0
+        in_window = in_segment = in_period = 1.0
         if ratio and chosen.out_of is not None and whole.out_of is not None:
             volume = chosen.out_of[-period.days :].ravel() / ratio[2]
             in_window, in_period = (
                 volume[window.start : window.stop].sum(),
                 whole.out_of[-period.days :].sum() / ratio[2],
             )
-            by_hour = divide(by_hour, volume[:, None])
+            in_segment, by_hour = volume.sum(), divide(by_hour, volume[:, None])
+        total, contribution = hourly.actual[-period.days :].sum(), (came - due) / in_period
+        share = known(divide(contribution, self._movement.gap))
+        driver = Driver(
+            segment=dict(chosen.segment),
+            effect="rate" if ratio else "volume",
+            contribution=contribution,
+            share=share,
+            actual=total / in_segment,
+            expected=(total - came + due) / in_segment,
+            path=(DrillStep(segment=dict(chosen.segment), contribution=contribution, share=share),),
+            evidence=cite(self._evidence),
+        )
         midnight = datetime.combine(period.start, time())
         return HoursThatMoved(
             Hours(midnight + window.start * HOUR, midnight + window.stop * HOUR),
             chosen.segment,
             came / in_window,
             due / in_window,
-            (came - due) / in_period,
-            float(divide(hourly.expected.sum(), whole.hourly.expected.sum(), 0.0)),
+            MovedSegment(driver, float(divide(hourly.expected.sum(), whole.hourly.expected.sum(), 0.0))),
             tuple(map(tuple, by_hour[: self._loaded].tolist())),
         )
 
