@@ -82,7 +82,7 @@ class _Parts:
             return self._whole(Input(name), filters, "opaque")
         return substituted(term, {alias: self._input(by_alias[alias], inner) for alias in names_in(term)})
 
-    def increments(self, metric: MetricDefinition) -> Term | None:
+    def increments(self, metric: MetricDefinition) -> "Term | None":
         """The hidden metric of a cumulative metric's measure, where its days can simply be added up."""
         window = metric.window
         if metric.type != "cumulative" or not window or self._definitions.grain(metric.name) != "day":
