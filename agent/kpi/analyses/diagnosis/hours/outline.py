@@ -21,7 +21,12 @@ def by_hour(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
             x=tuple(f"{day}{each.time.hour}:00" for day, each in zip(days, points, strict=True)),
             series=(
                 Series(name=say("columns.actual"), values=tuple(each.actual for each in points), unit=unit),
-                Series(name=say("columns.expected"), values=tuple(each.expected for each in points), unit=unit, reference=True),
+                Series(
+                    name=say("columns.expected"),
+                    values=tuple(each.expected for each in points),
+                    unit=unit,
+                    reference=True,
+                ),
             ),
             language=say.language,
             focus=(inside[0], inside[-1]),
