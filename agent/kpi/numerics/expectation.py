@@ -12,8 +12,9 @@ from typing import Literal
 import numpy as np
 
 from kpi.numerics.baseline import Fit, fit, ordinary_days, windows_before
+from kpi.numerics.cycles import Cycle, find_cycles
 from kpi.numerics.robust import Floats, Mask, as_normal, as_student, divide, mean, median, spread
-from kpi.policy import baseline
+from kpi.policy import baseline, cycles
 
 Parts = Mapping[str, Floats]
 
@@ -33,6 +34,8 @@ class Series:
     over_time: Literal["sum", "mean", "last"] = "sum"
     resets: Mask | None = None
     """For a running total, such as a month to date: the days on which it starts again."""
+    recurrences: Mask | None = None
+    """For each rule of the calendar that may set a billing day or the like, the days that it picks."""
 
     def __len__(self) -> int:
         return len(self.holidays)
@@ -44,6 +47,43 @@ class Series:
     @cached_property
     def signed(self) -> bool:
         return bool((self.daily < 0).any())
+
+    @cached_property
+    def cycles(self) -> dict[str, list[Cycle]]:
+        """By part, those of the `recurrences` that it follows."""
+        if self.recurrences is None or self.over_time == "last":
+            return {}
+        found = {}
+        for name, values in self.parts.items():
+            # Days after the last with a value are not loaded yet.
+            is_loaded = np.logical_or.accumulate(np.nan_to_num(values[::-1]) != 0)[::-1]
+            usable = np.where(is_loaded & ~self.holidays, values, np.nan)
+            found[name] = find_cycles(usable, self.recurrences, self.cycle)
+        return found
+
+    @cached_property
+    def cycle_days(self) -> Mask:
+        days = [each.weights != 0 for found in self.cycles.values() for each in found]
+        picked: Mask = np.logical_or.reduce([np.zeros(len(self), bool), *days])
+        return picked
+
+    def main_cycle(self, start: int, length: int) -> np.ndarray | None:
+        """The days of the cycle to which a span owes most, if it owes much to any."""
+        shares = []
+        for name, found in self.cycles.items():
+            usual = mean(np.abs(self.parts[name][max(start - baseline.WEEKS * self.cycle, 0) : start + length]))
+            for each in found:
+                added = abs(each.added(np.array([start]), np.arange(length)).sum())
+                shares.append((float(divide(added, usual * length, 0.0)), each))
+        share, main = max(shares, key=lambda pair: pair[0], default=(0.0, None))
+        return np.flatnonzero(main.weights) if main and share >= cycles.MATERIAL else None
+
+    def same_place(self, start: int, length: int) -> np.ndarray:
+        """The starts of earlier spans that lie as this one does in its main cycle, latest first."""
+        if (days := self.main_cycle(start, length)) is None:
+            return np.array([], int)
+        origins = (days - (days[days >= start][0] - start))[::-1]
+        return origins[(origins < start) & (origins >= np.isnan(self.daily).argmin())]
 
     def over(self, days: Parts) -> dict[str, Floats]:
         """Each part over a span, from its days along the last axis."""
@@ -80,7 +120,8 @@ class Forecast:
             fitted[series.ratio[0]] = divide(series.parts[series.ratio[0]], series.parts[series.ratio[1]])
         if series.resets is not None:  # What has a weekly rhythm is what each day adds.
             fitted = {name: values - _carried(values, series.resets) for name, values in fitted.items()}
-        usable = windows_before(np.where(series.holidays, np.nan, 1.0), origins, weeks, series.cycle)
+        special = series.holidays | series.cycle_days
+        usable = windows_before(np.where(special, np.nan, 1.0), origins, weeks, series.cycle)
         self._windows: dict[str, tuple[Floats, Mask, bool]] = {}
         self._fits: dict[float, dict[str, Fit]] = {}
         for name, values in fitted.items():
@@ -97,6 +138,11 @@ class Forecast:
         if self.series.ratio:
             top, bottom = self.series.ratio
             parts[top] = parts[top] * parts[bottom]
+        for name, found in self.series.cycles.items():
+            for cycle in found:
+                parts[name] = parts[name] + cycle.added(self._origins, steps)
+            if found and not self._windows[name][2]:
+                parts[name] = np.maximum(parts[name], 0)
         if self.series.resets is not None:
             return {name: self._accumulated(name, added, steps, self.series.resets) for name, added in parts.items()}
         return parts
@@ -200,7 +246,10 @@ def expect(series: Series, start: int, length: int) -> Expectation:
     scale = _scale(series, series.value(np.append(trials, start), length), length)
     methods = [Method(memory, trend) for memory in baseline.MEMORIES for trend in baseline.TREND_SHARES]
     errors = {method: scale.gap(actuals, tried.value(length, method)) for method in methods}
-    method = min(methods, key=lambda each: _loss(errors[each], errors[methods[0]]))
+    methods.sort(key=lambda each, first=errors[methods[0]]: _loss(errors[each], first))  # type: ignore[misc]
+    low, high = _possible(series, start, weeks)
+    flat = next(each for each in methods if each.trend == min(baseline.TREND_SHARES))
+    method = next((each for each in methods if low <= forecast.value(length, each)[0] <= high), flat)
 
     steps = np.arange(-weeks * series.cycle, len(series) - start)
     recent = Forecast(series, np.array([start]), baseline.NEW_NORMAL_WEEKS)
@@ -220,8 +269,40 @@ def expect(series: Series, start: int, length: int) -> Expectation:
 
     stride = abs(int(trials[1] - trials[0])) if len(trials) > 1 else length
     freedom = np.isfinite(errors[method]).sum() * min(1.0, stride / length)
-    variation = _variation(errors[method], scale, actuals, freedom) if freedom >= baseline.FEWEST_TRIALS else daily
+    variation: Variation | None = daily
+    if freedom >= baseline.FEWEST_TRIALS:
+        variation = _variation(errors[method], scale, actuals, freedom)
+    elif (
+        length > series.cycle and scale.offset is not None and (weekly := expect(series, start, series.cycle).variation)
+    ):
+        # Too few spans this long have gone before. One is taken to be no surer than a single week is.
+        variation = _at_least(replace(weekly, scale=scale), errors[method])
+    alike = series.same_place(start, length)
+    if variation and len(alike := alike[alike + length <= start][: cycles.REMEMBERED]):
+        due = Forecast(series, alike, weeks).value(length, method)
+        variation = _at_least(variation, variation.scale.gap(series.value(alike, length), due))
     return Expectation(start, length, weeks, method, days, ordinary, variation, daily, new_normal)
+
+
+def _possible(series: Series, start: int, weeks: int) -> tuple[float, float]:
+    """What history makes possible for a rate or an average, whose parts' trends can carry it anywhere.
+
+    A sum has no such bounds: one that keeps growing is rightly expected above all that it has been.
+    """
+    before = series.daily[max(start - weeks * series.cycle, 0) : start]
+    doubled = series.evaluate({name: 2 * values for name, values in series.parts.items()})
+    is_average = series.over_time == "mean" or np.allclose(doubled, series.daily, equal_nan=True)
+    if not is_average or np.isnan(before).all():
+        return -math.inf, math.inf
+    low, high = float(np.nanmin(before)), float(np.nanmax(before))
+    room = baseline.BEYOND_HISTORY * (high - low) + 1e-9 * abs(high)
+    return low - room, high + room
+
+
+def _at_least(variation: Variation, errors: Floats) -> Variation:
+    """Widened to the spread of a few further trials, where that is larger."""
+    deviation = float(spread(errors, variation.deviation))
+    return replace(variation, deviation=deviation) if deviation > variation.deviation else variation
 
 
 def _trial_origins(series: Series, start: int, length: int) -> np.ndarray:

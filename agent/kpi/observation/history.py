@@ -3,16 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
 
 from kpi.calendar import Timeline
 from kpi.metrics import Formula, MetricQuery
+from kpi.numerics.cycles import recurring_days
 from kpi.numerics.expectation import Series
 from kpi.numerics.robust import Floats, Mask
 from kpi.period import Period
+from kpi.policy import data_checks
 from kpi.segment import Segment
 from kpi.units import Unit
 from kpi.warehouse.table import Table
@@ -50,6 +52,12 @@ class Subject:
         return self.over_time == "sum" and all(part.kind != "conversion" for part in self.formula.parts)
 
     @property
+    def snapshot(self) -> Literal["min", "max"] | None:
+        """For a balance that is read on one day of a period: whether that is the first or the last."""
+        choices = {part.snapshot for part in self.formula.parts}
+        return choices.pop() if len(choices) == 1 else None
+
+    @property
     def measured(self) -> tuple[str, ...]:
         """The parts where they add up over days, or else the metric itself."""
         return tuple(part.name for part in self.formula.parts) if self.over_time == "sum" else (self.metric,)
@@ -78,6 +86,8 @@ class History:
     rows: Mapping[str, Floats]
     """By model."""
     evidence: str
+    unreadable: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """By the name of what was measured, the steps that have rows and yet no finite value, as with one NaN among them."""
 
     @cached_property
     def present(self) -> np.ndarray:
@@ -87,6 +97,11 @@ class History:
     def reaches(self, day: date) -> bool:
         """Whether the rows go back that far."""
         return bool(len(self.present) and self.timeline.step(day) >= self.present[0])
+
+    def balance_step(self, start: int, length: int) -> int:
+        """The step of a span on which a balance is read: the last, or first, on which the data has any."""
+        taken = np.flatnonzero(~np.isnan(self.series.daily[max(start, 0) : start + length])) + max(start, 0)
+        return int(taken[0 if self.subject.snapshot == "min" else -1]) if len(taken) else start + length - 1
 
     def last_day(self, model: str | None = None) -> date | None:
         steps = np.flatnonzero(self.rows[model] > 0) if model else self.present
@@ -113,7 +128,8 @@ def read_history(
     size = timeline.step(reach.end) + 1
     rows = [row for row in table.rows if row[0] is not None and 0 <= timeline.step(row[0]) < size]
     steps = np.array([timeline.step(row[0]) for row in rows], dtype=int)
-    begun = max(min(map(timeline.step, days), default=0), 0)
+    counted = np.bincount(steps, [sum(row[at] or 0 for at in counts) for row in rows], size)
+    begun = _launch(counted, timeline.cycle)
     if like and len(like.present):
         begun = max(int(like.present[0]), timeline.step(reach.start - timedelta(1)) + 1)
 
@@ -127,6 +143,16 @@ def read_history(
     formula = subject.formula
     is_count = len(formula.parts) == 1 and formula.parts[0].kind == "distinct"
     parts = {name: column(name, 0.0 if subject.over_time == "sum" or is_count else np.nan) for name in subject.measured}
+    unreadable = {}
+    for name, values in parts.items() if len(formula.parts) == len(parts) else ():
+        blank = steps[np.array([row[table.columns.index(name)] is None for row in rows], bool)]
+        if not any(part.kind in ("conversion", "offset", "opaque") for part in formula.parts):
+            unreadable[name] = blank[(counted[blank] > 0) & (blank >= begun)]
+            values[unreadable[name]] = np.nan
+    if subject.snapshot and like and len(parts) == len(formula.parts):
+        # On a day when the whole has a balance, a segment with no rows has none.
+        taken = like.present[(like.present >= begun) & (like.present < size)]
+        parts[formula.metric][taken[counted[taken] == 0]] = 0.0
     closed = np.zeros(size, bool)
     if timeline.grain == "day":
         closed[[timeline.step(day) for day in holidays if day in reach]] = True
@@ -137,7 +163,38 @@ def read_history(
         series = Series(parts, lambda values: values[formula.metric], closed, timeline.cycle, None, subject.over_time)
         series = replace(series, resets=_resets(formula, timeline, size, first_weekday))
     by_model = {model: column(name, 0.0) for model, name in subject.row_counts.items()}
-    return History(subject, timeline, series, by_model, evidence)
+    series = replace(series, recurrences=_recurrences(timeline, size, tuple(day for day in holidays if day in reach)))
+    return History(subject, timeline, series, by_model, evidence, unreadable)
+
+
+def _launch(rows: Floats, cycle: int) -> int:
+    """The first step of real data. A few scattered rows long before it, such as test orders, are not history."""
+    present = np.flatnonzero(rows > 0)
+    for strays in range(min(data_checks.MOST_STRAY_DAYS, len(present) - 2 * cycle - 1), 0, -1):
+        first, after = present[strays], present[strays : strays + 4 * cycle]
+        spacing = float(np.diff(after).mean())
+        is_apart = first - present[0] >= data_checks.STRAY_SPACING * spacing * strays
+        if is_apart and rows[:first].sum() <= max(np.median(rows[after]), strays):
+            # The days just before a launch may hold strays too, which the gap alone can't tell from its first days.
+            is_thin = rows[present[strays - 1]] < np.median(rows[after]) / 2
+            if is_thin or first - present[strays - 1] >= data_checks.STRAY_SPACING * spacing:
+                return int(first)
+    return int(present[0]) if len(present) else 0
+
+
+@lru_cache(maxsize=4)
+def _recurrences(timeline: Timeline, size: int, holidays: tuple[date, ...]) -> Mask | None:
+    """By rule and step. A week or a month is picked if it holds a day that is."""
+    if size < 1:
+        return None
+    days = np.arange(timeline.first, timeline.day(size), dtype="datetime64[D]")
+    rules = recurring_days(days, np.array(holidays, "datetime64[D]"))
+    if timeline.grain == "day":
+        return rules
+    starts = [(timeline.day(step) - timeline.first).days for step in range(size)]
+    rules = np.logical_or.reduceat(rules, starts, axis=1)
+    some: Mask = rules[rules.mean(1) <= 0.4]
+    return some if len(some) else None
 
 
 def _resets(formula: Formula, timeline: Timeline, size: int, first_weekday: int) -> Mask | None:

@@ -13,7 +13,7 @@ from kpi.numerics.onset import find_onset
 from kpi.numerics.robust import Floats, divide
 from kpi.observation.history import History
 from kpi.period import Period
-from kpi.policy import changes
+from kpi.policy import changes, cycles, drivers
 from kpi.reference import USUAL, Reference
 from kpi.wording import Quantity, Topic
 
@@ -111,6 +111,36 @@ class Movement:
     def _days_in_value(self) -> int:
         series = self.history.series
         return self.expectation.length if series.over_time == "sum" and not series.ratio else 1
+
+    @cached_property
+    def blocks(self) -> tuple[Period, ...]:
+        """The spans over which segments are compared: the period, the baseline if any, then like spans, latest first."""
+        history, timeline = self.history, self.history.timeline
+        own = [timeline.span(each) for each in (self.period, self.reference.period) if each]
+        spans = [*own, *(self._same_place() or self._same_weekdays())]
+        if history.subject.snapshot:
+            spans = [(history.balance_step(*span), 1) for span in spans]
+        return tuple(timeline.period(*span) for span in spans)
+
+    def _same_place(self) -> list[tuple[int, int]]:
+        """For a period with a billing day or the like: the same place in earlier months."""
+        origins = self.history.series.same_place(self.start, self.expectation.length)[: cycles.MONTHS_COMPARED].tolist()
+        ends = [self.start, *origins]
+        spans = [(first, min(self.expectation.length, end - first)) for first, end in zip(origins, ends, strict=False)]
+        return spans if len(spans) > 1 else []
+
+    def _same_weekdays(self) -> list[tuple[int, int]]:
+        """The same weekdays of earlier weeks, leaving out the weeks that were themselves unusual."""
+        expectation, series, week = self.expectation, self.history.series, self.history.timeline.cycle
+        length = min(expectation.length, week)
+        backs = list(range(week, min(expectation.lead, self.steps_known) + 1, week))
+        backs = [back for back in backs if series.main_cycle(self.start - back, length) is None] or backs
+        usual = (
+            expectation.ordinary | np.pad(series.cycle_days[: self.start], (expectation.lead, 0))[-expectation.lead :]
+        )
+        ordinary = [back for back in backs if usual[-back:][:length].mean() > drivers.ORDINARY_WEEK]
+        chosen = (ordinary if len(ordinary) >= drivers.FEWEST_WEEKS else backs)[: drivers.EARLIER_WEEKS]
+        return [(self.start - back, length) for back in chosen]
 
     def daily_deviates(self) -> Floats:
         daily = self.expectation.daily_variation

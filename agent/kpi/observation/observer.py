@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from statistics import median
 
 import numpy as np
 
 from kpi.language import Language, language_of
-from kpi.metrics import Dimension
+from kpi.metrics import Dimension, MetricQuery
 from kpi.metrics.dimensions import GRAIN_DAYS
 from kpi.observation.history import History, Subject, read_history
 from kpi.observation.movement import Movement, calibrated, known, measure_movement
@@ -17,7 +18,7 @@ from kpi.period import Period
 from kpi.policy import baseline, changes
 from kpi.reference import USUAL, Reference
 from kpi.request import Request
-from kpi.segment import Segment
+from kpi.segment import Segment, Value
 from kpi.warehouse.engine import OverBudgetError, QueryTimeout
 from kpi.wording import Wording, Words, phrase
 from kpi.workspace import Workspace
@@ -37,6 +38,8 @@ class Observer:
         self.setbacks: list[Words] = []
         # Other metrics whose queries failed. The warehouse's own message is not passed on, since it may quote the data.
         self.unreadable: set[str] = set()
+        # For a dimension's value that went by other names, all of its names. A query of the value takes in each.
+        self.spellings: dict[tuple[str, Value], tuple[Value, ...]] = {}
         self.today = workspace.calendar.today()
 
     @classmethod
@@ -74,11 +77,21 @@ class Observer:
     def holidays(self, reach: Period) -> Mapping[date, str]:
         return self.workspace.calendar.holidays(reach, self.say.language)
 
+    def compile(self, query: MetricQuery) -> str:
+        joined = {name: names for name, value in query.segment.items() if (names := self.spellings.get((name, value)))}
+        if joined:
+            literal = self.workspace.warehouse.syntax.literal
+            among = [f"{name} in ({', '.join(map(literal, names))})" for name, names in joined.items()]
+            where = " and ".join([*([f"({query.where}\n)"] if query.where else []), *among])
+            segment = {name: value for name, value in query.segment.items() if name not in joined}
+            query = replace(query, where=where, segment=segment)
+        return self.workspace.metrics.compile(query)
+
     def histories(
         self, subjects: Sequence[Subject], reach: Period, like: History | None = None, *, holidays: bool = True
     ) -> list[History]:
-        layer, closed = self.workspace.metrics, self.holidays(reach) if holidays else {}
-        wanted = [(layer.compile(each.daily(reach)), self._purpose("daily", each)) for each in subjects]
+        closed = self.holidays(reach) if holidays else {}
+        wanted = [(self.compile(each.daily(reach)), self._purpose("daily", each)) for each in subjects]
         return [
             read_history(subject, table, id_, reach, closed, self.settings.first_weekday, like)
             for subject, (table, id_) in zip(subjects, self.log.run_many(wanted), strict=True)
@@ -86,13 +99,18 @@ class Observer:
 
     def history(self, subject: Subject, period: Period, reference: Reference = USUAL) -> History:
         """As many earlier years as are set or, if that takes too long or costs too much, only the last weeks."""
+
+        def read(years: float) -> History:
+            reach, whole = self.reach(subject, period, reference, years), replace(subject, where=None, segment={})
+            # Only the whole shows on which days a balance was taken.
+            like = self.histories([whole], reach)[0] if subject.snapshot and subject != whole else None
+            return self.histories([subject], reach, like)[0]
+
         try:
-            return self.histories(
-                [subject], self.reach(subject, period, reference, self.settings.diagnosis.earlier_years)
-            )[0]
+            return read(self.settings.diagnosis.earlier_years)
         except TOO_LARGE:
             self.setbacks.append(phrase("retry.history"))
-            return self.histories([subject], self.reach(subject, period, reference, 0))[0]
+            return read(0)
 
     def movement(self, history: History, period: Period, reference: Reference = USUAL) -> Movement:
         """A distinct count or a percentile over several days can't be had from the days, so it is queried whole."""
@@ -105,7 +123,7 @@ class Observer:
         ):
             return movement
         earlier = [chosen] if chosen else self._ordinary_spans(movement)
-        values, evidence = self.whole(subject, [period, *earlier])
+        values, evidence = self._whole_spans(history, [period, *earlier])
         if chosen:
             return calibrated(movement, values[0], values[1], evidence)
         origins = np.array([history.timeline.step(each.start) for each in earlier], dtype=int)
@@ -119,20 +137,31 @@ class Observer:
         subject = movement.history.subject
         if subject.formula.needs_time or (not subject.adds_up and len(movement.evidence) > 1):
             return movement
-        (whole,), evidence = self.whole(subject, [movement.period])
+        (whole,), evidence = self._whole_spans(movement.history, [movement.period])
         # MetricFlow has no value for a sum of no rows, where the days add up to zero.
         actual = movement.actual if whole is None and movement.actual == 0 else whole
         return calibrated(movement, actual, movement.expected, evidence)
 
     def whole(self, subject: Subject, periods: Sequence[Period]) -> tuple[list[float | None], str]:
         """The metric over each period, exactly as MetricFlow defines it."""
-        layer, name = self.workspace.metrics, self.workspace.warehouse.syntax.name(subject.metric)
-        compiled = [layer.compile(subject.query((subject.metric,), period)) for period in periods]
+        name = self.workspace.warehouse.syntax.name(subject.metric)
+        compiled = [self.compile(subject.query((subject.metric,), period)) for period in periods]
         spans = [f"select {at} as span, {name} from (\n{sql}\n) as span_{at}" for at, sql in enumerate(compiled)]
         sql = "\nunion all\n".join(spans) if len(spans) > 1 else compiled[0]
         table, evidence = self.log.run(sql, self._purpose("whole", subject))
         values = {row[0] if len(spans) > 1 else 0: row[-1] for row in table.rows}
         return [known(values.get(at)) for at in range(len(periods))], evidence
+
+    def _whole_spans(self, history: History, periods: Sequence[Period]) -> tuple[list[float | None], str]:
+        """Under a filter MetricFlow reads a balance on the last day with matching rows, which for a segment that left
+        is an old one. So it is asked for the day on which the whole is read."""
+        subject, timeline = history.subject, history.timeline
+        if not subject.snapshot or not (subject.where or subject.segment):
+            return self.whole(subject, periods)
+        steps = [history.balance_step(*timeline.span(each)) for each in periods]
+        values, evidence = self.whole(subject, [timeline.period(step) for step in steps])
+        left = [0 <= step < len(history.series) and history.series.daily[step] == 0 for step in steps]
+        return [0.0 if value is None and gone else value for value, gone in zip(values, left, strict=True)], evidence
 
     def _ordinary_spans(self, movement: Movement) -> list[Period]:
         """Recent spans of the period's length and weekdays, the most ordinary first."""

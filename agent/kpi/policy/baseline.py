@@ -32,6 +32,8 @@ TREND_SHARES: Annotated[tuple[float, ...], Off((1.0,))] = (1.0, 0.5, 0.0)
 """How much of the fitted trend may be carried forward. The share that forecast earlier periods best is used."""
 MEMORIES: Annotated[tuple[float, ...], Off((1 / 2,))] = (1 / 2, 1 / 8)
 """The share of the fitted weeks over which a week's weight in the level halves. It is chosen in the same way."""
+BEYOND_HISTORY: Annotated[float, Off(1e9)] = 0.25
+"""A trend may carry a rate or an average past its earlier extremes by only this share of the range between them."""
 NEW_NORMAL_WEEKS = 4
 """A level that has held for this many weeks can replace the older one."""
 NEW_NORMAL_MISFIT: Annotated[float, Off(inf)] = 2.0

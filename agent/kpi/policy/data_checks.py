@@ -44,6 +44,21 @@ MISSING_EXPLAINS: Annotated[float, Off(float("-inf"))] = 0.4
 STILL_PRESENT = 0.5
 """Another pipeline saw a day or a segment if it had this share of what was expected."""
 
+MOST_STRAY_DAYS: Annotated[int, Off(0)] = 10
+STRAY_SPACING = 8
+"""Up to so many early days are strays, such as test orders before a launch, if they lie this many times further apart
+than the days after them and together have no more rows than one of those."""
+
+# Broken values
+
+NULL_AMOUNTS: Annotated[float, Off(float("inf"))] = 0.1
+NULL_DEVIATIONS = 5
+"""A day's share of NULL amounts must pass that of nearly all earlier days by `NULL_AMOUNTS`, and by this many of
+chance's deviations."""
+
+BROKEN_EXPLAIN = 0.4
+"""When the total moved, broken values are the answer if they are this share of its relative gap, and else a warning."""
+
 # Duplicates
 
 GRAIN_CHECK_Z = 1.28
