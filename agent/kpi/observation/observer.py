@@ -19,6 +19,7 @@ from kpi.policy import baseline, changes
 from kpi.reference import USUAL, Reference
 from kpi.request import Request
 from kpi.segment import Segment, Value
+from kpi.warehouse import Table
 from kpi.warehouse.engine import OverBudgetError, QueryTimeout
 from kpi.wording import Wording, Words, phrase
 from kpi.workspace import Workspace
@@ -91,11 +92,14 @@ class Observer:
         self, subjects: Sequence[Subject], reach: Period, like: History | None = None, *, holidays: bool = True
     ) -> list[History]:
         closed = self.holidays(reach) if holidays else {}
-        wanted = [(self.compile(each.daily(reach)), self._purpose("daily", each)) for each in subjects]
         return [
             read_history(subject, table, id_, reach, closed, self.settings.first_weekday, like)
-            for subject, (table, id_) in zip(subjects, self.log.run_many(wanted), strict=True)
+            for subject, (table, id_) in zip(subjects, self.daily_tables(subjects, reach), strict=True)
         ]
+
+    def daily_tables(self, subjects: Sequence[Subject], reach: Period) -> list[tuple[Table, str]]:
+        """The rows of each subject's daily query, with the id of the query that gave them."""
+        return self.log.run_many([(self.compile(each.daily(reach)), self._purpose("daily", each)) for each in subjects])
 
     def history(self, subject: Subject, period: Period, reference: Reference = USUAL) -> History:
         """As many earlier years as are set or, if that takes too long or costs too much, only the last weeks."""

@@ -13,16 +13,18 @@ from kpi.analyses.diagnosis.observations.other_readings import other_readings
 from kpi.analyses.diagnosis.observations.start import observe
 from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.analyses.diagnosis.verification import verify
-from kpi.observation.observer import TOO_LARGE
+from kpi.observation.observer import TOO_LARGE, Observer
 from kpi.observation.scope import Ask
 from kpi.request import Request
 from kpi.wording import Wording, phrase
 from kpi.workspace import Workspace
 
 
-def diagnose(workspace: Workspace, request: Request, ask: Ask | None = None) -> Diagnosis:
+def diagnose(
+    workspace: Workspace, request: Request, ask: Ask | None = None, observer: Observer | None = None
+) -> Diagnosis:
     """Explain a metric's change. It saves nothing. With `ask`, readings that change the answer are put to the user."""
-    start = observe(workspace, request, ask)
+    start = observe(workspace, request, ask, observer)
     seen = start.seen
     findings = [_test(seen, kind, partial(examine, seen)) for kind, examine in HYPOTHESES.items()]
     decision = decide(filter(None, findings))

@@ -31,8 +31,8 @@ class Start:
     asked: bool = False
 
 
-def observe(workspace: Workspace, request: Request, ask: Ask | None = None) -> Start:
-    observer = Observer.for_request(workspace, request)
+def observe(workspace: Workspace, request: Request, ask: Ask | None = None, observer: Observer | None = None) -> Start:
+    observer = observer or Observer.for_request(workspace, request)
     scope = resolve(observer, request, ask)
     start = _measure(observer, scope, None if scope.period else find_extent(observer, scope.metric.name).complete)
     if ask and (clarified := clarify(start.seen, request, ask)):
