@@ -87,7 +87,7 @@ class History:
     """By model."""
     evidence: str
     unreadable: Mapping[str, np.ndarray] = field(default_factory=dict)
-    """By the name of what was measured, the steps that have rows and yet no finite value, as with one NaN among them."""
+    """By what was measured, the steps that have rows and yet no finite value, as with one NaN among them."""
 
     @cached_property
     def present(self) -> np.ndarray:

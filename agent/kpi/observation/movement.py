@@ -114,7 +114,7 @@ class Movement:
 
     @cached_property
     def blocks(self) -> tuple[Period, ...]:
-        """The spans over which segments are compared: the period, the baseline if any, then like spans, latest first."""
+        """Over which segments are compared: the period, the baseline if any, then like spans, latest first."""
         history, timeline = self.history, self.history.timeline
         own = [timeline.span(each) for each in (self.period, self.reference.period) if each]
         spans = [*own, *(self._same_place() or self._same_weekdays())]

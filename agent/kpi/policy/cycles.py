@@ -20,8 +20,8 @@ AGREEING_SHARE = 0.75
 """`FEWEST` occurrences, and this share of all, must stand `AGREEING_DEVIATE` out. One failed run in four may not."""
 REMEMBERED = 8
 STEADY_GROWTH = 0.6
-"""The size of the last `REMEMBERED` occurrences has a trend if this many more of their pairs rise than fall, or fall."""
+"""The last `REMEMBERED` occurrences have a trend if their pairs that rise and that fall differ by this share."""
 MATERIAL: Annotated[float, Off(float("inf"))] = 0.1
-"""A period that owes this share to a cycle is compared with the same place in earlier months, not with earlier weeks."""
+"""A period that owes this share to a cycle is compared with the same place in earlier months."""
 MONTHS_COMPARED = 6
 """Enough to show a segment's usual variation, at about twice the scan of twelve weeks."""
