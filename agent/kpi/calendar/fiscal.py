@@ -53,7 +53,7 @@ class Fiscal:
         labelled: list[tuple[str, Period]] = []
         for column in range(1, len(rows[0]) if rows else 0):
             runs = list(_runs(rows, column))
-            usual = median(period.days for _, period in runs) if runs else 0
+            usual = median(period.days for _, period in runs[1:-1] or runs) if runs else 0
             if grain := next((grain for grain, days in _DAYS.items() if days.start <= usual < days.stop), None):
                 # The spine's own ends may cut a unit short.
                 runs = [each for at, each in enumerate(runs) if each[1].days in _DAYS[grain] or 0 < at < len(runs) - 1]

@@ -26,8 +26,8 @@ LEAST_SHARE_OF_DAY: Annotated[float, Off(0.0)] = 0.01
 SHARED_BY_THE_REST = 0.5
 """A window is everyone's, and not one segment's, if the rest moved at least this share as far."""
 
-NARROWER_HOLDS = 0.85
-"""A part of the segment is named in its place if it holds this share of the window's gap."""
+NARROWER_HOLDS = 0.75
+"""A part of the segment is named in its place if it holds this share of the window's gap, in less of its volume."""
 
 WINDOW_EXPLAINS = 0.5
 """When whole days moved too, the window is the answer only if it makes this share of their gap."""
