@@ -15,12 +15,12 @@ def window_of(seen: Observations, decision: Decision) -> Hours | None:
     """The hours to which the change is confined: those that were found, or those that were asked about."""
     if decision.answer and decision.answer.kind in ("hours", "hours_everywhere") and seen.hours and seen.hours.moved:
         return seen.hours.moved.hours
-    return seen.scope.hours if decision.answer else None
+    return None
 
 
 def narrate_hours(narrator: Narrator, seen: Observations, decision: Decision) -> dict[str, Any]:
     window = window_of(seen, decision)
-    if not window or seen.scope.hours or not seen.hours or not (found := seen.hours.moved):
+    if not window or not seen.hours or not (found := seen.hours.moved):
         return {"window": window}
     midnight = datetime.combine(seen.period.start, time())
     points = (

@@ -16,6 +16,7 @@ from kpi.observation.hourly import fetch_hourly
 from kpi.observation.movement import Movement, known
 from kpi.observation.observer import Observer
 from kpi.observation.query_log import cite
+from kpi.observation.scope import Scope
 from kpi.period import Period
 from kpi.policy import hours as policy
 from kpi.reference import USUAL
@@ -68,9 +69,9 @@ class _Candidate:
     out_of: Floats | None
 
 
-def search_hours(observer: Observer, movement: Movement, cube: Cube | None) -> HourSearch | None:
+def search_hours(observer: Observer, scope: Scope, movement: Movement, cube: Cube | None) -> HourSearch | None:
     """None if the metric or the period can't be looked at by the hour."""
-    if not (days := _days_to_read(observer, movement)):
+    if not (days := _days_to_read(observer, scope, movement)):
         return None
     search = _Search(observer, movement, days)
     # The warehouse would send a row for each hour of each value, so only dimensions with few values are used.
@@ -83,10 +84,10 @@ def search_hours(observer: Observer, movement: Movement, cube: Cube | None) -> H
     return search.run([name for _, name in usable[:MOST_SPLITS]])
 
 
-def _days_to_read(observer: Observer, movement: Movement) -> Period | None:
+def _days_to_read(observer: Observer, scope: Scope, movement: Movement) -> Period | None:
     history, period = movement.history, movement.period
     subject, weeks = history.subject, min(movement.steps_known // 7, policy.EARLIER_WEEKS)
-    is_plain = subject.adds_up and not subject.formula.needs_time and movement.reference == USUAL
+    is_plain = subject.adds_up and not subject.formula.needs_time and scope.reference == USUAL
     # A holiday has a shape of its own.
     is_ordinary = history.timeline.grain == "day" and not history.series.holidays[movement.start : movement.stop].any()
     if not (is_plain and is_ordinary) or period.days > policy.MOST_DAYS or weeks < policy.FEWEST_WEEKS:
