@@ -15,6 +15,8 @@ class Rank(NamedTuple):
     kind: str
     verdict: Verdict
     moot: Literal["never", "if_outranked", "if_nothing_changed"] = "never"
+    adds_to: str | None = None
+    """The answer beside which its aside is still said. Otherwise the conclusion tells only the answer's story."""
 
 
 PRECEDENCE = (
@@ -27,8 +29,11 @@ PRECEDENCE = (
     Rank("failed_build", "data_issue"),
     # A holiday hits some segments harder than others, which doesn't make them its cause.
     Rank("calendar", "seasonal"),
+    # A few hours say more of a cause than whole days do.
+    Rank("hours", "localized"),
+    Rank("hours_everywhere", "broad"),
     Rank("segment", "localized"),
-    Rank("mix", "localized", moot="if_nothing_changed"),
+    Rank("mix", "localized", moot="if_nothing_changed", adds_to="segment"),
     # Whatever moved and has no narrower explanation.
     Rank("everywhere", "broad"),
 )
@@ -66,6 +71,6 @@ def decide(findings: Iterable[Finding]) -> Decision:
             continue
         if not answer and finding.explains:
             verdict, answer = rank.verdict, finding
-        # The conclusion tells one story, so it takes no aside from a finding that points to a later verdict.
-        kept.append(replace(finding, aside="") if answer and rank.verdict != verdict else finding)
+        is_outranked = answer and answer.kind not in (rank.kind, rank.adds_to)
+        kept.append(replace(finding, aside="") if is_outranked else finding)
     return Decision(verdict, answer, tuple(kept))

@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from kpi.analyses.diagnosis.hours.result import HourPoint
+from kpi.hours import Hours
 from kpi.period import Period
 from kpi.policy import changes
 from kpi.record import Record
@@ -154,6 +156,10 @@ class Diagnosis(Result):
     interval: tuple[float, float] | None = None
     """The range that holds 95% of ordinary periods."""
     onset: date | None = None
+    window: Hours | None = None
+    """Set when the change is confined to some hours."""
+    window_label: str = ""
+    hourly: tuple[HourPoint, ...] = ()
     verdict: Verdict
 
     facts: tuple[str, ...] = ()

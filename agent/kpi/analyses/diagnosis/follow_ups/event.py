@@ -6,6 +6,7 @@ from datetime import date
 from kpi.analyses.diagnosis.decision import Decision
 from kpi.analyses.diagnosis.finding import Finding
 from kpi.analyses.diagnosis.follow_ups.onset import onset_of
+from kpi.analyses.diagnosis.hours.narration import window_of
 from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.observations.leaders import leading_drivers
 from kpi.analyses.diagnosis.result import Driver
@@ -79,5 +80,6 @@ def _change(seen: Observations, decision: Decision, onset: date, drivers: Sequen
         upstream=(metric.name, *(node.name for node in seen.catalog.upstream(metric.unique_id))),
         data_issue=decision.verdict == "data_issue",
         volume=volume,
+        start_time=window.start if (window := window_of(seen, decision)) else None,
         slack_days=seen.history.timeline.period(seen.movement.start).days,
     )

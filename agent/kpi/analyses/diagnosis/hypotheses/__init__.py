@@ -7,6 +7,7 @@ Each `examine` takes the observations and returns one finding, or None if it doe
 from collections.abc import Callable
 
 from kpi.analyses.diagnosis.finding import Finding
+from kpi.analyses.diagnosis.hours import hypothesis as hours
 from kpi.analyses.diagnosis.hypotheses import (
     calendar,
     collapse,
@@ -29,6 +30,8 @@ HYPOTHESES: dict[str, Callable[[Observations], Finding | None]] = {
     "collapse": collapse.examine,
     "failed_build": failed_build.examine,
     "calendar": calendar.examine,
+    "hours": hours.in_a_segment,
+    "hours_everywhere": hours.everywhere,
     "segment": segment.examine,
     "mix": mix.examine,
     "everywhere": everywhere.examine,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from kpi.analyses.diagnosis.decision import Decision
 from kpi.analyses.diagnosis.driver_words import rest_of
 from kpi.analyses.diagnosis.follow_ups.onset import onset_of
+from kpi.analyses.diagnosis.hours.narration import narrate_hours
 from kpi.analyses.diagnosis.narration.advice import next_steps, warn
 from kpi.analyses.diagnosis.narration.arithmetic import show_arithmetic
 from kpi.analyses.diagnosis.narration.assumptions import declare_assumptions
@@ -67,6 +68,7 @@ def narrate(
         expected=movement.expected,
         interval=movement.interval,
         onset=onset,
+        **narrate_hours(narrator, seen, decision),
         verdict=decision.verdict,
         conclusion=conclusion,
         facts=facts,

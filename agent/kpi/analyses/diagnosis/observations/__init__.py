@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from kpi.analyses.diagnosis.finding import Related
+from kpi.analyses.diagnosis.hours.search import HourSearch, search_hours
 from kpi.analyses.diagnosis.observations.breakdown import Breakdown, break_down
 from kpi.analyses.diagnosis.observations.confirmation import confirm
 from kpi.analyses.diagnosis.result import Driver, Role
@@ -53,11 +54,20 @@ class Observations:
             return None
         found = break_down(self.cube, self.movement)
         if self.subject.over_time == "sum":
-            return found
+            return self.hours.added_to(found, self.movement) if self.hours else found
         try:
             return confirm(self.observer, self.movement, found, self.reach)
         except TOO_LARGE as error:
             self.observer.setbacks.append(phrase("retry.no_cube", reason=str(error)))
+            return None
+
+    @cached_property
+    def hours(self) -> HourSearch | None:
+        """None unless the period is a day or a few of a metric that has hours."""
+        try:
+            return search_hours(self.observer, self.scope, self.movement, self.cube)
+        except TOO_LARGE:
+            self.observer.setbacks.append(phrase("retry.untested", statement=phrase("hours.statement")))
             return None
 
     @property
