@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import computed_field, model_validator
 
+from kpi.hours import Hours
 from kpi.language import Language
 from kpi.period import Period
 from kpi.record import Record
@@ -33,6 +34,8 @@ class Request(Record):
     metric: str | None = None
     other_metrics: tuple[str, ...] = ()
     period: Period | None = None
+    hours: Hours | None = None
+    """Of values or a diagnosis: only these hours. `period` is then the days that they touch."""
     reference: Reference = USUAL
 
     where: str | None = None
@@ -81,6 +84,10 @@ class Request(Record):
         return (self.area, *self.other_areas) if self.area else self.other_areas
 
     @property
+    def intent(self) -> str:
+        return "why" if self.analysis == "diagnosis" else "what"
+
+    @property
     def is_unread(self) -> bool:
         return bool(self.question and self.question.strip()) and not self.is_read
 
@@ -108,3 +115,10 @@ class Request(Record):
     def without_words(self) -> "Request":
         """What is asked for, with no trace of how it was put. Once a field is changed, the words no longer fit."""
         return self.changed(question=None, is_read=False, direction=None, notes=(), ignored=())
+
+
+class Choice(Record):
+    """Something to click: a reply to a question, or a suggestion. Without a request, its label is sent as words."""
+
+    label: str
+    request: Request | None = None

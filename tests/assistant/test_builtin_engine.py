@@ -113,7 +113,7 @@ def test_a_plan_can_be_changed_and_a_refused_one_runs_nothing(talk):
     conversation.send("What was revenue last week?", plan=True)
     first = until(conversation, "plan")
     conversation.reject("by device")
-    assert "Group by: visit__device" in until(conversation, "plan", first.number).steps
+    assert "Group by: Device" in until(conversation, "plan", first.number).steps
     conversation.reject()
     assert until(conversation, "done").status == "stopped"
     assert not events_of(conversation, "tool_call")

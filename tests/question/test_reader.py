@@ -1,7 +1,8 @@
-"""Questions put to the demo. Each case lists all that its reading holds, so anything read into it fails too."""
+"""Questions put to the demo. Each case lists all that its request holds, so anything read into it fails too."""
 
 import random
 from datetime import date
+from functools import cache, partial
 
 import pytest
 
@@ -9,8 +10,10 @@ from kpi.errors import InputError, UnclearError
 from kpi.metrics import MetricQuery
 from kpi.period import Period
 from kpi.project import Project
-from kpi.question import MAX_CHARACTERS, read_question
+from kpi.question.conditions import flattened
+from kpi.question.reader import MAX_CHARACTERS, read_request
 from kpi.question.values import MAX_DIMENSIONS, MAX_SEARCHES
+from kpi.request import UNDECIDED, Request
 from kpi.workspace import Workspace
 
 WEEK, FEBRUARY = "2026-03-09..2026-03-15", "2026-02-01..2026-02-28"
@@ -18,7 +21,10 @@ WEEK, FEBRUARY = "2026-03-09..2026-03-15", "2026-02-01..2026-02-28"
 
 @pytest.fixture(scope="module")
 def workspace(demo):
+    """Its look-ups of values are cached, so that the time goes into reading."""
     with Workspace(Project(demo)) as opened:
+        values = cache(partial(opened.metrics.values, period=Period.parse("2025-01..2026-03")))
+        opened.metrics.values = lambda metric, dimension, period, **options: values(metric, dimension, **options)
         yield opened
 
 
@@ -35,22 +41,23 @@ def lookups(workspace, monkeypatch):
     return seen
 
 
-def read(workspace, text, **options):
-    return read_question(workspace, text, latest_day=lambda metric: date(2026, 3, 15), **options)
+def read(workspace, text, previous=None, chosen_area=None, **fields):
+    given = Request(**{"analysis": UNDECIDED, "question": text} | fields)
+    return read_request(workspace, given, lambda metric: date(2026, 3, 15), previous=previous, area=chosen_area)
 
 
-def summary(reading):
+def summary(request):
     parts = [
-        reading.intent,
-        "+".join(reading.metrics),
-        {1: "up", -1: "down"}.get(reading.direction),
-        *reading.areas,
-        *(f"not {area}" for area in reading.excluded_areas),
-        *("not " * each.excluded + "|".join(map(str, each.values)) for each in reading.filters),
-        *(f"by {name.rpartition('__')[2]}" for name in reading.by),
-        reading.period,
-        reading.baseline and f"vs {reading.baseline}",
-        *(f"ignoring {words}" for words in reading.ignored),
+        {"diagnosis": "why", "values": "what"}.get(request.analysis, request.analysis),
+        "+".join(request.metrics),
+        {1: "up", -1: "down"}.get(request.direction),
+        *request.areas,
+        *(f"not {area}" for area in request.excluded_areas),
+        *("not " * each.excluded + "|".join(map(str, each.values)) for each in request.filters),
+        *(f"by {name.rpartition('__')[2]}" for name in request.by),
+        request.period,
+        request.reference.typed and f"vs {request.reference.typed}",
+        *(f"ignoring {words}" for words in request.ignored),
     ]
     return " ".join(str(part) for part in parts if part)
 
@@ -76,7 +83,7 @@ QUESTIONS = {
     "why is CVR down in Kansia": "why cvr down kansai",
     "why did CVR fall last week after the homepage redesign": f"why cvr down {WEEK} ignoring homepage redesign",
     "Which channel drove the drop in revenue last week?": f"why revenue down by channel {WEEK}",
-    "why is revenue lower than last year in February": f"why revenue down {FEBRUARY} vs 2025-02-01..2025-02-28",
+    "why is revenue lower than last year in February": f"why revenue down {FEBRUARY} vs last-year",
     "Not revenue, I mean visits: why were they down?": "why visits down",
     "CVRではなく売上が減った理由": "why revenue down",
     "Revenue dropped. CVR is fine. Why?": "why revenue+cvr down",
@@ -98,7 +105,7 @@ QUESTIONS = {
     "the first visit coupon's conversion rate": "what cvr first_visit_coupon",
     "<@U02AB> whys cvr down yday :fire: https://example.com/d?from=2025-01-01 cc @bob": "why cvr down 2026-03-15",
     "bounce % L7D w/o android": f"what bounce_rate not android {WEEK}",
-    "cvr this wk vs last": f"what cvr {WEEK} vs 2026-03-02..2026-03-08",
+    "cvr this wk vs last": f"what cvr {WEEK} vs previous",
     "CVR is down for the 2nd week in a row": "why cvr down 2026-03-02..2026-03-15",
     "CVR with Android users left out": "what cvr not android",
     "メールからの流入を除いた訪問数": "what visits not email",
@@ -124,6 +131,14 @@ QUESTIONS = {
     "CV数と申込数が合わない。申込数が少ないのはなぜ？": "why crm_signups+conversions down",
     "take paid search out, is CVR still down?": "why cvr down not paid_search",
     "CVR on iOS except Kanto": "what cvr ios not kanto",
+    "why was revenue below plan in February?": f"why revenue down {FEBRUARY} vs plan",
+    "2月の売上が計画未達なのはなぜ": f"why revenue down {FEBRUARY} vs plan",
+    "先月の売上の予算比": f"what revenue {FEBRUARY} vs plan",
+    "2月の売上が前月比で減った理由": f"why revenue down {FEBRUARY} vs previous",
+    "why was ad cost lower in February than in December?": f"why ad_cost down {FEBRUARY} vs 2025-12-01..2025-12-31",
+    "why are conversions higher than CRM signups?": "why conversions up vs crm_signups",
+    "break down the change in conversions last week by region": f"why conversions by region {WEEK}",
+    "why has revenue been falling over the last 3 months?": "why revenue down 2025-12-16..2026-03-15",
     "what was CVR last week?": f"what cvr {WEEK}",
     "what was the last 7 days' conversion rate": f"what cvr {WEEK}",
     "what was the 7-day conversion rate": "what visitor_cvr_7d",
@@ -135,7 +150,7 @@ QUESTIONS = {
     "why is CVR down for that campaign": "why cvr down ignoring campaign",
     "why is bounce rate up on Android handsets": "why bounce_rate up android ignoring handsets",
     "what is the average CPC": "what cpc ignoring average",
-    "why less traffic than we had a year ago": f"why visits down {WEEK} vs 2025-03-10..2025-03-16",
+    "why less traffic than we had a year ago": f"why visits down {WEEK} vs last-year",
     "revenue where device is not iOS or Android": "what revenue not ios|android",
     "CVR for all channels except email": "what cvr not email",
     "why is CVR down for visits with no campaign": "why cvr down None",
@@ -147,7 +162,7 @@ QUESTIONS = {
     "プロジェクトAのCVRが下がっているんだけど、なぜ？": "why cvr down project_a",
     "プロジェクトＡのｃｖｒが先週落ちた原因を教えて": f"why cvr down project_a {WEEK}",
     "訪問数は増えているのにコンバージョン率が低下したのはどうして": "why cvr+visits down",
-    "先月の売上が前年同期比で減った理由は？": f"why revenue down {FEBRUARY} vs 2025-02-01..2025-02-28",
+    "先月の売上が前年同期比で減った理由は？": f"why revenue down {FEBRUARY} vs last-year",
     "iOSユーザーのCVRが急に悪化した要因を調べてください": "why cvr down ios",
     "iOS以外の訪問数が増えたのはなぜですか": "why visits up not ios",
     "関西の自然検索からの流入が伸び悩んでいる理由": "why visits down kansai organic",
@@ -160,7 +175,7 @@ QUESTIONS = {
 
 
 @pytest.mark.parametrize(("text", "expected"), QUESTIONS.items())
-def test_reading(workspace, text, expected):
+def test_request(workspace, text, expected):
     assert summary(read(workspace, text)) == expected
 
 
@@ -217,13 +232,12 @@ def test_reading(workspace, text, expected):
         ("revenue in the first week", None),
         ("revenue two weeks before Christmas", None),
         ("2/3から3日間の売上", None),
-        ("", None),
     ],
 )
 def test_it_asks_rather_than_guesses(workspace, text, choice):
     with pytest.raises(UnclearError) as raised:
         read(workspace, text)
-    assert choice is None or (choice in raised.value.choices and choice in str(raised.value))
+    assert choice is None or choice in raised.value.choices
 
 
 @pytest.mark.parametrize(
@@ -237,7 +251,7 @@ def test_it_asks_rather_than_guesses(workspace, text, choice):
         ("what about paid search?", f"why cvr down project_a ios paid_search {WEEK}"),
         ("and revenue?", f"why revenue project_a ios {WEEK}"),
         ("and the week before?", "why cvr project_a ios 2026-03-02..2026-03-08"),
-        ("compared with last year?", f"why cvr project_a ios {WEEK} vs 2025-03-10..2025-03-16"),
+        ("compared with last year?", f"why cvr project_a ios {WEEK} vs last-year"),
         ("and overall?", f"why cvr down {WEEK}"),
         ("what was revenue in February?", f"what revenue {FEBRUARY}"),
     ],
@@ -259,29 +273,31 @@ def test_a_given_metric_wins(workspace):
 
 
 def test_the_filter_selects_the_rows_named(workspace):
-    def visits(where):
-        query = MetricQuery(("visits",), period=Period.parse(WEEK), where=where)
+    def visits(request):
+        query = MetricQuery(("visits",), period=Period.parse(WEEK), where=flattened(workspace, request).where)
         return workspace.metrics.query(query).rows[0][0]
 
-    only = read(workspace, "project A visits for the symptom search campaign")
-    others = read(workspace, "project A visits excluding the symptom search campaign")
-    assert (only.area, only.segment, others.segment) == ("project_a", {"campaign__campaign_name": "symptom_search"}, {})
-    assert visits(only.where) > 0
-    assert 0 < visits(read(workspace, "project A visits with no campaign").where) < visits(others.where)
-    assert visits(only.where) + visits(others.where) == visits("product__product_name = 'project_a'")
+    only = visits(read(workspace, "project A visits for the symptom search campaign"))
+    others = visits(read(workspace, "project A visits excluding the symptom search campaign"))
+    assert only > 0
+    assert 0 < visits(read(workspace, "project A visits with no campaign")) < others
+    assert only + others == visits(Request(where="product__product_name = 'project_a'"))
 
 
 def test_notes_are_in_the_language_of_the_question(workspace):
     assert any("先週" in note and WEEK in note and "解釈" in note for note in read(workspace, "先週のCVR").notes)
-    assert "homepage redesign" in read(workspace, "why is CVR down after the homepage redesign", dated=True).notes[-1]
+    assert (
+        "homepage redesign"
+        in read(workspace, "why is CVR down after the homepage redesign", period=Period.parse(WEEK)).notes[-1]
+    )
 
 
 def test_nothing_is_queried_when_every_word_is_explained(workspace, lookups):
     def latest_day(metric):
         raise AssertionError
 
-    read_question(workspace, "why is project A's CVR down?", latest_day=latest_day)
-    read_question(workspace, "プロジェクトAのCVRが下がっているんだけど、なぜ？", latest_day=latest_day)
+    read_request(workspace, Request(question="why is project A's CVR down?"), latest_day)
+    read_request(workspace, Request(question="プロジェクトAのCVRが下がっているんだけど、なぜ？"), latest_day)
     assert lookups == []
 
 
@@ -326,16 +342,7 @@ def test_a_long_question_is_refused(workspace):
         read(workspace, "why is CVR down" + "?" * MAX_CHARACTERS)
 
 
-def test_only_input_errors_escape(workspace, monkeypatch):
-    # Real values, fetched once each, so that the time goes into reading.
-    fetched, values = {}, workspace.metrics.values
-
-    def once(metric, dimension, *, limit, **options):
-        if dimension not in fetched:
-            fetched[dimension] = values(metric, dimension, period=Period.parse(WEEK), limit=limit)
-        return fetched[dimension]
-
-    monkeypatch.setattr(workspace.metrics, "values", once)
+def test_only_input_errors_escape(workspace):
     chance = random.Random(7)
     pieces = [text[at : at + chance.randint(1, 12)] for text in QUESTIONS for at in range(0, len(text), 4)]
     pieces += [

@@ -17,11 +17,11 @@ WEDNESDAY = date(2026, 3, 11)
 
 def timing(text, latest=SUNDAY, first_weekday=0, country=None, **options):
     sentence = Sentence(text)
-    stamps = find_time_phrases(sentence.text, country)
-    assert stamps
+    phrases = find_time_phrases(sentence.text, country)
+    assert phrases
     return read_timing(
         sentence,
-        stamps,
+        phrases,
         Dater(latest, Calendar(first_weekday=first_weekday, country=country)),
         language_of(text),
         **options,
@@ -107,7 +107,7 @@ PERIODS = {
 @pytest.mark.parametrize(("text", "days"), [(text, days) for days, texts in PERIODS.items() for text in texts])
 def test_period(text, days):
     found = timing(text)
-    assert (found.period, found.baseline) == (Period.parse(days), None)
+    assert (found.period, found.reference.period) == (Period.parse(days), None)
 
 
 @pytest.mark.parametrize(
@@ -155,7 +155,7 @@ def test_times_count_from_the_end_of_the_data(text, latest, first_weekday, days)
 )
 def test_baseline(text, period, baseline):
     found = timing(text, about_a_change=True)
-    assert (found.period, found.baseline) == (period and Period.parse(period), Period.parse(baseline))
+    assert (found.period, found.reference.period) == (period and Period.parse(period), Period.parse(baseline))
 
 
 def test_a_holiday_is_that_of_the_projects_country():

@@ -4,12 +4,12 @@ import sqlglot
 
 from kpi.errors import UnclearError
 from kpi.metrics import Dimension
-from kpi.question import Filter
+from kpi.question.conditions import value_filter
 from kpi.question.cues import claim_cues
 from kpi.question.dimensions import name_dimensions
-from kpi.question.scope import value_filter
 from kpi.question.sentence import Sentence
 from kpi.question.values import MAX_DIMENSIONS, MAX_VALUES, ValueFinder
+from kpi.request import Filter
 
 VALUES = {
     "flight__origin": {"JFK": 900, "LGA": 800},
@@ -52,7 +52,7 @@ def filters(text, values=VALUES, looked_up=None):
     ],
 )
 def test_value(text, dimension, value):
-    assert filters(text) == [Filter(dimension, (value,))]
+    assert filters(text) == [Filter(dimension=dimension, values=(value,))]
 
 
 @pytest.mark.parametrize("text", ["at JFK", "for American"])
@@ -67,16 +67,16 @@ def test_a_named_dimension_is_searched_however_many_there_are():
     looked_up = []
     assert filters("for value99", values, looked_up) == []
     assert len(looked_up) == MAX_DIMENSIONS
-    assert filters("for field99 value99", values) == [Filter("order__field99", ("value99",))]
+    assert filters("for field99 value99", values) == [Filter(dimension="order__field99", values=("value99",))]
 
 
 @pytest.mark.parametrize("value", ["O'Hare", "a\\", "x' OR 1=1 --", "{{ x }}", "日本"])
 def test_a_value_stays_a_value(value):
     def matching(excluded):
-        where = value_filter(Filter("place", (value,), excluded), "duckdb")
+        where = value_filter(Filter(dimension="place", values=(value,), excluded=excluded), "duckdb")
         return duckdb.execute(f"select place from (values (?), ('other'), (null)) t(place) where {where}", [value])
 
     assert matching(excluded=False).fetchall() == [(value,)]
     assert set(matching(excluded=True).fetchall()) == {("other",), (None,)}
-    on_bigquery = value_filter(Filter("place", (value,)), "bigquery")
+    on_bigquery = value_filter(Filter(dimension="place", values=(value,)), "bigquery")
     assert sqlglot.parse_one(on_bigquery, "bigquery").expression.this == value

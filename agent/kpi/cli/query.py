@@ -28,7 +28,7 @@ def run(
     with open_workspace(project_dir, profiles_dir, target) as workspace:
         request = arguments.request(ANALYSIS.name, workspace.calendar)
         if explain:
-            sql = workspace.metrics.compile(metric_query(request))
+            sql = workspace.metrics.compile(metric_query(workspace, request))
             print_plan(sql, workspace.warehouse.estimate(sql), as_json)
             return
         values = look_up(workspace, request)

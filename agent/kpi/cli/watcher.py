@@ -97,8 +97,9 @@ class TerminalWatcher:
             conversation.reject("" if reply.lower() in _NO else reply)
 
     def _show_question(self, conversation: Conversation, question: events.Question) -> None:
-        numbered = {str(number): choice for number, choice in enumerate(question.choices, 1)}
-        if reply := self._read(question.text, question.choices, self._say("terminal.choose")):
+        labels = tuple(each.label for each in question.options) or question.choices
+        numbered = {str(number): label for number, label in enumerate(labels, 1)}
+        if reply := self._read(question.text, labels, self._say("terminal.choose")):
             conversation.reply(numbered.get(reply, reply))
         else:
             conversation.stop()

@@ -18,12 +18,10 @@ from kpi.evaluation.cases import Case
 from kpi.observation.extent import latest_complete_day
 from kpi.period import Period
 from kpi.project import Project
-from kpi.question import Filter, Reading, read_question
-from kpi.question.scope import all_of, value_filter
-from kpi.question.sentence import Sentence
-from kpi.question.time_phrases import find_time_phrases
+from kpi.question.conditions import flattened
+from kpi.question.reader import read_request
 from kpi.reference import Reference
-from kpi.request import Request
+from kpi.request import UNDECIDED, Filter, Request
 from kpi.segment import Value
 from kpi.workspace import Workspace
 
@@ -58,6 +56,8 @@ class Attempt:
     by_claude: bool = False
     unverified: tuple[str, ...] = ()
     tokens: int = 0
+    misattached: tuple[str, ...] = ()
+    unsupported_causes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -93,67 +93,45 @@ class Examiner:
             return self._answer(case, self._request(case))
         try:
             latest_day = (lambda metric, day=case.as_of: day) if case.as_of else self._latest_day
-            reading = read_question(self._workspace, case.question, latest_day=latest_day)
+            request = read_request(self._workspace, Request(analysis=UNDECIDED, question=case.question), latest_day)
         except InputError as error:
             return self._converse(case, None) if self._engine == "claude" else Attempt(refusal=str(error))
-        subject = self._subject(_as_request(reading), reading.by)
+        subject = self._subject(request, request.by)
         if self._engine == "builtin" and not case.needs_answer:
             return Attempt(subject)
         # The engines count from the end of the data, so a case that is set earlier hands them its days.
-        then = case.as_of if case.as_of and case.as_of != self._latest_day(reading.metric) else None
-        if reading.intent == "why" or case.needs_diagnosis:
-            period = reading.period or (Period.ending(then, 7) if then else None)
-            attempt = self._answer(
-                case, Request(question=case.question, period=period, reference=Reference.baseline(reading.baseline))
-            )
-        else:
-            question = self._asked_on(then, case.question, reading) if then else case.question
+        latest = self._latest_day(request.metric) if request.metric else case.as_of
+        then = case.as_of if case.as_of != latest else None
+        request = request.changed(period=request.period or (Period.ending(then, 7) if then else None))
+        if request.analysis == "diagnosis" or case.needs_diagnosis:
+            attempt = self._answer(case, request.changed(analysis="diagnosis"))
+        elif self._engine == "claude":
+            question = f"{case.question}\n(Answer as if the data ended on {then}.)" if then else case.question
             attempt = self._converse(case.model_copy(update={"question": question}), None)
+        else:
+            attempt = self._converse(case, request)
         return attempt if self._engine == "claude" else replace(attempt, subject=subject)
 
-    def _asked_on(self, day: date, question: str, reading: Reading) -> str:
-        """The question in words that mean today what it meant on `day`."""
-        if self._engine == "claude":
-            return f"{question}\n(Answer as if the data ended on {day}.)"
-        sentence = Sentence(question)
-        question = sentence.written
-        for stamp in reversed(find_time_phrases(sentence.text, self._workspace.project.settings.country)):
-            question = f"{question[: stamp.span.start]} {question[stamp.span.end :]}"
-        days = " vs ".join(str(each) for each in (reading.period, reading.baseline) if each)
-        dated = f"{days or Period.ending(day, 7)}: {question}"
-        again = read_question(self._workspace, dated, latest_day=self._latest_day)
-        if (again.metrics, again.where, again.by, again.baseline) != (
-            reading.metrics,
-            reading.where,
-            reading.by,
-            reading.baseline,
-        ):
-            raise InputError("This question can't be asked as of an earlier day. Write its dates in it.")
-        return dated
-
     def _request(self, case: Case) -> Request:
-        workspace = self._workspace
-        metric = workspace.catalog.metric(case.metric or "").name
+        metric, dimension = self._workspace.catalog.metric(case.metric or "").name, self._workspace.metrics.dimension
         filters = [
-            Filter(workspace.metrics.dimension(name, metric).name, tuple(map(typed, values)), excluded)
+            Filter(dimension=dimension(name, metric).name, values=tuple(map(typed, values)), excluded=excluded)
             for excluded, listed in ((False, case.filter), (True, case.excluding))
             for name, values in listed.items()
         ]
-        where = all_of([value_filter(each, workspace.warehouse.dialect) for each in filters])
-        return Request(
-            metric=metric, period=case.period, reference=Reference.baseline(case.baseline), area=case.area, where=where
-        )
+        reference = Reference.baseline(case.baseline)
+        return Request(metric=metric, period=case.period, reference=reference, area=case.area, filters=tuple(filters))
 
     def _subject(self, request: Request, by: Sequence[str] | None) -> Subject:
         workspace = self._workspace
-        metric = workspace.catalog.metric(request.metric or "").name
+        request = flattened(workspace, request)
+        metric, where = workspace.catalog.metric(request.metric).name if request.metric else "", request.where
         area = workspace.knowledge.area(request.area) if request.area else None
-        where = all_of([f"{each}\n" for each in (request.where, area and area.filter) if each])
-        values = workspace.metrics.filter_values(where, metric) if where else {}
+        values = workspace.metrics.filter_values(where, metric) if where and metric else {}
         excludes = bool(_NEGATION.search(re.sub(r"'[^']*'", "", where or "")))
         unfiltered = area.name if area and not area.filter else None
         split = None if by is None else tuple(by)
-        return Subject(metric, request.period, request.baseline, values, excludes, split, unfiltered)
+        return Subject(metric, request.period, request.reference.period, values, excludes, split, unfiltered)
 
     def _answer(self, case: Case, request: Request) -> Attempt:
         if self._engine == "claude":
@@ -186,6 +164,8 @@ class Examiner:
             answer.engine == "claude",
             answer.unverified,
             answer.usage.tokens if answer.usage else 0,
+            answer.misattached,
+            answer.unsupported_causes,
         )
 
     def _examined(self, diagnosis: Diagnosis | None, results: Sequence["Evidence"]) -> Subject | None:
@@ -227,7 +207,3 @@ class Examiner:
 def typed(written: str) -> Value:
     """A dimension's value as a case writes it."""
     return {"null": None, "~": None, "": None, "true": True, "false": False}.get(written.lower(), written)
-
-
-def _as_request(reading: Reading) -> Request:
-    return Request(**{name: getattr(reading, name) for name in ("metric", "period", "baseline", "area", "where")})

@@ -1,6 +1,5 @@
-"""Reading a question in English or Japanese, with no model."""
+"""Reading a question in English or Japanese into a Request, with no model. `reader.py` shows the whole flow."""
 
-from kpi.question.reader import MAX_CHARACTERS, read_question
-from kpi.question.reading import Filter, Reading
+from kpi.request import Request as Reading
 
-__all__ = ["MAX_CHARACTERS", "Filter", "Reading", "read_question"]
+__all__ = ["Reading"]

@@ -1,6 +1,7 @@
 """What a question's small words say: why or what, up or down, and by which grain of time."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 from kpi.question import vocabulary
@@ -9,12 +10,13 @@ from kpi.question.side_remarks import small_talk
 from kpi.question.words import stems_of, terms_of
 
 _GRAINS = ("day", "week", "month", "quarter", "year")
-_MOVES = ("down", "up", "worse", "better")
+MOVES = ("down", "up", "worse", "better")
 # In the order in which they claim their words.
 KINDS = (
     *(f"grain_{grain}" for grain in _GRAINS),
-    *("trend", "goal", "figure", "why", "idiom", "everything", "follow_up", "what"),
-    *_MOVES,
+    *("trend", "goal", "outlook", "figure", "why", "idiom", "everything", "follow_up", "what"),
+    *MOVES,
+    "change",
 )
 _CONNECTIVES = (
     *("before_exclusion", "after_exclusion", "after_breakdown", "after_missing", "before_baseline", "after_baseline"),
@@ -55,27 +57,28 @@ def _claim_listed_grains(sentence: Sentence) -> None:
                 sentence.claim(span, f"grain_{grain}")
 
 
-def intent(sentence: Sentence, has_breakdown: bool) -> Literal["why", "what"] | None:
+def intent(sentence: Sentence, by: Sequence[str]) -> Literal["diagnosis", "values"] | None:
+    """Whether the words ask for an explanation or for figures, if they say."""
     if sentence.claimed("why"):
-        return "why"
-    if has_breakdown and not sentence.claimed(*_MOVES):
-        return "what"
-    if sentence.claimed(*_MOVES):
-        # "How much did it fall?" wants the size of a change, which only a diagnosis gives.
-        return "what" if sentence.claimed("what") and has_breakdown else "why"
-    return "what" if sentence.claimed("what") else None
+        return "diagnosis"
+    if any(name.startswith("metric_time") for name in by):
+        return "diagnosis" if sentence.claimed(*MOVES) and not sentence.claimed("what") else "values"
+    # "How much did it fall?" and "break down the change" want the size and parts of a change.
+    if sentence.claimed(*MOVES, "change"):
+        return "diagnosis"
+    return "values" if by or sentence.claimed("what") else None
 
 
 def beyond_figures(sentence: Sentence) -> str | None:
     """What is asked for, when it is a forecast, advice or a definition and no explanation."""
-    text = sentence.without("metric", "goal")
+    text = sentence.without("metric", "goal", "outlook")
     asked = (kind for kind in ("forecast", "advice", "definition") if vocabulary.pattern(f"<{kind}>").search(text))
     return None if sentence.claimed("why") else next(asked, None)
 
 
 def movement(sentence: Sentence, metric: Span | None) -> str | None:
     """Up, down, better or worse: the first such word in the metric's own clause."""
-    moves = sentence.claimed(*_MOVES)
+    moves = sentence.claimed(*MOVES)
     if metric:
         breaks = [match.start() for match in vocabulary.pattern("<clause>|<why>|,").finditer(sentence.text)]
         own = [
@@ -150,7 +153,7 @@ def _is_a_verb(sentence: Sentence, phrase: Span) -> bool:
         return not vocabulary.pattern("<before_filter>").search(sentence.text, 0, phrase.start)
     if vocabulary.precedes("before_order", text[: phrase.start]):
         return vocabulary.follows("after_order", text[phrase.end :])
-    has_a_verb = any(move > phrase for move in sentence.claimed(*_MOVES))
+    has_a_verb = any(move > phrase for move in sentence.claimed(*MOVES))
     return (
         vocabulary.precedes("before_verb", text[: phrase.start]) and not has_a_verb and sentence.quote(phrase).islower()
     )
@@ -163,7 +166,7 @@ def _owns_the_metric(sentence: Sentence, phrase: Span) -> bool:
 
 def _qualifies_a_figure(sentence: Sentence, phrase: Span) -> bool:
     """A plain figure has nothing else to go on, so every word of its clause counts: "orders that were refunded"."""
-    if intent(sentence, False) != "what" or vocabulary.pattern("<chatter>").fullmatch(sentence[phrase]):
+    if intent(sentence, ()) != "values" or vocabulary.pattern("<chatter>").fullmatch(sentence[phrase]):
         return False
     return sentence.shares_a_clause(phrase, "metric")
 

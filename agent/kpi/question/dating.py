@@ -32,15 +32,15 @@ class Dater:
     def whole(self, unit: Unit, day: date) -> Period:
         return self.calendar.whole(unit.grain, day)
 
-    def days(self, stamp: TimePhrase) -> Period:
-        """The days that a stamp names. One that leaves out the year or the month is the latest that has begun."""
-        found = self._find(stamp)
-        if stamp.shift:
-            found = Period.ending(found.end if stamp.shift > 0 else found.start, 1).shifted(stamp.shift)
-        if stamp.week_of is not None:
-            if stamp.week_of == 0:
+    def days(self, phrase: TimePhrase) -> Period:
+        """The days that a phrase names. One that leaves out the year or the month is the latest that has begun."""
+        found = self._find(phrase)
+        if phrase.shift:
+            found = Period.ending(found.end if phrase.shift > 0 else found.start, 1).shifted(phrase.shift)
+        if phrase.week_of is not None:
+            if phrase.week_of == 0:
                 return self.whole(Unit.WEEK, found.start)
-            return Period.ending(found.start + timedelta(6) if stamp.week_of > 0 else found.end, 7)
+            return Period.ending(found.start + timedelta(6) if phrase.week_of > 0 else found.end, 7)
         return found
 
     def range(self, first: TimePhrase, last: TimePhrase) -> tuple[Period, Period]:
@@ -59,89 +59,89 @@ class Dater:
         start = self.days(first)
         return start, self.days(last) if _has_year(last) else self._next(last, start.start)
 
-    def _next(self, stamp: TimePhrase, start: date) -> Period:
+    def _next(self, phrase: TimePhrase, start: date) -> Period:
         """The end of a range that begins on `start`."""
-        if stamp.month or stamp.quarter:
-            wraps = (stamp.month or 3 * (stamp.quarter or 0)) < start.month
-            return self.days(replace(stamp, year=start.year + wraps))
-        if stamp.day or stamp.third or stamp.week:
-            wraps = bool(stamp.day and start.day - stamp.day > 14)
+        if phrase.month or phrase.quarter:
+            wraps = (phrase.month or 3 * (phrase.quarter or 0)) < start.month
+            return self.days(replace(phrase, year=start.year + wraps))
+        if phrase.day or phrase.third or phrase.week:
+            wraps = bool(phrase.day and start.day - phrase.day > 14)
             month = step_back(start, "month", -wraps)
-            return self.days(replace(stamp, year=month.year, month=month.month))
-        ahead = 364 if stamp.holiday else 6
-        return replace(self, latest=start + timedelta(ahead)).days(stamp)
+            return self.days(replace(phrase, year=month.year, month=month.month))
+        ahead = 364 if phrase.holiday else 6
+        return replace(self, latest=start + timedelta(ahead)).days(phrase)
 
-    def _find(self, stamp: TimePhrase) -> Period:
-        if stamp.count is not None:
-            return self._run(stamp, stamp.count, Unit(stamp.unit or 0))
-        if stamp.year is not None:
-            frame = months(stamp.year, 4 if stamp.april else 1, 12)
-            return self._within(stamp, frame, Unit.YEAR)
-        if stamp.back is not None:
-            unit = Unit(stamp.unit or 0)
+    def _find(self, phrase: TimePhrase) -> Period:
+        if phrase.count is not None:
+            return self._run(phrase, phrase.count, Unit(phrase.unit or 0))
+        if phrase.year is not None:
+            frame = months(phrase.year, 4 if phrase.april else 1, 12)
+            return self._within(phrase, frame, Unit.YEAR)
+        if phrase.back is not None:
+            unit = Unit(phrase.unit or 0)
             # Counting from the day after the data makes "last week" the one that has just ended.
-            day = step_back(self.latest + timedelta(1), unit.grain, stamp.back) if stamp.back else self.latest
-            found = self._within(stamp, self.whole(unit, day), unit)
-            return self._latest(stamp) if stamp.holiday and found.start > self.latest else found
-        return self._latest(stamp)
+            day = step_back(self.latest + timedelta(1), unit.grain, phrase.back) if phrase.back else self.latest
+            found = self._within(phrase, self.whole(unit, day), unit)
+            return self._latest(phrase) if phrase.holiday and found.start > self.latest else found
+        return self._latest(phrase)
 
-    def _run(self, stamp: TimePhrase, count: int, unit: Unit) -> Period:
+    def _run(self, phrase: TimePhrase, count: int, unit: Unit) -> Period:
         """So many units: the latest ones, or those at one end of another time, as in "the last two weeks of May"."""
-        around = replace(stamp, count=None, unit=None, opening=None, complete=None, relative=None)
+        around = replace(phrase, count=None, unit=None, opening=None, complete=None, relative=None)
         frame = self._find(around) if around.said.keys() & _FRAMES else None
-        if not count or (stamp.opening and not frame):
+        if not count or (phrase.opening and not frame):
             raise ValueError
-        if stamp.opening and frame:
+        if phrase.opening and frame:
             return Period(frame.start, step_back(frame.start, unit.grain, -count) - timedelta(1))
         after = (frame.end if frame and self.latest not in frame else self.latest) + timedelta(1)
-        if stamp.complete or unit == Unit.QUARTER:
+        if phrase.complete or unit == Unit.QUARTER:
             after = self.whole(unit, after).start
         return Period(step_back(after, unit.grain, count), after - timedelta(1))
 
-    def _latest(self, stamp: TimePhrase) -> Period:
+    def _latest(self, phrase: TimePhrase) -> Period:
         if (
-            stamp.month is not None
-            or stamp.holiday
-            or any(n is not None for n in (stamp.quarter, stamp.half, stamp.week))
+            phrase.month is not None
+            or phrase.holiday
+            or any(n is not None for n in (phrase.quarter, phrase.half, phrase.week))
         ):
             unit = Unit.YEAR
-        elif stamp.day is not None or stamp.third or stamp.leading or stamp.nth:
+        elif phrase.day is not None or phrase.third or phrase.leading or phrase.nth:
             unit = Unit.MONTH
         else:
             day = self.latest - timedelta(
-                (self.latest.weekday() - (_SATURDAY if stamp.weekend else stamp.weekday or 0)) % 7
+                (self.latest.weekday() - (_SATURDAY if phrase.weekend else phrase.weekday or 0)) % 7
             )
-            return Period(day, day + timedelta(bool(stamp.weekend)))
+            return Period(day, day + timedelta(bool(phrase.weekend)))
         horizon = self.latest
-        if stamp.day and stamp.month:
+        if phrase.day and phrase.month:
             horizon = min(self.latest + timedelta(_LOADING_DAYS), date(self.latest.year, 12, 31))
         for back in range(-1, _TRIES):
             with suppress(ValueError):
-                found = self._within(stamp, self.whole(unit, step_back(self.latest, unit.grain, back)), unit)
-                if (found.end if stamp.past else found.start) <= horizon:
+                found = self._within(phrase, self.whole(unit, step_back(self.latest, unit.grain, back)), unit)
+                if (found.end if phrase.past else found.start) <= horizon:
                     return found
         raise ValueError
 
-    def _within(self, stamp: TimePhrase, frame: Period, unit: Unit) -> Period:
-        """The part of a year, month or week that the rest of the stamp picks out."""
-        if stamp.holiday:
-            found = holiday_in(stamp.holiday, frame.start.year, self.calendar.country)
+    def _within(self, phrase: TimePhrase, frame: Period, unit: Unit) -> Period:
+        """The part of a year, month or week that the rest of the phrase picks out."""
+        if phrase.holiday:
+            found = holiday_in(phrase.holiday, frame.start.year, self.calendar.country)
             if not found:
                 raise ValueError
             return found
-        if stamp.quarter is not None and unit == Unit.YEAR:
-            if not 1 <= stamp.quarter <= 4:
+        if phrase.quarter is not None and unit == Unit.YEAR:
+            if not 1 <= phrase.quarter <= 4:
                 raise ValueError
-            start = step_back(frame.start, "quarter", 1 - stamp.quarter)
+            start = step_back(frame.start, "quarter", 1 - phrase.quarter)
             frame, unit = months(start.year, start.month, 3), Unit.QUARTER
-        if stamp.month is not None:
-            frame, unit = months(frame.start.year + bool(stamp.april and stamp.month < 4), stamp.month), Unit.MONTH
-        if stamp.day is not None:
-            day = (frame.end if stamp.day < frame.start.day else frame.start).replace(day=stamp.day)
+        if phrase.month is not None:
+            frame, unit = months(frame.start.year + bool(phrase.april and phrase.month < 4), phrase.month), Unit.MONTH
+        if phrase.day is not None:
+            day = (frame.end if phrase.day < frame.start.day else frame.start).replace(day=phrase.day)
             return Period(day, day)
-        if stamp.week is not None:
-            frame = self._week(frame, stamp.week)
-        return _part(stamp, frame, unit)
+        if phrase.week is not None:
+            frame = self._week(frame, phrase.week)
+        return _part(phrase, frame, unit)
 
     def _week(self, frame: Period, number: int) -> Period:
         """A week belongs to the month or year that has most of its days, as in ISO 8601."""
@@ -153,20 +153,20 @@ class Dater:
         return week
 
 
-def _part(stamp: TimePhrase, frame: Period, unit: Unit) -> Period:
-    if stamp.weekday is not None or stamp.weekend:
-        wanted = _SATURDAY if stamp.weekend else stamp.weekday
+def _part(phrase: TimePhrase, frame: Period, unit: Unit) -> Period:
+    if phrase.weekday is not None or phrase.weekend:
+        wanted = _SATURDAY if phrase.weekend else phrase.weekday
         days = [day for day in frame if day.weekday() == wanted]
-        if stamp.nth:
-            days = days[stamp.nth - 1 : stamp.nth] if stamp.nth > 0 else days[-1:]
+        if phrase.nth:
+            days = days[phrase.nth - 1 : phrase.nth] if phrase.nth > 0 else days[-1:]
         if len(days) != 1:
             raise ValueError
-        return Period(days[0], days[0] + timedelta(bool(stamp.weekend)))
-    if stamp.leading:
-        return Period(frame.start, frame.start + timedelta(stamp.leading - 1))
-    if stamp.closing:
-        return Period.ending(frame.end, stamp.closing)
-    number, parts = (stamp.half, 2) if stamp.half else (stamp.third, 3)
+        return Period(days[0], days[0] + timedelta(bool(phrase.weekend)))
+    if phrase.leading:
+        return Period(frame.start, frame.start + timedelta(phrase.leading - 1))
+    if phrase.closing:
+        return Period.ending(frame.end, phrase.closing)
+    number, parts = (phrase.half, 2) if phrase.half else (phrase.third, 3)
     if not number:
         return frame
     if unit > Unit.MONTH and _MONTHS[unit] % parts == 0:
@@ -177,5 +177,5 @@ def _part(stamp: TimePhrase, frame: Period, unit: Unit) -> Period:
     return Period(start, frame.end if number == parts else start + timedelta(length - 1))
 
 
-def _has_year(stamp: TimePhrase) -> bool:
-    return stamp.year is not None or stamp.unit is not None
+def _has_year(phrase: TimePhrase) -> bool:
+    return phrase.year is not None or phrase.unit is not None

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from kpi.errors import InputError
 from kpi.question import vocabulary
+from kpi.question.metric import MAX_CHOICES
 from kpi.question.names import Fit, Mention, Names, longest
 from kpi.question.scope import lists
 from kpi.question.sentence import Sentence, Span, cover
 from kpi.question.words import split
+from kpi.wording import Wording
 
 if TYPE_CHECKING:
     from kpi.metrics import Dimension
@@ -85,6 +87,22 @@ def nearest(dimensions: Sequence["Dimension"]) -> list["Dimension"]:
     return [each for each in dimensions if len(each.joins) == fewest]
 
 
+def offered(dimensions: Sequence["Dimension"]) -> list["Dimension"]:
+    """Those to choose from: of each name only the nearest, and no personal data."""
+    allowed = sorted((each for each in dimensions if not each.pii), key=lambda each: len(each.joins))
+    by_name = {each.short_name: each for each in reversed(allowed)}
+    return [each for each in dict.fromkeys(allowed) if each in by_name.values()][:MAX_CHOICES]
+
+
+def labelled(sentence: Sentence, dimensions: Sequence["Dimension"]) -> dict[str, str]:
+    """Each one's label under its name. Those that would share a label go by their names, with spaces."""
+    labels = [*map(Wording(sentence.say.language, dimensions=dimensions).dimension, (each.name for each in dimensions))]
+    return {
+        each.name: label if labels.count(label) == 1 else " ".join(split(each.name))
+        for each, label in zip(dimensions, labels, strict=True)
+    }
+
+
 def personal_data(sentence: Sentence, name: str) -> InputError:
     return InputError(sentence.say("refuse.personal", dimension=name))
 
@@ -104,10 +122,10 @@ def _only(sentence: Sentence, mention: Mention["Dimension"]) -> str:
     allowed = [each for each in mention.things if not each.pii]
     if not allowed:
         raise personal_data(sentence, mention.things[0].name)
-    choices = [each.name for each in (allowed if mention.fit == Fit.PARTIAL else nearest(allowed))]
+    choices = labelled(sentence, allowed if mention.fit == Fit.PARTIAL else nearest(allowed))
     if len(choices) > 1:
         raise sentence.unclear("several_dimensions", mention.span, choices)
-    return choices[0]
+    return next(iter(choices))
 
 
 def _may_be_a_flag(sentence: Sentence, mention: Mention["Dimension"]) -> bool:

@@ -1,23 +1,22 @@
 """Carrying over, from the question before, whatever a follow-up leaves unsaid."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from kpi.language import Phrases
 from kpi.question import vocabulary
-from kpi.question.reading import Reading
-from kpi.question.scope import filters_on
+from kpi.question.conditions import filters_on
 from kpi.question.sentence import Sentence
+from kpi.reference import USUAL, Reference
+from kpi.request import Request
 
 if TYPE_CHECKING:
     from kpi.context import Area
 
 
-def follow_up(sentence: Sentence, now: Reading, previous: Reading, areas: Mapping[str, "Area"]) -> Reading:
+def follow_up(sentence: Sentence, now: Request, previous: Request, areas: Mapping[str, "Area"]) -> Request:
     """`now`, filled in from `previous`. A new value replaces the old one of its dimension, and so does an area."""
     if sentence.claimed("everything"):
-        previous = replace(previous, filters=(), areas=(), excluded_areas=(), by=())
+        previous = previous.changed(where=None, filters=(), areas=(), excluded_areas=(), by=())
     named = [areas[name] for name in (*now.areas, *now.excluded_areas)]
     replaced = {each.dimension for each in now.filters} | set(now.by)
     filters = [
@@ -32,21 +31,33 @@ def follow_up(sentence: Sentence, now: Reading, previous: Reading, areas: Mappin
         return tuple(name for name in stays if not any(filters_on(areas[name], each) for each in replaced))
 
     is_the_same_change = now.metric == previous.metric and now.period is None
-    return replace(
-        now,
+    return now.changed(
         period=now.period or previous.period,
-        baseline=now.baseline or (None if now.period else previous.baseline),
+        reference=_reference(now, previous),
+        where=previous.where,
         filters=(*filters, *now.filters),
         areas=now.areas or still(previous.areas),
         excluded_areas=now.excluded_areas or still(previous.excluded_areas),
         by=_breakdown(sentence, now, previous),
         direction=now.direction or (previous.direction if is_the_same_change else None),
-        notes=(Phrases("kpi.question", now.language)("notes.follow_up"), *now.notes),
+        notes=(sentence.say("notes.follow_up"), *now.notes),
     )
 
 
-def _breakdown(sentence: Sentence, now: Reading, previous: Reading) -> tuple[str, ...]:
-    if now.intent != previous.intent:
+def _reference(now: Request, previous: Request) -> Reference:
+    """A reference outlasts a change of period unless it names its own days, and of metric unless it names one."""
+    old = previous.reference
+    if now.reference != USUAL or (old.kind == "metric" and now.metric != previous.metric):
+        return now.reference
+    if now.analysis != previous.analysis and now.by[:1] and now.by[0].startswith("metric_time"):
+        return USUAL
+    if not now.period:
+        return old
+    return USUAL if old.kind in ("range", "baseline") else old.model_copy(update={"period": None})
+
+
+def _breakdown(sentence: Sentence, now: Request, previous: Request) -> tuple[str, ...]:
+    if now.analysis != previous.analysis:
         return now.by
     if now.by and not vocabulary.pattern("<also>").search(sentence.text):
         # A new split replaces the old one of its own kind: time by time, and other dimensions by others.

@@ -1,7 +1,7 @@
 """Which metrics a question names, and which of them it is about."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from kpi.errors import UnclearError
@@ -24,7 +24,8 @@ class _Term:
 
 
 class MetricNames:
-    def __init__(self, names: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, names: Mapping[str, Sequence[str]], label: Callable[[str], str] = str) -> None:
+        self.label = label
         self._known = names
         self._names = Names((metric, name) for metric, others in names.items() for name in {metric, *others})
         self._ratio = stems_of("ratio")
@@ -48,7 +49,7 @@ class MetricNames:
             mentions = self._divided(sentence, mentions)
             named = asked_about(sentence, mentions)
             if not named:
-                raise self.unclear(sentence, "no_metric", "", self.nearest(""))
+                raise self.unclear(sentence, "no_metric", None, self.nearest(""))
             asides = [each.span for each in mentions if each not in named and not is_dismissed(sentence, each.span)]
             named[0], words = self._qualified(sentence, named[0])
             sentence.release(*asides)
@@ -75,7 +76,7 @@ class MetricNames:
         said = self._terms(sentence, [word for word in sentence.words if span.holds(word)])
         whole = self._best(said, whole=True, needing={"per"})
         if not whole:
-            raise self.unclear(sentence, "no_such_metric", sentence.quote(span), self.nearest(sentence[span]))
+            raise self.unclear(sentence, "no_such_metric", span, self.nearest(sentence[span]))
         sentence.claim(span, "metric")
         return longest([*mentions, Mention(span, whole[0].things, Fit.SYNONYM)])
 
@@ -90,7 +91,7 @@ class MetricNames:
         gaps = (sentence.between(*sorted((mention.span, term.span))) for term in strays)
         if whole and all(len(gap.split()) > _NEAR_WORDS for gap in gaps):
             choices = [*dict.fromkeys((*mention.things, *whole[0].things))]
-            raise self.unclear(sentence, "several_metrics", sentence.quote(whole[0].span), choices)
+            raise self.unclear(sentence, "several_metrics", whole[0].span, choices)
         if whole and all(self._has(whole[0], term.text) for term in own if term.text not in self._qualifiers):
             return whole
         rates = [term for term in strays if term.text in self._ratio and sentence[term.span] != "per"]
@@ -98,8 +99,8 @@ class MetricNames:
             return mention, []
         if whole:
             return whole
-        words = sentence.quote(cover([mention.span, rates[0].span]))
-        raise self.unclear(sentence, "no_such_metric", words, self.nearest(words))
+        words = cover([mention.span, rates[0].span])
+        raise self.unclear(sentence, "no_such_metric", words, self.nearest(sentence[words]))
 
     def own_words(self, sentence: Sentence, metric: str) -> list[Span]:
         """Unexplained words that repeat a part of one of the metric's names."""
@@ -115,12 +116,14 @@ class MetricNames:
             shared[metric] = max(shared[metric], weight)
         return sorted(shared, key=lambda metric: (-shared[metric], metric not in favoured))
 
-    def unclear(self, sentence: Sentence, reason: str, words: str, choices: Sequence[str]) -> UnclearError:
+    def unclear(self, sentence: Sentence, reason: str, words: Span | None, choices: Sequence[str]) -> UnclearError:
         if not choices:
             return sentence.unclear("no_metrics", None)
         more = sentence.say("ask.more_metrics", count=len(choices) - MAX_CHOICES) if choices[MAX_CHOICES:] else ""
-        said = sentence.say(f"ask.{reason}", words=words)
-        return sentence.unclear("which_metric", None, choices[:MAX_CHOICES], reason=said, more=more)
+        said = sentence.say(f"ask.{reason}", words=words and sentence.quote(words))
+        # The message lists their names, which `--metric` takes too.
+        labels = {name: self.label(name) for name in choices[:MAX_CHOICES]}
+        return sentence.unclear("which_metric", words, labels, reason=said, more=more, names=sentence.listed(labels))
 
     def _has(self, mention: Mention[str], term: str) -> bool:
         return any(term in terms for metric, terms in self._names.terms if metric in mention.things)

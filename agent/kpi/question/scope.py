@@ -1,16 +1,10 @@
-"""The rows that a question is about: which names it leaves out, and the filter in SQL."""
+"""Which values and areas a question lists together, leaves out, or sets against each other."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from kpi.question import vocabulary
-from kpi.question.reading import Filter
 from kpi.question.sentence import Sentence, Span, cover
-
-if TYPE_CHECKING:
-    from kpi.context import Area
 
 
 def lists(sentence: Sentence, spans: Iterable[Span]) -> list[list[Span]]:
@@ -65,48 +59,3 @@ def apart(sentence: Sentence, spans: Iterable[Span]) -> list[Span]:
         if vocabulary.pattern("<clause>|<why>|[.?!。]").search(gap) or is_split:
             return [first, second]
     return []
-
-
-def shared_dimensions(areas: Sequence["Area"]) -> list[str]:
-    """The dimensions that every one of the areas filters on."""
-    names = re.findall(r"\w+__\w+", areas[0].filter or "") if areas else []
-    return [name for name in dict.fromkeys(names) if all(filters_on(area, name) for area in areas)]
-
-
-def area_filter(kept: Sequence["Area"], excluded: Sequence["Area"]) -> list[str]:
-    """The conditions that select some areas and leave out others."""
-    conditions = [f"({_closed(area.filter)}) IS NOT TRUE" for area in excluded if area.filter]
-    filters = [_closed(area.filter) for area in kept if area.filter]
-    if filters and len(filters) == len(kept):
-        conditions.insert(0, filters[0] if len(filters) == 1 else " OR ".join(f"({each})" for each in filters))
-    return conditions
-
-
-def filters_on(area: "Area", dimension: str) -> bool:
-    return bool(re.search(rf"\b{re.escape(dimension)}\b", area.filter or ""))
-
-
-def value_filter(chosen: Filter, dialect: str) -> str:
-    """One condition. Leaving a value out keeps the rows that have none."""
-    from sqlglot import exp
-
-    column = exp.column(chosen.dimension)
-    if chosen.values == (None,):
-        return column.is_(exp.null()).sql(dialect)
-    values = [exp.convert(value) for value in chosen.values]
-    matches = column.eq(values[0]) if len(values) == 1 else column.isin(*values)
-    if not chosen.excluded:
-        return matches.sql(dialect)
-    differs = column.neq(values[0]) if len(values) == 1 else matches.not_()
-    return differs.or_(column.is_(exp.null())).sql(dialect)
-
-
-def all_of(conditions: Sequence[str]) -> str | None:
-    if len(conditions) == 1:
-        return conditions[0]
-    return " AND ".join(f"({condition})" for condition in conditions) or None
-
-
-def _closed(condition: str) -> str:
-    """A condition whose closing comment can't swallow what is written after it."""
-    return f"{condition}\n" if "--" in condition or "#" in condition else condition

@@ -1,14 +1,15 @@
 """A question whose words are claimed, a few at a time, by whatever explains them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from kpi.errors import UnclearError
 from kpi.language import Phrases, language_of
 from kpi.question import vocabulary
+from kpi.question.asking import Gap, GapError
 from kpi.question.words import WORD, fold, spell_out, stems_of, tidy
+from kpi.request import UNDECIDED, Request
 from kpi.text.words import stem
 
 _CLAIMED = "\0"
@@ -34,12 +35,14 @@ def cover(spans: Sequence[Span]) -> Span:
 
 
 class Sentence:
-    def __init__(self, question: str) -> None:
+    def __init__(self, question: str, given: Request | None = None) -> None:
+        """`given` is the request that the question came in."""
+        self.given = given or Request(analysis=UNDECIDED)
         self.written = spell_out(tidy(question))
         self.text = fold(self.written)
         self.words = [Span(*word.span()) for word in WORD.finditer(self.text)]
         self.claims: dict[Span, str] = {}
-        self.say = Phrases("kpi.question", language_of(self.written))
+        self.say = Phrases("kpi.question", self.given.language or language_of(self.written))
 
     def __getitem__(self, span: Span) -> str:
         return self.text[span.start : span.end]
@@ -68,10 +71,20 @@ class Sentence:
     def shares_a_clause(self, span: Span, kind: str) -> bool:
         return any(each.holds(span) and any(map(each.holds, self.claimed(kind))) for each in self.clauses())
 
-    def unclear(self, key: str, span: Span | None, choices: Sequence[str] = (), **values: object) -> UnclearError:
-        """A question back about some words, in the language that they were written in."""
-        listed = self.say("notes.comma").join(choices)
-        return UnclearError(self.say(f"ask.{key}", words=span and self.quote(span), choices=listed, **values), choices)
+    def unclear(self, key: str, span: Span | None, choices: Collection[str] = (), **values: object) -> GapError:
+        """A question back about some words, whose place a reply takes. A mapping gives each choice a label."""
+        labels = choices if isinstance(choices, Mapping) else {each: each for each in choices}
+        values = {"words": span and self.quote(span), "choices": self.listed(labels.values())} | values
+        at = span or Span(0, 0)
+        gap = Gap(request=self.given.changed(question=self.written), start=at.start, end=at.end, names=tuple(labels))
+        return GapError(self.say(f"ask.{key}", **values), gap).offer(labels)
+
+    def one_of(self, key: str, rivals: Sequence[Span]) -> GapError:
+        """A question back about which of some words to keep. A reply takes the place of them all."""
+        return self.unclear(key, cover(rivals), [*map(self.quote, rivals)])
+
+    def listed(self, words: Iterable[str]) -> str:
+        return self.say("notes.comma").join(words)
 
     def claim(self, span: Span, kind: str) -> None:
         """Explain a span, in place of whatever explained a part of it."""

@@ -24,42 +24,42 @@ def small_talk(sentence: Sentence) -> list[Span]:
     return found
 
 
-def times_of_asking(sentence: Sentence, stamps: Sequence[TimePhrase]) -> list[TimePhrase]:
+def times_of_asking(sentence: Sentence, phrases: Sequence[TimePhrase]) -> list[TimePhrase]:
     """The times that tell when something was noticed, is due or was released, as in "I need this by Friday"."""
-    talk = small_talk(sentence) if stamps else []
-    inside = [stamp for stamp in stamps if any(span.overlaps(stamp.span) for span in talk)]
+    talk = small_talk(sentence) if phrases else []
+    inside = [phrase for phrase in phrases if any(span.overlaps(phrase.span) for span in talk)]
     ends = [
-        stamp
-        for pair in pairwise(stamps)
+        phrase
+        for pair in pairwise(phrases)
         if vocabulary.joins("time_range", sentence.between(pair[0].span, pair[1].span))
-        for stamp in pair
+        for phrase in pair
     ]
     events = [
-        each for each in stamps if each.day and each not in (*inside, *ends) and _is_day_of_a_deed(sentence, each.span)
+        each for each in phrases if each.day and each not in (*inside, *ends) and _is_day_of_a_deed(sentence, each.span)
     ]
     # The day of a release is the period only when the question gives no other.
-    has_own_days = any(_is_a_period(sentence, stamp) for stamp in stamps if stamp not in (*inside, *events))
-    others = [each for each in stamps if each not in inside and _is_another_time(sentence, each)]
+    has_own_days = any(_is_a_period(sentence, phrase) for phrase in phrases if phrase not in (*inside, *events))
+    others = [each for each in phrases if each not in inside and _is_another_time(sentence, each)]
     return (
         (events if has_own_days else [])
         + others
         + [
-            stamp
-            for stamp in inside
-            if len(inside) < len(stamps)
-            or stamp.refused
-            or vocabulary.joins("present", sentence[stamp.span])
-            or sentence.is_marked(stamp.span, "deadline")
+            phrase
+            for phrase in inside
+            if len(inside) < len(phrases)
+            or phrase.refused
+            or vocabulary.joins("present", sentence[phrase.span])
+            or sentence.is_marked(phrase.span, "deadline")
         ]
     )
 
 
-def _is_another_time(sentence: Sentence, stamp: TimePhrase) -> bool:
+def _is_another_time(sentence: Sentence, phrase: TimePhrase) -> bool:
     """When the answer is due, when the like happened before, or a holiday that is offered as the cause."""
-    if stamp.refused == "future" and sentence.claimed("why"):
-        return not sentence.shares_a_clause(stamp.span, "metric")
-    roles = ("due", "precedent", "excuse") if stamp.holiday or stamp.weekend else ("due", "precedent")
-    return any(sentence.is_marked(stamp.span, role) for role in roles)
+    if phrase.refused == "future" and sentence.claimed("why"):
+        return not sentence.shares_a_clause(phrase.span, "metric")
+    roles = ("due", "precedent", "excuse") if phrase.holiday or phrase.weekend else ("due", "precedent")
+    return any(sentence.is_marked(phrase.span, role) for role in roles)
 
 
 def _is_day_of_a_deed(sentence: Sentence, time: Span) -> bool:
@@ -72,8 +72,8 @@ def _is_day_of_a_deed(sentence: Sentence, time: Span) -> bool:
     )
 
 
-def _is_a_period(sentence: Sentence, stamp: TimePhrase) -> bool:
-    return not (stamp.relative or stamp.same or sentence.is_marked(stamp.span, "baseline"))
+def _is_a_period(sentence: Sentence, phrase: TimePhrase) -> bool:
+    return not (phrase.relative or phrase.same or sentence.is_marked(phrase.span, "baseline"))
 
 
 def claim_suspects(sentence: Sentence, spans: Iterable[Span]) -> set[Span]:

@@ -12,16 +12,18 @@ from kpi.question.dimensions import (
     asks_for_breakdown,
     breakdown,
     declared_aliases,
+    labelled,
     missing,
     name_dimensions,
+    offered,
     personal_data,
 )
 from kpi.question.metric import MAX_CHOICES
 from kpi.question.names import Names, longest
-from kpi.question.reading import Filter
 from kpi.question.sentence import Sentence, Span
 from kpi.question.values import MAX_VALUES, ValueFinder
 from kpi.question.words import meant, terms_of
+from kpi.request import Filter
 from kpi.segment import Value
 from kpi.workspace import Workspace
 
@@ -94,14 +96,14 @@ def read_slice(
     without_value = finder.without_value()
     by = breakdown(sentence, without_value)
     empty = missing(sentence, without_value)
-    filters = [*finder.filters(), *(Filter(name, (None,)) for name in empty.values())]
+    filters = [*finder.filters(), *(Filter(dimension=name, values=(None,)) for name in empty.values())]
     used = {*by.values(), *(each.dimension for each in filters)}
     idle = [mention.span for mention in without_value if used.isdisjoint(each.name for each in mention.things)]
     return Slice(tuple(by.values()), tuple(filters), tuple(unknown), (*filter(is_described, sentence.phrases()), *idle))
 
 
 def _no_such_dimension(sentence: Sentence, words: Span, metric: str, dimensions: Sequence["Dimension"]) -> UnclearError:
-    choices = [each.name for each in dimensions if not each.pii][:MAX_CHOICES]
+    choices = labelled(sentence, offered(dimensions))
     return sentence.unclear("no_such_dimension" if choices else "no_dimensions", words, choices, metric=metric)
 
 
@@ -118,9 +120,10 @@ def _no_such_value(
     near = nearest(" ".join(said), by_terms, 0 if hinted else 0.7, MAX_CHOICES)
     near = near or [each for each in by_terms if said and set(said) <= set(each.split())][:MAX_CHOICES]
     choices = [by_terms[each] for each in near]
-    searched = [*dict.fromkeys(found.dimension.name for found in finder.seen)]
+    searched = [*labelled(sentence, offered([found.dimension for found in finder.seen])).values()]
     say = sentence.say
     offer = say("ask.did_you_mean", choices=say("notes.or").join(choices)) if choices else ""
     offer = offer or (say("ask.searched", dimensions=say("notes.comma").join(searched)) if searched else "")
     offer += say("ask.unsearched") if finder.unsearched else ""
-    return sentence.unclear("no_such_value", words, choices, metric=metric, offer=offer)
+    error = sentence.unclear("no_such_value", words, choices, metric=metric, offer=offer)
+    return error.offer({"": say("ask.without", words=sentence.quote(words))})

@@ -72,15 +72,15 @@ def find_time_phrases(text: str, country: str | None) -> list[TimePhrase]:
         if not any(piece.span.overlaps(other.span) for other in pieces):
             pieces.append(piece)
     pieces.sort(key=lambda each: each.span)
-    stamps: list[TimePhrase] = []
+    phrases: list[TimePhrase] = []
     for at, piece in enumerate(pieces):
         if piece.bare and not _ends_a_range(pieces, at, text):
             continue
-        if stamps and _belong_together(stamps[-1], piece, text):
-            first = stamps.pop()
+        if phrases and _belong_together(phrases[-1], piece, text):
+            first = phrases.pop()
             piece = replace(first, span=Span(first.span.start, piece.span.end), **piece.said)
-        stamps.append(piece)
-    return [stamp for stamp in stamps if stamp.said.keys() - {"third", "same", "week_of", "shift"}]
+        phrases.append(piece)
+    return [phrase for phrase in phrases if phrase.said.keys() - {"third", "same", "week_of", "shift"}]
 
 
 def _pieces(text: str, country: str | None) -> Iterator[TimePhrase]:
@@ -89,8 +89,8 @@ def _pieces(text: str, country: str | None) -> Iterator[TimePhrase]:
             said = {name.rstrip("_"): _number(word) for name, word in match.groupdict().items() if word}
             if "year" in said and ("era" in fixed or len(match["year"]) == 2):
                 said["year"] += fixed.get("era", 2000)
-            stamp: dict[str, Any] = {name: value for name, value in fixed.items() if name != "era"} | said
-            yield TimePhrase(Span(*match.span()), **stamp)
+            phrase: dict[str, Any] = {name: value for name, value in fixed.items() if name != "era"} | said
+            yield TimePhrase(Span(*match.span()), **phrase)
     if vocabulary.pattern("<holiday_hint>").search(text):
         for name in public_holiday_names(country):
             spelling = re.escape(name).replace("'", "'?").replace(r"\.", r"\.?")
@@ -130,10 +130,10 @@ def _belong_together(first: TimePhrase, second: TimePhrase, text: str) -> bool:
     return bool(vocabulary.pattern("(?: ?<time_glue>)* ?").fullmatch(gap))
 
 
-def _ends_a_range(stamps: list[TimePhrase], at: int, text: str) -> bool:
-    for first, second in (stamps[each : each + 2] for each in (at - 1, at) if 0 <= each < len(stamps) - 1):
+def _ends_a_range(phrases: list[TimePhrase], at: int, text: str) -> bool:
+    for first, second in (phrases[each : each + 2] for each in (at - 1, at) if 0 <= each < len(phrases) - 1):
         gap = text[first.span.end : second.span.start]
-        other = second if first is stamps[at] else first
+        other = second if first is phrases[at] else first
         is_joined = vocabulary.joins("time_range", gap) or vocabulary.joins("time_and", gap)
         if is_joined and other.day and not other.bare:
             return True

@@ -1,4 +1,4 @@
-"""The period that a question asks about, and the baseline that it compares with."""
+"""The period that a question asks about, and the earlier one that it compares with."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +13,7 @@ from kpi.question import vocabulary
 from kpi.question.dating import Dater, months
 from kpi.question.sentence import Sentence, Span
 from kpi.question.time_phrases import TimePhrase, Unit
+from kpi.reference import USUAL, Reference
 
 _YEARS = range(1900, 2201)
 _DAYS_AFTER_AN_EVENT = 7
@@ -21,13 +22,13 @@ _DAYS_AFTER_AN_EVENT = 7
 @dataclass(frozen=True)
 class Timing:
     period: Period | None = None
-    baseline: Period | None = None
+    reference: Reference = USUAL
     notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class _Time:
-    """One stamp, or the two ends of a range."""
+    """One phrase, or the two ends of a range."""
 
     first: TimePhrase
     last: TimePhrase | None = None
@@ -39,7 +40,7 @@ class _Time:
 
 def read_timing(
     sentence: Sentence,
-    stamps: Sequence[TimePhrase],
+    phrases: Sequence[TimePhrase],
     dater: Dater,
     language: Language,
     *,
@@ -47,18 +48,17 @@ def read_timing(
     earlier: Period | None = None,
 ) -> Timing:
     """`earlier` is the period of the question before, from which a follow-up's "the week before" is counted."""
-    for stamp in stamps:
-        if stamp.refused:
-            raise sentence.unclear(stamp.refused, stamp.span)
-    if all(stamp.in_a_frame and stamp.said.keys() <= {"week", "in_a_frame"} for stamp in stamps) and stamps:
-        raise sentence.unclear("no_origin", stamps[0].span)
-    times = _pair_up(sentence, _settle_order(sentence, _lend_units(sentence, stamps), language))
-    reader = _Reader(sentence, dater, Phrases("kpi.question", language), earlier)
+    for phrase in phrases:
+        if phrase.refused:
+            raise sentence.unclear(phrase.refused, phrase.span)
+    if all(phrase.in_a_frame and phrase.said.keys() <= {"week", "in_a_frame"} for phrase in phrases) and phrases:
+        raise sentence.unclear("no_origin", phrases[0].span)
+    times = _pair_up(sentence, _settle_order(sentence, _lend_units(sentence, phrases), language))
+    reader = _Reader(sentence, dater, sentence.say, earlier)
     try:
         timing = reader.read(times, about_a_change)
-        if all(
-            day.year in _YEARS for each in (timing.period, timing.baseline) if each for day in (each.start, each.end)
-        ):
+        periods = filter(None, (timing.period, timing.reference.period))
+        if all(day.year in _YEARS for each in periods for day in (each.start, each.end)):
             return timing
     except (ValueError, OverflowError):
         pass
@@ -66,50 +66,50 @@ def read_timing(
     raise InputError(sentence.say("refuse.no_such_day", words=words))
 
 
-def _lend_units(sentence: Sentence, stamps: Sequence[TimePhrase]) -> list[TimePhrase]:
+def _lend_units(sentence: Sentence, phrases: Sequence[TimePhrase]) -> list[TimePhrase]:
     """The "last" of "this week vs last" takes its unit from the time before it."""
     lent: list[TimePhrase] = []
-    for stamp in stamps:
-        if stamp.said.keys() == {"back"}:
+    for phrase in phrases:
+        if phrase.said.keys() == {"back"}:
             if not lent or lent[-1].unit is None:
-                raise sentence.unclear("vague", stamp.span)
-            stamp = replace(stamp, unit=lent[-1].unit)
-        lent.append(stamp)
+                raise sentence.unclear("vague", phrase.span)
+            phrase = replace(phrase, unit=lent[-1].unit)
+        lent.append(phrase)
     return lent
 
 
-def _settle_order(sentence: Sentence, stamps: Sequence[TimePhrase], language: Language) -> list[TimePhrase]:
+def _settle_order(sentence: Sentence, phrases: Sequence[TimePhrase], language: Language) -> list[TimePhrase]:
     """Decide whether dates such as 03/04 put the month first. One that can be read only one way settles the rest."""
-    doubtful = [stamp for stamp in stamps if stamp.either_order]
-    month_first = any((stamp.day or 0) > 12 or (language == "ja" and not stamp.year) for stamp in doubtful)
-    if not month_first and any((stamp.month or 0) > 12 for stamp in doubtful):
-        return [replace(each, month=each.day, day=each.month) if each.either_order else each for each in stamps]
-    for stamp in doubtful:
-        if not month_first and stamp.month and stamp.day and stamp.month != stamp.day:
-            orders = ((stamp.month, stamp.day), (stamp.day, stamp.month))
+    doubtful = [phrase for phrase in phrases if phrase.either_order]
+    month_first = any((phrase.day or 0) > 12 or (language == "ja" and not phrase.year) for phrase in doubtful)
+    if not month_first and any((phrase.month or 0) > 12 for phrase in doubtful):
+        return [replace(each, month=each.day, day=each.month) if each.either_order else each for each in phrases]
+    for phrase in doubtful:
+        if not month_first and phrase.month and phrase.day and phrase.month != phrase.day:
+            orders = ((phrase.month, phrase.day), (phrase.day, phrase.month))
             choices = [
-                f"{stamp.year}-{month:02}-{day:02}" if stamp.year else f"{date(2000, month, day):%B} {day}"
+                f"{phrase.year}-{month:02}-{day:02}" if phrase.year else f"{date(2000, month, day):%B} {day}"
                 for month, day in orders
             ]
-            raise sentence.unclear("two_orders", stamp.span, choices)
-    return list(stamps)
+            raise sentence.unclear("two_orders", phrase.span, choices)
+    return list(phrases)
 
 
-def _pair_up(sentence: Sentence, stamps: Sequence[TimePhrase]) -> list[_Time]:
+def _pair_up(sentence: Sentence, phrases: Sequence[TimePhrase]) -> list[_Time]:
     times: list[_Time] = []
-    for stamp in stamps:
+    for phrase in phrases:
         if times and not times[-1].last:
             first = times[-1].first
-            gap = sentence.between(first.span, stamp.span)
+            gap = sentence.between(first.span, phrase.span)
             is_pair = vocabulary.precedes("before_pair", sentence.before(first.span))
-            is_pair |= bool(first.day and stamp.day == first.day + 1)
+            is_pair |= bool(first.day and phrase.day == first.day + 1)
             is_range = vocabulary.joins("time_range", gap) and not (
                 vocabulary.joins("after_baseline", gap) and not first.day
             )
             if is_range or (is_pair and vocabulary.joins("time_and", gap)):
-                times[-1] = _Time(first, stamp)
+                times[-1] = _Time(first, phrase)
                 continue
-        times.append(_Time(stamp))
+        times.append(_Time(phrase))
     return times
 
 
@@ -138,8 +138,7 @@ class _Reader:
             asked = against
         for several in (asked, against):
             if len(several) > 1:
-                choices = [self.sentence.quote(time.span) for time in several]
-                raise self.sentence.unclear("several_times", None, choices)
+                raise self.sentence.one_of("several_times", sorted(time.span for time in several))
         period = self._period(asked[0]) if asked else None
         if not against:
             return self._timing(asked[0], period, None, None)
@@ -157,9 +156,25 @@ class _Reader:
             notes.append(self.say("notes.period", words=words, period=period, latest=self.dater.latest))
         if not asked and period and not self.earlier:
             notes.append(self.say("notes.chosen_period", period=period))
-        if against:
-            notes.append(self.say("notes.baseline", words=self.sentence.quote(against.span), period=baseline))
-        return Timing(period, baseline, tuple(notes))
+        if not (against and baseline):
+            return Timing(period, USUAL, tuple(notes))
+        reference = self._reference(against, period, baseline)
+        said = self.say(f"notes.{reference.kind}", words=self.sentence.quote(against.span), period=baseline)
+        return Timing(period, reference, (*notes, said))
+
+    def _reference(self, against: _Time, period: Period | None, days: Period) -> Reference:
+        """Days that are named by how far back they lie are counted afresh when the period changes."""
+        phrase = against.first
+        if period and _is_an_offset(against) and (phrase.back or 1) == 1:
+            if phrase.unit == Unit.YEAR and not phrase.count:
+                return Reference(kind="last_year", period=days)
+            is_as_long = days == self.dater.calendar.previous(period)
+            is_so_far = phrase.unit and self.dater.whole(Unit(phrase.unit), period.end).start == period.start
+            if is_as_long or (
+                is_so_far and period.end == self.dater.latest and days.end + timedelta(1) == period.start
+            ):
+                return Reference(kind="previous", period=days)
+        return Reference(kind="range", period=days)
 
     def _is_baseline(self, time: _Time) -> bool:
         before = self.sentence.before(time.span)
@@ -234,15 +249,15 @@ class _Reader:
         """The period that a comparison implies when the question names none."""
         if not _is_an_offset(against):
             return None
-        stamp = against.first
-        if stamp.count:
-            return self.dater.days(stamp)
-        if stamp.unit in (None, Unit.YEAR):
+        phrase = against.first
+        if phrase.count:
+            return self.dater.days(phrase)
+        if phrase.unit in (None, Unit.YEAR):
             return Period.ending(self.dater.latest, 7)
-        return self._so_far(self.dater.whole(Unit(stamp.unit or 0), self.dater.latest))
+        return self._so_far(self.dater.whole(Unit(phrase.unit or 0), self.dater.latest))
 
     def _baseline(self, time: _Time, period: Period | None) -> Period:
-        stamp = time.first
+        phrase = time.first
         if not period:
             return self._days(time)
         if not _is_an_offset(time):
@@ -251,31 +266,31 @@ class _Reader:
                 # "December 2024 against November" means the November of that year.
                 return replace(self, dater=replace(self.dater, latest=period.end))._days(time)
             return found
-        if stamp.relative or stamp.same or stamp.count or stamp.unit == Unit.YEAR:
-            return self._before(period, stamp)
+        if phrase.relative or phrase.same or phrase.count or phrase.unit == Unit.YEAR:
+            return self._before(period, phrase)
         found = self._days(time)
-        return found if found.end < period.start else self._before(period, stamp)
+        return found if found.end < period.start else self._before(period, phrase)
 
-    def _before(self, period: Period, stamp: TimePhrase) -> Period:
-        """The period moved back by the stamp's offset."""
+    def _before(self, period: Period, phrase: TimePhrase) -> Period:
+        """The period moved back by the phrase's offset."""
         eve = period.start - timedelta(1)
-        if stamp.count:
-            return replace(self.dater, latest=eve).days(stamp)
-        if stamp.unit is None:
+        if phrase.count:
+            return replace(self.dater, latest=eve).days(phrase)
+        if phrase.unit is None:
             return self.dater.calendar.previous(period)
-        unit, back = Unit(stamp.unit), stamp.back or 1
+        unit, back = Unit(phrase.unit), phrase.back or 1
         start, end = step_back(period.start, unit.grain, back), step_back(period.end, unit.grain, back)
         if unit == Unit.YEAR and period.days < 28 and (period.start.day > 1 or period.days <= 7):
             return period.shifted(-7 * round((period.start - start).days / 7))  # the same weekdays
         if unit >= Unit.MONTH and self.dater.calendar.months_in(period):
             end = months(end.year, end.month).end
-        if end >= period.start or (unit == Unit.MONTH and not (stamp.same or stamp.relative)):
+        if end >= period.start or (unit == Unit.MONTH and not (phrase.same or phrase.relative)):
             return self.dater.whole(unit, start)
         return Period(start, end)
 
 
 def _is_an_offset(time: _Time) -> bool:
     """Whether a time says only how far back it is, as "last year" does and "December last year" does not."""
-    stamp = time.first
-    only_offset = stamp.said.keys() <= {"unit", "back", "count", "relative", "compares", "same"}
-    return not time.last and only_offset and bool(stamp.relative or stamp.back)
+    phrase = time.first
+    only_offset = phrase.said.keys() <= {"unit", "back", "count", "relative", "compares", "same"}
+    return not time.last and only_offset and bool(phrase.relative or phrase.back)

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from kpi.question import vocabulary
-from kpi.question.dimensions import asks_for_breakdown, bare_name, nearest
+from kpi.question.dimensions import asks_for_breakdown, bare_name, labelled, nearest
 from kpi.question.metric import MAX_CHOICES
 from kpi.question.names import Fit, Mention, Names, longest
-from kpi.question.reading import Filter
 from kpi.question.scope import apart, left_out, lists
 from kpi.question.sentence import Sentence, Span, cover
 from kpi.question.side_remarks import claim_suspects
 from kpi.question.words import split, terms_of
+from kpi.request import Filter
 from kpi.segment import Value
 
 if TYPE_CHECKING:
@@ -127,8 +127,8 @@ class ValueFinder:
                     chosen.setdefault((found.dimension.name, span in excluded), {})[found.value] = span
         for (_, out), values in chosen.items():
             if not out and (rivals := apart(self._sentence, set(values.values()))):
-                raise self._sentence.unclear("one_segment", None, [*map(self._sentence.quote, rivals)])
-        return [Filter(dimension, tuple(values), out) for (dimension, out), values in chosen.items()]
+                raise self._sentence.one_of("one_segment", rivals)
+        return [Filter(dimension=name, values=tuple(values), excluded=out) for (name, out), values in chosen.items()]
 
     def _look(self, dimension: "Dimension", like: str | None) -> int:
         rows = self._fetch(dimension, like)
@@ -192,7 +192,8 @@ class ValueFinder:
         if len({bare_name(found.dimension) for found in options}) == 1:
             options = [found for found in options if found.dimension in nearest([each.dimension for each in options])]
         if len({(found.dimension, "".join(split(str(found.value)))) for found in options}) > 1:
-            choices = [str(found) for found in options[:MAX_CHOICES]]
+            labels = labelled(self._sentence, [*dict.fromkeys(found.dimension for found in options)])
+            choices = {str(found): f"{labels[found.dimension.name]} {found.value}" for found in options[:MAX_CHOICES]}
             raise self._sentence.unclear("several_values", mention.span, choices)
         return options
 

@@ -19,13 +19,15 @@ if TYPE_CHECKING:
 _ROWS_WITH_FIGURES = 200
 
 
-def metric_query(request: Request) -> MetricQuery:
+def metric_query(workspace: Workspace, request: Request) -> MetricQuery:
     order = request.order + request.by
-    return MetricQuery(request.metrics, request.by, request.period, request.where, order=order, limit=request.limit)
+    hours = request.hours and workspace.metrics.during_hours(request.hours, *request.metrics)
+    where = f"({request.where}\n) and {hours}" if hours and request.where else hours or request.where
+    return MetricQuery(request.metrics, request.by, request.period, where, order=order, limit=request.limit)
 
 
 def look_up(workspace: Workspace, request: Request, ask: "Ask | None" = None) -> Values:
-    layer, language, query = workspace.metrics, request.language or "en", metric_query(request)
+    layer, language, query = workspace.metrics, request.language or "en", metric_query(workspace, request)
     table, log = layer.query(query), QueryLog(workspace.warehouse)
     metrics = table.columns[len(request.by) :]
     units, labels = (
@@ -63,7 +65,7 @@ def _title(workspace: Workspace, request: Request, labels: Sequence[str], metric
         title = phrase("title.scoped", subject=title, scope=scope)
     if count:
         title = phrase("title.split", subject=title, dimensions=Listed(labels[:count]))
-    return phrase("title.dated", subject=title, period=request.period) if request.period else title
+    return phrase("title.dated", subject=title, period=request.hours or request.period) if request.period else title
 
 
 def _cells(table: Table, request: Request, units: dict[str, Unit], query: str) -> Iterator[Quantity]:

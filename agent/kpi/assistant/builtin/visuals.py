@@ -8,7 +8,7 @@ from typing import Any, get_args
 from kpi.assistant.turns import markdown
 from kpi.assistant.turns.calls import run_call
 from kpi.assistant.turns.cues import has_cue, without_cues
-from kpi.assistant.turns.first_steps import read
+from kpi.assistant.turns.first_steps import in_words, read
 from kpi.assistant.turns.turn import Turn
 from kpi.errors import InputError
 from kpi.tools.evidence import Evidence
@@ -88,7 +88,7 @@ def _meant(turn: Turn, text: str, look_up: Callable[[str], str]) -> list[Evidenc
     """The results for a deck: those of a question within the message, the last one for "add it", or else all."""
     question = without_cues(text, "adding", "deck")
     try:
-        read(turn, question, None)
+        read(turn, in_words(question), None)
     except InputError:
         measured = [each for each in turn.casefile.evidence.values() if each.basis == "measured"]
         return measured[-1:] if has_cue("latest", text) else measured

@@ -8,17 +8,21 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
+from kpi.analyses import find_analysis
 from kpi.assistant.conversations.commands import run_command
 from kpi.assistant.conversations.events import Answer, Asked, Context, Done, Event, Replied, Stopping
 from kpi.assistant.conversations.store import Store, Summary, new_id
 from kpi.assistant.turns.engines import EngineChoice, choose_engine
+from kpi.assistant.turns.plans import title_of
 from kpi.assistant.turns.reply import reply_to
 from kpi.assistant.turns.turn import POLL_SECONDS, Options, StoppedError, Turn
 from kpi.errors import InputError, KpiError, UnclearError
 from kpi.language import Language, language_of
 from kpi.project import Project
+from kpi.question.asking import GapError
 from kpi.request import Request
 from kpi.tools.evidence import Evidence
+from kpi.workspace import Workspace
 
 MAX_CHARACTERS = 8_000
 
@@ -87,7 +91,7 @@ class Conversation:
 
     def send(
         self,
-        text: str,
+        text: str = "",
         *,
         engine: EngineChoice = "auto",
         deep: bool | None = None,
@@ -97,21 +101,33 @@ class Conversation:
         save: bool = True,
         language: Language | None = None,
         request: Request | None = None,
+        area: str | None = None,
     ) -> int:
-        """Begin a turn in its own thread, and return the number of the last event before it."""
+        """Begin a turn in its own thread, and return the number of the last event before it.
+
+        A `request` is run as it is, and `text` is then only its title. `area` applies to a question that names none.
+        """
+        if request and not text.strip():
+            language = language or request.language
+            text = request.question if request.is_unread and request.question else self._title(request, language)
         text = _checked(text)
+        chosen = choose_engine(self.project, engine, second_opinion=second_opinion)
+        request = request or self._offered(text)
+        # An exact request for figures leaves nothing for a model to do.
+        is_exact = request and not request.is_unread and request.analysis != "diagnosis" and not second_opinion
         asked = Asked(
             text=text,
-            engine=choose_engine(self.project, engine, second_opinion=second_opinion),
+            engine="builtin" if is_exact else chosen,
             language=language or self._language(text),
             deep=self.deep if deep is None else deep,
         )
-        options = Options(engine, plan, interactive, save, second_opinion=second_opinion, request=request)
+        options = Options(engine, plan, interactive, save, second_opinion=second_opinion, request=request, area=area)
         lock = self._lock(0.5)
         if not lock:
             raise BusyError("This conversation is still answering. Wait for it, or stop it.")
         try:
             self._close_open_turn()
+            self._store.update(self.id, gap=None)
             self._store.touch(self.id, "" if text.startswith("/") else " ".join(text.split())[:100])
             asked = asked.model_copy(update={"number": self._store.append(self.id, asked)})
             threading.Thread(target=self._run, args=(asked, options, lock), daemon=True).start()
@@ -120,7 +136,7 @@ class Conversation:
             raise
         return asked.number - 1
 
-    def ask(self, text: str, listener: Callable[[Event], None] | None = None, **options: Any) -> Answer | None:
+    def ask(self, text: str = "", listener: Callable[[Event], None] | None = None, **options: Any) -> Answer | None:
         """Send, and wait for the answer. There is none after a command or a stop. Ctrl-C stops the turn."""
         after = self.send(text, **{"interactive": False} | options)
         answer, done = None, None
@@ -163,14 +179,17 @@ class Conversation:
         if self.running:
             self._store.append(self.id, Stopping(), while_open=True)
 
-    def reply(self, text: str) -> None:
-        self._reply("question", Replied(text=_checked(text)))
+    def reply(self, text: str, request: Request | None = None) -> None:
+        """In words or, with the request of one of the question's options, by its label."""
+        self._reply("question", Replied(text=_checked(text), request=request))
 
-    def approve(self) -> None:
-        self._reply("plan", Replied(approved=True))
+    def approve(self, request: Request | None = None) -> None:
+        """Run the plan's request, or this one in its place."""
+        self._reply("plan", Replied(approved=True, request=request))
 
-    def reject(self, feedback: str = "") -> None:
-        self._reply("plan", Replied(text=_checked(feedback) if feedback.strip() else ""))
+    def reject(self, feedback: str = "", request: Request | None = None) -> None:
+        """Stop or, given what to change or the changed request, ask for another plan."""
+        self._reply("plan", Replied(text=_checked(feedback) if feedback.strip() else "", request=request))
 
     def context(self) -> Context:
         state, limit = self._store.state(self.id), self.project.settings.claude.context_tokens
@@ -205,6 +224,9 @@ class Conversation:
                 turn.close()
         except StoppedError:
             return Done(status="stopped")
+        except GapError as error:
+            self._store.update(self.id, gap=error.gap if error.gap.is_open else None)
+            return Done(status="refused", error=str(error), choices=error.choices, options=error.gap.choices)
         except InputError as error:
             return Done(status="refused", error=str(error), choices=getattr(error, "choices", ()))
         except (KpiError, OSError) as error:
@@ -219,10 +241,27 @@ class Conversation:
             raise InputError(f"No {kind} is waiting for a reply.")
         self._store.append(self.id, reply, while_open=True)
 
+    def _offered(self, text: str) -> Request | None:
+        """The request that these words pick: a suggestion of the last answer, or the question that was asked back."""
+        if text.startswith("/"):
+            return None
+        if gap := self._store.state(self.id).gap:
+            return gap.completed_by(text)
+        answers = self._store.events(self.id, self._store.last(self.id, "asked"), "answer")
+        offered = (each for answer in answers if isinstance(answer, Answer) for each in answer.suggestions)
+        return next((each.request for each in offered if each.label.casefold() == text.casefold()), None)
+
+    def _title(self, request: Request, language: Language | None) -> str:
+        find_analysis(request.analysis)
+        with Workspace(self.project) as workspace:
+            return title_of(workspace, request, language or self._last_language())
+
     def _language(self, text: str) -> Language:
-        """A command has no language of its own, so it follows the last question, or else the settings."""
-        if not text.startswith("/"):
-            return language_of(text)
+        """A command or a bare name, such as "iOS?", has no language of its own."""
+        is_bare = text.isascii() and len(text.split()) < 2 and self._store.last(self.id, "asked")
+        return self._last_language() if is_bare or text.startswith("/") else language_of(text)
+
+    def _last_language(self) -> Language:
         earlier = [event.language for event in self._store.events(self.id, 0, "asked") if isinstance(event, Asked)]
         return earlier[-1] if earlier else self.project.settings.language
 

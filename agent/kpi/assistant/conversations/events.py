@@ -7,6 +7,7 @@ from pydantic import Field, JsonValue
 from kpi.analyses.diagnosis.result import Hypothesis, StepName
 from kpi.language import Language
 from kpi.record import Record
+from kpi.request import Choice, Request
 from kpi.result import Query
 
 
@@ -38,6 +39,8 @@ class LinkedFigure(Record):
     """`calculated` by arithmetic shown in the answer; `quoted` from the user or the project's instructions."""
     evidence: str | None = None
     query: str | None = None
+    figure: str | None = None
+    """The id of the figure that it states, among those of the evidence's result."""
 
 
 class Opinion(Record):
@@ -114,6 +117,8 @@ class Plan(Numbered):
 
     type: Literal["plan"] = "plan"
     steps: tuple[str, ...]
+    request: Request | None = None
+    """What will run. A reply may carry another in its place."""
 
 
 class Question(Numbered):
@@ -122,12 +127,15 @@ class Question(Numbered):
     type: Literal["question"] = "question"
     text: str
     choices: tuple[str, ...] = ()
+    options: tuple[Choice, ...] = ()
+    """The choices as people read them, each with the request that it completes."""
 
 
 class Replied(Numbered):
     type: Literal["replied"] = "replied"
     text: str = ""
     approved: bool = False
+    request: Request | None = None
 
 
 class Stopping(Numbered):
@@ -173,13 +181,21 @@ class Answer(Numbered):
     text: str
     figures: tuple[LinkedFigure, ...] = ()
     unverified: tuple[str, ...] = ()
+    misattached: tuple[str, ...] = ()
+    """Those of `unverified` that a result holds, but of another metric, segment, period or direction."""
+    unsupported_causes: tuple[str, ...] = ()
+    """The sentences that state a cause which no test supports."""
     hypotheses: tuple[Hypothesis, ...] = ()
     evidence: tuple[str, ...] = ()
     queries: tuple[Query, ...] = ()
     diagnosis: str | None = None
     files: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    request: Request | None = None
+    """What was run, with its metric and period filled in. Change a field and send it, to run it again."""
     follow_ups: tuple[str, ...] = ()
+    """The labels of `suggestions`."""
+    suggestions: tuple[Choice, ...] = ()
     second_opinion: Opinion | None = None
     usage: Usage | None = None
 
@@ -191,6 +207,8 @@ class Done(Numbered):
     status: Literal["finished", "stopped", "refused", "failed", "interrupted"] = "finished"
     error: str = ""
     choices: tuple[str, ...] = ()
+    options: tuple[Choice, ...] = ()
+    """The choices as people read them, each with the request that it completes."""
 
 
 Event = Annotated[

@@ -14,13 +14,15 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from filelock import FileLock
-from pydantic import Field, TypeAdapter
+from pydantic import Field, TypeAdapter, model_validator
 
 from kpi.assistant.conversations.events import Answer, Event
+from kpi.assistant.conversations.released import request_of
 from kpi.errors import InputError, KpiError
 from kpi.project import Project
-from kpi.question import Reading
+from kpi.question.asking import Gap
 from kpi.record import Record
+from kpi.request import Request
 from kpi.tools.evidence import Evidence
 
 # Append only. A database's `user_version` is the number of these that it has been through.
@@ -52,8 +54,10 @@ class State(Record):
     """What a conversation carries from one turn to the next."""
 
     deep: bool = False
-    reading: Reading | None = None
-    """The last question as the built-in engine read it, which a follow-up changes."""
+    request: Request | None = None
+    """The last one that was run, which a follow-up changes."""
+    gap: Gap | None = None
+    """The last question, if it was asked back about. The next message may complete it."""
     subject: str | None = None
     """The first evidence about the change being explained. Hypotheses count from there."""
     first_evidence: int = 1
@@ -65,6 +69,16 @@ class State(Record):
     """The last event that Claude's history covers."""
     context_tokens: int = 0
     layers: dict[str, int] = Field(default_factory=dict)
+
+    @property
+    def reading(self) -> Request | None:
+        return self.request
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_the_first_release(cls, stored: Any) -> Any:
+        is_released = isinstance(stored, dict) and stored.get("reading")
+        return stored | {"request": request_of(stored["reading"])} if is_released else stored
 
 
 @dataclass(frozen=True)
@@ -116,6 +130,8 @@ class Store:
         return State.model_validate_json(self._run("select state from conversations where id = ?", conversation)[0][0])
 
     def update(self, conversation: str, **changes: object) -> None:
+        if "reading" in changes:
+            changes["request"] = changes.pop("reading")
         with self._lock:
             state = self.state(conversation).model_copy(update=changes)
             self._run("update conversations set state = ? where id = ?", state.model_dump_json(), conversation)

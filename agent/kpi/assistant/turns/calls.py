@@ -5,13 +5,16 @@ import os
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
+from kpi.analyses.analysis import Analysis
 from kpi.analyses.diagnosis.result import StepName
 from kpi.assistant.conversations.events import ToolCall, ToolResult
 from kpi.assistant.turns.turn import Turn
 from kpi.errors import InputError, KpiError
+from kpi.request import Request
+from kpi.tools.casefile import Casefile
 from kpi.tools.evidence import Evidence, Output
 from kpi.tools.registry import TOOLS, error_text, find_tool, run_tool
 from kpi.tools.tool import Tool
@@ -43,8 +46,21 @@ def run_calls(turn: Turn, tools: Mapping[str, Tool[Any]], calls: Sequence[Call])
 
 def run_call(turn: Turn, name: str, **given: object) -> Evidence:
     """A call that the program makes of its own accord."""
-    call = Call(f"kpi_{os.urandom(6).hex()}", name, {key: value for key, value in given.items() if value})
-    (outcome,) = run_calls(turn, TOOLS, [call])
+    return _run_own(turn, TOOLS[name], {key: value for key, value in given.items() if value})
+
+
+def run_analysis(turn: Turn, analysis: Analysis, request: Request) -> Evidence:
+    """Through its tool. The call is recorded as the arguments that a replay needs, and the tool gets the request."""
+    tool = TOOLS[analysis.tool]
+
+    def run(workspace: Workspace, casefile: Casefile, given: Any) -> Output:
+        return tool.run(workspace, casefile, given.standing_for(request))
+
+    return _run_own(turn, replace(tool, run=run), analysis.arguments.typed(request.without_words()))
+
+
+def _run_own(turn: Turn, tool: Tool[Any], given: dict[str, Any]) -> Evidence:
+    (outcome,) = run_calls(turn, {tool.name: tool}, [Call(f"kpi_{os.urandom(6).hex()}", tool.name, given)])
     if isinstance(outcome, KpiError):
         raise outcome
     return outcome

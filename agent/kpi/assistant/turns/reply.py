@@ -4,8 +4,10 @@ from kpi.analyses.diagnosis.saved import save_diagnosis
 from kpi.assistant.builtin.engine import answer_builtin
 from kpi.assistant.conversations.events import Answer, Notice, Retract
 from kpi.assistant.turns.answers import main_diagnosis, with_findings
+from kpi.assistant.turns.suggestions import suggest
 from kpi.assistant.turns.turn import Turn
 from kpi.errors import InputError, KpiError
+from kpi.question.conditions import editable
 
 
 def reply_to(turn: Turn) -> None:
@@ -16,9 +18,20 @@ def reply_to(turn: Turn) -> None:
                 save_diagnosis(workspace, with_findings(diagnosis, answer))
         except KpiError as error:
             turn.warn(turn.say("notice.not_saved", reason=error))
-    number = turn.emit(answer.model_copy(update={"warnings": tuple(turn.warnings)}))
+    number = turn.emit(_with_next_steps(turn, answer).model_copy(update={"warnings": tuple(turn.warnings)}))
     if answer.engine == "claude":
         turn.update(told=number)
+
+
+def _with_next_steps(turn: Turn, answer: Answer) -> Answer:
+    """Where Claude chose what to run, the request is that of its first diagnosis, or else of its last analysis."""
+    results = [main_diagnosis(turn), *(each.result for each in reversed(turn.evidence))]
+    request = turn.request or next((each.request for each in results if each), None)
+    with turn.workspace() as workspace:
+        request = request and editable(workspace, request).without_words()
+        suggestions = tuple(suggest(turn, request, workspace))
+    labels = tuple(each.label for each in suggestions)
+    return answer.model_copy(update={"request": request, "suggestions": suggestions, "follow_ups": labels})
 
 
 def _ask_claude(turn: Turn) -> Answer:

@@ -26,7 +26,7 @@ from kpi.assistant.conversations.store import State, Store
 from kpi.assistant.turns.engines import EngineChoice
 from kpi.language import Phrases
 from kpi.project import Project
-from kpi.request import Request
+from kpi.request import Choice, Request
 from kpi.tools.casefile import Casefile
 from kpi.tools.evidence import Evidence, Output
 from kpi.workspace import Workspace
@@ -51,7 +51,9 @@ class Options:
     model: str | None = None
     second_opinion: str | None = None
     request: Request | None = None
-    """What `kpi diagnose` was given, which takes the place of reading the question."""
+    """Takes the place of the message's words."""
+    area: str | None = None
+    """The area that a question is about unless it names another."""
 
 
 class Turn:
@@ -74,6 +76,8 @@ class Turn:
         self.parent = parent
         self.say = Phrases("kpi.assistant", asked.language)
         self.needs_plan = options.plan
+        self.request: Request | None = None
+        """The one that it ran."""
         self.evidence: list[Evidence] = []
         self.warnings: list[str] = []
         self._stopped = False
@@ -119,15 +123,23 @@ class Turn:
         return evidence
 
     def ask(self, question: str, choices: Sequence[str]) -> str:
-        return self._reply_to(Question(text=question, choices=tuple(choices))).text
+        return self.reply_to_question(question, choices).text
+
+    def reply_to_question(self, question: str, choices: Sequence[str], options: Sequence[Choice] = ()) -> Replied:
+        options = options or [Choice(label=each) for each in choices]
+        return self._reply_to(Question(text=question, choices=tuple(choices), options=tuple(options)))
 
     def propose(self, steps: Sequence[str]) -> str | None:
         """Show a plan and wait. It gives the user's changes, or None once the plan is approved."""
-        reply = self._reply_to(Plan(steps=tuple(steps)))
-        if not reply.approved and not reply.text:
+        reply = self.reply_to_plan(steps)
+        return None if reply.approved else reply.text
+
+    def reply_to_plan(self, steps: Sequence[str], request: Request | None = None) -> Replied:
+        reply = self._reply_to(Plan(steps=tuple(steps), request=request))
+        if not (reply.approved or reply.text or reply.request):
             raise StoppedError
         self.needs_plan = not reply.approved
-        return None if reply.approved else reply.text
+        return reply
 
     def start(self, work: Callable[[], T]) -> "Future[T]":
         """Begin slow work in a thread of its own, so that a stop needn't wait for it."""
