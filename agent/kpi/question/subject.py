@@ -70,6 +70,8 @@ def _modifies(sentence: Sentence, first: Span, second: Span) -> bool:
 def _is_an_aside(sentence: Sentence, span: Span) -> bool:
     """The "users" of "for iOS users" and the "order" of "by order status" are not metrics."""
     before = sentence.before(span)
+    if sentence.is_marked(span, "baseline"):
+        return False
     if vocabulary.precedes("list", before) or vocabulary.follows("list", sentence.after(span)):
         return vocabulary.precedes("before_breakdown", before)
     return not vocabulary.pattern("<clause>|<turn>").search(sentence.text)
