@@ -2,7 +2,6 @@
 
     python -m benchmarks.drivers                      false alarms and planted causes in simulated worlds
     python -m benchmarks.drivers FOLDER...            F1, or the share of silent cases if nothing is labelled
-    python -m benchmarks.drivers --by-day FOLDER      the same, with the judge's constants chosen on other days
 
 A folder holds CSV or Parquet files and `labels.json`, which maps each file's name to a list of segments. The measures
 are the columns `actual` and `expected`, over `actual_base` and `expected_base` where a file has them.
@@ -10,12 +9,10 @@ are the columns `actual` and `expected`, over `actual_base` and `expected_base` 
 
 import argparse
 import json
-import re
 import time
 from collections import defaultdict
 from itertools import product
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 
@@ -23,10 +20,8 @@ from kpi.errors import InputError
 from kpi.leaf_files.columns import Layout
 from kpi.leaf_files.snapshots import read_snapshots
 from kpi.numerics.snapshot import explain
-from kpi.policy import noise, segments
-from tests.numerics.snapshot_worlds import KINDS, world
+from tests.numerics.snapshot_worlds import DRIFTING, KINDS, world
 
-SPARED, UNEVENNESS, TAIL = (0.05, 0.1, 0.2, 0.3), (0.3, 0.5, 0.7), (4.0, 8.0, 16.0)
 SHAPES = ((6,), (3, 4), (3, 5, 8), (4, 6, 8, 10))
 EVENTS = (5, 100, 10_000)
 WORLDS = 25
@@ -67,22 +62,6 @@ def score(folder):
     print(f"{folder.name}: {figure}, {(time.process_time() - started) / len(cases):.2f} s of CPU a case")
 
 
-def cross_validate(folder):
-    """Score each day's cases with the constants that do best on the other days. A name holds its day as MMDD."""
-    cases = labelled_cases(folder)
-    days = np.array([re.search(r"(?:^\d{4}|_)(\d{4})", name.replace("-", ""))[1] for name in cases])
-    trials = []
-    for spared, unevenness, tail in product(SPARED, UNEVENNESS, TAIL):
-        with (
-            patch.multiple(segments, SPARED=spared, UNEVENNESS=unevenness),
-            patch.object(noise, "USUAL_TAIL", tail),
-        ):
-            trials.append(tally(cases))
-        print(f"  spared {spared}, unevenness {unevenness}, tail {tail}: F1 {f1(trials[-1]):.3f}")
-    held_out = [max(trials, key=lambda counts: f1(counts[days != day]))[days == day] for day in set(days)]
-    print(f"{folder.name}: F1 {f1(np.vstack(held_out)):.3f}, leaving out each of {len(held_out)} days in turn")
-
-
 def points(snapshots, causes):
     """The numerator and denominator of F1 or, where nothing happened, whether nothing is named."""
     named = as_set(driver.segment for driver in explain(snapshots).drivers)
@@ -92,7 +71,7 @@ def points(snapshots, causes):
 def simulated_cases(worlds, seed):
     """Quiet worlds and worlds with one segment halved, each with its kind and size, and its causes."""
     random = np.random.default_rng(seed)
-    for kind, events, shape, _ in product(KINDS, EVENTS, SHAPES, range(worlds)):
+    for kind, events, shape, _ in product((*KINDS, DRIFTING), EVENTS, SHAPES, range(worlds)):
         cause = dict.fromkeys("ab"[: max(1, len(shape) - 1)], 1)
         yield (kind, events), world(random, kind, shape, events), set()
         yield (kind, events), world(random, kind, shape, events, [(cause, 0.5)]), as_set([cause])
@@ -103,7 +82,7 @@ def simulate():
     for sort, snapshots, causes in simulated_cases(WORLDS, seed=0):
         right[*sort, bool(causes)].append(as_set(driver.segment for driver in explain(snapshots).drivers) == causes)
     print("kind       false alarms at 5, 100 and 10,000 events a leaf   a halved segment named exactly, at the same")
-    for kind in KINDS:
+    for kind in (*KINDS, DRIFTING):
         alarms = [1 - np.mean(right[kind, events, False]) for events in EVENTS]
         exact = [np.mean(right[kind, events, True]) for events in EVENTS]
         print(f"{kind:18}", *(f"{share:14.0%}" for share in alarms + exact))
@@ -112,9 +91,8 @@ def simulate():
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="*", type=Path)
-    parser.add_argument("--by-day", action="store_true")
     arguments = parser.parse_args()
     for each in arguments.folders:
-        (cross_validate if arguments.by_day else score)(each)
+        score(each)
     if not arguments.folders:
         simulate()

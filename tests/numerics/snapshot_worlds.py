@@ -7,6 +7,8 @@ import numpy as np
 from kpi.numerics.snapshot import Snapshots
 
 KINDS = ("counts", "counts, forecast", "uneven counts", "money", "money, forecast", "profit", "rate", "order value")
+DRIFTING = "drifting counts"
+"""Each value of each dimension strays by 5%, which adding up its leaves doesn't remove."""
 MEAN_ORDER = float(np.exp(3 + 1.2**2 / 2))
 
 
@@ -25,14 +27,17 @@ def within(codes, segment):
     return np.all([codes[:, ord(name) - ord("a")] == value for name, value in segment.items()], axis=0)
 
 
-def world(random, kind, shape, events, causes=()):
-    """Leaves of uneven size with `events` on average. Each cause is a segment and the factor on its measure."""
+def world(random, kind, shape, events, causes=(), variety=1.0):
+    """Leaves of uneven size with `events` on average. Each cause is a segment and the factor on its measure.
+
+    `variety` scales how much the values differ in size and rate.
+    """
     codes = grid(*shape)
 
     def by_value(spread):
         return np.prod([random.lognormal(0, spread, size)[codes[:, at]] for at, size in enumerate(shape)], axis=0)
 
-    size, rate, factor = by_value(0.7), np.minimum(0.05 * by_value(0.5), 0.5), np.ones(len(codes))
+    size, rate, factor = by_value(0.7 * variety), np.minimum(0.05 * by_value(0.5 * variety), 0.5), np.ones(len(codes))
     size *= events / size.mean()
     for segment, multiple in causes:
         factor[within(codes, segment)] *= multiple
@@ -53,7 +58,8 @@ def world(random, kind, shape, events, causes=()):
         if kind == "profit":
             return [(money(random.poisson(size)) - money(random.poisson(size * rate * 10))) * factor]
         unevenness = random.lognormal(0, 0.1, len(size)) if kind == "uneven counts" else 1
-        orders = random.poisson(size * factor * unevenness)
+        drift = by_value(0.05) if kind == DRIFTING else 1
+        orders = random.poisson(size * factor * unevenness * drift)
         return [money(orders) if kind.startswith("money") else orders]
 
     forecast = [size * (MEAN_ORDER if kind.startswith("money") else 1)]

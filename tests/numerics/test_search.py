@@ -38,7 +38,7 @@ def test_overlapping_causes_each_claim_their_leaves_once():
 
 
 def test_two_causes_under_one_parent_are_not_blamed_on_the_parent():
-    codes = grid(5, 3, 20)
+    codes = grid(5, 6, 20)
     shifts = 5 * within(codes, {"a": 1, "b": 0}) + 4.5 * within(codes, {"a": 1, "b": 2})
     assert named(codes, shifts) == [{"a": 1, "b": 0}, {"a": 1, "b": 2}]
 

@@ -3,7 +3,7 @@ import pytest
 
 from kpi.errors import InputError
 from kpi.numerics.snapshot import explain
-from tests.numerics.snapshot_worlds import KINDS, grid, snapshots, within, world
+from tests.numerics.snapshot_worlds import DRIFTING, KINDS, grid, snapshots, within, world
 
 SHAPE = (4, 6, 8)
 CAUSES = [({"a": 1, "b": 2}, 0.3), ({"c": 5}, 1.6)]
@@ -20,7 +20,7 @@ def rows(*leaves):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_several_causes_are_named_and_add_up_with_the_rest(kind):
-    leaves = world(np.random.default_rng(1), kind, SHAPE, 20_000, CAUSES)
+    leaves = world(np.random.default_rng(1), kind, SHAPE, 20_000, CAUSES, variety=0.2)
     explanation = explain(leaves)
     assert named(leaves) == [segment for segment, _ in CAUSES]
     explained = sum(driver.contribution for driver in explanation.drivers)
@@ -33,6 +33,37 @@ def test_noise_is_seldom_named(kind):
     random = np.random.default_rng(2)
     sizes = [(shape, events) for shape in ((8,), (3, 4), SHAPE) for events in (10, 100, 10_000)] * 4
     assert sum(bool(named(world(random, kind, shape, events))) for shape, events in sizes) <= 3
+
+
+def test_values_that_all_drift_a_little_are_seldom_named():
+    random = np.random.default_rng(2)
+    assert sum(bool(named(world(random, DRIFTING, (4, 6, 8, 5), 10_000))) for _ in range(10)) <= 2
+
+
+def stalls(added):
+    """A rate of 3% in leaves of 2,000, which rises by `added(a, b, c)`."""
+    random, codes = np.random.default_rng(9), grid(*SHAPE)
+    viewers = np.full(len(codes), 2000)
+    now, before = (random.binomial(viewers, 0.03 + each) for each in (added(*codes.T), 0))
+    return named(snapshots(codes, now, viewers, before, viewers))
+
+
+def test_a_cause_that_hits_its_parts_unevenly_or_spares_some_is_one_driver():
+    assert stalls(lambda a, b, c: (a == 1) * np.array([0.6, 0.25, 0.1, 0.05, 0, 0])[b]) == [{"a": 1}]
+
+
+def test_a_part_is_not_widened_to_a_parent_that_barely_followed():
+    assert stalls(lambda a, b, c: (a == 1) * np.where(b == 0, 0.5, 0.004)) == [{"a": 1, "b": 0}]
+
+
+def test_two_parts_among_many_stay_two_causes():
+    assert stalls(lambda a, b, c: (a == 1) * (c < 2) * 0.3) == [{"a": 1, "c": 0}, {"a": 1, "c": 1}]
+
+
+def test_a_small_side_effect_is_left_to_the_rest_unless_it_is_far_sharper():
+    assert stalls(lambda a, b, c: np.where(a == 1, 0.1, 0.08 * (b == 2) * (c == 3))) == [{"a": 1}]
+    sharp = stalls(lambda a, b, c: np.where(a == 1, 0.1, 0.6 * (a == 0) * (b == 2) * (c == 3)))
+    assert sharp == [{"a": 0, "b": 2, "c": 3}, {"a": 1}]
 
 
 def test_leaves_with_three_visits_are_not_causes_but_their_segment_can_be():

@@ -5,8 +5,6 @@ segments that moved describes the change best is asked of one likelihood that th
 estimated from a dozen weeks are too rough to rank by.
 """
 
-from typing import Literal
-
 import numpy as np
 
 from kpi.numerics.contrast import Sides
@@ -17,10 +15,14 @@ from kpi.policy import segments
 
 
 class HistoryJudge:
-    """A `Judge` for the search. For a ratio it watches both the rate and the share of the denominator."""
+    """A `Judge` and a `Gauge`. For a ratio it watches both the rate and the share of the denominator."""
 
-    def __init__(self, lattice: Lattice, blocks: Blocks, unnamed: Mask, usual_error: float) -> None:
+    def __init__(self, lattice: Lattice, blocks: Blocks, unnamed: Mask, usual_error: float, size: Floats) -> None:
         """`unnamed`, by leaf and dimension, marks values that can't be a driver. `usual_error` is the metric's own."""
+        # A segment that opened has no usual size, so it counts at its present share of the volume.
+        now = np.abs((blocks.amount if blocks.exposure is None else blocks.exposure)[:, 0])
+        now = now * divide(size.sum(), now.sum(), 0.0)
+        self.size: Floats = np.where(size < segments.OPENED_SHARE * now, now, size)
         self._lattice, self._blocks, self._unnamed, self._usual_error = lattice, blocks, unnamed, usual_error
         self.measure = Measure(blocks)
         self.weight = None
@@ -31,7 +33,8 @@ class HistoryJudge:
 
     def evidence(self, cuboid: Cuboid, remaining: Mask) -> Floats:
         sides = self.measure.sides(cuboid, remaining)
-        evidence = self._weigh(self.measure, cuboid, sides, self.is_stormy(remaining))
+        evidence = self._weigh(self.measure, cuboid, sides, self.is_broad(remaining))
+        evidence = np.maximum(evidence, self._weigh_alone(cuboid, sides, remaining))
         if self.weight:
             shares = self.weight.sides(cuboid, remaining)
             evidence += self._weigh(self.weight, cuboid, shares, False) * self._mix_matters(sides)
@@ -45,13 +48,25 @@ class HistoryJudge:
     def accept(self, leaves: Mask) -> None:
         """Nothing to note: every comparison is made among the leaves that remain."""
 
-    def moved(self, cuboid: Cuboid, segment: int, remaining: Mask) -> Literal[-1, 0, 1]:
-        """The direction in which one segment's own measure left its usual range, without a search's penalty."""
-        shifts = self.measure.shifts(cuboid, self.measure.sides(cuboid, remaining), np.array([segment]))
-        return 0 if abs(shifts.z[0]) < segments.MOVED_DEVIATIONS else 1 if shifts.z[0] > 0 else -1
+    def change(self, leaves: Mask, others: Mask) -> float:
+        """From -1 to 1, as between snapshots, so that a closed station doesn't dwarf one that halved."""
+        change = self.measure.change_of(leaves) - (self.measure.change_of(others) if others.any() else 0.0)
+        return change if self.measure.signed else float(-np.sign(change) * np.expm1(-abs(change)))
+
+    def deviate(self, cuboid: Cuboid, leaves: Mask, others: Mask) -> float:
+        sides, segment = self.measure.sides(cuboid, leaves | others), cuboid.index[[leaves.argmax()]]
+        return float(self.measure.shifts(cuboid, sides, segment).z[0])
+
+    def own_share(self, leaves: Mask, others: Mask) -> float:
+        """How much of the leaves' change the others don't share."""
+        change = self.measure.change_of(leaves)
+        common = self.measure.change_of(others) if others.any() else 0.0
+        return float(np.clip(1 - divide(common, change, 0.0), 0, 1))
 
     def is_routine(self, cuboid: Cuboid, segment: int, remaining: Mask) -> bool:
         """Whether most weeks have a segment of this cuboid that stands out as much, as with many small values."""
+        if self._weigh_alone(cuboid, self.measure.sides(cuboid, remaining), remaining)[segment] > segments.LEAST_NATS:
+            return False
         for measure in filter(None, (self.measure, self.weight)):
             shifts = measure.shifts(cuboid, measure.sides(cuboid, remaining), np.array([segment]))
             z, has_closed = abs(shifts.z[0]), not measure.signed and shifts.change[0] < np.log(segments.CLOSED_SHARE)
@@ -77,7 +92,21 @@ class HistoryJudge:
             evidence[which] = shifts.nats * (stands_out & shifts.is_new)
         return evidence
 
-    def is_stormy(self, remaining: Mask) -> bool:
+    def _weigh_alone(self, cuboid: Cuboid, sides: Sides, remaining: Mask) -> Floats:
+        """Large segments by their own history. Set against the rest, a steady one is hidden by one wild neighbour."""
+        evidence = np.zeros(cuboid.size)
+        if len(cuboid.dimensions) > 1:
+            return evidence
+        share = divide(cuboid.total(self.size * remaining), self.size.sum(), 0.0)
+        which = np.flatnonzero((share >= segments.JUDGED_ALONE) & (share <= segments.LARGEST_PARENT))
+        if len(which):
+            shifts, z = self.measure.shifts(cuboid, sides, which), self.measure.own_z(sides.rows(which))
+            # Only the part of its change that is beyond the rest's counts.
+            beyond = np.clip(1 - np.abs(divide(shifts.rest_change, shifts.change, 1.0)), 0, 1)
+            evidence[which] = (z * beyond) ** 2 / 2 * shifts.is_new
+        return evidence
+
+    def is_broad(self, remaining: Mask) -> bool:
         """Whether the remaining leaves, taken together, are beyond the metric's usual variation."""
         if self._broad[0] is not remaining:
             limit = segments.BROAD_DEVIATIONS * self._usual_error

@@ -12,6 +12,8 @@ Mask = NDArray[np.bool_]
 
 MAD_TO_DEVIATION = 1.4826
 """A normal variable's deviation over its median distance from the centre."""
+MEDIAN_SQUARE = 0.455
+"""The median of a standard normal variable's square."""
 MEDIAN_ERROR = 1.25
 """The standard error of a normal sample's median over that of its mean."""
 _LOST_TO_TRIMMING = 1.03

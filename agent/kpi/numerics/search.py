@@ -1,11 +1,12 @@
 """Find the few segments that moved: pick the best supported, set its leaves aside, and repeat."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
-from kpi.numerics.lattice import Cuboid, Floats, Integers, Lattice, Mask
+from kpi.numerics.lattice import Cuboid, Floats, Lattice, Mask
 from kpi.policy import segments
 
 
@@ -20,13 +21,21 @@ class Judge(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
-    """A segment that moved. `leaves` are those of its leaves that no segment before it claimed."""
+class Cause:
+    """A segment that moved. `leaves` are those of its leaves that no other cause claims."""
 
     dimensions: tuple[int, ...]
     codes: tuple[int, ...]
     leaves: Mask
-    evidence: float
+    members: tuple["Cause", ...] = ()
+    """The narrower segments that it stands for."""
+
+
+def claimed(causes: Iterable[Cause], leaves: int) -> Mask:
+    taken = np.zeros(leaves, bool)
+    for each in causes:
+        taken |= each.leaves
+    return taken
 
 
 @dataclass(frozen=True)
@@ -57,26 +66,14 @@ class _Round:
         return _Candidate(cuboid, int(scores.argmax()), float(scores.max()))
 
     def _narrow(self, parent: _Candidate) -> _Candidate | None:
-        """The best child, if a few of the children, each with its own penalty, score more than their parent.
-
-        Two causes under one parent can give it more evidence than either has alone.
-        """
-        narrower, to_beat = None, parent.score - self._threshold
+        """The best child, if it beats its parent. One can, in a cuboid that the bound on work left out."""
+        best = parent
         for cuboid in self._lattice.finer(parent.cuboid):
             children = np.flatnonzero(parent.cuboid.index[cuboid.example] == parent.segment)
             scores = self._score(cuboid)[children]
-            named = scores >= self._threshold
-            together = float((scores[named] - self._threshold).sum())
-            if together > to_beat and self._are_few(cuboid, children[named], children):
-                narrower, to_beat = _Candidate(cuboid, int(children[scores.argmax()]), float(scores.max())), together
-        return narrower
-
-    def _are_few(self, cuboid: Cuboid, named: Integers, children: Integers) -> bool:
-        """Whether the named children are few, and leave much of their parent unmoved."""
-        leaves = cuboid.total(self._remaining)
-        return len(named) <= segments.MOST_CHILDREN and bool(
-            leaves[named].sum() <= segments.MOST_CHILD_COVER * leaves[children].sum()
-        )
+            if round(scores.max(), 6) > round(best.score, 6):
+                best = _Candidate(cuboid, int(children[scores.argmax()]), float(scores.max()))
+        return None if best is parent else best
 
     def _score(self, cuboid: Cuboid) -> Floats:
         if cuboid not in self._scores:
@@ -85,11 +82,11 @@ class _Round:
         return self._scores[cuboid]
 
 
-def search(lattice: Lattice, judge: Judge, limit: int = 10, threshold: float | None = None) -> list[Found]:
+def search(lattice: Lattice, judge: Judge, limit: int = 10, threshold: float | None = None) -> list[Cause]:
     """Up to `limit` segments with disjoint leaves, in the order found."""
     threshold = segments.LEAST_NATS if threshold is None else threshold
     remaining = np.ones(lattice.leaves, bool)
-    found: list[Found] = []
+    found: list[Cause] = []
     while len(found) < limit and lattice.cuboids and remaining.any():
         if (best := _Round(lattice, judge, remaining, threshold).winner()) is None:
             break
@@ -99,7 +96,7 @@ def search(lattice: Lattice, judge: Judge, limit: int = 10, threshold: float | N
             break
         dimensions = _simplest(lattice, best.cuboid, whole).dimensions
         codes = lattice.codes[whole.argmax(), list(dimensions)]
-        found.append(Found(dimensions, tuple(codes.tolist()), leaves, best.score + lattice.penalty(best.cuboid)))
+        found.append(Cause(dimensions, tuple(codes.tolist()), leaves))
         judge.accept(leaves)
         remaining = remaining & ~leaves
     return found

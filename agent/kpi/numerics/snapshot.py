@@ -1,7 +1,7 @@
 """Explain the gap between two snapshots of a sum or a ratio by the few segments that moved."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -9,8 +9,9 @@ import numpy as np
 from kpi.errors import InputError
 from kpi.numerics.attribution import split_ratio
 from kpi.numerics.lattice import Floats, Integers, Lattice, Mask
+from kpi.numerics.ranges import NumberLine, find_cuts, is_numeric
 from kpi.numerics.robust import divide
-from kpi.numerics.search import Found
+from kpi.numerics.search import Cause, claimed
 from kpi.numerics.snapshot_changes import Amounts, Scale, Shares, ratio_scale
 from kpi.numerics.snapshot_judge import find_movers
 from kpi.policy import segments
@@ -64,8 +65,8 @@ class Explanation:
 
 def explain(snapshots: Snapshots, max_depth: int = 5, limit: int = SOUGHT) -> Explanation:
     """The segments that moved beyond the noise of the others, largest contribution first."""
-    present = snapshots.measures.any(axis=0)
-    lattice, measures = Lattice(snapshots.codes[present], max_depth), snapshots.measures[:, present]
+    names, values, codes, measures = _with_ranges(snapshots)
+    lattice = Lattice(codes, max_depth)
     actual, expected = _values(measures.sum(axis=1))
     if actual is None or expected is None:
         side = "actual" if actual is None else "expected"
@@ -89,7 +90,7 @@ def explain(snapshots: Snapshots, max_depth: int = 5, limit: int = SOUGHT) -> Ex
         mix = None if rate is None else contribution - rate
         movers.append(
             Mover(
-                _named(snapshots, each),
+                {names[at]: values[at][code] for at, code in zip(each.dimensions, each.codes, strict=True)},
                 "volume" if rate is None or mix is None else "rate" if abs(rate) >= abs(mix) else "mix",
                 contribution,
                 contribution / gap if has_gap else None,
@@ -105,21 +106,47 @@ def explain(snapshots: Snapshots, max_depth: int = 5, limit: int = SOUGHT) -> Ex
     return Explanation(actual, expected, tuple(movers), rest, rest / gap if has_gap else None)
 
 
-def _amount_movers(lattice: Lattice, measures: Floats, limit: int) -> list[Found]:
+def _with_ranges(snapshots: Snapshots) -> tuple[list[str], list[Sequence[Value]], Integers, Floats]:
+    """The names, values and codes of the dimensions and of their ranges, and the measures, without empty leaves."""
+    present = snapshots.measures.any(axis=0)
+    names, values = list(snapshots.dimensions), list(snapshots.dimensions.values())
+    codes, measures = snapshots.codes[present], snapshots.measures[:, present]
+    amount, exposure = (measures[::2].T, measures[1::2].T) if snapshots.is_ratio else (measures.T, None)
+    volume = np.abs(amount if exposure is None else exposure)
+    columns, is_bucketed = list(codes.T), False
+    for at in [at for at, each in enumerate(values) if is_numeric(each)]:
+        line = NumberLine(at, values[at], codes[:, at])
+        found = find_cuts(line, np.delete(codes, at, axis=1), amount, exposure)
+        for ranges in map(line.cut, found):
+            names.append(names[at])
+            values.append(ranges.values)
+            columns.append(ranges.codes)
+        recurs = np.all([np.bincount(codes[:, at], side) > 0 for side in volume.T], axis=0)[codes[:, at]]
+        if volume[recurs].sum() < segments.LEAST_RECURRING * volume.sum():
+            buckets = line.cut(line.even_cuts(volume.sum(1), segments.BUCKETS).union(*found))
+            values[at], columns[at], is_bucketed = buckets.values, buckets.codes, True
+    codes = np.stack(columns, axis=1) if columns else codes
+    if is_bucketed:
+        codes, leaf = np.unique(codes, axis=0, return_inverse=True)
+        measures = np.stack([np.bincount(leaf.ravel(), row) for row in measures], dtype=np.float64)
+    return names, values, codes, measures
+
+
+def _amount_movers(lattice: Lattice, measures: Floats, limit: int) -> list[Cause]:
     scale = Amounts(*measures)
     return _major(find_movers(lattice, scale, limit), scale, measures)
 
 
-def _ratio_movers(lattice: Lattice, measures: Floats, limit: int) -> list[Found]:
+def _ratio_movers(lattice: Lattice, measures: Floats, limit: int) -> list[Cause]:
     """Segments whose own ratio moved, then those whose volume moved enough to shift the overall ratio."""
     by_volume = find_movers(lattice, Amounts(measures[1], measures[3]), limit)
-    new = _claimed([each for each in by_volume if not measures[3, each.leaves].any()], lattice.leaves)
+    new = claimed([each for each in by_volume if not measures[3, each.leaves].any()], lattice.leaves)
     # A new segment has no rate to have moved from, and must not be blamed on the segments that it falls in.
     scale = ratio_scale(measures * ~new, lattice)
     by_rate = _major(_without(find_movers(lattice, scale, limit), new), scale, measures)
-    candidates = by_rate + _without(by_volume, _claimed(by_rate, lattice.leaves))
+    candidates = by_rate + _without(by_volume, claimed(by_rate, lattice.leaves))
     sizes = np.abs(_contributions(_totals(candidates, measures))[0])
-    noise = _ratio_noise(measures, ~_claimed(candidates, lattice.leaves), counted=isinstance(scale, Shares))
+    noise = _ratio_noise(measures, ~claimed(candidates, lattice.leaves), counted=isinstance(scale, Shares))
     least = max(segments.MIX_DEVIATIONS * noise, segments.MINOR_SHARE * sizes.max())
     return [each for number, each in enumerate(candidates) if number < len(by_rate) or sizes[number] > least]
 
@@ -133,33 +160,25 @@ def _ratio_noise(measures: Floats, calm: Mask, *, counted: bool) -> float:
     return float(np.sqrt(max((residuals**2).sum(), least)) / abs(base.sum()))
 
 
-def _major(found: list[Found], scale: Scale, measures: Floats) -> list[Found]:
-    """In a large file, faint side effects are beyond noise too, but they are not why the total moved."""
+def _major(found: list[Cause], scale: Scale, measures: Floats) -> list[Cause]:
+    """Without the side effects that are beyond noise, but are not why the total moved."""
     if not found:
         return []
     sizes = np.abs(_contributions(_totals(found, measures))[0][:-1])
     changes = np.abs(scale.totals(_totals(found, scale.columns)[:, :-1]).change)
-    major = (sizes >= segments.MINOR_SHARE * sizes.max()) | (
-        changes >= segments.MINOR_CHANGE * min(changes[sizes.argmax()], 1)
-    )
+    sharp = segments.SHARP_SUM if isinstance(scale, Amounts) else segments.SHARP_RATIO
+    major = (sizes >= segments.MINOR_SHARE * sizes.max()) | (changes >= sharp * min(changes[sizes.argmax()], 1))
     return [each for each, is_major in zip(found, major, strict=True) if is_major]
 
 
-def _claimed(found: list[Found], leaves: int) -> Mask:
-    claimed = np.zeros(leaves, bool)
-    for each in found:
-        claimed |= each.leaves
-    return claimed
-
-
-def _without(found: list[Found], taken: Mask) -> list[Found]:
-    trimmed = (Found(each.dimensions, each.codes, each.leaves & ~taken, each.evidence) for each in found)
+def _without(found: list[Cause], taken: Mask) -> list[Cause]:
+    trimmed = (replace(each, leaves=each.leaves & ~taken) for each in found)
     return [each for each in trimmed if each.leaves.any()]
 
 
-def _totals(found: list[Found], columns: Floats) -> Floats:
+def _totals(found: list[Cause], columns: Floats) -> Floats:
     """A column of sums for each segment, and last for the rest."""
-    groups = [*(each.leaves for each in found), ~_claimed(found, columns.shape[1])]
+    groups = [*(each.leaves for each in found), ~claimed(found, columns.shape[1])]
     return np.stack([columns[:, leaves].sum(axis=1) for leaves in groups], axis=1)
 
 
@@ -176,9 +195,3 @@ def _values(totals: Floats) -> tuple[float | None, float | None]:
         return float(totals[0]), float(totals[1])
     top, base, expected_top, expected_base = totals.tolist()
     return top / base if base else None, expected_top / expected_base if expected_base else None
-
-
-def _named(snapshots: Snapshots, found: Found) -> Segment:
-    names = list(snapshots.dimensions)
-    pairs = zip(found.dimensions, found.codes, strict=True)
-    return {names[dimension]: snapshots.dimensions[names[dimension]][code] for dimension, code in pairs}

@@ -1,66 +1,72 @@
-"""Judge segments from two snapshots alone. With no history, the other leaves show what noise looks like."""
+"""Judge segments from two snapshots alone. With no history, the other leaves show what noise looks like.
+
+As with a history, two questions are kept apart. Whether a segment moved is asked of all the noise that there is. Which
+of those that moved describes the change best also counts volume, so that the answer is where the change mostly lies.
+"""
 
 import math
 
 import numpy as np
 
-from kpi.numerics.lattice import Cuboid, Floats, Lattice, Mask
-from kpi.numerics.search import Found, search
-from kpi.numerics.snapshot_changes import Changes, Scale
-from kpi.numerics.snapshot_noise import MEDIAN_SQUARE, Noise, additive, first_guess, fit_noise
+from kpi.numerics.lattice import Cuboid, Lattice
+from kpi.numerics.robust import MEDIAN_SQUARE, Floats, Mask, as_normal, divide
+from kpi.numerics.rollup import roll_up
+from kpi.numerics.search import Cause, search
+from kpi.numerics.snapshot_changes import Scale
+from kpi.numerics.snapshot_noise import Noise, additive, first_guess, fit_noise
 from kpi.policy import noise as noise_policy
 from kpi.policy import segments
 
 
-def find_movers(lattice: Lattice, scale: Scale, limit: int) -> list[Found]:
-    """Search, learn the noise from the leaves left over, and search again until the two agree."""
+def find_movers(lattice: Lattice, scale: Scale, limit: int) -> list[Cause]:
+    """Search with a first guess at the noise, learn it from the leaves left over, and search again."""
     comparable = scale.leaves.comparable
     if not comparable.any():
         return []
     threshold = min(segments.LEAST_NATS, max(math.log(comparable.sum() / segments.LEAVES_PER_ODDS), 0))
-    found = search(lattice, SnapshotJudge(lattice, scale, first_guess(scale)), limit, threshold)
-    calm = _calm(comparable, found)
-    for _ in range(segments.PASSES - 1):
-        found = search(lattice, SnapshotJudge(lattice, scale, fit_noise(lattice, scale, calm)), limit, threshold)
-        before, calm = calm, _calm(comparable, found)
-        if (before != calm).sum() <= 0.001 * calm.sum():
-            break
-    return found
 
+    def movers(noise: Noise) -> list[Cause]:
+        judge = SnapshotJudge(lattice, scale, noise, threshold)
+        return roll_up(lattice, judge, search(lattice, judge, limit, threshold))
 
-def _calm(comparable: Mask, found: list[Found]) -> Mask:
-    """The leaves that stand for no change. If hardly any are left, the change is everywhere and all of them do."""
-    left: Mask = comparable & ~np.any([each.leaves for each in found], axis=0)
-    return left if left.sum() >= noise_policy.LEAST_CALM_SHARE * comparable.sum() else comparable
+    return movers(fit_noise(lattice, scale, movers(first_guess(scale))))
 
 
 class SnapshotJudge:
-    """Each leaf votes on each effect size. A segment's evidence is its leaves' sum for the size that they like best.
+    """A segment moved if its leaves lean one way together, and its total stands out as well."""
 
-    The segment's total must have moved too, which guards against leaves that all err slightly in one direction.
-    """
-
-    def __init__(self, lattice: Lattice, scale: Scale, noise: Noise) -> None:
-        self._lattice, self._scale, self._noise = lattice, scale, noise
-        self._columns = np.vstack([_votes(scale.leaves, noise), additive(scale)])
-        self._volume = float(scale.volume.sum())
+    def __init__(self, lattice: Lattice, scale: Scale, noise: Noise, threshold: float) -> None:
+        self._lattice, self._scale, self._noise, self._threshold = lattice, scale, noise, threshold
+        comparable, change = scale.leaves.comparable, scale.leaves.change - noise.centre
+        sampling = np.where(comparable, scale.leaves.sampling, 1)
+        variance = noise.variance(sampling)
+        # Volume, in the units that make a middling leaf's weight the inverse of its variance.
+        self.size: Floats = comparable / sampling / np.median((variance / sampling)[comparable])
+        # Each leaf's change becomes an equally rare normal deviate, so that one wild leaf can't carry a segment.
+        weight = comparable / np.sqrt(variance)
+        deviate = as_normal(change * weight, noise.tail)
+        self._columns = np.vstack([self.size * change, self.size, weight * deviate, weight**2, additive(scale)])
         self._totals: dict[Cuboid, Floats] = {}
         for cuboid in reversed(lattice.cuboids):
-            self._totals[cuboid] = self._roll_up(cuboid)
-        self._evidence = {cuboid: self._weigh(cuboid, totals) for cuboid, totals in self._totals.items()}
+            self._totals[cuboid] = self._sum_by(cuboid)
+        self._volume = float(scale.volume.sum())
+        self._leaning = {cuboid: self._leaning_nats(cuboid, totals) for cuboid, totals in self._totals.items()}
 
     def evidence(self, cuboid: Cuboid, remaining: Mask) -> Floats:
         if cuboid in self._totals:
-            totals, evidence = self._totals[cuboid], self._evidence[cuboid]
+            totals, leaning = self._totals[cuboid], self._leaning[cuboid]
         else:
             totals = cuboid.total((self._columns * remaining).T).T
-            evidence = self._weigh(cuboid, totals)
-        bar = self._lattice.penalty(cuboid)
-        if evidence.max() <= bar:
-            return evidence
-        return np.where(
-            self._surprise(cuboid, totals[len(segments.EFFECTS) :]) > bar, evidence, np.minimum(evidence, 0)
-        )
+            leaning = self._leaning_nats(cuboid, totals)
+        penalty = self._lattice.penalty(cuboid)
+        least = penalty + self._threshold
+        if leaning.max() <= least:
+            return np.zeros(cuboid.size)
+        moved = (leaning > least) & (self._total_nats(cuboid, totals[4:]) > penalty)
+        by_volume = divide(totals[0] ** 2, 2 * totals[1], 0.0)
+        rank = by_volume**segments.VOLUME_WEIGHT * np.maximum(leaning, 0) ** (1 - segments.VOLUME_WEIGHT)
+        # A segment that moved passes the search's threshold, however little volume it has.
+        return np.where(moved, np.maximum(rank, least + 1e-3 * leaning), 0.0)
 
     def accept(self, leaves: Mask) -> None:
         columns, where = self._columns[:, leaves], np.flatnonzero(leaves)
@@ -71,24 +77,35 @@ class SnapshotJudge:
             # An emptied segment must come to zero, not to a rounding error.
             left[np.abs(left) <= 1e-11 * np.abs(removed)] = 0
             totals[:, touched] = left
-            self._evidence[cuboid][touched] = self._weigh(cuboid, left)
+            self._leaning[cuboid][touched] = self._leaning_nats(cuboid, left)
 
-    def _weigh(self, cuboid: Cuboid, totals: Floats) -> Floats:
+    def can_name(self, cuboid: Cuboid) -> Mask:
+        return np.ones(cuboid.size, bool)
+
+    def change(self, leaves: Mask, others: Mask) -> float:
+        """The noise's centre already stands for the `others`."""
+        return float(divide(*(self._columns[:2] @ leaves), 0.0))
+
+    def deviate(self, cuboid: Cuboid, leaves: Mask, others: Mask) -> float:
+        total, variance = self._columns[2:4] @ leaves
+        return float(divide(total, np.sqrt(variance + (variance * self._noise.drift) ** 2), 0.0))
+
+    def _leaning_nats(self, cuboid: Cuboid, totals: Floats) -> Floats:
+        """The evidence that a segment's leaves lean one way."""
         # Half of the prior is spread evenly over the segments and half by volume, so large ones need less proof.
-        prior = (1 + cuboid.size * np.maximum(totals[len(segments.EFFECTS)], 0) / self._volume) / 2
-        evidence: Floats = totals[: len(segments.EFFECTS)].max(axis=0) + np.log(prior / len(segments.EFFECTS))
-        return evidence
+        prior = (1 + cuboid.size * np.maximum(totals[4], 0) / self._volume) / 2
+        return divide(totals[2] ** 2, 2 * totals[3], 0.0) + np.log(prior) - segments.EFFECT_NATS
 
-    def _surprise(self, cuboid: Cuboid, totals: Floats) -> Floats:
-        """In nats, how unusual each segment's total is, by the noise and by its peers in the cuboid."""
+    def _total_nats(self, cuboid: Cuboid, totals: Floats) -> Floats:
+        """How unusual each segment's total is, by the noise and by its peers in the cuboid."""
         shift, variance = self._noise.of_totals(self._scale, totals)
-        squares = shift**2 / (variance + len(cuboid.dimensions) * self._noise.wobble**2)
+        squares = shift**2 / (variance + len(cuboid.dimensions) * (noise_policy.DRIFT_MARGIN * self._noise.drift) ** 2)
         peers = squares[np.isfinite(variance)]
         if len(peers) >= noise_policy.FEWEST_PEERS:
             squares /= max(1.0, float(np.median(peers)) / MEDIAN_SQUARE)
         return squares / 2
 
-    def _roll_up(self, cuboid: Cuboid) -> Floats:
+    def _sum_by(self, cuboid: Cuboid) -> Floats:
         """Sum the smallest finer cuboid that is already summed, which is far quicker than summing the leaves."""
         finer = [each for each in self._totals if set(each.dimensions) > set(cuboid.dimensions)]
         if not finer:
@@ -96,22 +113,3 @@ class SnapshotJudge:
         source = min(finer, key=lambda each: each.size)
         index = cuboid.index[source.example].astype(np.intp)
         return np.array([np.bincount(index, column, cuboid.size) for column in self._totals[source]])
-
-
-def _votes(changes: Changes, noise: Noise) -> Floats:
-    """For each effect and leaf, the log-likelihood ratio that the leaf is in a segment with that effect."""
-    comparable = changes.comparable
-    change = (changes.change[comparable] - noise.centre).astype(np.float32)
-    variance = noise.variance(changes.sampling[comparable]).astype(np.float32)
-
-    def misfit(effect: float) -> Floats:
-        widened = variance + (segments.UNEVENNESS * effect) ** 2
-        twice: Floats = (noise.tail + 1) * np.log1p((change - effect) ** 2 / (noise.tail * widened)) + np.log(widened)
-        return twice / 2
-
-    votes = np.zeros((len(segments.EFFECTS), len(comparable)))
-    unmoved = misfit(0)
-    for row, effect in zip(votes, segments.EFFECTS, strict=True):
-        odds = unmoved - misfit(effect) + math.log((1 - segments.SPARED) / segments.SPARED)
-        row[comparable] = np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds))) + math.log(segments.SPARED)
-    return votes

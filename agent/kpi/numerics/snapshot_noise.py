@@ -6,27 +6,26 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kpi.numerics.lattice import Floats, Lattice, Mask
-from kpi.numerics.robust import divide
+from kpi.numerics.robust import MEDIAN_SQUARE, divide
+from kpi.numerics.search import Cause, claimed
 from kpi.numerics.snapshot_changes import Changes, Scale
 from kpi.policy import noise as policy
 
 SAMPLE = 2_000
-MEDIAN_SQUARE = 0.455
-"""The median of a standard normal variable's square."""
 
 
 @dataclass(frozen=True)
 class Noise:
     """A leaf's change is Student's t around `centre`, its squared scale `dispersion * sampling + spread ** 2`.
 
-    `wobble` is the deviation that the leaves of one dimension value share, and that adding them up doesn't remove.
+    `drift` is the deviation that the leaves of one dimension value share, and that adding them up doesn't remove.
     """
 
     centre: float
     dispersion: float
     spread: float
     tail: float
-    wobble: float = 0.0
+    drift: float = 0.0
 
     def variance(self, sampling: Floats) -> Floats:
         return self.dispersion * sampling + self.spread**2
@@ -54,7 +53,12 @@ def first_guess(scale: Scale) -> Noise:
     return Noise(centre, dispersion, max(rough.spread * shrink, policy.LEAST_LEAF_SPREAD), policy.USUAL_TAIL)
 
 
-def fit_noise(lattice: Lattice, scale: Scale, calm: Mask) -> Noise:
+def fit_noise(lattice: Lattice, scale: Scale, causes: list[Cause]) -> Noise:
+    """Noise as the leaves outside the causes show it. If hardly any are, the change is everywhere, and all do."""
+    comparable = scale.leaves.comparable
+    calm = comparable & ~claimed(causes, lattice.leaves)
+    if calm.sum() < policy.LEAST_CALM_SHARE * comparable.sum():
+        calm, causes = comparable, []
     change, sampling = scale.leaves.change[calm], scale.leaves.sampling[calm]
     least_dispersion, centre = scale.least_dispersion, None if len(change) >= policy.FEWEST_FOR_CENTRE else 0.0
     if (one_sided := np.abs(change) >= 1).mean() > policy.SPARSE_SHARE:
@@ -72,23 +76,25 @@ def fit_noise(lattice: Lattice, scale: Scale, calm: Mask) -> Noise:
     if (noise.variance(sampling) > 2 * scale.least_dispersion * sampling).all():
         # The scale is an estimate, not the known noise of counting, and few leaves make it a loose one.
         noise = replace(noise, tail=min(noise.tail, max(len(change), 3)))
-    return replace(noise, wobble=_wobble(lattice, scale, calm, noise))
+    return replace(noise, drift=_drift(lattice, scale, causes, noise))
 
 
-def _wobble(lattice: Lattice, scale: Scale, calm: Mask, noise: Noise) -> float:
-    """How much the values of a dimension differ from each other, beyond what their leaves' noise accounts for."""
-    columns = (additive(scale) * calm).T
-    excesses = []
+def _drift(lattice: Lattice, scale: Scale, causes: list[Cause], noise: Noise) -> float:
+    """How much the larger values of a dimension typically differ, beyond what their leaves' noise accounts for.
+
+    A value that was taken for a cause still counts. Without the furthest values, drift would always look small.
+    """
+    columns, excesses = additive(scale), []
     for cuboid in lattice.singles:
-        shift, variance = noise.of_totals(scale, cuboid.total(columns).T)
-        shift, variance = shift[np.isfinite(variance)], variance[np.isfinite(variance)]
-        if len(shift) > 1:
-            squares = (shift - np.average(shift, weights=1 / variance)) ** 2 * len(shift) / (len(shift) - 1)
-            excesses.append((np.median(squares / MEDIAN_SQUARE - 2 * variance), np.median(variance) ** -0.5))
-    if not excesses:
-        return 0.0
-    excess, weight = np.transpose(excesses)
-    return math.sqrt(max(np.average(excess, weights=weight), 0))
+        elsewhere = claimed((each for each in causes if each.dimensions != cuboid.dimensions), lattice.leaves)
+        totals = cuboid.total((columns * ~elsewhere).T).T
+        shift, variance = noise.of_totals(scale, totals)
+        large = np.isfinite(variance) & (totals[0] >= policy.DRIFT_SHARE * totals[0].sum())
+        if large.sum() > 2:  # Two values have no median but the point between them.
+            shift, variance = shift[large], variance[large]
+            squares = (shift - np.median(shift)) ** 2 * len(shift) / (len(shift) - 1)
+            excesses += (squares / MEDIAN_SQUARE - policy.DRIFT_DOUBT * variance).tolist()
+    return math.sqrt(max(np.median(excesses), 0)) if len(excesses) >= policy.FEWEST_DRIFTING else 0.0
 
 
 def _sample(changes: Changes, chosen: Mask) -> tuple[Floats, Floats]:

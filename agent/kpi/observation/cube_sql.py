@@ -1,6 +1,7 @@
 """SQL that gathers MetricFlow's daily rows into a column for each block of days, inside the warehouse."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TypeAlias
 
 from kpi.observation.history import Subject
@@ -10,6 +11,8 @@ from kpi.workspace import Workspace
 
 Kept: TypeAlias = dict[int, list[Value]]
 """For each dimension's position, the values to keep apart."""
+Buckets: TypeAlias = dict[int, list[tuple[float, float]]]
+"""For a numeric dimension's position, the least and the greatest number of each of its buckets, in order."""
 
 
 def is_weighted(subject: Subject) -> bool:
@@ -41,7 +44,7 @@ class CubeSql:
             for at, span in enumerate(_spans(blocks))
         )
 
-    def leaves(self, kept: Kept | None = None, limit: int | None = None) -> str:
+    def leaves(self, kept: Kept | None = None, buckets: Buckets | None = None, limit: int | None = None) -> str:
         keys = []
         for at, name in enumerate(self._dimensions):
             if kept is None:
@@ -50,6 +53,11 @@ class CubeSql:
                 among = self._among(name, kept[at])
                 keys += [f"case when {among} then {name} end as d{at}"]
                 keys += [f"case when {among} then 0 else 1 end as pooled{at}"]
+        for at, spans in (buckets or {}).items():
+            # Halfway between buckets, a number falls on the same side however it was rounded on its way here.
+            edges = [(before[1] + after[0]) / 2 for before, after in pairwise(spans)]
+            number = self._syntax.number(self._dimensions[at])
+            keys.append(f"case when {number} is null then -1 else {_bisection(number, edges)} end as bucket{at}")
         sums = [
             f"{self._sum(amount, period)} as {prefix}{at}_{column}"
             for prefix, amounts, periods in (
@@ -85,6 +93,18 @@ class CubeSql:
             f"select * from ranked where {' or '.join(f'rank_{name} <= {most}' for name in ranked)}"
         )
 
+    def buckets(self, at: int, count: int) -> str:
+        """The least and the greatest number in each of up to `count` runs of a dimension with equally many rows."""
+        number = self._syntax.number(self._dimensions[at])
+        before = "sum(size) over (order by n rows between unbounded preceding and current row) - size"
+        return (
+            f"with numbers as (\nselect {number} as n, sum({self._rows[-1]}) as size\n"
+            f"{self._source()}\ngroup by 1\n),\n"
+            f"placed as (select n, floor({count}.0 * ({before}) / nullif(sum(size) over (), 0)) as bucket "
+            "from numbers where n is not null)\n"
+            "select min(n) as low, max(n) as high from placed group by bucket order by 1"
+        )
+
     def _source(self) -> str:
         return f"from (\n{self._daily}\n) as daily\nwhere {' or '.join(map(self._during, self._blocks))}"
 
@@ -97,6 +117,15 @@ class CubeSql:
     def _among(self, name: str, values: Sequence[Value]) -> str:
         named = ", ".join(self._syntax.literal(value) for value in values if value is not None)
         return " or ".join([f"{name} is null", *([f"{name} in ({named})"] if named else [])])
+
+
+def _bisection(number: str, edges: Sequence[float], first: int = 0) -> str:
+    """SQL for how many of the edges lie below the number, in a few comparisons for each row."""
+    if not edges:
+        return str(first)
+    half = len(edges) // 2
+    below, above = _bisection(number, edges[:half], first), _bisection(number, edges[half + 1 :], first + half + 1)
+    return f"case when {number} < {edges[half]!r} then {below} else {above} end"
 
 
 def _spans(blocks: Sequence[Period]) -> list[Period]:

@@ -45,6 +45,14 @@ SPARSE_SHARE: Annotated[float, Off(1.0)] = 0.05
 """When more than this share of leaves are zero on one side, single events make the noise, and set its least size."""
 LEAST_CALM_SHARE: Annotated[float, Off(1e-9)] = 0.1
 """If the drivers leave less than this share of the leaves, the change is everywhere, and all leaves show the noise."""
+DRIFT_SHARE = 0.02
+"""The drift that a value's leaves share is read from the values that hold this share of the volume."""
+DRIFT_DOUBT: Annotated[float, Off(0.0)] = 2.0
+"""Only what exceeds this multiple of their leaves' own variance is drift, since a few values differ by chance."""
+FEWEST_DRIFTING = 8
+"""Among fewer such values, there is no telling drift from two or three causes."""
+DRIFT_MARGIN: Annotated[float, Off(0.0)] = 1.5
+"""A dozen values give a rough drift, so a segment must clear this multiple of it."""
 FEWEST_PEERS: Annotated[float, Off(inf)] = 8
 """With this many segments of the same dimensions, a segment must stand out among them as well as from the noise."""
 PRIOR_EVENTS: Annotated[float, Off(1e-6)] = 2.0

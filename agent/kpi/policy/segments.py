@@ -9,10 +9,19 @@ from kpi.policy import Off
 
 LEAST_NATS: Annotated[float, Off(0.0)] = 3.0
 """The evidence that a segment must have left after the penalty for the search: odds of 20 to 1."""
-MOST_CHILDREN: Annotated[int, Off(0)] = 4
-"""A segment gives way to up to this many of its children if they explain more: two causes can share a parent."""
-MOST_CHILD_COVER: Annotated[float, Off(1.0)] = 2 / 3
-"""It doesn't if they hold more than this share of its leaves. Then the parent moved, however unevenly."""
+
+# Numbers as dimensions.
+
+FEWEST_NUMBERS: Annotated[float, Off(inf)] = 16
+"""A dimension with this many numbers can give ranges. Fewer are codes or levels, such as a rating or a bit rate."""
+MOST_WORDS = 3
+"""How many of a hundred of its values may be something else, such as missing or `unknown`."""
+MOST_RANGES: Annotated[int, Off(1)] = 2
+"""How many runs of values are sought in one dimension. Each adds up to two cuts."""
+LEAST_RECURRING: Annotated[float, Off(0.0)] = 0.5
+"""If less than this share of a file's volume has numbers that are in both snapshots, they are put into buckets."""
+BUCKETS = 32
+"""How many buckets of equal volume that makes: enough to show the noise, and each large enough to compare."""
 
 # Judged by a metric's history.
 
@@ -26,6 +35,8 @@ BROAD_DEVIATIONS: Annotated[float, Off(inf)] = 2.5
 """When all that is unexplained is this many usual errors out, the change is broad, and `BROAD_LEAD` applies."""
 BROAD_LEAD: Annotated[float, Off(0.0)] = 0.25
 """In a broad change, a segment is named only if it went further than the rest by this share of the rest's change."""
+JUDGED_ALONE: Annotated[float, Off(inf)] = 0.05
+"""A value with this share of the volume is also tested against its own history alone."""
 SETTLED_BLOCKS = 4
 """A segment that has stood where it does for this many weeks is at its new usual level."""
 SETTLED_SHARE: Annotated[float, Off(inf)] = 0.5
@@ -39,30 +50,31 @@ CLOSED_SHARE: Annotated[float, Off(1e-300)] = 0.01
 
 # Naming one parent for several segments that moved the same way.
 
-PARENT_COVER: Annotated[float, Off(inf)] = 0.6
-"""Two segments are enough if they hold this share of the parent's volume."""
+PARENT_COVER: Annotated[float, Off(0.0)] = 0.35
+"""They must hold this share of the parent's volume. Two among many are two causes that happen to share a parent."""
 FEWEST_MEMBERS: Annotated[float, Off(inf)] = 3
 """This many are enough whatever they hold, if they are values nested in the parent, as stations are in a line."""
-LARGEST_PARENT: Annotated[float, Off(1.0)] = 0.6
+PARENT_LEAN: Annotated[float, Off(0.0)] = 0.15
+"""The parent, without the largest of them, must have moved this share as far as that one did."""
+OPENED_SHARE: Annotated[float, Off(0.0)] = 0.5
+"""A leaf whose usual volume is under this share of its present one has opened, and is weighed by the present one."""
+LARGEST_PARENT: Annotated[float, Off(1.0)] = 0.8
 """A parent with more than this share of the whole says nothing about where the change is."""
-SEPARATE_MEMBER: Annotated[float, Off(inf)] = 3.0
-"""A segment that outweighs the others and changed this many times as much is a cause of its own."""
 
 # Judged from two snapshots.
 
-EFFECTS = tuple(sign * 2.0**power for sign in (-1, 1) for power in range(-6, 1))
-"""The sizes of change that are tried for a segment: from a 64th to the whole, each twice the last."""
-UNEVENNESS: Annotated[float, Off(0.0)] = 0.5
-"""How much the effect may differ between the leaves of one segment, relative to its size."""
-SPARED: Annotated[float, Off(1e-9)] = 0.05
-"""The chance that a leaf of a segment that moved was not touched."""
+EFFECT_NATS: Annotated[float, Off(0.0)] = 2.0
+"""What a segment pays for having the size of its change fitted to it, as if one of seven sizes were picked."""
+VOLUME_WEIGHT: Annotated[float, Off(0.0)] = 0.5
+"""Segments that moved are ranked by a geometric mean of two kinds of evidence. Weighing leaves by volume alone picks a
+cause's worst part, and weighing them by noise alone picks a parent with many small leaves."""
 LEAVES_PER_ODDS: Annotated[float, Off(1e-9)] = 3
 """A small file needs odds of only one for each this many leaves: the noise's heavy tail is caution enough there."""
-PASSES: Annotated[int, Off(2)] = 4
-"""How often the search may run, each time with the noise of the leaves that the last one left."""
-MINOR_SHARE: Annotated[float, Off(0.0)] = 0.1
+MINOR_SHARE: Annotated[float, Off(0.0)] = 0.15
 """A segment with under this share of the largest driver's contribution is minor."""
-MINOR_CHANGE: Annotated[float, Off(inf)] = 0.25
-"""A minor segment is still named if its own relative change is this share of the largest driver's."""
+SHARP_SUM: Annotated[float, Off(inf)] = 0.25
+"""In a sum, a minor segment is still named if its own relative change is this share of the largest driver's."""
+SHARP_RATIO: Annotated[float, Off(inf)] = 2.0
+"""The same for a ratio. Trouble in one segment often spills into the rates of others, more weakly."""
 MIX_DEVIATIONS: Annotated[float, Off(0.0)] = 4.0
 """A shift in volume is a driver of a ratio if it moves the ratio by this many times the ratio's own noise."""

@@ -1,6 +1,6 @@
 """Where a metric moved: the segments that stand out in its cube, and how much of the gap each one makes."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,9 +11,11 @@ from kpi.numerics.attribution import split_ratio
 from kpi.numerics.history_judge import HistoryJudge
 from kpi.numerics.lattice import Lattice
 from kpi.numerics.measure import Blocks, Measure
+from kpi.numerics.outcome import Outcome
+from kpi.numerics.ranges import Ranges, find_cuts
 from kpi.numerics.robust import Floats, Mask, divide
-from kpi.numerics.rollup import Cause, roll_up
-from kpi.numerics.search import search
+from kpi.numerics.rollup import roll_up
+from kpi.numerics.search import Cause, claimed, search
 from kpi.observation.cube import Cube
 from kpi.observation.cube_sql import is_weighted
 from kpi.observation.movement import Movement, known
@@ -38,38 +40,49 @@ class Breakdown:
     tried: int
     spread: tuple[int, int]
     """Of the larger single-value segments, how many moved the way that the total did, and how many there are."""
+    restating: tuple[str, ...] = ()
+    """The dimensions that were left out because they restate the metric."""
 
 
 def largest_first(moved: Iterable[MovedSegment]) -> tuple[MovedSegment, ...]:
     return tuple(sorted(moved, key=lambda each: -abs(each.driver.contribution)))
 
 
-def break_down(cube: Cube, movement: Movement) -> Breakdown:
+def break_down(cube: Cube, movement: Movement, ties: Mapping[str, str] | None = None) -> Breakdown:
+    """`ties` says which dimensions the metric's own definition reads, as `SemanticLayer.numerator_ties` does."""
     sheet = _Sheet(cube, movement)
-    lattice = Lattice(cube.codes, max_work=3_000_000)
-    judge = HistoryJudge(lattice, sheet.blocks, cube.pooled | sheet.outcomes(), sheet.usual_error)
-    causes = roll_up(lattice, judge, search(lattice, judge, limit=_MOST_FOUND), sheet.size)
-    causes += _last_standing(lattice, judge, causes, sheet)
+    outcomes = sheet.outcomes(ties or {})
+    ranges = [each for each in _ranges(cube, sheet) if not outcomes[:, each.dimension].all()]
+    origins = [*range(len(cube.dimensions)), *(each.dimension for each in ranges)]
+    values = [*cube.values, *(each.values for each in ranges)]
+    lattice = Lattice(np.column_stack([cube.codes, *(each.codes for each in ranges)]), max_work=3_000_000)
+    unnamed = np.column_stack([cube.pooled | outcomes, np.zeros((lattice.leaves, len(ranges)), bool)])
+    judge = HistoryJudge(lattice, sheet.blocks, unnamed, sheet.usual_error, sheet.size)
+
+    def segment_of(cause: Cause) -> Segment:
+        pairs = zip(cause.dimensions, cause.codes, strict=True)
+        return {cube.dimensions[origins[at]]: values[at][code] for at, code in pairs}
+
+    causes = roll_up(lattice, judge, search(lattice, judge, limit=_MOST_FOUND))
+    causes += _last_standing(lattice, judge, causes)
     sheet.judge = judge
-    sheet.unclaimed = ~np.logical_or.reduce([np.zeros(lattice.leaves, bool), *(cause.leaves for cause in causes)])
-    first = sheet.drivers([cause.leaves for cause in causes])
-    sized = sorted(zip(causes, (abs(each.contribution) for each in first), strict=True), key=lambda pair: -pair[1])
-    causes = [
-        cause for cause, size in sized[: policy.MOST_DRIVERS] if _worth_naming(lattice, sheet, movement, cause, size)
-    ]
+    sheet.unclaimed = ~claimed(causes, lattice.leaves)
+    causes = _worth_naming(lattice, sheet, movement, causes)
     moved = []
     for cause, driver in zip(causes, sheet.drivers([cause.leaves for cause in causes]), strict=True):
-        segment = cube.segment(cause.dimensions, cause.codes)
+        segment = segment_of(cause)
         # Its figures are those of the whole segment, which a query can confirm, even where another driver overlaps.
         (whole,) = sheet.drivers([cube.leaves(segment)])
         path = _path(sheet, segment, driver)
         figures = whole.model_dump(include={"actual", "expected", "weight", "expected_weight", "presence"})
         named = {"segment": path[-1].segment, "path": path, "evidence": cube.evidence}
         cover = float(divide(sheet.size[cause.leaves].sum(), sheet.size.sum(), 0.0))
-        members = tuple(cube.segment(each.dimensions, each.codes) for each in cause.members)
+        members = tuple(map(segment_of, cause.members))
         moved.append(MovedSegment(driver.model_copy(update=figures | named), cover, members))
     tried = sum(cuboid.size for cuboid in lattice.cuboids)
-    return Breakdown(largest_first(moved), tried, _spread(lattice, judge.measure, sheet, movement.direction))
+    restating = tuple(name for name, left_out in zip(cube.dimensions, outcomes.all(0), strict=True) if left_out)
+    spread = _spread(lattice, judge.measure, sheet, movement.direction)
+    return Breakdown(largest_first(moved), tried, spread, restating)
 
 
 class _Sheet:
@@ -119,19 +132,18 @@ class _Sheet:
         items = self.blocks.exposure[leaves].sum(0)
         return bool(max(items[0], items[1:].mean()) < policy.FEWEST_ITEMS)
 
-    def outcomes(self) -> Mask:
-        """Values that restate the metric, and so can't explain it: every cancelled order has the status cancelled."""
-        formula, outcome = self._movement.history.subject.formula, np.zeros(self.cube.codes.shape, bool)
-        amount = self.blocks.amount.sum(1)
-        out_of = (self._rows if self.blocks.exposure is None else self.blocks.exposure).sum(1)
+    def outcomes(self, ties: Mapping[str, str]) -> Mask:
+        """By leaf and dimension, the values that restate the metric, and so can't explain it."""
+        formula, exposure = self._movement.history.subject.formula, self.blocks.exposure
         top = formula.ratio[0] if formula.ratio else formula.parts[0]
-        if top.counts and (amount <= out_of).all() and amount.sum() < policy.RARE_OUTCOME * out_of.sum():
-            for at, codes in enumerate(self.cube.codes.T):
-                hits, tries = np.bincount(codes, amount), np.bincount(codes, out_of)
-                always = (hits >= policy.SATURATED * tries) & (tries >= policy.FEWEST_ROWS_FOR_OUTCOME)
-                # When those values hold all of the metric, the dimension's other values say the same in reverse.
-                outcome[:, at] = always[codes] | (hits[always].sum() >= policy.SATURATED * hits.sum() > 0)
-        return outcome
+        outcome = Outcome(
+            self.blocks.amount.sum(1),
+            (self._rows if exposure is None else exposure).sum(1),
+            is_ratio=exposure is not None,
+            is_count=top.counts,
+        )
+        pairs = zip(self.cube.dimensions, self.cube.codes.T, strict=True)
+        return np.stack([outcome.restated_by(codes, ties.get(name))[codes] for name, codes in pairs], axis=1)
 
     def drivers(self, groups: list[Mask]) -> list[Driver]:
         """Unnamed drivers for disjoint groups of leaves."""
@@ -182,6 +194,16 @@ class _Sheet:
         return {name: float(value) * self.cube.blocks[0].days for name, value in per_day.items()}
 
 
+def _ranges(cube: Cube, sheet: _Sheet) -> Iterator[Ranges]:
+    """For each numeric dimension, the runs of its values that moved together."""
+    blocks = sheet.blocks
+    now_and_usual = np.stack([np.arange(len(cube.blocks)) == 0, blocks.reference / blocks.reference.sum()], axis=1)
+    for at, line in cube.number_lines.items():
+        exposure = None if blocks.exposure is None else blocks.exposure @ now_and_usual
+        found = find_cuts(line, np.delete(cube.codes, at, axis=1), blocks.amount @ now_and_usual, exposure)
+        yield from map(line.cut, found)
+
+
 def _slopes(evaluate: Callable[[Mapping[str, float]], Floats], parts: Mapping[str, float]) -> dict[str, float]:
     """How the metric answers to each part near its expected value. For a sum of parts this is exact."""
     slopes = {}
@@ -192,19 +214,36 @@ def _slopes(evaluate: Callable[[Mapping[str, float]], Floats], parts: Mapping[st
     return slopes
 
 
-def _worth_naming(lattice: Lattice, sheet: _Sheet, movement: Movement, cause: Cause, size: float) -> bool:
-    """A segment too small to matter to the total must be a rare sight, and gives way to a change that dwarfs it."""
-    if movement.moved and size < policy.LEAST_SHARE * abs(movement.gap) and movement.history.subject.over_time == "sum":
-        return False
-    cuboid = lattice.cuboid(cause.dimensions)
-    if size >= movement.usual_error or cause.members or not cuboid:
-        return True
-    if sheet.is_anecdote(cause.leaves):
-        return False
-    return not sheet.judge.is_routine(cuboid, int(cuboid.index[cause.leaves.argmax()]), sheet.unclaimed | cause.leaves)
+def _worth_naming(lattice: Lattice, sheet: _Sheet, movement: Movement, causes: list[Cause]) -> list[Cause]:
+    """The causes that matter to the question, largest first."""
+    sized = zip(causes, sheet.drivers([cause.leaves for cause in causes]), strict=True)
+    kept: list[tuple[Cause, float]] = []
+    for cause, driver in sorted(sized, key=lambda pair: -abs(pair[1].contribution))[: policy.MOST_DRIVERS]:
+        size, error = abs(driver.contribution), movement.usual_error
+        if not movement.moved:
+            first = kept[0][1] if kept else 0.0
+            cancels = -driver.contribution * np.sign(first) >= policy.CANCELLING_SHARE * abs(first)
+            change = 0.0 if sheet.judge.measure.signed else sheet.judge.change(cause.leaves, sheet.unclaimed)
+            is_wanted = cancels or size >= policy.FURTHER_ERRORS * error or abs(change) >= policy.CLOSED_OR_OPENED
+            matters = is_wanted and size >= policy.LEAST_ERRORS * error
+        else:
+            own = 1.0 if driver.effect == "mix" else sheet.judge.own_share(cause.leaves, sheet.unclaimed)
+            is_exact = movement.history.subject.over_time == "sum"
+            matters = not is_exact or own * size >= policy.LEAST_SHARE * abs(movement.gap)
+        if matters and (size >= error or not _is_ordinary(lattice, sheet, cause)):
+            kept.append((cause, driver.contribution))
+    return [cause for cause, _ in kept]
 
 
-def _last_standing(lattice: Lattice, judge: HistoryJudge, causes: list[Cause], sheet: _Sheet) -> list[Cause]:
+def _is_ordinary(lattice: Lattice, sheet: _Sheet, cause: Cause) -> bool:
+    """Whether a segment that is too small to move the total is the kind of thing that most weeks show."""
+    if cause.members or not (cuboid := lattice.cuboid(cause.dimensions)):
+        return False
+    segment, remaining = int(cuboid.index[cause.leaves.argmax()]), sheet.unclaimed | cause.leaves
+    return sheet.is_anecdote(cause.leaves) or sheet.judge.is_routine(cuboid, segment, remaining)
+
+
+def _last_standing(lattice: Lattice, judge: HistoryJudge, causes: list[Cause]) -> list[Cause]:
     """When two halves cancel, the second has no rest left to be compared with."""
     if len(causes) != 1 or len(causes[0].dimensions) != 1:
         return []
@@ -213,9 +252,9 @@ def _last_standing(lattice: Lattice, judge: HistoryJudge, causes: list[Cause], s
     if not cuboid or cuboid.size != 2 or first * second >= 0 or abs(second) < policy.CANCELLING_SHARE * abs(first):
         return []
     leaf = int(rest.argmax())
-    if not judge.is_stormy(rest) or not judge.can_name(cuboid)[cuboid.index[leaf]]:
+    if not judge.is_broad(rest) or not judge.can_name(cuboid)[cuboid.index[leaf]]:
         return []
-    return [Cause(cuboid.dimensions, (int(sheet.cube.codes[leaf, cuboid.dimensions[0]]),), rest)]
+    return [Cause(cuboid.dimensions, (int(lattice.codes[leaf, cuboid.dimensions[0]]),), rest)]
 
 
 def _path(sheet: _Sheet, segment: Segment, driver: Driver) -> tuple[DrillStep, ...]:
@@ -232,7 +271,7 @@ def _path(sheet: _Sheet, segment: Segment, driver: Driver) -> tuple[DrillStep, .
 
 def _spread(lattice: Lattice, measure: Measure, sheet: _Sheet, direction: int) -> tuple[int, int]:
     changes = []
-    for cuboid in lattice.cuboids[: len(lattice.dimensions)]:
+    for cuboid in (each for each in lattice.singles if each.dimensions[0] < len(sheet.cube.dimensions)):
         larger = np.flatnonzero(cuboid.total(sheet.size) >= policy.LARGER_SEGMENT * sheet.size.sum())
         changes += [measure.change_of(cuboid.index == segment) for segment in larger]
     return sum(change * direction > 0 for change in changes), len(changes)

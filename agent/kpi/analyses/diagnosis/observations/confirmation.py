@@ -8,7 +8,7 @@ from kpi.observation.observer import Observer
 from kpi.observation.query_log import cite
 from kpi.period import Period
 from kpi.policy import drivers as policy
-from kpi.segment import Segment
+from kpi.segment import Segment, bounds
 from kpi.warehouse.dialects import Dialect
 
 
@@ -49,8 +49,14 @@ def confirm(observer: Observer, movement: Movement, proposed: Breakdown, reach: 
 
 
 def _outside(segment: Segment, syntax: Dialect) -> str:
-    differs = (
-        f"{name} is not null" if value is None else f"{name} is null or {name} <> {syntax.literal(value)}"
-        for name, value in segment.items()
-    )
+    differs = []
+    for name, value in segment.items():
+        if value is None:
+            differs.append(f"{name} is not null")
+        elif ends := bounds(value):
+            number, is_other = syntax.number(name), f"{syntax.text(name)} <> {syntax.literal(value)}"
+            outside = f"{number} is null or {number} not between {ends[0]} and {ends[1]}"
+            differs.append(f"{name} is null or ({is_other} and ({outside}))")
+        else:
+            differs.append(f"{name} is null or {name} <> {syntax.literal(value)}")
     return f"({' or '.join(differs)})"
