@@ -90,7 +90,7 @@ class Cube:
 
 def fetch_cube(observer: Observer, movement: Movement, dimensions: Sequence[str]) -> Cube:
     observer.workspace.progress(observer.say("progress.cube", count=len(dimensions)))
-    blocks = _blocks(movement)
+    blocks = movement.blocks
     try:
         return _fetch(observer, movement, tuple(dimensions), blocks)
     except TOO_LARGE:
@@ -98,20 +98,6 @@ def fetch_cube(observer: Observer, movement: Movement, dimensions: Sequence[str]
         return _fetch(
             observer, movement, tuple(dimensions), blocks[: 1 + bool(movement.reference.period) + drivers.FEWEST_WEEKS]
         )
-
-
-def _blocks(movement: Movement) -> tuple[Period, ...]:
-    """The period, then the same weekdays of earlier weeks, leaving out the weeks that were themselves unusual."""
-    timeline, expectation = movement.history.timeline, movement.expectation
-    length, begun = min(expectation.length, timeline.cycle), int(movement.history.present[0])
-    backs = [
-        back for back in range(timeline.cycle, expectation.lead + 1, timeline.cycle) if back <= movement.start - begun
-    ]
-    ordinary = [back for back in backs if expectation.ordinary[-back:][:length].mean() > drivers.ORDINARY_WEEK]
-    chosen = (ordinary if len(ordinary) >= drivers.FEWEST_WEEKS else backs)[: drivers.EARLIER_WEEKS]
-    earlier = [timeline.period(movement.start - back, length) for back in chosen]
-    own = [timeline.period(*timeline.span(each)) for each in (movement.period, movement.reference.period) if each]
-    return (*own, *earlier)
 
 
 def _fetch(observer: Observer, movement: Movement, dimensions: tuple[str, ...], blocks: tuple[Period, ...]) -> Cube:
