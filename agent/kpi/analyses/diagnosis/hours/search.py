@@ -52,11 +52,11 @@ class HourSearch:
         return None if is_minor else self.moved
 
     def added_to(self, breakdown: Breakdown, movement: Movement) -> Breakdown:
-        """A few hours may be too little for the search over whole days, or show there as some parts of the segment."""
+        """A few hours may be too little for the search over whole days, or show there as a wider or narrower segment."""
         found = self.answer(movement)
         if not found or not found.segment:
             return breakdown
-        apart = [each for each in breakdown.moved if not found.segment.items() <= each.driver.segment.items()]
+        apart = [each for each in breakdown.moved if not _are_nested(found.segment, each.driver.segment)]
         same = [each for each in breakdown.moved if each.driver.segment == found.segment]
         agrees = same and same[0].driver.contribution * found.overall.driver.contribution > 0
         return replace(breakdown, moved=largest_first([same[0] if agrees else found.overall, *apart]))
@@ -191,6 +191,10 @@ class _Search:
             MovedSegment(driver, float(divide(hourly.expected.sum(), whole.hourly.expected.sum(), 0.0))),
             tuple(map(tuple, by_hour[: self._loaded].tolist())),
         )
+
+
+def _are_nested(one: Segment, other: Segment) -> bool:
+    return one.items() <= other.items() or other.items() <= one.items()
 
 
 def _gap(hourly: Hourly, window: Window) -> float:
