@@ -1,12 +1,18 @@
 """Working out a metric's `Facts` from its definition and MetricFlow, as JSON for the cache."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from kpi.dbt.semantic_manifest import Element, Json, SemanticModel
-from kpi.metrics.definitions import Definitions, words_in
+from kpi.metrics.definitions import Aggregation, Definitions, words_in
 from kpi.metrics.dimensions import METRIC_TIME, Dimension, coarseness
+
+_CONDITION = re.compile(r"\b(?:case|when)\b.*?\bthen\b|\biff?\s*\([^,]*,", re.IGNORECASE | re.DOTALL)
+_BAND = re.compile(r"_(?:band|bucket|bin|range|tier|group|class)$")
+_KEYWORDS = {"case", "when", "then", "else", "end", "and", "or", "not", "is", "in", "null", "true", "false", "as"}
+_KEYWORDS |= {"if", "iff", "cast", "coalesce", "nullif", "round", "floor", "abs", "between", "int", "integer"}
 
 
 def work_out_facts(metric: str, definitions: Definitions, specs: Sequence[Any], model_of: Callable[[str], str]) -> Json:
@@ -25,12 +31,31 @@ def work_out_facts(metric: str, definitions: Definitions, specs: Sequence[Any], 
         "has_conversion": any(each.type == "conversion" for each in definitions.with_inputs(metric)),
         "running_total_times": definitions.running_total_times(metric),
         "is_running_total": definitions.is_running_total(metric),
+        "numerator_ties": {
+            dimension.name: tie
+            for dimension, columns in dimensions.values()
+            for numerator in definitions.aggregations(metric)[:1]
+            if (tie := _tie(dimension, set(columns), numerator, model_of(numerator.semantic_model)))
+        },
         "revealed_columns": [
             (model_of(each.semantic_model), sorted(words_in(each.expr)))
             for each in definitions.aggregations(metric)
             if each.agg not in ("count", "count_distinct")
         ],
     }
+
+
+def _tie(dimension: Dimension, columns: set[str], numerator: Aggregation, model: str) -> str | None:
+    """Whether a dimension is made from the `value` that is aggregated, or is a `condition` of which rows count."""
+    if any(dimension.name in each for each in numerator.filters):
+        return "condition"
+    if dimension.model != model:
+        return None
+    columns = {each for each in columns - _KEYWORDS if not each.isdigit()}
+    banded = {_BAND.sub("", each) for each in (*columns, dimension.short_name)}
+    if (columns | banded) & words_in(_CONDITION.sub(" ", numerator.expr)):
+        return "value"
+    return "condition" if columns & words_in(numerator.expr) else None
 
 
 def _dimension(spec: Any, definitions: Definitions, model_of: Callable[[str], str]) -> tuple[Dimension, list[str]]:

@@ -124,6 +124,10 @@ class SemanticLayer:
     def formula(self, metric: str) -> Formula:
         return self._semantics.formula(metric)
 
+    def numerator_ties(self, metric: str) -> Mapping[str, str]:
+        """By dimension: `value` if it is made from what the metric aggregates, `condition` if it picks the rows."""
+        return self._semantics.facts(self._semantics.name(metric)).numerator_ties
+
     def unit(self, metric: str) -> Unit:
         return infer_unit(metric, self.catalog, self.formula)
 

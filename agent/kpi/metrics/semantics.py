@@ -1,9 +1,9 @@
 """What is known about each metric before any query: worked out once, then read from the cache."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from kpi.errors import InputError
 from kpi.metrics.cache import Cache
@@ -31,6 +31,8 @@ class Facts:
     running_total_times: tuple[str, ...]
     """The time dimensions of the running totals in it, which are cumulative metrics with no window."""
     is_running_total: bool
+    numerator_ties: Mapping[str, Literal["value", "condition"]]
+    """The dimensions that are made from the column that its numerator aggregates, or that decide which rows count."""
     revealed_columns: tuple[tuple[str, tuple[str, ...]], ...]
     """Each model with the columns whose values can show in the metric's, as in a sum or a maximum but not a count."""
 
