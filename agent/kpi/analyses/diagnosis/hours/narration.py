@@ -15,7 +15,7 @@ def window_of(seen: Observations, decision: Decision) -> Hours | None:
     """The hours to which the change is confined: those that were found, or those that were asked about."""
     if decision.answer and decision.answer.kind in ("hours", "hours_everywhere") and seen.hours and seen.hours.moved:
         return seen.hours.moved.hours
-    return None
+    return seen.scope.hours if decision.answer else None
 
 
 def narrate_hours(narrator: Narrator, seen: Observations, decision: Decision) -> dict[str, Any]:

@@ -87,7 +87,7 @@ def search_hours(observer: Observer, scope: Scope, movement: Movement, cube: Cub
 def _days_to_read(observer: Observer, scope: Scope, movement: Movement) -> Period | None:
     history, period = movement.history, movement.period
     subject, weeks = history.subject, min(movement.steps_known // 7, policy.EARLIER_WEEKS)
-    is_plain = subject.adds_up and not subject.formula.needs_time and scope.reference == USUAL
+    is_plain = subject.adds_up and not subject.formula.needs_time and scope.reference == USUAL and not scope.hours
     # A holiday has a shape of its own.
     is_ordinary = history.timeline.grain == "day" and not history.series.holidays[movement.start : movement.stop].any()
     if not (is_plain and is_ordinary) or period.days > policy.MOST_DAYS or weeks < policy.FEWEST_WEEKS:
