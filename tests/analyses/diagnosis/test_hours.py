@@ -55,8 +55,10 @@ def _files():
     output = {"type": "duckdb", "path": "shop.duckdb", "config_options": {"autoinstall_known_extensions": False}}
     create = "create table if not exists raw (id bigint, moment timestamptz, device text, region text, paid int)"
     totals = """select range::date as moment, device, 'all' as region,
-        round(1000 * (1 + hash(range, device) % 100 / 2000)) * if(device = 'ios' and range >= '2024-01-01', 0.4, 1) as amount
-        from range(date '{first}', date '2024-01-02', interval 1 {grain}), (values ('ios'), ('web'), ('app')) as t(device)"""
+        round(1000 * (1 + hash(range, device) % 100 / 2000))
+            * if(device = 'ios' and range >= '2024-01-01', 0.4, 1) as amount
+        from range(date '{first}', date '2024-01-02', interval 1 {grain}),
+            (values ('ios'), ('web'), ('app')) as t(device)"""
     return {
         "dbt_project.yml": json.dumps({"name": "shop", "profile": "shop", "on-run-start": [create]}),
         "profiles.yml": json.dumps({"shop": {"target": "dev", "outputs": {"dev": output}}}),

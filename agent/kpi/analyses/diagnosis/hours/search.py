@@ -52,7 +52,7 @@ class HourSearch:
         return None if is_minor else self.moved
 
     def added_to(self, breakdown: Breakdown, movement: Movement) -> Breakdown:
-        """A few hours may be too little for the search over whole days, or show there as a wider or narrower segment."""
+        """A few hours may be too little for the search over whole days, or show there in a nested segment."""
         found = self.answer(movement)
         if not found or not found.segment:
             return breakdown
