@@ -15,6 +15,7 @@ from kpi.period import Period
         "2024/2/1 .. 2024/2/29",
         "20240201...20240229",
         "2024-02",
+        "Feb 1, 2024..29 Feb 2024",
         "２０２４年２月１日〜２０２４年２月２９日",
     ],
 )
@@ -25,10 +26,11 @@ def test_spellings_of_one_period(text):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("03/04/2024", "year first"),
+        ("03/04/2024", "day or the month first"),
         ("2023-02-29", "not a day"),
         ("2024-03..2024-01", "ends before"),
-        ("0001-01-01", "1900"),
+        ("0001-01-01", "Check the year"),
+        ("1850-02", "1900"),
         ("2024..", "year first"),
     ],
 )

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from kpi.errors import InputError
+from kpi.text.dates import YEARS, read_dates
 
-_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.年](\d{1,2})(?:[-/.月](\d{1,2})日?|月)?|年|(\d\d)(\d\d))?", re.ASCII)
-# Arithmetic on a period looks years back and ahead, so it must stay clear of the ends of the calendar.
-YEARS = range(1900, 2201)
+_YEAR_OR_MONTH = re.compile(r"(\d{4})(?:[-/.年](\d{1,2})月?|年)?", re.ASCII)
 
 
 @dataclass(frozen=True, order=True)
@@ -52,16 +51,15 @@ class Period:
 
 
 def _span(part: str, whole: str) -> Period:
-    match = _YEAR_FIRST.fullmatch(part)
-    if not match:
+    if not any(map(str.isdigit, part)):
         raise InputError(f"Can't read the period {whole[:80]!r}. Write it year first, as in 2026-03-09..2026-03-15.")
-    year, month, day = int(match[1]), match[2] or match[4], match[3] or match[5]
-    if year not in YEARS:
-        raise InputError(f"The year in {part!r} must be from {YEARS[0]} to {YEARS[-1]}.")
-    try:
-        if day:
-            return Period(date(year, int(month), int(day)), date(year, int(month), int(day)))
-        first, last = (int(month), int(month)) if month else (1, 12)
-        return Period(date(year, first, 1), date(year, last, calendar.monthrange(year, last)[1]))
-    except ValueError:
-        raise InputError(f"{part!r} is not a day of the calendar. Check the month and the day.") from None
+    if not (match := _YEAR_OR_MONTH.fullmatch(part)):
+        days = read_dates(part)
+        if days.start_time:
+            raise InputError(f"{part[:80]!r} has a time of day, and only whole days can be used here. Leave it out.")
+        return Period(days.start, days.end or days.start)
+    year, (first, last) = int(match[1]), (int(match[2]),) * 2 if match[2] else (1, 12)
+    # Arithmetic on a period looks years back and ahead, so it must stay clear of the ends of the calendar.
+    if year not in YEARS or not 1 <= first <= 12:
+        raise InputError(f"{part!r} is not a month of the years {YEARS[0]} to {YEARS[-1]}.")
+    return Period(date(year, first, 1), date(year, last, calendar.monthrange(year, last)[1]))

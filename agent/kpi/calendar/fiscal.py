@@ -9,7 +9,8 @@ from statistics import median
 from typing import Literal
 
 from kpi.calendar.timeline import Timeline
-from kpi.period import YEARS, Period
+from kpi.period import Period
+from kpi.text.dates import YEARS
 
 NamedBy = Literal["start", "end"]
 """Whether FY2026 is the year that starts in 2026, or the one that ends in it."""
