@@ -1,11 +1,12 @@
 """A request as it is typed. The same fields are a command's flags, a tool's input and a route's body."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr
 
 from kpi.errors import InputError
+from kpi.hours import Hours
 from kpi.reference import Reference
 from kpi.request import Request
 
@@ -39,6 +40,7 @@ class Arguments(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
+    takes_hours: ClassVar[bool] = False
     _whole: Request | None = PrivateAttr(None)
 
     def standing_for(self, request: Request) -> Self:
@@ -54,7 +56,8 @@ class Arguments(BaseModel):
         if metrics := fields.pop("metrics", None):
             fields |= {"metric": metrics[0], "other_metrics": metrics[1:]}
         if (period := fields.get("period")) is not None:
-            fields["period"] = calendar.parse(period)
+            hours = Hours.parse(period, calendar.timezone) if self.takes_hours else None
+            fields |= {"period": hours.period if hours else calendar.parse(period), "hours": hours}
         baseline, against = fields.pop("baseline", None), fields.pop("against", None)
         if baseline is not None and against is not None:
             raise InputError(
@@ -71,7 +74,7 @@ class Arguments(BaseModel):
         """The arguments that give the request again, as a tool call holds them."""
         fields = request.model_dump(mode="json") | {"metrics": list(request.metrics)}
         fields |= {
-            "period": request.period and str(request.period),
+            "period": request.period and str(request.hours or request.period),
             "baseline": request.baseline and str(request.baseline),
             "against": request.reference.typed,
         }

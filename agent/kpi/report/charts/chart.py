@@ -78,6 +78,8 @@ class Chart(Drawn):
     """The first and last position of a stretch to shade."""
     remainder: bool = False
     """Whether a waterfall's last step is what is left over, which is drawn in grey."""
+    ends: tuple[tuple[Label, float], tuple[Label, float]] | None = None
+    """The name and the level that a waterfall starts from, and those that it arrives at."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -122,7 +124,7 @@ class Chart(Drawn):
         return [day_text(day, self.language, "weekday" if full and form != "month" else form) for day in days]
 
     def steps(self) -> list[Step]:
-        """A waterfall's bars, ending with the total."""
+        """A waterfall's bars, ending with the total. Its two levels are marks on either side, with no length."""
         sizes = [value or 0.0 for value in self.series[0].values]
         ends = list(accumulate(sizes))
         colours: list[str] = [
@@ -133,10 +135,17 @@ class Chart(Drawn):
         total = Phrases("kpi.report", self.language)("chart.total")
         bars = [*zip(self.labels(), [0.0, *ends[:-1]], sizes, colours, strict=True), (total, 0.0, ends[-1], "total")]
         largest = max(map(abs, sizes))
-        return [
+        steps = [
             Step(label, aligned_gap(size, largest, self.unit, self.language), start, start + size, colour)
             for label, start, size, colour in bars
         ]
+        if not self.ends:
+            return steps
+        first, last = (
+            Step(label, self.unit.value(level), at, at, "total")
+            for (label, level), at in zip(self.ends, (0.0, ends[-1]), strict=True)
+        )
+        return [first, *steps, last]
 
     def colours(self) -> list[str]:
         """The palette's name for each series' colour."""

@@ -24,13 +24,13 @@ def draw_waterfall(canvas: Canvas, chart: Chart, top: float) -> float:
         zero = axis.place(0, left, right)
         canvas.line([(zero, top), (zero, top + height * len(steps))], "rest")
     for row, (label, size, start, end, colour) in enumerate(steps):
-        y, total = top + row * height, row == len(steps) - 1
+        y, total = top + row * height, colour == "total"
         first, last = axis.place(start, left, right), axis.place(end, left, right)
         weight, words = 600 if total else None, y + 16 - above / 4
         canvas.text(0, words, shortened(label, room), "ink", font_weight=weight)
         canvas.rect(min(first, last), y + above + 7, max(abs(last - first), 1.5), height - above - 14, colour, rx=1.5)
         canvas.text(canvas.width - 2, words, size, "ink", "end", font_weight=weight)
-        if not (total or canvas.narrow):
+        if row < len(steps) - 1 and not canvas.narrow:
             canvas.line([(last, y + 7), (last, y + 2 * height - 7)], "muted", stroke_width=0.7)
         canvas.tooltip(0, y, canvas.width, height, [label, size])
     return top + height * len(steps) + 6

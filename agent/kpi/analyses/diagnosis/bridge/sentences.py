@@ -1,0 +1,169 @@
+"""What is said of a reference and its bridge."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from kpi.analyses.diagnosis.bridge.build import Bridge
+from kpi.analyses.diagnosis.bridge.lines import Line
+from kpi.analyses.diagnosis.bridge.tables import amount_of, figures_of, named
+from kpi.analyses.diagnosis.decision import Decision
+from kpi.analyses.diagnosis.observations import Observations
+from kpi.analyses.diagnosis.result import Driver
+from kpi.wording import Joined, Listed, Values, Words, compared, during, phrase, sentence, went
+
+_MOST_STATED = 3
+_WORTH_STATING = 0.1
+
+
+def opening(seen: Observations, bridge: Bridge) -> Words:
+    """The two figures, as a ledger has them."""
+    ends, terms = bridge.ends, bridge.terms
+    reference = ends.reported if ends.reported and not terms.plan else ends.expected
+    form = "no_figure" if ends.gap.value is None else terms.reference.kind if terms.plan else "earlier"
+    return phrase(
+        f"against.{form}",
+        subject=seen.scope.title,
+        when=_when(seen),
+        then=named(seen, ends.earlier) if ends.earlier else "",
+        other=terms.plan.metric if terms.plan else "",
+        **compared(ends.actual, reference),
+    )
+
+
+def conclusion(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
+    if decision.verdict == "data_issue" and decision.answer:
+        return phrase("against.data_issue", opening=opening(seen, bridge), cause=decision.answer.cause)
+    event = [each.aside for each in decision.findings if each.kind == "event"]
+    clauses = [judgement(seen, bridge, decision), inside_the_shortfall(seen, bridge)]
+    first = phrase("against.made_of", opening=opening(seen, bridge), parts=made_of(bridge))
+    clause = Joined([first if made_of(bridge) else opening(seen, bridge), *clauses], "list.semicolon")
+    return phrase("sentence", clause=Joined([clause, *event], ""))
+
+
+def headline(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
+    ends, largest = bridge.ends, _stated(bridge)[:1]
+    if ends.gap.value is None or decision.verdict == "data_issue":
+        return ""
+    other = bridge.terms.plan.metric if bridge.terms.plan else named(seen, ends.earlier) if ends.earlier else ""
+    figures = compared(ends.actual, ends.expected)
+    form = "plan" if bridge.terms.reference.kind == "plan" else "other"
+    change = phrase(f"headline_against.{form}", subject=seen.scope.title, other=other, **figures)
+    part = phrase("headline_against.part", part=_part(bridge, largest[0])) if largest else ""
+    return sentence(change, part)
+
+
+def made_of(bridge: Bridge) -> Words:
+    """The largest few lines, as a clause."""
+    split, lines = bridge.split, _stated(bridge)
+    if split.method == "none" and bridge.is_asked:
+        pairs = [phrase("parts.pair", label=each.label, **compared(*figures_of(bridge, each))) for each in split.lines]
+        return Listed(pairs[:_MOST_STATED]) if pairs else ""
+    if not lines:
+        return ""
+    return phrase("parts.many" if lines[1:] else "parts.one", parts=Listed([_part(bridge, each) for each in lines]))
+
+
+def judgement(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
+    """Whether the change is unusual, which is a question apart from what it is made of."""
+    movement, ends = seen.movement, bridge.ends
+    if movement.actual is None or movement.expected is None or ends.gap.value is None:
+        return ""
+    if not decision.answer:
+        verdict: Words = phrase("judged.no_change" if movement.interval else "judged.no_history")
+    elif decision.verdict == "seasonal":
+        verdict = phrase("judged.seasonal", cause=decision.answer.cause)
+    elif decision.verdict == "localized" and decision.focus:
+        verdict = phrase("judged.localized", segment=decision.focus)
+    else:
+        verdict = phrase("judged.broad")
+    form = "usual" if bridge.terms.plan else "like_for_like" if ends.factors else "as_it_is"
+    return phrase(f"judged.{form}", verdict=verdict, **compared(*movement.quantities))
+
+
+def inside_the_shortfall(seen: Observations, bridge: Bridge) -> Words:
+    """Where, within the segment that is furthest from its plan, the metric left its usual level."""
+    line = next((each for each in bridge.split.lines if each.segment and each.effects), None)
+    if not bridge.terms.plan or not line or not seen.breakdown or line.amount * (bridge.ends.gap.value or 0) <= 0:
+        return ""
+    along = [each for each in seen.drivers if each.contribution * line.amount > 0 and _overlaps(each, line)]
+    driver = next((each for each in along if line.segment.items() <= each.segment.items()), next(iter(along), None))
+    if not driver:
+        return phrase("inside.held", segment=line.segment)
+    narrower = {name: value for name, value in driver.segment.items() if name not in line.segment}
+    topic = replace(seen.movement.topic, segment=driver.segment, queries=driver.evidence)
+    figures = {"actual": topic.value("actual", driver.actual), "usual": topic.value("usual", driver.expected)}
+    form = "whole" if not narrower else "within" if line.segment.items() <= driver.segment.items() else "across"
+    if driver.actual is None or driver.expected is None:
+        return ""
+    way = went(driver.actual, driver.expected)
+    return phrase(f"inside.{form}", segment=line.segment, part=narrower, went=way, **figures)
+
+
+def earlier_figure(seen: Observations, bridge: Bridge) -> Words:
+    """Beside the usual level or a scaled baseline: the figure that the reader already has."""
+    ends = bridge.ends
+    if not ends.earlier or not ends.reported or ends.reported.value in (None, ends.expected.value):
+        return ""
+    figures = compared(ends.actual, ends.reported)
+    return (
+        phrase("against.reported", then=named(seen, ends.earlier), **figures) if ends.actual.value is not None else ""
+    )
+
+
+def assumptions(seen: Observations, bridge: Bridge) -> Iterator[Words]:
+    terms, ends = bridge.terms, bridge.ends
+    if terms.is_chosen:
+        yield phrase("terms.chosen", period=seen.period)
+    if terms.plan and ends.planned:
+        yield phrase(f"terms.{terms.reference.kind}", name=terms.plan.metric.name)
+        for step, share in ends.planned.spread.items():
+            part = ends.planned.topic.share("spread", share)
+            yield phrase("terms.spread", step=named(seen, step), share=part, label=seen.scope.metric)
+    elif ends.earlier:
+        yield phrase("terms.earlier", period=ends.earlier)
+        yield phrase("terms.like_for_like") if ends.factors else ""
+
+
+def warnings(seen: Observations, bridge: Bridge) -> Iterator[Words]:
+    terms, ends, history = bridge.terms, bridge.ends, seen.history
+    if ends.earlier and not history.reaches(ends.earlier.start) and not seen.subject.where and len(history.present):
+        yield phrase("terms.begins_late", day=history.timeline.day(int(history.present[0])), period=ends.earlier)
+    if (terms.direction or 0) * (ends.gap.value or 0) < 0:
+        yield phrase(f"terms.{'above' if terms.direction == -1 else 'below'}", label=seen.scope.metric)
+    if terms.is_part and ends.earlier:
+        yield phrase("terms.part", period=seen.period, earlier=ends.earlier)
+    elif ends.planned and (terms.is_part or ends.planned.spread):
+        yield phrase("terms.part_of_plan" if ends.planned.spread else "terms.part_of_level", period=seen.period)
+
+
+def arithmetic(bridge: Bridge) -> Iterator[Words]:
+    ends, lines = bridge.ends, [each for each in bridge.split.lines if each.effects]
+    if bridge.terms.reference.is_reported and ends.gap.value is not None:
+        yield phrase("arithmetic.gap", sum=Joined([ends.actual, " − ", ends.expected, " = ", ends.gap], ""))
+    if lines[1:] and bridge.split.method != "drivers":
+        terms = Joined([_part(bridge, each) for each in lines], "list.comma")
+        yield phrase("parts.sum", parts=terms, gap=ends.gap)
+
+
+def _stated(bridge: Bridge) -> list[Line]:
+    lines = [each for each in bridge.split.lines if each.effects and "rest" not in each.effects]
+    return [each for each in lines[:_MOST_STATED] if abs(each.amount) >= _WORTH_STATING * abs(lines[0].amount)]
+
+
+def _part(bridge: Bridge, line: Line) -> Words:
+    label = line.label
+    if line.count is not None:
+        count = amount_of(bridge, line).topic.count("entities", line.count)
+        label = phrase("parts.counted", count=count, movement=line.label)
+    elif bridge.is_asked and line.segment:
+        label = Values(list(line.segment.values()))
+    return phrase("parts.part", label=label, amount=amount_of(bridge, line))
+
+
+def _overlaps(driver: Driver, line: Line) -> bool:
+    return all(driver.segment.get(name, value) == value for name, value in line.segment.items())
+
+
+def _when(seen: Observations) -> Words:
+    name = named(seen, seen.period)
+    return during(seen.period) if name == seen.period or seen.scope.hours else phrase("against.in", name=name)
