@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from kpi.analyses.analysis import Length
+from kpi.analyses.diagnosis.hours.outline import by_hour
 from kpi.analyses.diagnosis.outline import drivers, glance, reasoning, related, summary, trend
 from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.language import Phrases
@@ -25,6 +26,7 @@ class _Part(NamedTuple):
 
 _PARTS = (
     _Part("trend", trend.trend_explained, trend.trend),
+    _Part("hours", by_hour, by_hour),
     _Part("events", trend.events, glance.events),
     _Part("drivers", drivers.drivers, glance.drivers),
     _Part("mix_and_rate", drivers.mix_and_rate),
