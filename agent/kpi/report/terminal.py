@@ -12,6 +12,7 @@ from rich.text import Text as Line
 
 from kpi.language import Phrases, language_of
 from kpi.report.charts.characters import plot
+from kpi.report.charts.text_waterfall import waterfall
 from kpi.report.document import (
     Block,
     Bullets,
@@ -122,6 +123,8 @@ def _drawn(blocks: Iterable[Block], say: Phrases, width: int) -> Iterable[Render
                 yield _table(block, say, width)
             case ChartBlock() if block.chart.kind == "line":
                 yield plot(block.chart, width)
+            case ChartBlock() if block.chart.kind == "waterfall":
+                yield waterfall(block.chart, width)
             case QueryBlock():
                 purpose = _line((block.purpose, Span(f" · {block.facts.text}", tone="muted")), say)
                 yield Wrapped(purpose, Line(f"{block.id.text:<4}", "dim"))
