@@ -144,7 +144,7 @@ def _date(found: re.Match[str], year: int, order: Order | None) -> date:
     if "first" in parts:
         month, day = int(parts["first"]), int(parts["second"])
         if not order and month != day and max(month, day) <= 12:
-            raise InputError(f"{found[0]!r} could have the day or the month first. Write it as in 2026-03-07.")
+            raise InputError(f"{found[0]!r} could have the day or the month first. Write it year first: 2026-03-07.")
         if order == "day_first" or (not order and month > 12):
             month, day = day, month
     else:
