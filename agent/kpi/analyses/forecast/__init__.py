@@ -8,15 +8,20 @@ from kpi.analyses.analysis import Analysis
 from kpi.analyses.arguments import AreaName, Arguments, Days, Flag, MetricName, Where
 
 
-class ForecastArguments(Arguments):
-    """Where a period will land, and the chance of reaching the plan or a target. By default, this month."""
+class PeriodArguments(Arguments):
+    """All but the target, which the command reads in its own way."""
 
     metric: MetricName = None
     period: Annotated[Days, Flag("The whole period. By default, the month in which the data ends.", "A..B")] = None
     where: Where = None
     area: AreaName = None
     by: Annotated[list[str] | None, Flag("The dimension in which to look for segments that are behind.", "DIM")] = None
-    target: Annotated[float | None, Field(allow_inf_nan=False), Flag("The figure to reach.", "N")] = None
+
+
+class ForecastArguments(PeriodArguments):
+    """Where a period will land, and the chance of reaching the plan or a target. By default, this month."""
+
+    target: Annotated[float | None, Field(allow_inf_nan=False)] = None
 
 
 ANALYSIS = Analysis(
