@@ -4,14 +4,22 @@ import calendar
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 import numpy as np
 
-from kpi.numerics.expectation import Forecast, Method, Series, Variation
-from kpi.numerics.robust import Floats, divide
+from kpi.numerics.expectation import Expectation, Forecast, Method, Series, Variation
+from kpi.numerics.robust import Floats, divide, mean, median, spread
 from kpi.policy import seasons
 
-AMPLE_SHARE = seasons.AMPLE_SHARE
+
+class EarlierYears(NamedTuple):
+    """Spans of earlier years that one rule aligns with the period, and their gaps, latest first."""
+
+    origins: np.ndarray
+    gaps: Floats
+    is_guess: bool
+    """Whether the rule only guesses at a holiday's."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +60,8 @@ def _same_weekday_from_month_end(day: date, year: int) -> date:
 
 Alignment = Callable[[date, int], date]
 HOLIDAY_RULES: tuple[Alignment, ...] = (_same_weekday_of_month, _same_weekday_from_month_end)
-ALIGNMENTS: tuple[Alignment, ...] = (_nearest_weekday, _same_date, *HOLIDAY_RULES)
+DATE_RULES: tuple[Alignment, ...] = (_nearest_weekday, _same_date)
+ALIGNMENTS = (*DATE_RULES, *HOLIDAY_RULES)
 
 
 def earlier_gaps(series: Series, origins: np.ndarray, length: int, weeks: int, method: Method) -> Floats:
@@ -65,12 +74,9 @@ def gaps_between(series: Series, actual: Floats, expected: Floats) -> Floats:
 
 
 def best_season(
-    alignments: Iterable[tuple[np.ndarray, Floats, bool]], actual: float, expected: float, variation: Variation
+    alignments: Iterable[EarlierYears], actual: float, expected: float, variation: Variation
 ) -> Season | None:
-    """The alignment of earlier years that comes nearest to `actual`. All of the years are aligned by one rule.
-
-    Each comes with its origins, its gaps, and whether it only guesses at a holiday's rule.
-    """
+    """The alignment of earlier years that comes nearest to `actual`. All of the years are aligned by one rule."""
     candidates = []
     for origins, gaps, is_guess in alignments:
         known = np.isfinite(gaps)
@@ -80,7 +86,8 @@ def best_season(
             share = (seasonal - expected) / (actual - expected) if actual != expected else 0.0
             remainder = variation.widened(np.sqrt(1 + 1 / known.sum())).z(actual, seasonal)
             is_usual = abs(remainder) < seasons.REMAINDER_DEVIATIONS
-            accounts = share >= seasons.AMPLE_SHARE or (share >= seasons.LEAST_SHARE and is_usual)
+            most = seasons.MOST_SHARE if known.sum() > 1 else seasons.MOST_SHARE_OF_ONE_YEAR
+            accounts = seasons.AMPLE_SHARE <= share <= most or (share >= seasons.LEAST_SHARE and is_usual)
             candidates.append(
                 Season(tuple(origins[known].tolist()), tuple(gaps[known].tolist()), seasonal, share, accounts)
             )
@@ -88,6 +95,35 @@ def best_season(
     return min(
         candidates, key=lambda each: (not each.accounts, np.abs(np.subtract(each.gaps, gap)).mean()), default=None
     )
+
+
+def missed_peak(years: EarlierYears, actual: float, expected: float, variation: Variation) -> float | None:
+    """The value that earlier years pointed to, if each of them had a peak and the period has little of one."""
+    is_relative = variation.scale.offset is not None
+    lifts = years.gaps * (expected if is_relative else 1)
+    if len(lifts) < 2 or lifts.min() < seasons.LEAST_PEAK * abs(expected):
+        return None
+    is_missed = variation.z(actual, expected + lifts.min()) < -seasons.MISSED_Z
+    stands_out = variation.z(expected + lifts.min(), expected) > seasons.MISSED_Z
+    is_gone = actual - expected < seasons.PEAK_LEFT * lifts.min()
+    return expected + _typical(lifts, False) if is_missed and stands_out and is_gone else None
+
+
+def could_be_a_season(series: Series, origin: int, gap: float, expectation: Expectation) -> bool:
+    """Whether one year's gap is more than that year's noise, and went away again, unlike that of a shop that opened."""
+    length, week = expectation.length, series.cycle
+    stride = -(-length // week) * week
+    near = origin + stride * np.arange(-seasons.NEIGHBOURS, seasons.NEIGHBOURS + 1)
+    near = near[(near >= 0) & (near + length <= expectation.start) & (near != origin)]
+    values = series.value(near, length)
+    changes = gaps_between(series, values[1:], values[:-1])
+    if week > 1 and np.isfinite(changes).any() and abs(gap) < seasons.BEYOND_ITS_YEAR * spread(changes) / np.sqrt(2):
+        return False
+    month = seasons.RETURNED_WEEKS * week if week > 1 else 1
+    later = series.daily[origin + length : expectation.start]
+    later = mean(later[: len(later) // month * month].reshape(-1, month))
+    before = median(mean(series.daily[max(origin - 2 * month, 0) : origin][None]))
+    return not len(later) or not (gaps_between(series, later, before) / gap > 1 / 2).all()
 
 
 def _typical(gaps: Floats, is_guess: bool) -> float:

@@ -11,6 +11,7 @@ import numpy as np
 from kpi.numerics.expectation import Expectation, Variation, expect
 from kpi.numerics.onset import find_onset
 from kpi.numerics.robust import Floats, divide
+from kpi.numerics.shift import find_shift
 from kpi.observation.history import History
 from kpi.period import Period
 from kpi.policy import changes, cycles, drivers
@@ -149,12 +150,32 @@ class Movement:
         return daily.scale.gap(self.history.series.daily, self.daily_expected) / daily.deviation
 
     def onset(self) -> date:
+        first, deviates = self._deviates_near()
+        found = first + find_onset(deviates, self.start - first, self.stop - first)
+        return self.history.timeline.day(found if self.fade_start is None else self.fade_start)
+
+    @cached_property
+    def fade_start(self) -> int | None:
+        """The step at which the gap began to widen, if over a long period it came gradually and not at once."""
+        (first, deviates), week = self._deviates_near(), self.history.timeline.cycle
+        if self.expectation.length < changes.SHORTEST_LASTING_WEEKS * week:
+            return None
+        shift = find_shift(deviates[: self.stop - first], week, range(self.stop - first - week), 1, centred=True)
+        return first + shift.start if shift and shift.is_gradual else None
+
+    def _deviates_near(self) -> tuple[int, Floats]:
+        """The first step on which the change may have begun, and the deviates from there on, in its direction."""
         first = max(self.start - changes.ONSET_WEEKS * self.history.timeline.cycle, 0)
         deviates = self.direction * self.daily_deviates()
         deviates[: self.start][self.history.series.holidays[: self.start]] = np.nan
         # A day on which nothing was due and nothing came says nothing of when a change began.
         deviates[(self.daily_expected == 0) & (self.history.series.daily == 0)] = np.nan
-        return self.history.timeline.day(first + find_onset(deviates[first:], self.start - first, self.stop - first))
+        return first, deviates[first:]
+
+    def at_end(self, steps: int) -> tuple[float | None, float | None]:
+        """The actual and the expected value over the period's last steps, from the days alone."""
+        series, due = self.history.series, {name: days[-steps:] for name, days in self.expectation.span().items()}
+        return known(series.value(np.array([self.stop - steps]), steps)[0]), known(series.evaluate(series.over(due)))
 
     def of_part(self, name: str) -> "Movement":
         """The movement of one part alone, such as the denominator."""

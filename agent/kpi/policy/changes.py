@@ -16,6 +16,23 @@ RECENT_WEEKS = 4
 SEARCHED_Z: Annotated[float, Off(2.58)] = 3.2
 """Stricter than `MOVED_Z`, since several recent periods are tried."""
 
+LASTING_WEEKS: Annotated[int, Off(0)] = 26
+SHORTEST_LASTING_WEEKS = 3
+"""A step or a fade that began between so many weeks ago is looked for too, since the baseline has absorbed it."""
+
+LEAST_LASTING = 0.05
+"""Over months, a metric wanders by a few percent for no reason that anyone could find."""
+
+RECENT_SHARE = 0.7
+"""A recent period that moved by less than this share of an older change is only the tail of it."""
+
+FADE_WEEKS: Annotated[tuple[int, ...], Off(())] = (3, 6, 10, 16, 30)
+COST_OF_A_TERM = 4.0
+"""The lengths of fade that are tried beside a step. A fade, or a trend before it, must gain this much in deviance."""
+
+SPIKE_DEVIATIONS = 5.0
+"""In dating a lasting change, a day counts as at most this many median distances from the week around it."""
+
 ONSET_WEEKS = 4
 """How long before the period a change may have begun. An older one is the new usual level."""
 

@@ -41,6 +41,9 @@ LONGEST_DROPOUT = 3
 MISSING_EXPLAINS: Annotated[float, Off(float("-inf"))] = 0.4
 """When the total moved, a segment's empty days are the answer only if they make this share of the gap."""
 
+LEAST_MISSING: Annotated[float, Off(0.0)] = 0.01
+"""When it held, a segment under this share of the total, such as a carrier with one flight a day, may just be idle."""
+
 STILL_PRESENT = 0.5
 """Another pipeline saw a day or a segment if it had this share of what was expected."""
 
@@ -62,7 +65,7 @@ BROKEN_EXPLAIN = 0.4
 # Duplicates
 
 GRAIN_CHECK_Z = 1.28
-"""The grain check is a scan of its own, so it runs only if the metric has moved at least this much."""
+"""The checks of the grain and of NULLs are scans of their own, so they run only if the metric moved this much."""
 
 REPEATS_TIMES_USUAL = 1.5
 LEAST_EXTRA_SHARE = 0.01

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from kpi.analyses.diagnosis.finding import Finding, Related
-from kpi.analyses.diagnosis.result import Verdict
+from kpi.analyses.diagnosis.result import Driver, Verdict
 from kpi.segment import Segment
 
 
@@ -16,17 +16,20 @@ class Rank(NamedTuple):
     verdict: Verdict
     moot: Literal["never", "if_outranked", "if_nothing_changed"] = "never"
     adds_to: str | None = None
-    """The answer beside which its aside is still said. Otherwise the conclusion tells only the answer's story."""
+    """The answer beside which its aside is still said, or `any`. Otherwise the conclusion tells one story."""
 
 
 PRECEDENCE = (
     # Broken data comes before any story about the business. Plainer faults come first, as they cause the later ones.
+    Rank("broken_values", "data_issue"),
     Rank("late_rows", "data_issue"),
     Rank("missing_rows", "data_issue"),
     Rank("duplicates", "data_issue"),
     Rank("null_surge", "data_issue"),
     Rank("collapse", "data_issue", moot="if_outranked"),
     Rank("failed_build", "data_issue"),
+    # One huge order lies in some segment and on some day, neither of which is its cause.
+    Rank("outlier", "localized", adds_to="any"),
     # A holiday hits some segments harder than others, which doesn't make them its cause.
     Rank("calendar", "seasonal"),
     # A few hours say more of a cause than whole days do.
@@ -34,8 +37,10 @@ PRECEDENCE = (
     Rank("hours_everywhere", "broad"),
     Rank("segment", "localized"),
     Rank("mix", "localized", moot="if_nothing_changed", adds_to="segment"),
+    Rank("missed_peak", "broad"),
     # Whatever moved and has no narrower explanation.
     Rank("everywhere", "broad"),
+    Rank("relabelled", "no_change", adds_to="any"),
 )
 """The first whose finding explains the change is the answer. With none, nothing changed."""
 
@@ -55,6 +60,11 @@ class Decision:
     def related(self) -> list[Related]:
         return [each for finding in self.findings for each in finding.related]
 
+    @property
+    def records(self) -> list[Driver]:
+        """The single records that are drivers."""
+        return [each for finding in self.findings for each in finding.drivers]
+
     def followed_by(self, finding: Finding | None) -> "Decision":
         return replace(self, findings=(*self.findings, finding)) if finding else self
 
@@ -71,6 +81,6 @@ def decide(findings: Iterable[Finding]) -> Decision:
             continue
         if not answer and finding.explains:
             verdict, answer = rank.verdict, finding
-        is_outranked = answer and answer.kind not in (rank.kind, rank.adds_to)
+        is_outranked = answer and rank.adds_to != "any" and answer.kind not in (rank.kind, rank.adds_to)
         kept.append(replace(finding, aside="") if is_outranked else finding)
     return Decision(verdict, answer, tuple(kept))

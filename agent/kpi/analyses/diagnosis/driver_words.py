@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from kpi.analyses.diagnosis.decision import Decision
 from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.result import Driver
 from kpi.observation.query_log import cite
 from kpi.wording import Quantity, Topic, Words, compared, phrase, went
 
 _ROUNDS_TO_ALL = 0.995
+
+
+def all_drivers(seen: Observations, decision: Decision) -> list[Driver]:
+    """Segments and single records, largest first."""
+    return sorted([*decision.records, *seen.drivers], key=lambda each: -abs(each.contribution))
 
 
 def topic_of(seen: Observations, driver: Driver) -> Topic:

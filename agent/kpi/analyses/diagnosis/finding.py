@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from kpi.analyses.diagnosis.result import Role, State, Status, state_of
+from kpi.analyses.diagnosis.result import Driver, Role, State, Status, state_of
 from kpi.catalog import Metric
 from kpi.context import EventMatch
 from kpi.observation.movement import Movement
@@ -46,6 +46,10 @@ class Finding:
     explains: bool = False
     """Whether it could be the answer. If the decision takes it, `cause` ends the conclusion."""
     cause: Words = ""
+    brief: Words = ""
+    """A shorter `cause`, for the headline."""
+    support: tuple[Words, ...] = ()
+    """A sentence or two of evidence, where `detail` is too long to stand under the headline."""
     segment: Segment = field(default_factory=dict)
     onset: date | None = None
     model: str | None = None
@@ -57,6 +61,10 @@ class Finding:
     """A clause that the conclusion adds after its cause."""
     related: tuple[Related, ...] = ()
     arithmetic: tuple[Words, ...] = ()
+    drivers: tuple[Driver, ...] = ()
+    """Parts of the gap that are not segments of the cube, such as single records."""
+    years: int = 0
+    """How many earlier years bear it out."""
     events: EventMatch | None = None
 
 

@@ -10,7 +10,9 @@ from dataclasses import dataclass, replace
 
 from kpi.analyses.diagnosis.follow_ups.companions import MOST_COMPANIONS
 from kpi.analyses.diagnosis.follow_ups.same_segment import MOST_CONSIDERED, MOST_METRICS, neighbours
+from kpi.analyses.diagnosis.hypotheses.broken_values import null_counts
 from kpi.analyses.diagnosis.observations.other_readings import namesakes
+from kpi.analyses.diagnosis.observations.records import entities_of, largest_sql
 from kpi.errors import InputError
 from kpi.metrics import MetricQuery
 from kpi.observation.extent import recent_days
@@ -18,7 +20,7 @@ from kpi.observation.history import Subject
 from kpi.observation.observer import Observer
 from kpi.observation.scope import Scope
 from kpi.period import Period
-from kpi.policy import changes, drivers
+from kpi.policy import changes, drivers, outliers
 from kpi.warehouse import Warehouse
 
 # A segment is followed up for the data checks, for the start of the change, and for the answer.
@@ -64,6 +66,15 @@ def allowances(observer: Observer, scope: Scope, period: Period, cube: str | Non
     # A metric that doesn't add up over days is also queried whole, over fewer days than its history.
     passes = 1 if subject.adds_up else 2
     yield Allowance("segments", histories([subject.metric]), repeats=passes * (_SEGMENTS + confirmations))
+    if searched and years:
+        every_year = observer.reach(subject, period, scope.reference, years)
+        yield Allowance(
+            "season", tuple(filter(None, [_split_history(observer, subject.metric, scope.where, searched, every_year)]))
+        )
+    if subject.snapshot and scope.where:
+        whole = observer.subject(subject.metric)
+        yield Allowance("latest", (layer.compile(whole.daily(observer.reach(whole, period, scope.reference, years))),))
+    yield Allowance("records", tuple(_record_searches(observer, subject, period)), repeats=1 + outliers.EARLIER_SPANS)
     named = _named_metrics(observer, scope, subject)
     yield Allowance("named", histories(named), repeats=2)
     if searched:
@@ -108,9 +119,17 @@ def _named_metrics(observer: Observer, scope: Scope, subject: Subject) -> list[s
     return [name for name in dict.fromkeys(names) if name and name in known and name != metric.name]
 
 
+def _record_searches(observer: Observer, subject: Subject, period: Period) -> Iterator[str]:
+    span = Period.ending(period.end, max(period.days, 7))
+    for entity in entities_of(observer, subject):
+        yield largest_sql(observer, subject, entity, span, [1.0] * len(subject.measured))
+
+
 def _row_checks(observer: Observer, subject: Subject, period: Period) -> Iterator[str]:
-    """The count of repeated keys, and the sample, of each table."""
+    """The count of NULLs, and for each table the count of repeated keys and the sample."""
     layer = observer.workspace.metrics
+    if nulls := null_counts(subject, period):
+        yield layer.compile(nulls)
     for model in subject.row_counts:
         if sql := layer.grain_check_sql(subject.metric, model, period):
             yield sql

@@ -17,6 +17,7 @@ from kpi.units import Unit
 Verdict = Literal["no_change", "localized", "broad", "seasonal", "data_issue"]
 Effect = Literal["rate", "mix", "volume"]
 Status = Literal["supported", "rejected", "untested"]
+Level = Literal["high", "medium", "low"]
 State = Literal["moved", "steady", "inconclusive", "unknown"]
 Role = Literal["input", "companion", "correction", "same_segment", "check_with", "cross_check"]
 StepName = Literal["clarify", "plan", "sample", "run", "sanity", "cross_check", "arithmetic", "assumptions", "conclude"]
@@ -161,6 +162,10 @@ class Diagnosis(Result):
     window_label: str = ""
     hourly: tuple[HourPoint, ...] = ()
     verdict: Verdict
+    judged: bool = True
+    """False where `no_change` means only that the metric is too wild, or too new, to tell."""
+    confidence: Level | None = None
+    confidence_reason: str = ""
 
     facts: tuple[str, ...] = ()
     series: tuple[Point, ...] = ()

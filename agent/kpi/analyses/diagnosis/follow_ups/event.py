@@ -12,6 +12,7 @@ from kpi.analyses.diagnosis.observations.leaders import leading_drivers
 from kpi.analyses.diagnosis.result import Driver
 from kpi.context import Change, rank_events
 from kpi.observation.query_log import cite
+from kpi.segment import Segment
 from kpi.wording import Day, Words, phrase, shortened
 
 _MOST_VALUES = 300
@@ -58,9 +59,22 @@ def _onset_beneath(seen: Observations, drivers: Sequence[Driver]) -> date | None
     return seen.period.start if movement.expected is None or drivers[0].effect == "mix" else movement.onset()
 
 
+def _filtered_to(seen: Observations) -> Segment:
+    """The values that the filter keeps the metric to. An event may name them as it would a driver's."""
+    if not seen.scope.where or not (cube := seen.cube):
+        return {}
+    area = seen.scope.area.filter if seen.scope.area else None
+    tested = seen.workspace.metrics.filter_values(seen.scope.where, seen.subject.metric)
+    of_area = seen.workspace.metrics.filter_values(area, seen.subject.metric) if area else {}
+    only = {name: values[0] for name, values in zip(cube.dimensions, cube.values, strict=True) if len(values) == 1}
+    return {name: value for name, value in only.items() if value in tested.get(name, ()) and name not in of_area}
+
+
 def _change(seen: Observations, decision: Decision, onset: date, drivers: Sequence[Driver]) -> Change:
     metric, cube, names = seen.scope.metric, seen.cube, seen.catalog.metric_names()
     segments = [each.segment for each in drivers] or ([dict(decision.focus)] if decision.focus else [])
+    if filtered := _filtered_to(seen):
+        segments = [{**filtered, **each} for each in segments or [{}]]
     moved = [each.metric.name for each in decision.related if each.moved]
     volume = 0
     if decision.answer and drivers and drivers[0].effect == "mix":

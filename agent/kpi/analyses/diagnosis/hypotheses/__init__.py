@@ -9,30 +9,38 @@ from collections.abc import Callable
 from kpi.analyses.diagnosis.finding import Finding
 from kpi.analyses.diagnosis.hours import hypothesis as hours
 from kpi.analyses.diagnosis.hypotheses import (
+    broken_values,
     calendar,
     collapse,
     duplicates,
     everywhere,
     failed_build,
     late_rows,
+    missed_peak,
     missing_rows,
     mix,
     null_surge,
+    outlier,
+    relabelled,
     segment,
 )
 from kpi.analyses.diagnosis.observations import Observations
 
 HYPOTHESES: dict[str, Callable[[Observations], Finding | None]] = {
+    "broken_values": broken_values.examine,
     "late_rows": late_rows.examine,
     "missing_rows": missing_rows.examine,
     "duplicates": duplicates.examine,
     "null_surge": null_surge.examine,
     "collapse": collapse.examine,
     "failed_build": failed_build.examine,
+    "outlier": outlier.examine,
     "calendar": calendar.examine,
     "hours": hours.in_a_segment,
     "hours_everywhere": hours.everywhere,
     "segment": segment.examine,
     "mix": mix.examine,
+    "missed_peak": missed_peak.examine,
     "everywhere": everywhere.examine,
+    "relabelled": relabelled.examine,
 }

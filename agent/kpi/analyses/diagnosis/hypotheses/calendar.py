@@ -1,6 +1,5 @@
 """A public holiday or the time of year did it."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
@@ -8,9 +7,12 @@ import numpy as np
 
 from kpi.analyses.diagnosis.finding import Finding
 from kpi.analyses.diagnosis.observations import Observations
+from kpi.analyses.diagnosis.observations.earlier_years import holidays_in
+from kpi.analyses.diagnosis.observations.leaders import is_concentrated, leading_drivers
 from kpi.numerics.expectation import Forecast
-from kpi.numerics.robust import Floats
-from kpi.numerics.season import ALIGNMENTS, HOLIDAY_RULES, Season, best_season, earlier_gaps, gaps_between
+from kpi.numerics.season import EarlierYears, Season, best_season, could_be_a_season, earlier_gaps
+from kpi.observation.movement import Movement, measure_movement
+from kpi.observation.query_log import cite
 from kpi.period import Period
 from kpi.policy import changes, seasons, verdicts
 from kpi.wording import Day, Listed, Words, phrase
@@ -20,15 +22,15 @@ def examine(seen: Observations) -> Finding | None:
     movement = seen.movement
     if not movement.moved or movement.actual is None or movement.expected is None or not movement.variation:
         return None
-    holidays = {day: name for day, name in _holidays(seen).items() if day in seen.period}
-    season = best_season(_alignments(seen, holidays), movement.actual, movement.expected, movement.variation)
+    holidays = holidays_in(seen.observer, movement)
+    season = best_season(seen.earlier_years, movement.actual, movement.expected, movement.variation)
     names = Listed([*holidays.values()], 3) if holidays and seen.history.timeline.grain == "day" else ""
     is_the_holiday = bool(names) and _only_holidays_moved(seen)
     if season and (season.accounts or not is_the_holiday or season.share > verdicts.HOLIDAY_WITHOUT_PRECEDENT):
         return _from_earlier_years(seen, season, names)
     if is_the_holiday:
         detail, cause = phrase("calendar.holiday", holidays=names), phrase("calendar.holiday_cause", holidays=names)
-        return Finding("calendar", "supported", detail, movement.evidence, explains=True, cause=cause)
+        return Finding("calendar", "supported", detail, movement.evidence, explains=True, cause=cause, brief=cause)
     if not seen.workspace.calendar.country:
         return Finding("calendar", "untested", phrase("calendar.unknown"))
     if not names and (near := _holiday_close_by(seen)):
@@ -40,26 +42,57 @@ def examine(seen: Observations) -> Finding | None:
     return Finding("calendar", "rejected", detail, movement.evidence)
 
 
-def _from_earlier_years(seen: Observations, season: Season, names: Words) -> Finding:
-    timeline, topic, each_year = seen.history.timeline, seen.movement.topic, []
-    for origin, gap in zip(season.origins, season.gaps, strict=True):
-        then = replace(topic, period=timeline.period(origin, seen.movement.expectation.length))
+def list_years(seen: Observations, years: Season | EarlierYears) -> Words:
+    timeline, each_year = seen.history.timeline, []
+    for origin, gap in zip(map(int, years.origins), map(float, years.gaps), strict=True):
+        then = replace(seen.movement.topic, period=timeline.period(origin, seen.movement.expectation.length))
         change = then.gap("gap", gap) if seen.history.series.signed else then.change("change", gap)
         each_year.append(phrase("calendar.year", year=timeline.day(origin).year, change=change))
-    years, share = Listed(each_year), topic.share("seasonal_share", min(max(season.share, 0.0), 1.0))
+    return Listed(each_year)
+
+
+def _from_earlier_years(seen: Observations, season: Season, names: Words) -> Finding:
+    movement, topic = seen.movement, seen.movement.topic
+    years, share = list_years(seen, season), topic.share("seasonal_share", min(max(season.share, 0.0), 1.0))
+    detail, evidence = phrase("calendar.earlier", years=years, share=share), movement.evidence
+    if not season.accounts:
+        form = "calendar.further" if season.share > 1 else "calendar.earlier"
+        return Finding("calendar", "rejected", phrase(form, years=years, share=share), evidence)
+    is_lone = len(season.origins) == 1 and not names and not movement.reference.period
+    if is_lone and not could_be_a_season(seen.history.series, season.origins[0], season.gaps[0], movement.expectation):
+        return Finding("calendar", "rejected", phrase("calendar.lone_year", years=years), evidence)
+    if inside := _unseasonal_segment(seen, season):
+        elsewhere = phrase("calendar.elsewhere", years=years, segment=inside.history.subject.segment)
+        return Finding("calendar", "rejected", elsewhere, cite(evidence, inside.evidence))
     return Finding(
         "calendar",
-        "supported" if season.accounts else "rejected",
-        phrase("calendar.earlier", years=years, share=share),
-        seen.movement.evidence,
-        explains=season.accounts,
+        "supported",
+        detail,
+        evidence,
+        explains=True,
         cause=phrase("calendar.cause_named" if names else "calendar.cause", holidays=names, years=years),
+        brief=phrase("calendar.brief_named" if names else "calendar.brief", holidays=names),
+        years=len(season.origins),
         arithmetic=(phrase("calendar.arithmetic", seasonal=topic.value("seasonal", season.expected), share=share),),
     )
 
 
-def _holidays(seen: Observations) -> dict[date, str]:
-    return dict(sorted(seen.observer.holidays(Period(seen.history.timeline.first, seen.period.end)).items()))
+def _unseasonal_segment(seen: Observations, season: Season) -> Movement | None:
+    """The segment that leads the change, if it did nothing of the kind in those years."""
+    if seen.movement.reference.period or not is_concentrated(seen) or leading_drivers(seen)[0].effect == "mix":
+        return None
+    history, expectation = seen.history, seen.movement.expectation
+    subject = replace(seen.subject, segment=leading_drivers(seen)[0].segment)
+    (own,) = seen.observer.histories([subject], history.timeline.period(0, len(history.series)), history)
+    inside = measure_movement(own, seen.period)
+    if inside.actual is None or inside.expected is None or not inside.gap:
+        return None
+    gaps = earlier_gaps(own.series, np.array(season.origins), expectation.length, expectation.weeks, expectation.method)
+    lift = float(np.median(np.nan_to_num(gaps))) * (1 if own.series.signed else inside.expected)
+    # A stall that opens only for the season has no ordinary days, in any year.
+    if not inside.expected:
+        lift = float(np.median(np.nan_to_num(own.series.value(np.array(season.origins), expectation.length))))
+    return inside if lift / inside.gap < seasons.IN_THE_SEGMENT else None
 
 
 def _holiday_close_by(seen: Observations) -> tuple[date, str] | None:
@@ -69,40 +102,6 @@ def _holiday_close_by(seen: Observations) -> tuple[date, str] | None:
     )
     holidays = seen.observer.holidays(around) if seen.history.timeline.grain == "day" else {}
     return min(((day, name) for day, name in holidays.items() if day in around), default=None)
-
-
-def _alignments(seen: Observations, holidays: dict[date, str]) -> Iterator[tuple[np.ndarray, Floats, bool]]:
-    movement, timeline, series = seen.movement, seen.history.timeline, seen.history.series
-    years = range(seen.period.start.year - 1, timeline.first.year - 1, -1)
-    middle = timeline.day(movement.start + (movement.expectation.length - 1) // 2)
-    # The day that moved most is likeliest to be the holiday by whose rule the dates shift.
-    deviates = np.nan_to_num(movement.direction * movement.daily_deviates()[movement.start : movement.stop])
-    shifts = {
-        tuple(timeline.step(align(day, year)) - timeline.step(day) for year in years): align in HOLIDAY_RULES
-        for align in reversed(ALIGNMENTS)
-        for day in (middle, timeline.day(movement.start + int(deviates.argmax())))
-    }
-    for day, name in list(holidays.items())[:3] if timeline.grain == "day" else ():
-        same = {each.year: each for each, other in _holidays(seen).items() if other == name and each.year < day.year}
-        shifts[tuple((each - day).days for each in reversed(same.values()))] = False
-    earliest = seen.history.present[0] + verdicts.FEWEST_WEEKS_BEFORE * timeline.cycle
-    expectation, most = movement.expectation, seen.observer.settings.diagnosis.earlier_years
-    for shift, is_guess in sorted(shifts.items()):
-        moves = np.array(shift, dtype=int)
-        moves = moves[(movement.start + moves >= earliest) & (-moves >= expectation.length)][:most]
-        if baseline := movement.reference.period:
-            first, count = timeline.span(baseline)
-            moves = moves[first + moves >= seen.history.present[0]]
-            days = expectation.length / count if series.over_time == "sum" and not series.ratio else 1
-            actual = series.value(movement.start + moves, expectation.length)
-            gaps = gaps_between(series, actual, series.value(first + moves, count) * days)
-        elif len(moves):
-            gaps = earlier_gaps(
-                series, movement.start + moves, expectation.length, expectation.weeks, expectation.method
-            )
-        else:
-            continue
-        yield movement.start + moves, gaps, is_guess
 
 
 def _only_holidays_moved(seen: Observations) -> bool:

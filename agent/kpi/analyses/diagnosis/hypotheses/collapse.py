@@ -93,6 +93,7 @@ def _ask_other_pipelines(seen: Observations, movement: Movement, part: Part, lef
         "segment",
         explains=True,
         cause=what,
+        brief=phrase("collapse.brief", **words),
         segment=segment,
         model=suspect,
         todo=phrase("collapse.todo", **words),

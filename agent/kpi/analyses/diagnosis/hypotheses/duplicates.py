@@ -11,7 +11,7 @@ from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.observations.suspects import first_suspect, suspect_clause
 from kpi.numerics.robust import divide
 from kpi.period import Period
-from kpi.policy import changes, data_checks
+from kpi.policy import data_checks
 from kpi.segment import Segment
 from kpi.wording import Joined, Listed, Words, days, phrase, sentence, within
 
@@ -20,7 +20,8 @@ _MOST_DAYS = 62
 
 
 def examine(seen: Observations) -> Finding:
-    if not _is_worth_a_scan(seen):
+    is_declared = any(risk.kind == "duplicates" for risk in seen.catalog.risks(seen.scope.metric.unique_id))
+    if not (seen.is_stirred or is_declared):
         return Finding("duplicates", "untested", phrase("duplicates.needless"))
     checked, evidence = [], []
     for model in seen.history.rows:
@@ -40,14 +41,6 @@ def examine(seen: Observations) -> Finding:
     return Finding("duplicates", "rejected", phrase("duplicates.rejected", models=Listed(checked)), tuple(evidence))
 
 
-def _is_worth_a_scan(seen: Observations) -> bool:
-    movement = seen.movement
-    declared = any(risk.kind == "duplicates" for risk in seen.catalog.risks(seen.scope.metric.unique_id))
-    deviates = movement.daily_deviates()[movement.start : movement.stop]
-    stirred = abs(movement.z) > data_checks.GRAIN_CHECK_Z or (np.abs(deviates) > changes.MOVED_Z).any()
-    return bool(stirred or seen.drivers or declared or seen.scope.deep)
-
-
 def _supported(
     seen: Observations, model: str, what: Words, onset: date, evidence: tuple[str, ...], share: float
 ) -> Finding:
@@ -62,6 +55,7 @@ def _supported(
         evidence,
         explains=explains,
         cause=Joined([what, suspect_clause(seen, suspect, model)], ""),
+        brief=what,
         onset=onset,
         model=suspect,
         todo=phrase("duplicates.todo", model=seen.model_name(suspect)),

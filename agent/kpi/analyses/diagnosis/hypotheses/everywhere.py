@@ -21,6 +21,7 @@ def examine(seen: Observations) -> Finding | None:
         phrase("everywhere.untested"),
         explains=True,
         cause=phrase("everywhere.unlocated"),
+        brief=phrase("everywhere.brief_unlocated"),
         todo=phrase("everywhere.todo_unlocated"),
     )
     if not breakdown or not seen.cube or not breakdown.spread[1]:
@@ -35,7 +36,14 @@ def examine(seen: Observations) -> Finding | None:
         return replace(unlocated, status="rejected", detail=detail, evidence=evidence)
     cause = Joined([phrase("everywhere.cause", **words), _hardest(breakdown)], "")
     return Finding(
-        "everywhere", "supported", detail, evidence, explains=True, cause=cause, todo=phrase("everywhere.todo")
+        "everywhere",
+        "supported",
+        detail,
+        evidence,
+        explains=True,
+        cause=cause,
+        brief=phrase("everywhere.brief"),
+        todo=phrase("everywhere.todo"),
     )
 
 

@@ -57,6 +57,7 @@ def _supported(seen: Observations, movement: Movement, model: str, empty: list[d
         cite(movement.evidence, *(each.movement.evidence for each in others)),
         explains=True,
         cause=Joined([what, suspect_clause(seen, suspect, model)], ""),
+        brief=what,
         segment=segment,
         onset=empty[0],
         model=suspect,
@@ -137,8 +138,11 @@ def _is_sudden(movement: Movement, model: str, empty: list[date]) -> bool:
 def _matters(seen: Observations, inside: Movement, empty: list[date]) -> bool:
     """When the total moved, empty days that are too few or too small to have moved it are not the answer."""
     whole, steps = seen.movement, np.array([seen.history.timeline.step(day) for day in empty])
-    if not whole.moved or seen.subject.over_time != "sum":
+    if seen.subject.over_time != "sum":
         return True
+    if not whole.moved:
+        volume = (seen.history.series.ratio or seen.subject.measured[:1])[-1]
+        return abs(inside.expected_parts[volume]) >= data_checks.LEAST_MISSING * abs(whole.expected_parts[volume])
     due, came = inside.expectation.span(), inside.history.series.parts
     parts = {name: np.nansum(each[whole.start : whole.stop]) for name, each in whole.history.series.parts.items()}
     mended = {name: parts[name] + np.nansum(due[name][steps - whole.start] - came[name][steps]) for name in parts}

@@ -34,6 +34,8 @@ def examine(seen: Observations) -> Finding:
             evidence,
             explains=True,
             cause=phrase("segment.causes", **words) if leading[1:] else one,
+            brief=phrase("segment.brief_mix" if first.effect == "mix" else "segment.brief", **words),
+            support=tuple(sentence(describe_driver(seen, each)) for each in leading[:2]),
             segment=first.segment,
             todo=phrase("segment.todo_mix" if first.effect == "mix" else "segment.todo", segment=first.segment),
         )

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from kpi.analyses.diagnosis.confidence import assess, can_judge
 from kpi.analyses.diagnosis.decision import Decision
-from kpi.analyses.diagnosis.driver_words import rest_of
+from kpi.analyses.diagnosis.driver_words import all_drivers, rest_of
 from kpi.analyses.diagnosis.follow_ups.onset import onset_of
 from kpi.analyses.diagnosis.hours.narration import narrate_hours
 from kpi.analyses.diagnosis.narration.advice import next_steps, warn
@@ -12,6 +13,7 @@ from kpi.analyses.diagnosis.narration.assumptions import declare_assumptions
 from kpi.analyses.diagnosis.narration.background import lineage, recall
 from kpi.analyses.diagnosis.narration.conclusion import conclude
 from kpi.analyses.diagnosis.narration.facts import chart_points, state_facts
+from kpi.analyses.diagnosis.narration.headline import write_headline, write_support
 from kpi.analyses.diagnosis.narration.tables import list_driver, list_hypothesis, list_related
 from kpi.analyses.diagnosis.observations.other_readings import OtherReading
 from kpi.analyses.diagnosis.observations.start import Start
@@ -33,9 +35,10 @@ def narrate(
     reading = say(phrase("reading", subject=scope.title, period=seen.period))
     facts = say_each(state_facts(seen, decision, onset))
     assumptions = say_each(declare_assumptions(seen, start.period_choice, others))
-    drivers = tuple(list_driver(narrator, seen, decision, each) for each in seen.drivers)
+    drivers = tuple(list_driver(narrator, seen, decision, each) for each in all_drivers(seen, decision))
     related = list_related(narrator, [*decision.related, *checks.cross_check.related])
     match = next((each.events for each in decision.findings if each.events), None)
+    sureness = assess(seen, decision)
     setbacks = observer.warnings()
     steps: dict[StepName, Check] = {
         "clarify": Check("done", (reading, phrase("steps.asked") if start.asked else "")),
@@ -70,11 +73,16 @@ def narrate(
         onset=onset,
         **narrate_hours(narrator, seen, decision),
         verdict=decision.verdict,
+        judged=bool(decision.answer) or can_judge(movement),
+        confidence=sureness.level,
+        confidence_reason=say(sureness.reason),
         conclusion=conclusion,
+        headline=write_headline(narrator, seen, decision),
+        support=write_support(narrator, seen, decision, onset),
         facts=facts,
         series=chart_points(movement),
         drivers=drivers,
-        unexplained=rest_of(seen, seen.drivers).value,
+        unexplained=rest_of(seen, drivers).value,
         related=related,
         hypotheses=tuple(list_hypothesis(narrator, each) for each in decision.findings),
         events=tuple(Event.model_validate(each, from_attributes=True) for each in (match.ranked if match else ())),

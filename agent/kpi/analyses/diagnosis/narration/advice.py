@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from kpi.analyses.diagnosis.confidence import has_short_history
 from kpi.analyses.diagnosis.decision import Decision
 from kpi.analyses.diagnosis.observations import Observations
-from kpi.policy import changes
 from kpi.wording import Listed, Words, phrase
 
 
@@ -13,7 +13,7 @@ def warn(seen: Observations, decision: Decision) -> Iterator[Words]:
     yield from (each.warning for each in decision.findings if each is not decision.answer)
     if seen.scope.ignored:
         yield phrase("warning.ignored", words=Listed(seen.scope.ignored))
-    if not baseline and movement.steps_known < changes.SHORT_HISTORY_WEEKS * seen.history.timeline.cycle:
+    if has_short_history(movement):
         yield phrase("warning.short_history")
     if seen.subject.over_time != "sum" and baseline and baseline.days != seen.period.days:
         yield phrase("warning.unequal_baseline", label=seen.scope.metric)
@@ -24,6 +24,8 @@ def next_steps(seen: Observations, decision: Decision) -> Iterator[Words]:
     """Only what follows from the answer, and from the findings that add to it and are not its rivals."""
     answer, metric = decision.answer, seen.scope.metric
     yield from (each.todo for each in decision.findings if each is answer or not each.explains)
+    if not answer and seen.older_change:
+        yield phrase("next.older", period=str(seen.older_change.period))
     if answer and answer.model:
         below = seen.catalog.downstream_names(answer.model, "metric", "exposure")
         yield phrase("next.downstream", model=seen.model_name(answer.model), names=Listed(below, most=8))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from kpi.analyses.diagnosis.decision import Decision
-from kpi.analyses.diagnosis.driver_words import contribution_of, rest_of, topic_of
+from kpi.analyses.diagnosis.driver_words import all_drivers, contribution_of, rest_of, topic_of
 from kpi.analyses.diagnosis.observations import Observations
 from kpi.metrics import Part
 from kpi.units import Unit
@@ -36,10 +36,8 @@ def show_arithmetic(seen: Observations, decision: Decision) -> Iterator[Words]:
             rate, mix = topic.gap("rate_part", driver.rate_part), topic.gap("mix_part", driver.mix_part)
             total = contribution_of(seen, driver).made_by("sum", rate, mix)
             yield phrase("arithmetic.split", segment=driver.segment, rate=rate, mix=mix, total=total)
-    if seen.drivers:
-        yield phrase(
-            "arithmetic.total", drivers=contribution_of(seen, *seen.drivers), rest=rest_of(seen, seen.drivers), gap=gap
-        )
+    if drivers := all_drivers(seen, decision):
+        yield phrase("arithmetic.total", drivers=contribution_of(seen, *drivers), rest=rest_of(seen, drivers), gap=gap)
     yield from (line for finding in decision.findings for line in finding.arithmetic)
 
 

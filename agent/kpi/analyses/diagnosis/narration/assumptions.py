@@ -1,11 +1,12 @@
 """The choices that an answer rests on, each with the flag or setting that changes it."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 
 from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.observations.other_readings import OtherReading
 from kpi.observation.movement import Movement
-from kpi.wording import Words, compared, phrase
+from kpi.wording import Listed, Words, compared, days, phrase
 
 
 def declare_assumptions(seen: Observations, period_choice: Words, others: Sequence[OtherReading]) -> Iterator[Words]:
@@ -16,6 +17,10 @@ def declare_assumptions(seen: Observations, period_choice: Words, others: Sequen
     if scope.where:
         yield phrase("assume.where", where=" ".join(scope.where.split()))
     yield _expectation(seen.movement)
+    if cycle_days := _cycle_days(seen.movement):
+        yield phrase("assume.cycle", days=days(cycle_days))
+    if seen.labels and seen.labels.turning_over:
+        yield phrase("assume.turnover", dimensions=Listed([seen.dimensions[name] for name in seen.labels.turning_over]))
     yield phrase("assume.country", country=settings.country) if settings.country else phrase("assume.no_country")
     yield phrase("assume.time", timezone=settings.timezone, weekday=phrase(f"weekday.{settings.week_start}"))
     if subject.over_time != "sum":
@@ -28,6 +33,12 @@ def declare_assumptions(seen: Observations, period_choice: Words, others: Sequen
         if other.is_material(seen.movement):
             figures = compared(*other.movement.quantities)
             yield phrase("assume.alternative", assumption=other.name, flags=other.flags, **figures)
+
+
+def _cycle_days(movement: Movement) -> list[date]:
+    """The period's days that were expected to stand out, as a billing day does."""
+    steps = () if movement.reference.period else range(movement.start, movement.stop)
+    return [movement.history.timeline.day(step) for step in steps if movement.history.series.cycle_days[step]]
 
 
 def _expectation(movement: Movement) -> Words:

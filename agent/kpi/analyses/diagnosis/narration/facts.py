@@ -1,6 +1,7 @@
 """What the data shows, before any interpretation."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -11,7 +12,7 @@ from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.result import Point
 from kpi.observation.movement import Movement, known
 from kpi.policy import changes
-from kpi.wording import Words, compared, during, phrase
+from kpi.wording import Words, compared, during, phrase, within
 
 _WEEKS_SHOWN = 8
 
@@ -30,12 +31,38 @@ def state_facts(seen: Observations, decision: Decision, onset: date | None) -> I
         yield phrase("facts.interval", low=topic.value("low", low), high=topic.value("high", high))
         if decision.focus and low <= (movement.actual or 0) <= high:
             yield phrase("facts.segment_only", segment=decision.focus)
-    if onset:
-        yield phrase("facts.onset", day=onset)
-    if decision.answer and (back := _recovery(seen, moving_part(seen, decision))):
-        yield phrase("facts.recovered", day=back)
+    yield from course_of_change(seen, decision, onset)
     if seen.scope.direction and movement.moved and seen.scope.direction != movement.direction:
         yield phrase("facts.other_way", label=label, **figures)
+
+
+def course_of_change(seen: Observations, decision: Decision, onset: date | None) -> Iterator[Words]:
+    """When it began, whether gradually, and whether it is over. With no change now, any older one that still lasts."""
+    if not decision.answer:
+        if older := seen.older_change:
+            yield phrase("facts.older", day=older.period.start, **_at_end(older))
+        return
+    moving = moving_part(seen, decision)
+    if onset and not decision.answer.onset and moving.fade_start is not None:
+        place = within(moving.history.subject.segment)
+        is_own = moving.history.series.parts.keys() == seen.history.series.parts.keys()
+        yield (
+            phrase("facts.fade", day=onset, within=place, **_at_end(moving))
+            if is_own
+            else phrase("facts.gradual", day=onset)
+        )
+    elif onset:
+        yield phrase("facts.onset", day=onset)
+    if back := _recovery(seen, moving):
+        yield phrase("facts.recovered", day=back)
+
+
+def _at_end(movement: Movement) -> dict[str, Words]:
+    timeline = movement.history.timeline
+    actual, expected = movement.at_end(timeline.cycle)
+    topic = replace(movement.topic, period=timeline.period(movement.stop - timeline.cycle, timeline.cycle))
+    change = topic.value("actual_at_end", actual).change_from(topic.value("expected_at_end", expected))
+    return {"change": change, "when": during(topic.period or movement.period)}
 
 
 def chart_points(movement: Movement) -> tuple[Point, ...]:

@@ -4,13 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from kpi.analyses.diagnosis.finding import Related
 from kpi.analyses.diagnosis.hours.search import HourSearch, search_hours
 from kpi.analyses.diagnosis.observations.breakdown import Breakdown, break_down
 from kpi.analyses.diagnosis.observations.confirmation import confirm
+from kpi.analyses.diagnosis.observations.earlier_years import earlier_years
+from kpi.analyses.diagnosis.observations.labels import Labels, join_labels
+from kpi.analyses.diagnosis.observations.named_drivers import worth_showing
+from kpi.analyses.diagnosis.observations.recent import lasting_change
+from kpi.analyses.diagnosis.observations.records import RecordSearch, search_records
 from kpi.analyses.diagnosis.result import Driver, Role
 from kpi.errors import InputError
 from kpi.metrics import Dimension
+from kpi.numerics.season import EarlierYears
 from kpi.observation.cube import Cube, fetch_cube
 from kpi.observation.history import Subject
 from kpi.observation.movement import Movement
@@ -36,10 +44,10 @@ class Observations:
         return dict(list(self.observer.dimensions(self.subject.metric).items())[: drivers.MOST_DIMENSIONS])
 
     @cached_property
-    def cube(self) -> Cube | None:
+    def raw_cube(self) -> Cube | None:
         """None when there is nothing to search, or nothing to compare with."""
         movement = self.movement
-        if not self.dimensions or movement.expected is None or not (movement.history.present < movement.start).any():
+        if not self.dimensions or movement.expected is None or movement.steps_known <= 0 or self.unreadable_steps:
             return None
         try:
             cube = fetch_cube(self.observer, movement, tuple(self.dimensions))
@@ -49,12 +57,33 @@ class Observations:
         return cube if len(cube.codes) and len(cube.blocks) > 1 else None
 
     @cached_property
+    def labels(self) -> Labels | None:
+        labels = join_labels(self.raw_cube, self.movement) if self.raw_cube else None
+        self.observer.spellings |= labels.spellings if labels else {}
+        return labels
+
+    @property
+    def cube(self) -> Cube | None:
+        """With renamed values joined, so that a new name is never taken for a cause."""
+        return self.labels.cube if self.labels else None
+
+    @cached_property
     def breakdown(self) -> Breakdown | None:
+        records = self.records.found if self.records else None
+        found = self._standing_out and worth_showing(self._standing_out, self.movement, records)
+        return (
+            self.hours.added_to(found, self.movement)
+            if found and self.subject.over_time == "sum" and self.hours
+            else found
+        )
+
+    @cached_property
+    def _standing_out(self) -> Breakdown | None:
         if not self.cube:
             return None
         found = break_down(self.cube, self.movement)
         if self.subject.over_time == "sum":
-            return self.hours.added_to(found, self.movement) if self.hours else found
+            return found
         try:
             return confirm(self.observer, self.movement, found, self.reach)
         except TOO_LARGE as error:
@@ -73,6 +102,46 @@ class Observations:
     @property
     def drivers(self) -> tuple[Driver, ...]:
         return tuple(each.driver for each in self.breakdown.moved) if self.breakdown else ()
+
+    @cached_property
+    def records(self) -> RecordSearch | None:
+        """None unless the total, or some segment that bears on it, moved."""
+        movement = self.movement
+        moved = self._standing_out.moved if self._standing_out else ()
+        is_large = movement.moved or any(abs(each.driver.contribution) > movement.usual_error for each in moved)
+        if not is_large or not self.subject.adds_up or movement.actual is None or movement.expected is None:
+            return None
+        try:
+            return search_records(self.observer, movement)
+        except TOO_LARGE:
+            self.observer.setbacks.append(phrase("retry.untested", statement=phrase("outlier.statement")))
+            return None
+
+    @cached_property
+    def earlier_years(self) -> list[EarlierYears]:
+        return list(earlier_years(self.observer, self.movement))
+
+    @cached_property
+    def older_change(self) -> Movement | None:
+        """A step or a fade that began before the period and still lasts, which the expected value has absorbed."""
+        movement = self.movement
+        found = None if movement.reference.period else lasting_change(self.history, movement.stop, self.scope.direction)
+        return found if found and found.start < movement.start else None
+
+    @cached_property
+    def unreadable_steps(self) -> dict[str, list[int]]:
+        """By what was measured, the steps of the period that have no finite value."""
+        first, stop = self.movement.start, self.movement.stop
+        inside = {name: each[(each >= first) & (each < stop)] for name, each in self.history.unreadable.items()}
+        return {name: sorted(steps.tolist()) for name, steps in inside.items() if len(steps)}
+
+    @cached_property
+    def is_stirred(self) -> bool:
+        """Whether anything moved enough to be worth a further scan of the rows."""
+        movement = self.movement
+        deviates = np.abs(movement.daily_deviates()[movement.start : movement.stop])
+        is_far = abs(movement.z) > data_checks.GRAIN_CHECK_Z or (deviates > changes.MOVED_Z).any()
+        return bool(is_far or self.drivers or self.scope.deep or self.unreadable_steps)
 
     @cached_property
     def reach(self) -> Period:

@@ -50,8 +50,8 @@ def _measure(observer: Observer, scope: Scope, latest: date | None) -> Start:
     filter_evidence = check_filter(observer, subject, scope.where, reach) if scope.where else ()
     choice: Words = ""
     if latest:
-        period, found = recent_change(history, latest, scope.direction)
-        choice = phrase("assume.found_period" if found else "assume.latest_period", period=period, latest=latest)
+        period, form = recent_change(history, latest, scope.direction)
+        choice = phrase(f"assume.{form}", period=period, latest=latest)
     _refuse_without_data(observer, history, period)
     movement = observer.exactly(observer.movement(history, period, scope.reference))
     return Start(Observations(observer, replace(scope, period=period), movement), plan, choice, filter_evidence)

@@ -23,6 +23,10 @@ def gap_of(actual: float | None, expected: float | None) -> float | None:
 
 def verdict(diagnosis: Diagnosis, say: Phrases) -> Span:
     tones: dict[str, Tone] = {"data_issue": "warning", "no_change": "muted", "seasonal": "muted"}
+    if not diagnosis.judged:
+        return Span(
+            Phrases("kpi.analyses.diagnosis", diagnosis.language)("confidence.cannot_tell"), "strong", "warning"
+        )
     name = "unlocated" if _is_unlocated(diagnosis) else diagnosis.verdict
     return Span(say(f"verdicts.{name}"), "strong", tones.get(diagnosis.verdict, "accent"))
 
@@ -89,6 +93,10 @@ def opening(diagnosis: Diagnosis, say: Phrases, *, quoting: bool = True) -> Iter
         if diagnosis.narrative:
             yield Paragraph((Span(say("summary.facts")),), "heading")
         yield Bullets(tuple(map(Cell.of, facts)))
+    if diagnosis.confidence and not diagnosis.narrative:
+        own = Phrases("kpi.analyses.diagnosis", diagnosis.language)
+        level = own(f"confidence.{diagnosis.confidence}")
+        yield Paragraph((Span(own("confidence.line", level=level, reason=diagnosis.confidence_reason)),), "note")
     asked = [say("summary.question", question=diagnosis.question)] if diagnosis.question and quoting else []
     # With no question, the reading would only repeat the title.
     read = [diagnosis.reading] if diagnosis.question else []
