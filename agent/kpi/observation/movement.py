@@ -160,7 +160,11 @@ class Movement:
         (first, deviates), week = self._deviates_near(), self.history.timeline.cycle
         if self.expectation.length < changes.SHORTEST_LASTING_WEEKS * week:
             return None
-        shift = find_shift(deviates[: self.stop - first], week, range(self.stop - first - week), 1, centred=True)
+        # A steady fade is a straight line in shares of the expected value, which deviates would bend.
+        actual, due = self.history.series.daily[first : self.stop], self.daily_expected[first : self.stop]
+        gaps = actual - due if self.history.series.signed else divide(actual - due, due)
+        gaps[np.isnan(deviates[: len(gaps)])] = np.nan
+        shift = find_shift(gaps, week, range(len(gaps) - week), self.direction, centred=True)
         return first + shift.start if shift and shift.is_gradual else None
 
     def _deviates_near(self) -> tuple[int, Floats]:

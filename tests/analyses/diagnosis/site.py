@@ -18,6 +18,7 @@ _MEASURES = {
     "visits": {"agg": "count", "expr": "id"},
     "payments": {"agg": "sum", "expr": "paid"},
     "profit": {"agg": "sum", "expr": "amount"},
+    "balance": {"agg": "sum", "expr": "amount", "non_additive_dimension": {"name": "happened", "window_choice": "max"}},
     "users": {"agg": "count_distinct", "expr": "user_id"},
     "mean_amount": {"agg": "average", "expr": "amount"},
     "median_amount": {"agg": "median", "expr": "amount"},
@@ -36,6 +37,7 @@ def _files():
         "entities": [
             {"name": "visit", "type": "primary", "expr": "id"},
             {"name": "page", "type": "foreign", "expr": "page_id"},
+            {"name": "person", "type": "foreign", "expr": "email"},
         ],
         "dimensions": [
             {"name": "happened", "expr": "day", "type": "time", "type_params": {"time_granularity": "day"}},
@@ -51,8 +53,9 @@ def _files():
     }
     to_date = {"measure": "profit", "cumulative_type_params": {"grain_to_date": "month", "period_agg": "last"}}
     spine = {"time_spine": {"standard_granularity_column": "day"}, "columns": [{"name": "day", "granularity": "day"}]}
+    email = {"name": "email", "config": {"meta": {"pii": True}}}
     schema = {
-        "models": [{"name": "days", **spine}],
+        "models": [{"name": "days", **spine}, {"name": "fct_visits", "columns": [email]}],
         "semantic_models": [visits, pages],
         "metrics": [
             *(_metric(name, "simple", measure=name) for name in _MEASURES),
@@ -70,7 +73,7 @@ def _files():
         "models/schema.yml": yaml.safe_dump(schema),
         "models/days.sql": "select range::date as day from range(date '2019-01-01', date '2030-01-01', interval 1 day)",
         "models/dim_pages.sql": "select range::int as page_id, '/p' || range as path from range(150000)",
-        "models/fct_visits.sql": "select * from raw_visits",
+        "models/fct_visits.sql": "select *, 'user' || user_id || '@example.com' as email from raw_visits",
     }
 
 

@@ -37,8 +37,8 @@ def polished(narrator: Narrator, seen: Observations, words: Words) -> str:
 def form_of(movement: Movement, decision: Decision) -> str:
     """The kind of sentence: a verdict, or one of the ways in which there is less to say."""
     if answer := decision.answer:
-        if decision.verdict == "data_issue" and not movement.moved and movement.actual is not None:
-            return "data_caveat"
+        if decision.verdict == "data_issue" and not movement.moved:
+            return "data_lost" if movement.actual is None else "data_caveat"
         return "missed_peak" if answer.kind == "missed_peak" else decision.verdict
     if movement.actual is None:
         return "no_value"

@@ -32,7 +32,12 @@ def write_support(narrator: Narrator, seen: Observations, decision: Decision, on
 def _lines(seen: Observations, decision: Decision, onset: date | None) -> Iterator[Words]:
     """The most telling first."""
     movement, answer = seen.movement, decision.answer
-    if answer:
+    if answer and decision.verdict == "data_issue":
+        # The headline has named the fault.
+        if movement.actual is not None and movement.expected is not None:
+            yield phrase("headline.shown", **compared(*movement.quantities))
+        yield answer.todo
+    elif answer:
         yield from answer.support or [answer.detail]
     elif seen.drivers:
         yield sentence(describe_driver(seen, seen.drivers[0]))
