@@ -41,12 +41,6 @@ REST_HELD_Z = 1.96
 LEAST_REST = 0.2
 """A smaller rest is scaled up as if it were this share of the volume, since it says little of the whole."""
 
-CANCELLING_ERRORS: Annotated[float, Off(0.0)] = 1.0
-CANCELLING_SHARE = 0.03
-TRIFLING: Annotated[float, Off(0.0)] = 0.03
-"""Under a steady total, a driver after the first must make `CANCELLING_ERRORS` of the total's usual errors, or
-`CANCELLING_SHARE` of the total. The first need only make `TRIFLING` of an error."""
-
 # Mix
 
 MIX_SHARE = 0.4

@@ -6,23 +6,13 @@ from kpi.analyses.diagnosis.observations.breakdown import Breakdown
 from kpi.analyses.diagnosis.observations.records import Records
 from kpi.analyses.diagnosis.result import Driver
 from kpi.observation.movement import Movement
-from kpi.policy import outliers, verdicts
+from kpi.policy import outliers
 
 
 def worth_showing(breakdown: Breakdown, movement: Movement, records: Records | None) -> Breakdown:
     moved = [each for each in breakdown.moved if agrees_with_itself(each.driver)]
     if records:
         moved = [each for each in moved if not _holds_the_records(each.driver, movement, records)]
-    # Some small segment has moved in most weeks. Beside the largest, those are shown that bear on the total.
-    size = abs(movement.expected or 0)
-    if not movement.moved:
-        least = min(verdicts.CANCELLING_ERRORS * movement.usual_error, verdicts.CANCELLING_SHARE * size)
-        moved = [
-            each
-            for at, each in enumerate(moved)
-            if abs(each.driver.contribution) >= (least if at else verdicts.TRIFLING * movement.usual_error)
-            or (each.driver.presence == "vanished" and moved[0].driver.presence == "vanished")
-        ]
     return replace(breakdown, moved=tuple(moved))
 
 
