@@ -140,8 +140,10 @@ def _cost(
 ) -> float | None:
     """How badly the group makes up for the mover, or None if it doesn't. In a `clean` one, all came or went too."""
     members = [mover, *group]
-    rest = before.sum() - before[members].sum()
-    growth = (after.sum() - after[members].sum()) / rest if rest >= labels.LEAST_REST * before.sum() else 1.0
+    # How everything grew meanwhile is shown by the steadiest of the others, since a real cause may have struck some.
+    was, now = (np.append(each, each.sum()) for each in (np.delete(before, members), np.delete(after, members)))
+    growths = divide(now, was)[was >= labels.LEAST_REST * before.sum()]
+    growth = growths[np.abs(growths - 1).argmin()] if len(growths) and before.sum() else 1.0
     change = (after - growth * before)[members]
     gained, lost = change[change > 0].sum(), -change[change < 0].sum()
     balance = float(divide(min(gained, lost), max(gained, lost), 0.0))

@@ -75,7 +75,8 @@ def test_a_huge_refund_is_named_and_the_total_is_given_without_it(site):
 
 
 def test_one_persons_many_visits_are_an_outlier_with_no_name(site):
-    robot = "insert into raw_visits select * replace (-id as id, 99999 as user_id) from raw_visits where " + IN_WEEK
+    robot = f"""insert into raw_visits select * replace (-id as id, 99999 as user_id) from raw_visits
+        where {IN_WEEK} and id % 3 = 0"""
     answer = why(site.fill(robot, **RECENT), "visits", language="ja")
     assert (answer.verdict, hypothesis(answer, "outlier").status) == ("localized", "supported")
     assert "user99999" not in answer.model_dump_json()
@@ -109,7 +110,7 @@ def test_billing_on_the_last_business_day(site):
 
 
 def test_a_peak_is_missed_only_in_the_week_that_holds_its_date(site):
-    peaks = """insert into raw_visits select * replace (-id * 9 - range as id) from raw_visits, range(6)
+    peaks = """insert into raw_visits select raw_visits.* replace (-id * 9 - range as id) from raw_visits, range(6)
         where strftime(day, '%m-%d') = '02-14' and year(day) < 2024"""
     site.fill(peaks, first="2021-10-04", last="2024-02-18", daily=40)
     missed = why(site, "visits", "2024-02-12..2024-02-18")
@@ -160,7 +161,7 @@ def test_a_segment_that_left_a_balance_has_none(site):
 
 
 def test_a_wild_metric_is_not_called_steady(site):
-    wild = f"update raw_visits set amount = amount * if({IN_WEEK}, 2.5, exp(4 * chance(week(day), 3) - 2))"
+    wild = f"update raw_visits set amount = amount * if({IN_WEEK}, 4, exp(4 * chance(week(day), 3) - 2))"
     answer = why(site.fill(wild, **RECENT), "profit")
     assert (answer.verdict, answer.judged, answer.confidence) == ("no_change", False, "low")
     assert "varies too much" in answer.conclusion

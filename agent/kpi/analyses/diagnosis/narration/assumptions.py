@@ -19,6 +19,8 @@ def declare_assumptions(seen: Observations, period_choice: Words, others: Sequen
     yield _expectation(seen.movement)
     if cycle_days := _cycle_days(seen.movement):
         yield phrase("assume.cycle", days=days(cycle_days))
+    if seen.breakdown and (restating := seen.breakdown.restating):
+        yield phrase("assume.restating", dimensions=Listed([seen.dimensions[each] for each in restating]))
     if seen.labels and seen.labels.turning_over:
         yield phrase("assume.turnover", dimensions=Listed([seen.dimensions[name] for name in seen.labels.turning_over]))
     yield phrase("assume.country", country=settings.country) if settings.country else phrase("assume.no_country")

@@ -25,7 +25,7 @@ from kpi.observation.movement import Movement
 from kpi.observation.observer import TOO_LARGE, Observer
 from kpi.observation.scope import Scope
 from kpi.period import Period
-from kpi.policy import changes, data_checks, drivers
+from kpi.policy import changes, data_checks
 from kpi.segment import Segment
 from kpi.warehouse.engine import WarehouseError
 from kpi.wording import phrase
@@ -41,7 +41,7 @@ class Observations:
     @cached_property
     def dimensions(self) -> dict[str, Dimension]:
         """Those to search, by name."""
-        return dict(list(self.observer.dimensions(self.subject.metric).items())[: drivers.MOST_DIMENSIONS])
+        return self.observer.dimensions(self.subject.metric)
 
     @cached_property
     def raw_cube(self) -> Cube | None:
@@ -81,7 +81,7 @@ class Observations:
     def _standing_out(self) -> Breakdown | None:
         if not self.cube:
             return None
-        found = break_down(self.cube, self.movement)
+        found = break_down(self.cube, self.movement, self.workspace.metrics.numerator_ties(self.subject.metric))
         if self.subject.over_time == "sum":
             return found
         try:

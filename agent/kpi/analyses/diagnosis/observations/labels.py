@@ -140,8 +140,8 @@ class _Values:
 
     def cause_among(self, codes: Sequence[int]) -> int | None:
         """The one of some values that alone makes most of the gap, with none of the others making up for it."""
-        movement, volume, subject = self._movement, self.volume[codes], self._movement.history.subject
-        if abs(movement.z) < changes.MOVED_Z or volume.shape[1] < 2 or not subject.adds_up:
+        movement, subject = self._movement, self._movement.history.subject
+        if abs(movement.z) < changes.MOVED_Z or self.volume.shape[1] < 2 or not subject.adds_up:
             return None
         if ratio := subject.formula.ratio:
             tops, bottoms = (self._by_value(self._cube.amounts[part.name][:, :1])[:, 0] for part in ratio[:2])
@@ -151,9 +151,20 @@ class _Values:
             others = np.where(bottom < (1 - labels.LEAST_REST) * bottom.sum(), others, np.nan)
             shares = np.nan_to_num(ratio[2] * (top - others * bottom) / bottoms.sum() / movement.gap)
         else:
-            whole = self.volume.sum(0)
-            shares = divide(volume[:, -1] - volume[:, -2], whole[-1] - whole[-2], 0.0)
-            # When everything moves alike, each value makes its own share of the change.
-            stands_out = (shares > 2 * divide(volume[:, -2], whole[-2], 0.0)) & (shares > -2 * shares.clip(max=0).sum())
-            shares *= stands_out & ((whole[-1] - whole[-2]) * movement.gap > 0)
+            shares = self._shares_of_last_change()[codes]
+            # A version that fades while a channel falls can seem to make that fall.
+            rivals = (_Values(self._cube, movement, at) for at in range(len(self._cube.dimensions)) if at != self._at)
+            if shares.max() >= labels.OWN_CHANGE and any(each.has_a_cause() for each in rivals):
+                return None
         return codes[int(shares.argmax())] if shares.max() >= labels.OWN_CHANGE else None
+
+    def has_a_cause(self) -> bool:
+        return bool(self._shares_of_last_change().max() >= labels.OWN_CHANGE)
+
+    def _shares_of_last_change(self) -> Floats:
+        """Each value's part of the change since the block before, where it moved alone and no other made up for it."""
+        before, now = self.volume[:, -2:].T
+        shares = divide(now - before, now.sum() - before.sum(), 0.0)
+        is_alone = (shares > 2 * divide(before, before.sum(), 0.0)) & (shares > -3 * shares.clip(max=0).sum())
+        alone: Floats = shares * is_alone * ((now.sum() - before.sum()) * self._movement.gap > 0)
+        return alone
