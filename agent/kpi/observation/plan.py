@@ -118,7 +118,8 @@ class Plan:
         every = plan_steps([day for day, rows in table.rows if rows], own.formula.grain)
         steps = [each for each in every if each.end >= period.start and each.start <= period.end]
         if missing := next((day for day in period if not any(day in each for each in steps)), None):
-            reach = f" Its rows run from {every[0].start} to {every[-1].end}." if every else ""
+            reach = f" It begins on {every[0].start}." if every and missing < every[0].start else ""
+            reach = f" It ends on {every[-1].end}." if every and missing > every[-1].end else reach
             raise NoPlanError(f"{own.metric} has no figure for {missing}.{reach} Add it, or choose another period.")
         return steps, evidence
 

@@ -12,7 +12,7 @@ ENOUGH_EXPLAINED = 0.9
 ROW_DISCOUNT = 0.7
 """What each further row is worth beside the one before it, so that a split that needs fewer rows wins."""
 
-NOISE_Z = 3.0
+NOISE_Z = 2.5
 """A row is beyond noise from this normal deviate on. Several rows are looked at, so two would mark one by chance."""
 
 NOISE_GROWTH = 0.75

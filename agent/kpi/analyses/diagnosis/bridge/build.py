@@ -1,6 +1,6 @@
 """Chooses how a change is split, and closes the bridge."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -52,8 +52,7 @@ def build_bridge(seen: Observations, terms: Terms, verdict: Verdict) -> Bridge:
         seen.observer.setbacks.append(str(error))
         split = Split("whole", note=phrase("method.too_large"))
     if split.method != "none":
-        lines = [*split.lines, *_opening(seen, ends, split, from_earlier=from_earlier)]
-        split = closed(replace(split, lines=lines), gap, size)
+        split = closed(_opening(seen, ends, split, from_earlier=from_earlier), split, gap, size)
     return Bridge(terms, ends, split, bool(named), from_earlier)
 
 
@@ -105,7 +104,7 @@ def _opening(seen: Observations, ends: Ends, split: Split, *, from_earlier: bool
         step = (ends.reported.value or 0.0) - (ends.expected.value or 0.0)
         if reference.period:
             return [Line(phrase("line.unscaled"), {"days": step})]
-        return [Line(phrase("line.trend"), {"rest": step})] if split.lines else []
+        return [Line(phrase("line.trend", then=ends.earlier), {"rest": step})] if split.lines else []
     # An entity that is lost is lost, however many days the month has.
     if not ends.factors or split.method == "movements":
         return []

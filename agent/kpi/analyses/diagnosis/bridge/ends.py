@@ -58,6 +58,8 @@ def find_ends(seen: Observations, terms: Terms, *, needs_earlier: bool) -> Ends:
 def span_sql(seen: Observations, metrics: Sequence[str], span: Period, by: Sequence[str]) -> str:
     """The metrics by segment. One that is defined only by day has a row for each day or, if it is a level, the last."""
     subject, timeline = seen.subject, seen.history.timeline
+    if subject.snapshot and subject.where:  # Or else it would be read on the last day that has a matching row.
+        span = timeline.period(seen.history.balance_step(*timeline.span(span)))
     if subject.formula.needs_time:
         by = (*by, subject.time)
         span = timeline.period(timeline.step(span.end)) if subject.over_time == "last" else span

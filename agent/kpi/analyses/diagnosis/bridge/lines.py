@@ -43,14 +43,14 @@ class Split:
     """How many segments have no line of their own."""
 
 
-def closed(split: Split, gap: float, size: float) -> Split:
-    """Largest first, and ending with whatever the lines leave of the gap. `size` is that of the two figures."""
+def closed(opening: Sequence[Line], split: Split, gap: float, size: float) -> Split:
+    """The opening, the largest lines first, and whatever they leave of the gap. `size` is that of the two figures."""
     dust = _DUST * max(size, sum(abs(line.amount) for line in split.lines))
     kept = [
         replace(line, effects={effect: amount for effect, amount in line.effects.items() if abs(amount) > dust})
-        for line in split.lines
+        for line in (*opening, *sorted(split.lines, key=lambda line: -abs(line.amount)))
     ]
-    lines = sorted((line for line in kept if line.effects or line.segment), key=lambda line: -abs(line.amount))
+    lines = [line for line in kept if line.effects or line.segment]
     rest = gap - math.fsum(amount for line in lines for amount in line.effects.values())
     if abs(rest) > dust or not any(line.effects for line in lines):
         label = phrase("line.others", count=f"{split.others:,}") if split.others else phrase("line.rest")

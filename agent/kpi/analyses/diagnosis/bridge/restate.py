@@ -31,7 +31,7 @@ def with_bridge(
     if is_reported:
         fields["series"] = _points(diagnosis, comparison, seen)
     else:
-        fields = _added(diagnosis, narrator, seen, bridge)
+        fields = _added(diagnosis, narrator, seen, decision, bridge)
     told = narrator.result(type(diagnosis), (), **_own_fields(diagnosis))
     fields |= {
         "bridge": list_rows(narrator, comparison.lines),
@@ -47,7 +47,9 @@ def _own_fields(diagnosis: Diagnosis) -> dict[str, Any]:
     return {name: value for name, value in diagnosis if name not in narrators}
 
 
-def _added(diagnosis: Diagnosis, narrator: Narrator, seen: Observations, bridge: Bridge) -> dict[str, Any]:
+def _added(
+    diagnosis: Diagnosis, narrator: Narrator, seen: Observations, decision: Decision, bridge: Bridge
+) -> dict[str, Any]:
     """Under the usual level the verdict stands, and gains the breakdown that it would otherwise hide."""
     earlier, parts = sentences.earlier_figure(seen, bridge), sentences.made_of(bridge)
     is_news = bridge.is_asked or bridge.split.method == "movements"
@@ -59,7 +61,10 @@ def _added(diagnosis: Diagnosis, narrator: Narrator, seen: Observations, bridge:
     if is_news and breakdown:
         added = [*narrator.say_each([earlier if bridge.from_earlier else ""]), narrator.say(breakdown, _capitalized)]
         fields["conclusion"] = narrator.wording.sentences(diagnosis.conclusion, *added)
-        fields["support"] = (*added, *diagnosis.support)[:3]
+        fields["support"] = (*added, diagnosis.headline or diagnosis.conclusion)
+        fields["headline"] = narrator.say(sentences.headline(seen, bridge, decision)) or diagnosis.headline
+    elif breakdown and decision.verdict == "no_change":
+        fields["support"] = (*diagnosis.support[:2], narrator.say(breakdown, _capitalized))
     return fields
 
 
@@ -108,7 +113,7 @@ def _support(seen: Observations, bridge: Bridge, decision: Decision) -> list[Wor
     return [
         sentences.made_of(bridge),
         sentences.judgement(seen, bridge, decision),
-        sentences.inside_the_shortfall(seen, bridge),
+        sentences.inside_the_shortfall(seen, bridge, decision),
     ]
 
 

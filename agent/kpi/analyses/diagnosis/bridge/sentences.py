@@ -5,10 +5,14 @@ from dataclasses import replace
 
 from kpi.analyses.diagnosis.bridge.build import Bridge
 from kpi.analyses.diagnosis.bridge.lines import Line
+from kpi.analyses.diagnosis.bridge.sides import has_in_cube
 from kpi.analyses.diagnosis.bridge.tables import amount_of, figures_of, named
 from kpi.analyses.diagnosis.decision import Decision
 from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.result import Driver
+from kpi.numerics.robust import Floats, Mask, divide
+from kpi.observation.movement import known
+from kpi.segment import Segment
 from kpi.wording import Joined, Listed, Values, Words, compared, during, phrase, sentence, went
 
 _MOST_STATED = 3
@@ -34,7 +38,7 @@ def conclusion(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
     if decision.verdict == "data_issue" and decision.answer:
         return phrase("against.data_issue", opening=opening(seen, bridge), cause=decision.answer.cause)
     event = [each.aside for each in decision.findings if each.kind == "event"]
-    clauses = [judgement(seen, bridge, decision), inside_the_shortfall(seen, bridge)]
+    clauses = [judgement(seen, bridge, decision), inside_the_shortfall(seen, bridge, decision)]
     first = phrase("against.made_of", opening=opening(seen, bridge), parts=made_of(bridge))
     clause = Joined([first if made_of(bridge) else opening(seen, bridge), *clauses], "list.semicolon")
     return phrase("sentence", clause=Joined([clause, *event], ""))
@@ -46,7 +50,7 @@ def headline(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
         return ""
     other = bridge.terms.plan.metric if bridge.terms.plan else named(seen, ends.earlier) if ends.earlier else ""
     figures = compared(ends.actual, ends.expected)
-    form = "plan" if bridge.terms.reference.kind == "plan" else "other"
+    form = {"plan": "plan", "usual": "usual"}.get(bridge.terms.reference.kind, "other")
     change = phrase(f"headline_against.{form}", subject=seen.scope.title, other=other, **figures)
     part = phrase("headline_against.part", part=_part(bridge, largest[0])) if largest else ""
     return sentence(change, part)
@@ -73,14 +77,17 @@ def judgement(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
     elif decision.verdict == "seasonal":
         verdict = phrase("judged.seasonal", cause=decision.answer.cause)
     elif decision.verdict == "localized" and decision.focus:
-        verdict = phrase("judged.localized", segment=decision.focus)
+        is_told = inside_the_shortfall(seen, bridge, decision) and any(
+            _overlaps(seen.drivers[0], each) for each in bridge.split.lines[:1] if seen.drivers
+        )
+        verdict = phrase("judged.unusual") if is_told else phrase("judged.localized", segment=decision.focus)
     else:
         verdict = phrase("judged.broad")
-    form = "usual" if bridge.terms.plan else "like_for_like" if ends.factors else "as_it_is"
+    form = "usual" if bridge.terms.plan else "like_for_like" if _days_matter(seen, bridge) else "as_it_is"
     return phrase(f"judged.{form}", verdict=verdict, **compared(*movement.quantities))
 
 
-def inside_the_shortfall(seen: Observations, bridge: Bridge) -> Words:
+def inside_the_shortfall(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
     """Where, within the segment that is furthest from its plan, the metric left its usual level."""
     line = next((each for each in bridge.split.lines if each.segment and each.effects), None)
     if not bridge.terms.plan or not line or not seen.breakdown or line.amount * (bridge.ends.gap.value or 0) <= 0:
@@ -88,15 +95,34 @@ def inside_the_shortfall(seen: Observations, bridge: Bridge) -> Words:
     along = [each for each in seen.drivers if each.contribution * line.amount > 0 and _overlaps(each, line)]
     driver = next((each for each in along if line.segment.items() <= each.segment.items()), next(iter(along), None))
     if not driver:
-        return phrase("inside.held", segment=line.segment)
-    narrower = {name: value for name, value in driver.segment.items() if name not in line.segment}
-    topic = replace(seen.movement.topic, segment=driver.segment, queries=driver.evidence)
-    figures = {"actual": topic.value("actual", driver.actual), "usual": topic.value("usual", driver.expected)}
-    form = "whole" if not narrower else "within" if line.segment.items() <= driver.segment.items() else "across"
-    if driver.actual is None or driver.expected is None:
+        is_steady = decision.verdict in ("no_change", "localized") and seen.movement.interval
+        return (
+            phrase("inside.held", segment=line.segment) if is_steady and bridge.terms.reference.kind == "plan" else ""
+        )
+    actual, usual = _within(seen, driver, line.segment)
+    if actual is None or usual is None:
         return ""
-    way = went(driver.actual, driver.expected)
-    return phrase(f"inside.{form}", segment=line.segment, part=narrower, went=way, **figures)
+    narrower = {name: value for name, value in driver.segment.items() if name not in line.segment}
+    topic = replace(seen.movement.topic, segment={**line.segment, **narrower}, queries=driver.evidence)
+    figures = {"actual": topic.value("actual", actual), "usual": topic.value("usual_expected", usual)}
+    form = "within" if narrower else "whole"
+    return phrase(f"inside.{form}", segment=line.segment, part=narrower, went=went(actual, usual), **figures)
+
+
+def _within(seen: Observations, driver: Driver, segment: Segment) -> tuple[float | None, float | None]:
+    """The part of a driver that lies in a segment, and its usual level, which is shared out as in earlier weeks."""
+    cube, formula = seen.cube, seen.subject.formula
+    if segment.items() <= driver.segment.items():
+        return driver.actual, driver.expected
+    if not cube or not has_in_cube(seen, list(segment)) or driver.expected is None:
+        return None, None
+    whole, part = cube.leaves(driver.segment), cube.leaves({**driver.segment, **segment})
+
+    def value(leaves: Mask, blocks: slice) -> Floats:
+        return formula.evaluate({name: each[leaves, blocks].sum() for name, each in cube.amounts.items()})
+
+    share = divide(value(part, slice(1, None)), value(whole, slice(1, None)))
+    return known(value(part, slice(0, 1))), known(driver.expected * share)
 
 
 def earlier_figure(seen: Observations, bridge: Bridge) -> Words:
@@ -132,6 +158,8 @@ def warnings(seen: Observations, bridge: Bridge) -> Iterator[Words]:
         yield phrase(f"terms.{'above' if terms.direction == -1 else 'below'}", label=seen.scope.metric)
     if terms.is_part and ends.earlier:
         yield phrase("terms.part", period=seen.period, earlier=ends.earlier)
+    elif ends.earlier and ends.earlier.days != seen.period.days and _grows_with_days(seen):
+        yield phrase("terms.unequal", label=seen.scope.metric)
     elif ends.planned and (terms.is_part or ends.planned.spread):
         yield phrase("terms.part_of_plan" if ends.planned.spread else "terms.part_of_level", period=seen.period)
 
@@ -145,8 +173,15 @@ def arithmetic(bridge: Bridge) -> Iterator[Words]:
         yield phrase("parts.sum", parts=terms, gap=ends.gap)
 
 
+def _days_matter(seen: Observations, bridge: Bridge) -> bool:
+    """Whether the change reads differently once the reference has the same days."""
+    alike, reported = seen.movement.expected or 0.0, bridge.ends.expected.value or 0.0
+    return abs(alike - reported) > _WORTH_STATING * abs(bridge.ends.gap.value or 0.0)
+
+
 def _stated(bridge: Bridge) -> list[Line]:
     lines = [each for each in bridge.split.lines if each.effects and "rest" not in each.effects]
+    lines.sort(key=lambda each: -abs(each.amount))
     return [each for each in lines[:_MOST_STATED] if abs(each.amount) >= _WORTH_STATING * abs(lines[0].amount)]
 
 
@@ -158,6 +193,12 @@ def _part(bridge: Bridge, line: Line) -> Words:
     elif bridge.is_asked and line.segment:
         label = Values(list(line.segment.values()))
     return phrase("parts.part", label=label, amount=amount_of(bridge, line))
+
+
+def _grows_with_days(seen: Observations) -> bool:
+    """Whether it is larger over more days, and yet no sum of days, which a row for the days could set right."""
+    formula = seen.subject.formula
+    return bool(formula.resets) or any(part.kind in ("distinct", "extreme") for part in formula.parts)
 
 
 def _overlaps(driver: Driver, line: Line) -> bool:
