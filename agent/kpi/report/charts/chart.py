@@ -81,6 +81,9 @@ class Chart(Drawn):
     ends: tuple[tuple[Label, float], tuple[Label, float]] | None = None
     """The name and the level that a waterfall starts from, and those that it arrives at."""
 
+    pair: tuple["Chart", ...] = ()
+    """Two charts to draw side by side in its place, as for one metric over two spans of time."""
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         columns = [*(each.values for each in self.series), *((self.band.low, self.band.high) if self.band else ())]
@@ -100,6 +103,8 @@ class Chart(Drawn):
 
     def panels(self) -> list["Chart"]:
         """Charts that can each do with one axis: a rate and a count are never drawn to the same scale."""
+        if self.pair:
+            return list(self.pair)
         groups: dict[object, list[Series]] = {}
         for index, series in enumerate(self.series):
             groups.setdefault(index if self.kind in ("pie", "waterfall") else series.unit, []).append(series)

@@ -8,6 +8,7 @@ from kpi.report.charts.upright import draw_upright
 from kpi.report.typography import shortened
 
 _DRAW = {"waterfall": draw_waterfall, "horizontal_bar": draw_sideways, "pie": draw_pie}
+_GUTTER = 32
 _FONTS = "system-ui, 'Segoe UI', 'Hiragino Sans', 'Yu Gothic UI', 'Noto Sans CJK JP', sans-serif"
 
 
@@ -18,6 +19,8 @@ def chart_svg(chart: Chart, *, in_page: bool = False, margin: int = 16, width: i
     if chart.title:
         canvas.text(0, 10, shortened(chart.title, width / 15), "ink", font_size=14, font_weight=600)
         bottom = 28
+    if chart.pair and not canvas.narrow:
+        bottom, panels = _side_by_side(canvas, panels, bottom, hover=in_page), []
     for panel in panels:
         if len(panels) > 1:
             canvas.text(0, bottom + 12, shortened(panel.title, width / 13), "ink", font_weight=600)
@@ -38,6 +41,17 @@ def chart_svg(chart: Chart, *, in_page: bool = False, margin: int = 16, width: i
         font_family=None if in_page else _FONTS,
         font_size=FONT_SIZE,
     )
+
+
+def _side_by_side(canvas: Canvas, panels: list[Chart], top: float, *, hover: bool) -> float:
+    step, bottoms = (canvas.width + _GUTTER) // len(panels), []
+    for place, panel in enumerate(panels):
+        half, shift = Canvas(step - _GUTTER, hover), f"translate({place * step})"
+        half.text(0, top + 12, shortened(panel.title, half.width / 13), "ink", font_weight=600)
+        bottoms.append(_DRAW.get(panel.kind, draw_upright)(half, panel, top + 26))
+        canvas.elements.append(element("g", "".join(half.elements), transform=shift))
+        canvas.tooltips.append(element("g", "".join(half.tooltips), transform=shift))
+    return max(bottoms)
 
 
 def describe(chart: Chart) -> str:
