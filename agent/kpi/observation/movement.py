@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from kpi.numerics.bridge_days import day_factor
 from kpi.numerics.expectation import Expectation, Variation, expect
 from kpi.numerics.onset import find_onset
 from kpi.numerics.robust import Floats, divide
@@ -208,7 +209,11 @@ def measure_movement(history: History, period: Period, reference: Reference = US
         first, count = history.timeline.span(baseline)
         parts = {name: values[0] for name, values in series.over(series.days(np.array([first]), count)).items()}
         if series.over_time == "sum":
-            parts = {name: np.nan_to_num(value) * length / count for name, value in parts.items()}
+            times = dict.fromkeys(parts, length / count)
+            if reference.is_reported:  # It is judged on like days and weekdays, and stated as it was.
+                spans = (start, length), (first, count)
+                times = {name: day_factor(series.parts[name], *spans, series.cycle) for name in parts}
+            parts = {name: np.nan_to_num(value) * times[name] for name, value in parts.items()}
         # The baseline has a chance error of its own.
         variation = variation and variation.widened(math.sqrt(1 + min(length / count, 1)))
     actual = series.value(np.array([start]), length)[0]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from kpi.analyses.diagnosis.bridge.build import build_bridge
 from kpi.analyses.diagnosis.decision import decide
 from kpi.analyses.diagnosis.finding import Finding
 from kpi.analyses.diagnosis.follow_ups import FOLLOW_UPS
@@ -34,7 +35,8 @@ def diagnose(
     for each in decision.findings:
         workspace.progress(say(f"progress.{each.status}", statement=say(f"{each.kind}.statement")))
     checks = verify(seen, decision, start.filter_evidence)
-    return narrate(request, start, decision, checks, other_readings(seen))
+    bridge = build_bridge(seen, start.terms, decision.verdict)
+    return narrate(request, start, decision, checks, other_readings(seen), bridge)
 
 
 def _test(seen: Observations, kind: str, examine: Callable[[], Finding | None]) -> Finding | None:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from kpi.analyses.diagnosis.bridge.result import BridgeRow, Comparison
 from kpi.analyses.diagnosis.hours.result import HourPoint
 from kpi.hours import Hours
 from kpi.period import Period
@@ -172,6 +173,8 @@ class Diagnosis(Result):
     drivers: tuple[Driver, ...] = ()
     unexplained: float | None = None
     """With the drivers' contributions, this adds up to `actual - expected`."""
+    bridge: tuple[BridgeRow, ...] = ()
+    comparison: Comparison | None = None
     related: tuple[RelatedMetric, ...] = ()
     hypotheses: tuple[Hypothesis, ...] = ()
     events: tuple[Event, ...] = ()

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from kpi.analyses.diagnosis.bridge.build import Bridge
+from kpi.analyses.diagnosis.bridge.restate import with_bridge
 from kpi.analyses.diagnosis.confidence import assess, can_judge
 from kpi.analyses.diagnosis.decision import Decision
 from kpi.analyses.diagnosis.driver_words import all_drivers, rest_of
@@ -24,11 +26,11 @@ from kpi.wording import Narrator, phrase
 
 
 def narrate(
-    request: Request, start: Start, decision: Decision, checks: Checks, others: Sequence[OtherReading]
+    request: Request, start: Start, decision: Decision, checks: Checks, others: Sequence[OtherReading], bridge: Bridge
 ) -> Diagnosis:
     seen = start.seen
     scope, movement, observer = seen.scope, seen.movement, seen.observer
-    narrator = Narrator(observer.wording(scope.metric.name, "kpi.analyses.diagnosis"))
+    narrator = Narrator(observer.wording(scope.metric.name, "kpi.analyses.diagnosis", "kpi.analyses.diagnosis.bridge"))
     say, say_each, onset = narrator.say, narrator.say_each, onset_of(seen, decision)
     # A figure keeps the arithmetic with which it is first stated, so the sums are written first.
     arithmetic, conclusion = say_each(show_arithmetic(seen, decision)), conclude(narrator, seen, decision)
@@ -54,7 +56,7 @@ def narrate(
         "conclude": Check("done", (conclusion,)),
     }
     flags = [note for each in (checks.sanity, checks.cross_check) if each.status == "flagged" for note in each.notes]
-    return narrator.result(
+    diagnosis = narrator.result(
         Diagnosis,
         observer.log.queries,
         question=request.question,
@@ -102,6 +104,7 @@ def narrate(
         definitions=seen.workspace.fingerprints([scope.metric.name, *(each.metric for each in related)]),
         bytes_billed=seen.workspace.warehouse.bytes_billed,
     )
+    return with_bridge(diagnosis, narrator, seen, decision, bridge)
 
 
 def _alternative(narrator: Narrator, other: OtherReading) -> Alternative:

@@ -16,7 +16,7 @@ def declare_assumptions(seen: Observations, period_choice: Words, others: Sequen
     yield period_choice
     if scope.where:
         yield phrase("assume.where", where=" ".join(scope.where.split()))
-    yield _expectation(seen.movement)
+    yield "" if scope.reference.is_reported else _expectation(seen.movement)
     if cycle_days := _cycle_days(seen.movement):
         yield phrase("assume.cycle", days=days(cycle_days))
     if seen.breakdown and (restating := seen.breakdown.restating):

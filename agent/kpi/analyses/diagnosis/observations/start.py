@@ -1,8 +1,9 @@
 """The first observations: which metric and period are meant, and how the metric stood against what was expected."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 
+from kpi.analyses.diagnosis.bridge.terms import Terms, settle_terms
 from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.observations.other_readings import clarify
 from kpi.analyses.diagnosis.observations.recent import recent_change
@@ -29,15 +30,16 @@ class Start:
     filter_evidence: tuple[str, ...]
     """The queries that found the filter's values."""
     asked: bool = False
+    terms: Terms = field(default_factory=Terms)
 
 
 def observe(workspace: Workspace, request: Request, ask: Ask | None = None, observer: Observer | None = None) -> Start:
     observer = observer or Observer.for_request(workspace, request)
-    scope = resolve(observer, request, ask)
+    scope, terms = settle_terms(observer, resolve(observer, request, ask))
     start = _measure(observer, scope, None if scope.period else find_extent(observer, scope.metric.name).complete)
     if ask and (clarified := clarify(start.seen, request, ask)):
-        return replace(_measure(observer, clarified, None), period_choice=start.period_choice, asked=True)
-    return start
+        return replace(_measure(observer, clarified, None), period_choice=start.period_choice, asked=True, terms=terms)
+    return replace(start, terms=terms)
 
 
 def _measure(observer: Observer, scope: Scope, latest: date | None) -> Start:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from kpi.analyses.diagnosis.outline.bridge import asked_for
 from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.language import Phrases
 from kpi.report.document import Block, Bullets, Cell, Headline, Number, Paragraph, Span, Text, cited
@@ -56,19 +57,22 @@ def headlines(diagnosis: Diagnosis, say: Phrases) -> Iterator[Headline]:
     yield Headline(say("columns.actual"), replace(actual, note=cited("", diagnosis.evidence)[2:]))
 
     expected = Cell.counting(Number(diagnosis.expected, unit), language)
-    if diagnosis.interval:
+    if diagnosis.interval and not asked_for(diagnosis):
         low, high = map(unit.value, diagnosis.interval)
         expected = replace(expected, note=(Span(say("summary.usual", range=say("range", low=low, high=high))),))
-    yield Headline(say("columns.expected"), expected)
+    asked = asked_for(diagnosis)
+    yield Headline(asked.label if asked else say("columns.expected"), expected)
 
     # Noise, the calendar and missing rows are neither good news nor bad.
     gap = gap_of(diagnosis.actual, diagnosis.expected)
     tone = tone_of(gap, diagnosis.good_direction) if diagnosis.verdict in ("localized", "broad") else None
+    tone = tone_of(gap, diagnosis.good_direction) if asked and diagnosis.verdict != "data_issue" else tone
     notes = [say(f"summary.{tone}")] if tone else []
     if (change := relative_change(diagnosis.actual, diagnosis.expected)) is not None:
         multiple = change >= _MULTIPLE_FROM and (diagnosis.expected or 0) > 0
         times = say("summary.times", times=f"{change + 1:,.1f}")
-        notes.insert(0, times if multiple else say("summary.relative", change=percent(change, signed=True)))
+        relative = percent(change, signed=True)
+        notes.insert(0, relative if asked else times if multiple else say("summary.relative", change=relative))
     # The gap between 1,207 and 1,204 is +3, not +3.35.
     size = None if unit.kind == "percent" else max(abs(diagnosis.actual or 0), abs(diagnosis.expected or 0))
     difference = Cell.counting(Number(gap, unit, "gap", size if size and size >= 100 else None), language, tone=tone)
