@@ -11,6 +11,9 @@ from kpi.result import Result
 _FOLDERS = (
     "diagnosis",
     "values",
+    "impact",
+    "forecast",
+    "comparison",
 )
 
 ANALYSES: dict[str, Analysis] = {name: import_module(f"{__name__}.{name}").ANALYSIS for name in _FOLDERS}

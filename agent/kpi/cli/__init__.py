@@ -15,7 +15,18 @@ import typer
 from kpi.errors import KpiError
 
 COMMANDS = {
-    "Explain": ("diagnose", "ask", "chat", "serve", "watch", "drivers", "report", "replay", "conversations"),
+    "Explain": (
+        "diagnose",
+        "forecast",
+        "ask",
+        "chat",
+        "serve",
+        "watch",
+        "drivers",
+        "report",
+        "replay",
+        "conversations",
+    ),
     "Explore": ("query", "sql", "search", "describe", "lineage", "sample"),
     "Remember": ("collect", "remember", "retract"),
     "Set up": ("demo", "init", "drafts", "check", "eval", "mcp"),
