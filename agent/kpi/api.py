@@ -6,15 +6,12 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from kpi.analyses import reports
-from kpi.analyses.diagnosis import investigator
+from kpi.analyses.diagnosis import ANALYSIS, DiagnosisArguments, investigator
 from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.errors import InputError
 from kpi.language import Language
 from kpi.metrics import MetricQuery
-from kpi.period import Period
 from kpi.project import Project
-from kpi.reference import Reference
-from kpi.request import Request
 from kpi.warehouse import Table
 from kpi.workspace import Workspace
 
@@ -26,7 +23,9 @@ def diagnose(
     *,
     metric: str | None = None,
     period: str | None = None,
+    against: str | None = None,
     baseline: str | None = None,
+    by: str | Sequence[str] = (),
     where: str | None = None,
     area: str | None = None,
     deep: bool = False,
@@ -38,18 +37,20 @@ def diagnose(
     """Explain why a metric moved, with the built-in engine. Nothing is saved, and no model is called."""
     if language not in (None, "en", "ja"):
         raise InputError(f"There is no language {language!r}. Choose 'en' or 'ja'.")
-    request = Request(
+    arguments = DiagnosisArguments(
         question=question,
         metric=metric,
-        period=_period(period),
-        reference=Reference.baseline(_period(baseline)),
+        period=_text(period),
+        against=_text(against),
+        baseline=_text(baseline),
+        by=list(_names(by)),
         where=where,
         area=area,
         deep=deep,
-        language=language,
     )
     with _workspace(project_dir, profiles_dir, target) as workspace:
-        return investigator.diagnose(workspace, request)
+        request = arguments.request(ANALYSIS.name, workspace.calendar)
+        return investigator.diagnose(workspace, request.changed(language=language))
 
 
 def query(
@@ -63,8 +64,9 @@ def query(
     target: str | None = None,
 ) -> list[dict[str, Any]]:
     """The values of metrics: a row for each group, in the order of `by`."""
-    wanted = MetricQuery(_names(metrics), _names(by), _period(period), where, order=_names(by))
     with _workspace(project_dir, profiles_dir, target) as workspace:
+        days = None if period is None else workspace.calendar.parse(str(period))
+        wanted = MetricQuery(_names(metrics), _names(by), days, where, order=_names(by))
         return _all_of(workspace.metrics.query(wanted))
 
 
@@ -91,8 +93,9 @@ def _workspace(project_dir: Location | None, profiles_dir: Location | None, targ
     return Workspace(Project.find(folder, profiles, target))
 
 
-def _period(text: str | None) -> Period | None:
-    return None if text is None else Period.parse(str(text))
+def _text(given: object) -> str | None:
+    """A date or a Period is taken as it prints."""
+    return None if given is None else str(given)
 
 
 def _names(names: str | Sequence[str]) -> tuple[str, ...]:

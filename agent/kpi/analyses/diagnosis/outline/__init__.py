@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from kpi.analyses.analysis import Length
 from kpi.analyses.diagnosis.hours.outline import by_hour
-from kpi.analyses.diagnosis.outline import drivers, glance, reasoning, related, summary, trend
+from kpi.analyses.diagnosis.outline import bridge, drivers, glance, reasoning, related, summary, trend
 from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.language import Phrases
-from kpi.report.document import Block, Document, Section, Span
+from kpi.report.document import Block, ChartBlock, Document, Section, Span
 from kpi.report.frame import footer_of, subtitle_of, title_of
 from kpi.report.queries import queries
 
@@ -27,6 +27,7 @@ class _Part(NamedTuple):
 _PARTS = (
     _Part("trend", trend.trend_explained, trend.trend),
     _Part("hours", by_hour, by_hour),
+    _Part("bridge", bridge.bridge, bridge.at_a_glance),
     _Part("events", trend.events, glance.events),
     _Part("drivers", drivers.drivers, glance.drivers),
     _Part("mix_and_rate", drivers.mix_and_rate),
@@ -52,7 +53,10 @@ def outline(diagnosis: Diagnosis, length: Length = "full") -> Document:
     for part in _PARTS:
         content = part.at_a_glance if length == "glance" else part.content
         if content and (part.at_a_glance or length == "full") and (blocks := tuple(content(diagnosis, say))):
-            sections.append(Section(Span(say(f"sections.{part.key}")), blocks, appendix=part.appendix))
+            title = bridge.title(diagnosis) if part.key == "bridge" else say(f"sections.{part.key}")
+            if part.key == "drivers" and bridge.has_waterfall(diagnosis):
+                blocks = tuple(each for each in blocks if not isinstance(each, ChartBlock))
+            sections.append(Section(Span(title), blocks, appendix=part.appendix))
     is_localized = diagnosis.verdict == "localized" and diagnosis.drivers
     return Document(
         language,

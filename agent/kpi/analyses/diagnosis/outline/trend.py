@@ -5,6 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from datetime import date
 
+from kpi.analyses.diagnosis.bridge.result import Comparison
+from kpi.analyses.diagnosis.outline.bridge import asked_for, words_for
 from kpi.analyses.diagnosis.result import Diagnosis, Event
 from kpi.language import Phrases
 from kpi.report.charts.chart import MOST_POINTS, Band, Chart, Mark, Series
@@ -19,7 +21,9 @@ _DAYS_IN = {"week": 7, "month": 31, "quarter": 92, "year": 366}
 def trend_chart(diagnosis: Diagnosis) -> Chart | None:
     """None when there is no value to draw."""
     say = Phrases("kpi.report", diagnosis.language)
-    points, unit = diagnosis.series[-MOST_POINTS:], diagnosis.unit
+    points, unit, comparison = diagnosis.series[-MOST_POINTS:], diagnosis.unit, asked_for(diagnosis)
+    if comparison and comparison.period and comparison.covered.days > 1 and diagnosis.grain == "day":
+        points = tuple(each for each in points if each.day in comparison.covered)
     if all(point.actual is None or not math.isfinite(point.actual) for point in points):
         return None
     days = [point.day for point in points]
@@ -30,7 +34,8 @@ def trend_chart(diagnosis: Diagnosis) -> Chart | None:
 
     series = [Series(name=say("columns.actual"), values=tuple(point.actual for point in points), unit=unit)]
     if any(expected := tuple(point.expected for point in points)):
-        series.append(Series(name=say("columns.expected"), values=expected, unit=unit, reference=True))
+        name = comparison.label if comparison else say("columns.expected")
+        series.append(Series(name=name, values=expected, unit=unit, reference=True))
     band = Band(
         name=say("chart.band"), low=tuple(each.low for each in points), high=tuple(each.high for each in points)
     )
@@ -41,6 +46,8 @@ def trend_chart(diagnosis: Diagnosis) -> Chart | None:
     ]
     if diagnosis.onset and (at := position(diagnosis.onset)) is not None:
         marks.append(Mark(at=at, label=say("chart.onset"), onset=True))
+    if comparison and comparison.period and days[0] == comparison.covered.start and len(days) > 1:
+        return _both_periods(diagnosis, comparison, series[0], marks)
     first, last = (bisect_right(days, day) - 1 for day in (diagnosis.period.start, diagnosis.period.end))
     return Chart(
         x=tuple(map(str, days)),
@@ -49,6 +56,23 @@ def trend_chart(diagnosis: Diagnosis) -> Chart | None:
         band=band if any(high is not None for high in band.high) else None,
         marks=tuple(marks),
         focus=(max(first, 0), last) if last >= 0 and position(diagnosis.period.start) is not None else None,
+        language=diagnosis.language,
+    )
+
+
+def _both_periods(diagnosis: Diagnosis, comparison: Comparison, own: Series, marks: list[Mark]) -> Chart:
+    """One over the other from their first days, for as long as the longer runs."""
+    words, earlier = words_for(diagnosis), comparison.steps
+    count = min(max(len(own.values), len(earlier)), MOST_POINTS)
+    actual, other = ((*values, *[None] * count)[:count] for values in (own.values, earlier))
+    return Chart(
+        x=tuple(words("outline.day", number=number + 1) for number in range(count)),
+        x_title=words("outline.day_title"),
+        series=(
+            own.model_copy(update={"values": actual}),
+            Series(name=comparison.label, values=other, unit=diagnosis.unit, reference=True),
+        ),
+        marks=tuple(marks),
         language=diagnosis.language,
     )
 
