@@ -5,12 +5,12 @@ Run as `python -m benchmarks.watch`. Each metric's history is read once, and eac
 
 from datetime import date
 
+from kpi.analyses.review.screening import Screened, Screening, metrics_to_screen
 from kpi.observation.observer import Observer
 from kpi.period import Period
 from kpi.project import Project
 from kpi.request import Request
 from kpi.watch.journal import Journal
-from kpi.watch.screening import FALSE_ALARMS, Reading, Screening
 from kpi.watch.survey import investigate
 from kpi.workspace import Workspace
 from tests.projects import DEMO_PARTS, ROOT, built, files_under
@@ -29,11 +29,11 @@ STORIES = {
 
 def screenings(workspace: Workspace) -> dict[Period, Screening]:
     found = {week: Screening() for week in WEEKS}
-    for metric in workspace.catalog.metric_names():
+    for metric in metrics_to_screen(workspace, None):
         observer = Observer(workspace)
         history = observer.histories([observer.subject(metric)], DATA)[0]
         for week, screening in found.items():
-            screening.readings.append(Reading(Request(metric=metric, period=week), observer.movement(history, week)))
+            screening.readings.append(Screened(Request(metric=metric, period=week), observer.movement(history, week)))
     return found
 
 
@@ -41,7 +41,7 @@ def main() -> None:
     journal, alarmed, naive = Journal(), 0, 0
     with Workspace(Project(built(files_under(ROOT, DEMO_PARTS)))) as workspace:
         for week, screening in screenings(workspace).items():
-            digest = investigate(workspace, screening, journal, Request(), FALSE_ALARMS)
+            digest = investigate(workspace, screening, journal, Request())
             journal = journal.after(digest.reported, None)
             story = STORIES.get(week.start)
             alarmed += not story and bool(digest.new)
@@ -49,7 +49,7 @@ def main() -> None:
             if story or digest.new:
                 print(f"{week} {story or 'ordinary'}: {len(digest.new)} new, {len(digest.seasonal)} seasonal")
             for incident in digest.new:
-                print(f"    {incident.lead.verdict}: {', '.join(each.metric for each in incident.diagnoses)}")
+                print(f"    {incident.lead.verdict}: {', '.join(each.metric for each in incident.members)}")
     ordinary = len(WEEKS) - len(STORIES)
     print(f"Ordinary weeks with an alarm: {alarmed} of {ordinary}. With each metric judged alone: {naive}.")
 

@@ -31,7 +31,6 @@ def run(
 ) -> None:
     """Check every metric's latest period, explain those that moved, and print a digest or post it to Slack."""
     from kpi.watch.digest import Digest
-    from kpi.watch.screening import FALSE_ALARMS
     from kpi.watch.slack import find_webhook, post
     from kpi.watch.survey import watch
     from kpi.watch.terminal import print_digest
@@ -57,7 +56,7 @@ def run(
             area=area,
             period=period,
             language=lang,
-            false_alarms=FALSE_ALARMS if false_alarms is None else false_alarms,
+            false_alarms=false_alarms,
             save=not no_save,
         )
     if digest.failures:

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from kpi.analyses.diagnosis.result import Diagnosis
+from kpi.analyses.review.screening import Screened
+from kpi.analyses.review.stories import Member, Story
 from kpi.context import Area
 from kpi.context.markdown import one_line, safe_url, shorten
 from kpi.language import Language, Phrases
 from kpi.period import Period
-from kpi.watch.incidents import Incident
-from kpi.watch.screening import Screened
 from kpi.wording import Wording
 
 _MOST_REASONS = 5
@@ -33,10 +32,10 @@ class Digest:
     area: Area | None
     period: Period
     readings: tuple[Screened, ...]
-    new: tuple[Incident, ...]
-    known: tuple[tuple[Incident, date], ...]
+    new: tuple[Story, ...]
+    known: tuple[tuple[Story, date], ...]
     """Each with the day from which it has been known."""
-    seasonal: tuple[Incident, ...]
+    seasonal: tuple[Story, ...]
     undiagnosed: tuple[str, ...]
     stalled: date | None
     is_stall_known: bool
@@ -44,7 +43,7 @@ class Digest:
     failures: Mapping[str, str]
 
     @property
-    def reported(self) -> tuple[Incident, ...]:
+    def reported(self) -> tuple[Story, ...]:
         return (*self.new, *(each for each, _ in self.known))
 
     @property
@@ -56,9 +55,9 @@ class Digest:
             "period": vars(self.period),
             "area": self.area.name if self.area else None,
             "incidents": [
-                *(_as_json(each, "new") for each in self.new),
-                *(_as_json(each, "known") | {"known_since": day} for each, day in self.known),
-                *(_as_json(each, "seasonal") for each in self.seasonal),
+                *(_as_json(each, self.language, "new") for each in self.new),
+                *(_as_json(each, self.language, "known") | {"known_since": day} for each, day in self.known),
+                *(_as_json(each, self.language, "seasonal") for each in self.seasonal),
             ],
             "checked": [{"metric": each.metric, "period": vars(each.period), "z": each.z} for each in self.readings],
             "undiagnosed": self.undiagnosed,
@@ -75,14 +74,30 @@ class Digest:
         return list(filter(None, cleaned))
 
 
-def _as_json(incident: Incident, status: str) -> dict[str, object]:
-    fields = {"id", "metric", "period", "actual", "expected", "verdict", "onset", "conclusion", "events"}
+def _as_json(incident: Story, language: Language, status: str) -> dict[str, object]:
     return {
         "status": status,
         "conclusion": incident.lead.conclusion,
-        "metrics": [each.metric for each in incident.diagnoses],
-        "diagnoses": [each.model_dump(mode="json", include=fields) for each in incident.diagnoses],
+        "metrics": [each.metric for each in incident.members],
+        "diagnoses": [_member_as_json(each, language) for each in incident.members],
     }
+
+
+def _member_as_json(member: Member, language: Language) -> dict[str, object]:
+    """A metric that was not diagnosed has its own figures, and the rest from the diagnosis that accounts for it."""
+    fields = {"id", "metric", "period", "actual", "expected", "verdict", "onset", "conclusion", "events"}
+    diagnosis, movement = member.diagnosis, member.reading.movement
+    told = diagnosis.model_dump(mode="json", include=fields)
+    if member.is_diagnosed:
+        return told
+    conclusion = Phrases("kpi.watch", language)("follows", change=_change(member, language), lead=diagnosis.label)
+    figures = {"period": vars(movement.period), "actual": movement.actual, "expected": movement.expected}
+    return told | figures | {"metric": member.metric, "conclusion": conclusion, "follows": diagnosis.metric}
+
+
+def _change(member: Member, language: Language) -> str:
+    movement = member.reading.movement
+    return f"{member.label} {Wording(language).change(movement.actual, movement.expected, movement.topic.unit)}"
 
 
 class _Writer:
@@ -104,13 +119,16 @@ class _Writer:
         if digest.stalled:
             yield Line("text", say("stalled", day=self._words.day(digest.stalled)))
 
-    def incident(self, incident: Incident) -> Iterator[Line]:
+    def incident(self, incident: Story) -> Iterator[Line]:
         say, lead = self._say, incident.lead
         segment = lead.drivers[0].label if lead.drivers else ""
-        yield Line("heading", say(f"heading.{lead.verdict}", change=self._change(lead), segment=segment))
+        yield Line(
+            "heading",
+            say(f"heading.{lead.verdict}", change=_change(incident.members[0], say.language), segment=segment),
+        )
         yield Line("text", lead.conclusion)
-        if incident.others:
-            yield Line("item", say("others", changes=self._changes(incident.others)))
+        if others := incident.members[1:]:
+            yield Line("item", say("others", changes=self._changes(others)))
         if event := next((each.events[0] for each in incident.diagnoses if each.events), None):
             day = self._words.day(event.date, "short")
             yield Line("item", say("event", day=day, text=shorten(event.text, 200)), safe_url(event.url))
@@ -121,9 +139,9 @@ class _Writer:
 
     def familiar(self) -> Iterator[Line]:
         for incident, day in self._digest.known:
-            yield Line("item", self._say("known", day=self._words.day(day), changes=self._changes(incident.diagnoses)))
+            yield Line("item", self._say("known", day=self._words.day(day), changes=self._changes(incident.members)))
         for incident in self._digest.seasonal:
-            yield Line("item", self._say("seasonal", changes=self._changes(incident.diagnoses)))
+            yield Line("item", self._say("seasonal", changes=self._changes(incident.members)))
 
     def gaps(self) -> Iterator[Line]:
         digest, say, listed = self._digest, self._say, self._words.listed
@@ -144,8 +162,5 @@ class _Writer:
         for period, metrics in list(earlier.items())[:_MOST_REASONS]:
             yield Line("note", say("own_period", metrics=listed(metrics), period=self._words.period(period)))
 
-    def _change(self, diagnosis: Diagnosis) -> str:
-        return f"{diagnosis.label} {self._words.change(diagnosis.actual, diagnosis.expected, diagnosis.unit)}"
-
-    def _changes(self, diagnoses: tuple[Diagnosis, ...]) -> str:
-        return self._words.listed(map(self._change, diagnoses), most=8)
+    def _changes(self, members: tuple[Member, ...]) -> str:
+        return self._words.listed((_change(each, self._say.language) for each in members), most=8)

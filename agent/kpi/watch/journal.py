@@ -5,21 +5,19 @@ from datetime import date, timedelta
 
 from pydantic import ValidationError
 
-from kpi.analyses.diagnosis.result import Diagnosis
+from kpi.analyses.review.stories import Member, Story, onset_of, place_of
 from kpi.context import Entry, Memory
 from kpi.context.findings import segments_of
 from kpi.errors import InputError
 from kpi.files import read_text, write_atomically
 from kpi.period import Period
+from kpi.policy import watch
 from kpi.project import Project
 from kpi.record import Record
 from kpi.units import relative_change
-from kpi.watch.incidents import Incident, onset_of, place_of
 
 FORMAT_VERSION = 1
 _MOST_KEPT = 2000
-_WORSE = 2
-_LONGEST_FINDING = 31
 
 
 class Sighting(Record):
@@ -33,27 +31,28 @@ class Sighting(Record):
     size: float | None = None
 
     @classmethod
-    def of(cls, diagnosis: Diagnosis) -> "Sighting":
-        change = relative_change(diagnosis.actual, diagnosis.expected)
+    def of(cls, member: Member) -> "Sighting":
+        movement = member.reading.movement
+        change = relative_change(movement.actual, movement.expected)
         return cls(
-            area=diagnosis.request.area,
-            metric=diagnosis.metric,
-            seen=diagnosis.period,
-            direction=-1 if (diagnosis.actual or 0) < (diagnosis.expected or 0) else 1,
-            place=place_of(diagnosis),
+            area=member.diagnosis.request.area,
+            metric=member.metric,
+            seen=movement.period,
+            direction=movement.direction,
+            place=place_of(member.diagnosis),
             size=change and abs(change),
         )
 
-    def covers(self, diagnosis: Diagnosis) -> bool:
+    def covers(self, member: Member) -> bool:
         """Whether this is the same change going on: no break in between, the same way and place, and not far worse."""
-        now, began = self.of(diagnosis), min(onset_of(diagnosis), diagnosis.period.start)
+        now, began = self.of(member), _since_onset(member).start
         return (
             (self.area, self.metric) == (now.area, now.metric)
             and self.direction in (0, now.direction)
             and self.seen.start <= now.seen.end
             and began <= self.seen.end + timedelta(1)
             and (self.place <= now.place or now.place <= self.place)
-            and not (self.size and now.size and now.size > _WORSE * self.size)
+            and not (self.size and now.size and now.size > watch.WORSE * self.size)
         )
 
 
@@ -64,28 +63,28 @@ class Journal(Record):
     sightings: tuple[Sighting, ...] = ()
     stalled: frozenset[date] = frozenset()
 
-    def known_since(self, incident: Incident, memory: Memory) -> date | None:
+    def known_since(self, incident: Story, memory: Memory) -> date | None:
         """The start of the period in which it was first reported or diagnosed, if it has been."""
         starts = {}
-        for each in incident.diagnoses:
-            findings = memory.findings(each.metric, Period(min(onset_of(each), each.period.start), each.period.end))
+        for each in incident.members:
+            findings = memory.findings(each.metric, _since_onset(each))
             covering = [one for one in (*self.sightings, *filter(None, map(_sighting, findings))) if one.covers(each)]
             if covering:
                 starts[each.metric] = min(one.seen.start for one in covering)
-        is_known = incident.lead.metric in starts or 2 * len(starts) > len(incident.diagnoses)
+        is_known = incident.lead.metric in starts or 2 * len(starts) > len(incident.members)
         return min(starts.values()) if is_known else None
 
-    def after(self, incidents: Iterable[Incident], stalled: date | None) -> "Journal":
+    def after(self, incidents: Iterable[Story], stalled: date | None) -> "Journal":
         journal = self.model_copy(update={"stalled": self.stalled | {stalled}}) if stalled else self
         for incident in incidents:
-            for each in incident.diagnoses:
+            for each in incident.members:
                 journal = journal._having_seen(each)
         return journal
 
-    def _having_seen(self, diagnosis: Diagnosis) -> "Journal":
+    def _having_seen(self, member: Member) -> "Journal":
         """A change that goes on keeps the size at which it was reported, so that a slow slide is reported again."""
-        now = Sighting.of(diagnosis)
-        if before := next((each for each in self.sightings if each.covers(diagnosis)), None):
+        now = Sighting.of(member)
+        if before := next((each for each in self.sightings if each.covers(member)), None):
             seen = Period(min(before.seen.start, now.seen.start), max(before.seen.end, now.seen.end))
             now = before.model_copy(update={"seen": seen})
         kept = [each for each in self.sightings if each is not before]
@@ -113,9 +112,13 @@ class _Version(Record):
     format_version: int
 
 
+def _since_onset(member: Member) -> Period:
+    period = member.reading.period
+    return Period(min(onset_of(member.diagnosis), period.start), period.end)
+
+
 def _sighting(finding: Entry) -> Sighting | None:
-    """A finding about a whole quarter says nothing of this week."""
-    if not finding.date or (seen := Period(finding.date, finding.end or finding.date)).days > _LONGEST_FINDING:
+    if not finding.date or (seen := Period(finding.date, finding.end or finding.date)).days > watch.LONGEST_FINDING:
         return None
     details = finding.details
     return Sighting(

@@ -11,6 +11,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from kpi.analyses.diagnosis.result import Point
+from kpi.analyses.review.screening import Screened, Screening, metrics_to_screen, screen, stand_out
 from kpi.files import write_atomically
 from kpi.language import Language
 from kpi.observation.movement import known
@@ -19,11 +20,9 @@ from kpi.project import Project
 from kpi.report.palette import Tone, tone_of
 from kpi.report.typography import period_text
 from kpi.request import Request
-from kpi.watch.screening import Screened, Screening, screen, stand_out
 from kpi.wording import Wording
 from kpi.workspace import Workspace
 
-MOST_METRICS = 36
 KEPT_SECONDS = 15 * 60
 _WEEKS_SHOWN = 8
 _FEWEST_POINTS = 12
@@ -55,11 +54,11 @@ class Glance(BaseModel):
 
 
 class Overview(BaseModel):
-    """`unchecked` gives the reason for each metric that can't be judged. `left_out` counts those past the limit."""
+    """`unchecked` gives the reason for each metric that can't be judged. No metric is `left_out`."""
 
     metrics: list[Glance]
     unchecked: dict[str, str]
-    left_out: int
+    left_out: int = 0
     data_ends: date | None
     checked_at: datetime
 
@@ -67,7 +66,6 @@ class Overview(BaseModel):
 @dataclass(frozen=True)
 class _Kept:
     screening: Screening
-    left_out: int
     time: float
 
 
@@ -81,13 +79,14 @@ class Overviews:
     def get(self, project: Project, area: str | None, language: Language, *, refresh: bool = False) -> Overview:
         oldest = time.time() - (0 if refresh else KEPT_SECONDS)
         with Workspace(project) as workspace:
-            area = workspace.knowledge.area(area).name if area else None
+            chosen = workspace.knowledge.area(area) if area else None
+            area = chosen.name if chosen else None
             with self._locks[area]:
                 kept = self._kept.get(area)
                 if not kept or kept.time < oldest:
-                    names = _metrics_of(workspace, area)
-                    screening = screen(workspace, names[:MOST_METRICS], "week", Request(area=area, language=language))
-                    kept = _Kept(screening, len(names[MOST_METRICS:]), time.time())
+                    names = metrics_to_screen(workspace, chosen)
+                    screening = screen(workspace, names, "week", Request(area=area, language=language))
+                    kept = _Kept(screening, time.time())
                     # A warehouse that was down or locked is tried again on the next visit.
                     if screening.readings or not screening.failures:
                         self._kept[area] = kept
@@ -110,17 +109,6 @@ def _path(project: Project, area: str | None, language: Language) -> Path:
     return project.state_dir() / "overviews" / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
 
 
-def _metrics_of(workspace: Workspace, area: str | None) -> list[str]:
-    """An area's own, if it lists any. Otherwise all, starting with those that areas list."""
-    knowledge = workspace.knowledge
-    areas = [knowledge.area(area)] if area else knowledge.areas()
-    listed = list(dict.fromkeys(name for each in areas for name in each.metrics))
-    if area and listed:
-        return listed
-    every = workspace.catalog.metric_names()
-    return list(dict.fromkeys([*(name for name in listed if name in every), *sorted(every)]))
-
-
 def _overview(workspace: Workspace, kept: _Kept, language: Language) -> Overview:
     screening, say = kept.screening, Wording(language)
     moved = {each.metric: each for each in stand_out(screening.readings)}
@@ -132,7 +120,6 @@ def _overview(workspace: Workspace, kept: _Kept, language: Language) -> Overview
     return Overview(
         metrics=[_glance(workspace, each, each.metric in moved, say) for each in readings if each.metric in defined],
         unchecked=screening.skipped | screening.failures,
-        left_out=kept.left_out,
         data_ends=screening.loaded,
         checked_at=datetime.fromtimestamp(kept.time, UTC),
     )

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from kpi.watch.screening import Screened, stand_out
+from kpi.analyses.review.screening import Screened, stand_out
 
 
 def readings(deviates):
