@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from kpi.analyses.analysis import Analysis
-from kpi.analyses.arguments import AreaName, Arguments, Days, Flag, Where
+from kpi.analyses.arguments import Against, AreaName, Arguments, Days, Flag, Where
 
 
 class FunnelArguments(Arguments):
@@ -14,7 +14,7 @@ class FunnelArguments(Arguments):
         list[str] | None, Flag("The steps in order, or a metric with `meta.funnel`.", "[METRIC]...", positional=True)
     ] = None
     period: Annotated[Days, Flag("By default, the latest complete week.", "A..B")] = None
-    baseline: Annotated[Days, Flag("The days to compare with. By default, ordinary days.", "A..B")] = None
+    against: Annotated[Against, Flag("What to compare with: usual, previous, last-year or A..B.", "REFERENCE")] = None
     by: Annotated[list[str] | None, Flag("A dimension to show each step's rate for.", "DIM")] = None
     where: Where = None
     area: AreaName = None

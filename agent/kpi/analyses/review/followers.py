@@ -35,9 +35,9 @@ def find_followers(
     else:
         tested = dict(_confined_to(observer, diagnosis, segment, candidates)) if segment else {}
     told = {lead.metric, *(metric for metric, follows in tested.items() if follows)}
-    if len(own := _moved_inputs(lead, moved)) == 1:
+    if len(own := moved_inputs(lead, moved)) == 1:
         told |= own - tested.keys()
-    untested = {each.metric: _moved_inputs(each, moved) for each in candidates if each.metric not in tested}
+    untested = {each.metric: moved_inputs(each, moved) for each in candidates if each.metric not in tested}
     while more := {metric for metric, inputs in untested.items() if inputs and inputs <= told} - told:
         told |= more
     return [each for each in candidates if each.metric in told]
@@ -47,7 +47,7 @@ def _models(observer: Observer, reading: Screened) -> set[str]:
     return {observer.workspace.catalog.node(model).name for model in reading.movement.history.rows}
 
 
-def _moved_inputs(reading: Screened, moved: Sequence[Screened]) -> set[str]:
+def moved_inputs(reading: Screened, moved: Sequence[Screened]) -> set[str]:
     """The metrics that moved among those that it is defined on, or that are one of its parts under another name."""
     formula = reading.movement.history.subject.formula
     own = {formula.identities.get(name) for name in (*(part.name for part in formula.parts), formula.increments or "")}

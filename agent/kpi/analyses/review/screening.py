@@ -144,6 +144,15 @@ def screen(
     return screening
 
 
+def screen_earlier(workspace: Workspace, screening: Screening) -> Screening:
+    """The same metrics in the period before, as a rule from the rows that were already read."""
+    earlier = Screening(screening.language, screening.own_budgets, screening.shared)
+    for reading in screening.readings:
+        with earlier.attempt(workspace, reading.metric) as observer:
+            earlier.readings.append(_read(observer, reading.request, workspace.calendar.previous(reading.period)))
+    return earlier
+
+
 def stand_out(readings: Sequence[Screened], false_alarms: float | None = None) -> list[Screened]:
     """Those that pass the Benjamini-Hochberg test, the most unusual first.
 

@@ -1,0 +1,146 @@
+"""What a review has to say, and which of it matters most."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kpi.analyses.review.evidence import Evidence
+from kpi.analyses.review.followers import moved_inputs
+from kpi.analyses.review.last_time import Aftermath
+from kpi.analyses.review.references import References
+from kpi.analyses.review.result import Tone
+from kpi.analyses.review.stories import Member, Story, segment_of
+from kpi.catalog import Catalog
+from kpi.policy import reviews
+from kpi.units import relative_change
+from kpi.wording import Day, Joined, Listed, Quantity, Values, Words, phrase, shortened, within
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A `Message`, in no language yet."""
+
+    title: Words
+    lines: Sequence[Words] = ()
+    tone: Tone | None = None
+
+
+class Messages:
+    """`grain` is `week`, `month` or `period`."""
+
+    def __init__(self, catalog: Catalog, evidence: Evidence, grain: str) -> None:
+        self._metric, self._evidence, self._grain = catalog.metric, evidence, grain
+
+    def story(self, story: Story) -> Draft:
+        lead, (first, *others) = story.lead, story.members
+        segment, (actual, expected) = segment_of(lead), self._figures(first)
+        form = "mix" if segment and lead.verdict == "localized" and lead.drivers[0].effect == "mix" else lead.verdict
+        title = phrase(
+            f"story.{'broad' if form == 'localized' and not segment else form}",
+            label=self._metric(lead.metric),
+            change=actual.change_from(expected),
+            values=Values(list(segment.values())),
+        )
+        readings = [each.reading for each in story.members]
+        inputs = {each.metric: moved_inputs(each.reading, readings) for each in others}
+        own, computed = ([each for each in others if bool(inputs[each.metric]) == kind] for kind in (False, True))
+        sources = [self._metric(name) for name in sorted({name for each in inputs.values() for name in each})]
+        event = next((each.events[0] for each in story.diagnoses if each.events), None)
+        lines: list[Words] = [
+            self._cause(story),
+            phrase("story.others", changes=self._changes(own)) if own else "",
+            phrase("story.computed", changes=self._changes(computed), inputs=Listed(sources)) if computed else "",
+            phrase("story.event", day=Day(event.date), text=shortened(event.text, 140)) if event else "",
+        ]
+        is_real = lead.verdict in ("localized", "broad")
+        tone = self._tone(lead.metric, actual, expected) if is_real else "warning" if form == "data_issue" else None
+        return Draft(title, lines, tone)
+
+    def _cause(self, story: Story) -> Words:
+        lead, (actual, expected) = story.lead, self._figures(story.members[0])
+        segment = segment_of(lead)
+        inside = [lead.figure(role, segment=segment) for role in ("actual", "expected")] if segment else []
+        if lead.verdict != "localized" or not inside or None in inside or lead.drivers[0].effect == "mix":
+            return self._evidence.quote(lead, lead.conclusion)
+        now, due = (self._evidence.figure(lead, each) for each in inside if each)
+        since = phrase("story.since", day=Day(lead.onset)) if lead.onset else ""
+        return phrase("story.cause", actual=actual, expected=expected, segment=segment, now=now, due=due, since=since)
+
+    def standing(self, references: References) -> Words:
+        """A metric's figure against the references that it has."""
+        actual = references.actual
+        others = {self._grain: references.previous, "year": references.last_year, "plan": references.plan}
+        changes = [
+            phrase(f"standing.{key}", change=actual.change_from(each))
+            for key, each in others.items()
+            if each and each.value is not None and actual.value is not None
+        ]
+        label = self._metric(references.reading.metric)
+        form = "compared" if changes else "alone"
+        return phrase(f"standing.{form}", label=label, actual=actual, changes=Joined(changes, "list.comma"))
+
+    def outlook(self, references: References) -> Draft | None:
+        """Of a metric with a plan: how its month is heading or, with no forecast, how the period stood."""
+        landing, name = references.landing, references.reading.metric
+        label, plan, lines = self._metric(name), references.plan, list[Words]()
+        if plan and plan.value is not None:
+            lines.append(
+                phrase("plan.period", grain=phrase(f"this.{self._grain}"), actual=references.actual, plan=plan)
+            )
+        if landing and landing.target:
+            (low, high), value, plan = landing.interval, landing.forecast, landing.target
+            figures: dict[str, Words] = {"forecast": value, "low": low, "high": high, "plan": plan}
+            lines.insert(0, phrase("plan.forecast", chance=landing.chance, **figures))
+            kind = "heading"
+        else:
+            value, kind = references.actual, "stood"
+        if not plan or (gap := relative_change(value.value, plan.value)) is None:
+            return None
+        is_near = abs(gap) <= reviews.PLAN_WITHIN
+        month = phrase(f"months.{value.topic.period.start.month}") if value.topic.period else ""
+        title = phrase(
+            f"plan.{kind}{'_near' if is_near else ''}", label=label, month=month, change=value.change_from(plan)
+        )
+        return Draft(title, lines, None if is_near else self._tone(name, value, plan))
+
+    def aftermath(self, each: Aftermath) -> Draft:
+        subject = phrase("last_time.subject", label=self._metric(each.story.lead.metric), within=within(each.segment))
+        kind = "fault" if each.story.lead.verdict == "data_issue" else "change"
+        line = phrase(
+            "last_time.figures", then=each.then, usual=each.usual, now=each.now, last=phrase(f"last.{self._grain}")
+        )
+        return Draft(phrase(f"last_time.{kind}.{each.status}", subject=subject), [line])
+
+    def quiet(self, steady: Sequence[References], *, is_all: bool) -> Iterator[Draft]:
+        """That these metrics held, and their largest changes on last year."""
+        if steady:
+            labels = Listed([self._metric(each.reading.metric) for each in steady], most=8)
+            lines = [self.standing(each) for each in steady[:1]] if is_all else []
+            yield Draft(
+                phrase("steady.all", grain=phrase(f"this.{self._grain}"))
+                if is_all
+                else phrase("steady.some", labels=labels),
+                lines,
+            )
+        sized = [(abs(relative_change(each.actual.value, each.last_year.value) or 0), each) for each in steady]
+        for size, each in sorted(sized, key=lambda pair: -pair[0]):
+            if size >= reviews.NOTABLE_YEARLY_CHANGE:
+                name, actual, before = each.reading.metric, each.actual, each.last_year
+                title = phrase("yearly.title", label=self._metric(name), change=actual.change_from(before))
+                yield Draft(
+                    title, [phrase("yearly.line", actual=actual, before=before)], self._tone(name, actual, before)
+                )
+
+    def _figures(self, member: Member) -> tuple[Quantity, Quantity]:
+        actual, expected = (
+            self._evidence.quantity(each, member.reading.queries) for each in member.reading.movement.quantities
+        )
+        return actual, expected
+
+    def _changes(self, members: Sequence[Member]) -> Words:
+        changes = [Quantity.change_from(*self._figures(each)) for each in members]
+        return Listed([Joined([each.label, " ", change], "") for each, change in zip(members, changes, strict=True)])
+
+    def _tone(self, metric: str, value: Quantity, reference: Quantity) -> Tone | None:
+        if not (good := self._metric(metric).good_direction) or not (gap := value.minus(reference).value):
+            return None
+        return "good" if (gap > 0) == (good == "up") else "bad"

@@ -1,0 +1,225 @@
+"""The last step: what was found, put in order and into words as a Review."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from kpi.analyses.diagnosis.result import Verdict
+from kpi.analyses.review.evidence import Evidence
+from kpi.analyses.review.last_time import Aftermath
+from kpi.analyses.review.messages import Draft, Messages
+from kpi.analyses.review.references import References
+from kpi.analyses.review.result import FollowUp, Happening, Message, Outlook, Review, Standing, ToldStory
+from kpi.analyses.review.screening import Screened, Screening
+from kpi.analyses.review.stories import Story, segment_of
+from kpi.context.markdown import one_line, safe_url
+from kpi.observation.observer import Observer
+from kpi.observation.scope import Scope
+from kpi.period import Period
+from kpi.policy import reviews
+from kpi.request import Request
+from kpi.wording import Listed, Narrator, Wording, Words, phrase, shortened
+from kpi.workspace import Workspace
+
+_MOST_EVENTS = 8
+
+
+@dataclass(frozen=True)
+class Findings:
+    scope: Scope
+    screening: Screening
+    complete: Mapping[str, date]
+    references: Sequence[References]
+    moved: Sequence[Screened]
+    stories: Sequence[Story]
+    aftermaths: Sequence[Aftermath]
+    choice: Words
+    """How the metrics were chosen."""
+
+
+def narrate(observer: Observer, request: Request, names: Sequence[str], found: Findings, evidence: Evidence) -> Review:
+    workspace, scope, period = observer.workspace, found.scope, found.screening.period
+    dimensions = [each for one in found.references for each in workspace.metrics.dimensions(one.reading.metric)]
+    narrator = Narrator(Wording(observer.say.language, "kpi.analyses.review", "kpi.observation", dimensions=dimensions))
+    say, grain = narrator.say, _grain(workspace, period)
+    messages = Messages(workspace.catalog, evidence, grain)
+
+    drafts: dict[str, Words] = {}
+
+    def write(draft: Draft) -> Message:
+        drafts[title := say(draft.title)] = draft.title
+        return Message(title=title, lines=narrator.say_each(draft.lines), tone=draft.tone)
+
+    stories = {id(each): write(messages.story(each)) for each in found.stories}
+    verdicts = {member.metric: each.lead.verdict for each in found.stories for member in each.members}
+    # Neither a forecast nor a shortfall on plan means anything while rows are missing or doubled.
+    sound = [each for each in found.references if _is_sound(found, each, verdicts.get(each.reading.metric))]
+    outlooks = [write(draft) for each in sound if (draft := messages.outlook(each))]
+    aftermaths = [write(messages.aftermath(each)) for each in found.aftermaths]
+    moved, told = {each.metric for each in found.moved}, list(zip(found.aftermaths, aftermaths, strict=True))
+    steady = [each for each in sound if each.reading.metric not in moved and not each.reading.movement.moved]
+    points = [
+        *(stories[id(each)] for each in found.stories if each.lead.verdict != "seasonal"),
+        *(each for each in outlooks if each.tone == "bad"),
+        *(message for each, message in told if each.status != "over" and each.story.lead.metric not in verdicts),
+        *(stories[id(each)] for each in found.stories if each.lead.verdict == "seasonal"),
+        *(each for each in outlooks if each.tone != "bad"),
+        *(message for each, message in told if each.status == "over"),
+    ]
+    quiet = list(map(write, messages.quiet(steady, is_all=len(steady) == len(names))))
+    points = [*points, *quiet] if found.stories else [*quiet[:1], *points, *quiet[1:]]
+    points = points[: reviews.MOST_POINTS] or [write(Draft(messages.standing(found.references[0])))]
+
+    events = [
+        each for each in workspace.memory.events(period) if not scope.area or each.area in (None, scope.area.name)
+    ]
+    title: Words = phrase(f"title.{grain}")
+    title = phrase("title.scoped", title=title, scope=scope.rows or scope.where) if scope.where else title
+    return narrator.result(
+        Review,
+        standings=tuple(
+            _standing(
+                workspace,
+                narrator,
+                messages,
+                each,
+                each.reading.metric in moved,
+                verdicts,
+                any(each is one for one in sound),
+            )
+            for each in found.references
+        ),
+        data_problems=narrator.say_each(_data_problems(workspace, found, evidence)),
+        conclusion=say(phrase("sentence", clause=drafts[points[0].title])),
+        queries=evidence.queries.values(),
+        question=request.question,
+        reading=say(phrase("reading", subject=title, period=period)),
+        request=scope.pinned(request, observer.say.language).changed(metrics=names, grain=None),
+        subject=say(title),
+        support=tuple(each.title for each in points[1:]),
+        assumptions=narrator.say_each(_assumptions(workspace, request, found)),
+        period=period,
+        grain=grain,
+        points=tuple(points),
+        stories=tuple(_told(each, stories[id(each)]) for each in found.stories),
+        outlook=outlooks[0].title if outlooks else "",
+        events=tuple(
+            Happening(
+                date=each.date or period.start,
+                text=shortened(one_line(each.text), 200),
+                source=each.source,
+                url=safe_url(each.url),
+            )
+            for each in events[-_MOST_EVENTS:]
+        ),
+        event_count=len(events),
+        follow_ups=tuple(
+            FollowUp(
+                metric=each.story.lead.metric, segment=dict(each.segment), status=each.status, **message.model_dump()
+            )
+            for each, message in told
+        ),
+        definitions=workspace.fingerprints(names),
+        bytes_billed=workspace.warehouse.bytes_billed,
+    )
+
+
+def _grain(workspace: Workspace, period: Period) -> Literal["week", "month", "period"]:
+    return "week" if period.days == 7 else "month" if workspace.calendar.months_in(period) == 1 else "period"
+
+
+def _is_sound(found: Findings, references: References, verdict: str | None) -> bool:
+    reading = references.reading
+    return verdict != "data_issue" and not reading.is_behind and found.complete[reading.metric] >= reading.period.end
+
+
+def _told(story: Story, message: Message) -> ToldStory:
+    lead = story.lead
+    return ToldStory(
+        **message.model_dump(),
+        metrics=tuple(each.metric for each in story.members),
+        verdict=lead.verdict,
+        segment=dict(segment_of(lead)),
+        onset=lead.onset,
+        series=lead.series,
+    )
+
+
+def _standing(
+    workspace: Workspace,
+    narrator: Narrator,
+    messages: Messages,
+    references: References,
+    moved: bool,
+    verdicts: Mapping[str, Verdict],
+    is_sound: bool,
+) -> Standing:
+    metric, actual = workspace.catalog.metric(references.reading.metric), references.actual
+    for each in filter(None, (references.expected, references.previous, references.last_year, references.plan)):
+        narrator.record(each)
+        narrator.record(actual.change_from(each))
+    outlook = None
+    if is_sound and (landing := references.landing) and landing.topic.period:
+        (low, high), target = landing.interval, landing.target
+        for each in filter(None, (landing.so_far, landing.forecast, low, high, target, landing.chance)):
+            narrator.record(each)
+        outlook = Outlook(
+            period=landing.topic.period,
+            through=references.through,
+            so_far=landing.so_far.value,
+            forecast=landing.projection.forecast,
+            interval=(low.value or 0.0, high.value or 0.0),
+            plan=target.value if target else None,
+            chance=landing.chance.value,
+        )
+    doubted = phrase("standing.doubted", label=metric, actual=actual)
+    return Standing(
+        metric=metric.name,
+        label=narrator.say(metric),
+        unit=actual.topic.unit,
+        good_direction=metric.good_direction,
+        period=references.reading.period,
+        actual=actual.value,
+        expected=references.expected.value,
+        previous=references.previous.value,
+        last_year=references.last_year.value,
+        plan=references.plan.value if references.plan else None,
+        moved=moved,
+        is_sound=is_sound,
+        verdict=verdicts.get(metric.name),
+        title=narrator.say(messages.standing(references) if is_sound else doubted),
+        outlook=outlook,
+        weeks=references.trends["week"],
+        months=references.trends["month"],
+    )
+
+
+def _data_problems(workspace: Workspace, found: Findings, evidence: Evidence) -> Iterator[Words]:
+    screening, metric = found.screening, workspace.catalog.metric
+    for lead in (each.lead for each in found.stories if each.lead.verdict == "data_issue"):
+        yield evidence.quote(lead, lead.headline or lead.conclusion)
+    for reading in screening.readings:
+        if (complete := found.complete[reading.metric]) < reading.period.end:
+            yield phrase("problem.behind", label=metric(reading.metric), day=complete)
+    if stalled := screening.stalled(workspace.calendar.today()):
+        yield phrase("problem.stalled", day=stalled)
+    by_reason: dict[str, list[Words]] = {}
+    for name, reason in (screening.skipped | screening.failures).items():
+        by_reason.setdefault(shortened(one_line(reason), 240), []).append(metric(name))
+    for reason, metrics in by_reason.items():
+        yield phrase("problem.unchecked", labels=Listed(metrics), reason=reason)
+
+
+def _assumptions(workspace: Workspace, request: Request, found: Findings) -> Iterator[Words]:
+    period, references = found.screening.period, found.references
+    yield found.choice
+    yield "" if request.period else phrase("assume.period", period=period)
+    for reading in (each.reading for each in references if each.reading.period != period):
+        yield phrase("assume.own_period", label=workspace.catalog.metric(reading.metric), period=reading.period)
+    usual = next((each for each in references if each.reading.period == period), references[0])
+    if (before := usual.previous.topic.period) and (year_ago := usual.last_year.topic.period):
+        yield phrase("assume.references", previous=before, last_year=year_ago)
+    yield phrase("assume.usual")
+    yield phrase("assume.plan") if any(each.plan for each in references) and period.days < 28 else ""
+    yield phrase("assume.events") if found.stories else ""

@@ -1,0 +1,198 @@
+"""The review as a page and as a deck. Each section is a slide, whose title is its message."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from kpi.analyses.analysis import Length
+from kpi.analyses.review.charts import story_chart, trend_chart
+from kpi.analyses.review.result import Message, Review, Standing
+from kpi.language import Phrases
+from kpi.report.document import (
+    Block,
+    Bullets,
+    Cell,
+    ChartBlock,
+    Document,
+    Headline,
+    Number,
+    Paragraph,
+    Section,
+    Span,
+    Table,
+)
+from kpi.report.frame import frame
+from kpi.report.palette import Tone, tone_of
+from kpi.report.typography import day_text, period_text
+from kpi.units import NO_VALUE
+from kpi.wording import Topic, Wording
+
+_HEADLINES = 4
+
+
+def outline(review: Review, length: Length = "full") -> Document:
+    say, is_full = Wording(review.language, "kpi.analyses.review"), length == "full"
+    points = Bullets(
+        tuple(_point(each, len(each.lines) if length == "brief" else 1) for each in review.points), start=1
+    )
+    sections = [Section(Span(say(f"sections.points.{review.grain}")), (points,)), _scorecard(review, say, is_full)]
+    if is_full:
+        sections += (
+            Section(
+                Span(each.title), (*map(ChartBlock, filter(None, [story_chart(review, each, say)])), _lines(each.lines))
+            )
+            for each in review.stories
+        )
+        sections += _outlook(review, say)
+    sections += _housekeeping(review, say, length)
+    if is_full:
+        charts = ((each, trend_chart(review, each, say)) for each in review.standings)
+        sections += (Section(Span(each.title), (ChartBlock(chart),)) for each, chart in charts if chart)
+    moved = sum(each.moved for each in review.standings)
+    verdict = Span(
+        say("verdict.moved" if moved else "verdict.steady", count=moved, total=len(review.standings)),
+        "strong",
+        "accent",
+    )
+    headlines = [_headline(review, each, say) for each in review.standings[:_HEADLINES]] if is_full else []
+    document = frame(review, length, verdict=verdict, headlines=headlines, sections=sections)
+    shown = [each for each in document.sections if length != "glance" or not each.appendix]
+    return replace(document, sections=tuple(shown), is_deck=True)
+
+
+def _point(message: Message, lines: int) -> Cell:
+    title = (Span(message.title, "strong", message.tone),)
+    return Cell(title, (Span(" ".join(message.lines[:lines])),) if message.lines else ())
+
+
+def _lines(lines: Sequence[str]) -> Bullets:
+    return Bullets(tuple(map(Cell.of, lines)))
+
+
+def _headline(review: Review, standing: Standing, say: Wording) -> Headline:
+    change = _change(standing, standing.previous, say)
+    note = (
+        (Span(say(f"standing.{review.grain}", change=change.text[0].text)),)
+        if change.number and standing.is_sound
+        else ()
+    )
+    return Headline(standing.label, replace(_value(standing, standing.actual, say), note=note))
+
+
+def _value(standing: Standing, value: float | None, say: Phrases) -> Cell:
+    return Cell.counting(Number(value, standing.unit), say.language)
+
+
+def _change(standing: Standing, reference: float | None, say: Wording, tone: Tone | None = None) -> Cell:
+    topic = Topic(standing.metric, standing.unit)
+    change = topic.value("actual", standing.actual).change_from(topic.value("reference", reference))
+    if change.value is None:
+        return Cell.of(NO_VALUE, tone="muted")
+    number = (
+        Number(change.value, standing.unit, "gap")
+        if change.form == "gap"
+        else Number(change.value - (change.form == "times"), form="change")
+    )
+    return Cell((Span(say.quantity(change), "strong" if tone else "plain", tone),), number=number)
+
+
+def _scorecard(review: Review, say: Wording, is_full: bool) -> Section:
+    standings = review.standings
+    references = [
+        key for key in ("previous", "last_year", "plan") if any(getattr(each, key) is not None for each in standings)
+    ]
+    month = None if is_full else next((each.outlook.period for each in standings if each.outlook), None)
+    rows = []
+    for each in standings:
+        # Noise and the calendar are neither good news nor bad.
+        is_real, gap = each.verdict in ("localized", "broad"), (each.actual or 0) - (each.expected or 0)
+        tone = (
+            "warning"
+            if not each.is_sound
+            else is_real and tone_of(gap, each.good_direction) or ("accent" if each.moved else None)
+        )
+        note = (
+            say("marks.doubted")
+            if not each.is_sound
+            else period_text(each.period, say.language)
+            if each.period != review.period
+            else ""
+        )
+        usual = _change(each, each.expected, say, tone)
+        rows.append(
+            (
+                Cell((Span(each.label + " *" * each.moved),), (Span(note),) if note else ()),
+                _value(each, each.actual, say),
+                usual,
+                *(_change(each, getattr(each, key), say) for key in references),
+                *(
+                    [
+                        _value(
+                            each, each.outlook.forecast if each.outlook and each.outlook.period == month else None, say
+                        )
+                    ]
+                    if month
+                    else []
+                ),
+            )
+        )
+    keys = [
+        "metric",
+        f"now.{review.grain}",
+        "usual",
+        *(f"previous.{review.grain}" if key == "previous" else key for key in references),
+    ]
+    columns = [say(f"columns.{key}") for key in keys]
+    columns += [say("columns.month_forecast", month=say(f"months.{month.start.month}"))] if month else []
+    blocks: list[Block] = [Table(tuple(map(Cell.of, columns)), tuple(rows))]
+    moved = [each.label for each in standings if each.moved]
+    blocks += [Paragraph((Span(say("marks.moved")),), "note")] if moved else []
+    title = say("sections.moved", labels=say.listed(moved, most=4)) if moved else say("sections.steady")
+    return Section(Span(title), tuple(blocks))
+
+
+def _outlook(review: Review, say: Wording) -> Iterator[Section]:
+    if not (first := next((each.outlook for each in review.standings if each.outlook), None)):
+        return
+    ahead = [(each, each.outlook) for each in review.standings if each.outlook and each.outlook.period == first.period]
+    has_plan, is_begun = any(outlook.plan is not None for _, outlook in ahead), first.through >= first.period.start
+    rows = []
+    for each, outlook in ahead:
+        low, high = map(each.unit.value, outlook.interval)
+        interval = Cell((Span(say("range", low=low, high=high), tone="muted"),))
+        planned = (_value(each, outlook.plan, say), Cell.counting(Number(outlook.chance, form="share"), say.language))
+        so_far = [_value(each, outlook.so_far, say)] * is_begun
+        rows.append((Cell.of(each.label), *so_far, _value(each, outlook.forecast, say), *planned * has_plan, interval))
+    keys = ("metric", *["so_far"] * is_begun, "forecast", *("target", "chance") * has_plan, "interval")
+    month = say(f"months.{first.period.start.month}")
+    standing, outlook = ahead[0]
+    title = review.outlook or say(
+        "sections.outlook", label=standing.label, value=standing.unit.value(outlook.forecast), month=month
+    )
+    note = Paragraph((Span(say("marks.outlook", month=month, day=day_text(first.through, say.language))),), "note")
+    yield Section(Span(title), (Table(tuple(Cell.of(say(f"columns.{key}")) for key in keys), tuple(rows)), note))
+
+
+def _housekeeping(review: Review, say: Wording, length: Length) -> Iterator[Section]:
+    """Data problems, events and last time's findings. Where there are none, that needs no slide."""
+    if problems := review.data_problems:
+        yield Section(
+            Span(say("sections.problem" if len(problems) == 1 else "sections.problems", count=len(problems))),
+            (_lines(problems),),
+        )
+    if review.events and length != "glance":
+        rows = tuple(
+            (
+                Cell.of(day_text(each.date, say.language, "day")),
+                Cell((Span(each.source, url=each.url),)),
+                Cell.of(each.text),
+            )
+            for each in review.events
+        )
+        form = "event" if review.event_count == 1 else "events" if review.event_count == len(rows) else "latest_events"
+        columns = tuple(Cell.of(say(f"columns.{key}")) for key in ("date", "source", "event"))
+        yield Section(Span(say(f"sections.{form}", count=review.event_count, shown=len(rows))), (Table(columns, rows),))
+    if follow_ups := review.follow_ups:
+        over = sum(each.status == "over" for each in follow_ups)
+        form = "all_over" if over == len(follow_ups) else "some_over" if over else "none_over"
+        title = say(f"sections.{form}", over=over, count=len(follow_ups), last=say(f"last.{review.grain}"))
+        yield Section(Span(title), (Bullets(tuple(_point(each, 1) for each in follow_ups)),))
