@@ -77,7 +77,7 @@ class Overviews:
         self._locks: dict[str | None, threading.Lock] = defaultdict(threading.Lock)
 
     def get(self, project: Project, area: str | None, language: Language, *, refresh: bool = False) -> Overview:
-        oldest = time.time() - (0 if refresh else KEPT_SECONDS)
+        oldest = max(time.time() - (0 if refresh else KEPT_SECONDS), _last_dbt_run(project))
         with Workspace(project) as workspace:
             chosen = workspace.knowledge.area(area) if area else None
             area = chosen.name if chosen else None
@@ -96,12 +96,29 @@ class Overviews:
         return overview
 
 
+def glance_of(project: Project, metric: str, language: Language) -> Glance | None:
+    """One metric as it stands now, judged alone. None if it can't be judged."""
+    with Workspace(project) as workspace:
+        readings = screen(
+            workspace, [workspace.catalog.metric(metric).name], "week", Request(language=language)
+        ).readings
+        return _glance(workspace, readings[0], bool(stand_out(readings)), Wording(language)) if readings else None
+
+
 def last_overview(project: Project, area: str | None, language: Language) -> Overview | None:
     """The one last given, however old, for a page to show while the metrics are checked again."""
     try:
         return Overview.model_validate_json(_path(project, area, language).read_bytes())
     except (FileNotFoundError, ValidationError):
         return None
+
+
+def _last_dbt_run(project: Project) -> float:
+    """When dbt last ran here, which may have changed the data. A build elsewhere can't be seen."""
+    try:
+        return (project.artifacts_dir / "run_results.json").stat().st_mtime
+    except FileNotFoundError:
+        return 0.0
 
 
 def _path(project: Project, area: str | None, language: Language) -> Path:

@@ -1,7 +1,7 @@
 """What a cohort analysis measures, whom it follows and over which periods, where the request doesn't say."""
 
+import re
 from collections.abc import Sequence
-from datetime import date
 
 import numpy as np
 
@@ -16,9 +16,9 @@ from kpi.policy import reviews
 from kpi.workspace import Workspace
 
 MOST_COHORTS = 60
-_PEOPLE = frozenset(
-    "account buyer client company customer donor guest member org organization patient person player rider seller "
-    "shopper student subscriber tenant user visitor".split()
+_PEOPLE = re.compile(
+    r"(?:^|_)(?:account|buyer|client|company|customer|donor|guest|member|org|organization|patient|person|player|rider"
+    r"|seller|shopper|student|subscriber|tenant|user|visitor)s?(?:_|$)"
 )
 
 
@@ -106,8 +106,7 @@ def choose_cohorts(calendar: Calendar, grain: str, asked: Period | None, data: P
         raise InputError(
             f"That makes {last - first + 1} cohorts, and the limit is {MOST_COHORTS}. Use a longer --grain."
         )
-    start: date = whole.day(first)
-    return Timeline(grain, start), last - first + 1
+    return Timeline(grain, whole.day(first)), last - first + 1
 
 
 def _entities(workspace: Workspace, metrics: Sequence[str]) -> list[Dimension]:
@@ -118,4 +117,4 @@ def _entities(workspace: Workspace, metrics: Sequence[str]) -> list[Dimension]:
 
 
 def _is_person(entity: Dimension) -> bool:
-    return not _PEOPLE.isdisjoint(word.removesuffix("s") for word in entity.short_name.lower().split("_"))
+    return bool(_PEOPLE.search(entity.short_name.lower()))

@@ -66,7 +66,7 @@ def follow_cohorts(workspace: Workspace, request: Request, ask: Ask | None = Non
             narrator.record(own.value(_role(measure, cell.age), cell.value))
     for each in averages:
         narrator.record(topic.value(_role(measure, each.age), each.value))
-    subject = phrase(f"subject.{measure}", title=scope.title, **words)
+    subject = phrase(f"title.{measure}", title=scope.title, **words)
     return narrator.result(
         Cohorts,
         observer.log.queries,
@@ -147,7 +147,8 @@ def _findings(
         yield phrase("too_young", **words)
         return
     # The oldest ages rest on one or two cohorts.
-    later = [each for each in averages[2:] if each.cohorts >= reviews.FEWEST_EARLIER_COHORTS][-1:]
+    later = [each for each in averages[2:] if each.cohorts >= reviews.FEWEST_EARLIER_COHORTS]
+    later = [each for each in later if each.value == 0][:1] or later[-1:]
     shown = [averages[0 if measure == "value" else 1], *(later or averages[1:2] * (measure == "value"))]
     values = [topic.value(_role(measure, each.age), each.value) for each in shown]
     age = phrase(f"age.{grain}", age=shown[-1].age)

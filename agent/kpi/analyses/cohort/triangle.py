@@ -1,4 +1,4 @@
-"""The triangle, counted in the warehouse around MetricFlow's rows for each member and period. No member's id leaves it."""
+"""The triangle, counted in the warehouse around MetricFlow's rows for each member. No member's id leaves it."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date

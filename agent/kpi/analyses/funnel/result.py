@@ -12,8 +12,8 @@ from kpi.units import Unit
 class FunnelStep(Record):
     """`rate` is from the step before, so the first has none.
 
-    `effect` is what the change in its rate, or in the first step's size, did to the last step. The effects add up to the
-    last step's `actual - expected`. `moved` says that this change is beyond its usual variation.
+    `effect` is what the change in its rate, or in the first step's size, did to the last step. The effects add up to
+    the last step's `actual - expected`. `moved` says that this change is beyond its usual variation.
     """
 
     metric: str

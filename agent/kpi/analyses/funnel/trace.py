@@ -23,7 +23,7 @@ from kpi.policy import watch
 from kpi.reference import Reference
 from kpi.request import Request
 from kpi.segment import Segment
-from kpi.wording import Day, Joined, Narrator, Quantity, Words, phrase, shortened, went
+from kpi.wording import Day, Joined, Narrator, Quantity, Values, Words, phrase, shortened, went
 from kpi.workspace import Workspace
 
 _MOST_SEGMENTS = 20
@@ -67,9 +67,7 @@ def trace_funnel(workspace: Workspace, request: Request, ask: Ask | None = None)
         check_filter(observer, movements[0].history.subject, scope.where, Period.ending(period.end, period.days + 366))
     if not counts.actual[0].value:
         raise InputError(f"{names[0]} has no rows in {period}, so the funnel is empty. Choose another period.")
-    rates = [
-        observer.history(rate_subject(*pair), period, reference) for pair in pairwise(movements)
-    ]
+    rates = [observer.history(rate_subject(*pair), period, reference) for pair in pairwise(movements)]
     factors = [movements[0], *(observer.movement(each, period, reference) for each in rates)]
 
     change = None
@@ -251,7 +249,7 @@ def _split(
             narrator.record(each)
         yield FunnelSegment(
             segment=segment,
-            label=narrator.say(segment),
+            label=narrator.say(Values(list(segment.values()))),
             counts=tuple(each.value for each in sizes),
             rates=(None, *(each.value for each in rates)),
         )

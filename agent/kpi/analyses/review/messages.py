@@ -3,16 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from kpi.analyses.forecast.landing import Landing
 from kpi.analyses.review.evidence import Evidence
 from kpi.analyses.review.followers import moved_inputs
 from kpi.analyses.review.last_time import Aftermath
 from kpi.analyses.review.references import References
-from kpi.analyses.review.result import Tone
+from kpi.analyses.review.result import LEAST_CHANCE, Tone
 from kpi.analyses.review.stories import Member, Story, segment_of
 from kpi.catalog import Catalog
+from kpi.observation.panel import is_flow
 from kpi.policy import reviews
 from kpi.units import relative_change
-from kpi.wording import Day, Joined, Listed, Quantity, Values, Words, phrase, shortened, within
+from kpi.wording import Day, Joined, Listed, Quantity, Values, Words, compared, phrase, shortened, within
 
 
 @dataclass(frozen=True)
@@ -37,16 +39,19 @@ class Messages:
         title = phrase(
             f"story.{'broad' if form == 'localized' and not segment else form}",
             label=self._metric(lead.metric),
-            change=actual.change_from(expected),
+            **compared(actual, expected),
             values=Values(list(segment.values())),
         )
         readings = [each.reading for each in story.members]
         inputs = {each.metric: moved_inputs(each.reading, readings) for each in others}
-        own, computed = ([each for each in others if bool(inputs[each.metric]) == kind] for kind in (False, True))
-        sources = [self._metric(name) for name in sorted({name for each in inputs.values() for name in each})]
+        parts = [each for each in others if each.metric in moved_inputs(first.reading, readings)]
+        rest = [each for each in others if all(each is not part for part in parts)]
+        own, computed = ([each for each in rest if bool(inputs[each.metric]) == kind] for kind in (False, True))
+        sources = [self._metric(name) for name in sorted({name for each in computed for name in inputs[each.metric]})]
         event = next((each.events[0] for each in story.diagnoses if each.events), None)
         lines: list[Words] = [
             self._cause(story),
+            phrase("story.parts", label=first.label, changes=self._changes(parts)) if parts else "",
             phrase("story.others", changes=self._changes(own)) if own else "",
             phrase("story.computed", changes=self._changes(computed), inputs=Listed(sources)) if computed else "",
             phrase("story.event", day=Day(event.date), text=shortened(event.text, 140)) if event else "",
@@ -56,14 +61,13 @@ class Messages:
         return Draft(title, lines, tone)
 
     def _cause(self, story: Story) -> Words:
-        lead, (actual, expected) = story.lead, self._figures(story.members[0])
-        segment = segment_of(lead)
+        lead, segment = story.lead, segment_of(story.lead)
         inside = [lead.figure(role, segment=segment) for role in ("actual", "expected")] if segment else []
         if lead.verdict != "localized" or not inside or None in inside or lead.drivers[0].effect == "mix":
             return self._evidence.quote(lead, lead.conclusion)
         now, due = (self._evidence.figure(lead, each) for each in inside if each)
         since = phrase("story.since", day=Day(lead.onset)) if lead.onset else ""
-        return phrase("story.cause", actual=actual, expected=expected, segment=segment, now=now, due=due, since=since)
+        return phrase("story.cause", segment=segment, now=now, due=due, since=since)
 
     def standing(self, references: References) -> Words:
         """A metric's figure against the references that it has."""
@@ -78,28 +82,25 @@ class Messages:
         form = "compared" if changes else "alone"
         return phrase(f"standing.{form}", label=label, actual=actual, changes=Joined(changes, "list.comma"))
 
-    def outlook(self, references: References) -> Draft | None:
+    def outlook(self, references: References, *, has_moved: bool) -> Draft | None:
         """Of a metric with a plan: how its month is heading or, with no forecast, how the period stood."""
-        landing, name = references.landing, references.reading.metric
-        label, plan, lines = self._metric(name), references.plan, list[Words]()
+        landing, name, this = references.landing, references.reading.metric, phrase(f"this.{self._grain}")
+        value, plan, kind, lines = references.actual, references.plan, "stood", list[Words]()
         if plan and plan.value is not None:
-            lines.append(
-                phrase("plan.period", grain=phrase(f"this.{self._grain}"), actual=references.actual, plan=plan)
-            )
+            lines.append(phrase("plan.period", grain=this, actual=value, plan=plan))
         if landing and landing.target:
-            (low, high), value, plan = landing.interval, landing.forecast, landing.target
-            figures: dict[str, Words] = {"forecast": value, "low": low, "high": high, "plan": plan}
-            lines.insert(0, phrase("plan.forecast", chance=landing.chance, **figures))
-            kind = "heading"
-        else:
-            value, kind = references.actual, "stood"
+            value, plan, kind = landing.forecast, landing.target, "heading"
+            lines.insert(0, phrase("plan.forecast", forecast=value, plan=plan, chance=_chance(landing.chance)))
+            # A forecast expects part of any sudden change to pass. Whether this one will is for the meeting to say.
+            if has_moved and (paced := _at_this_pace(references, landing)):
+                lines[0] = phrase("plan.paced", paced=paced, forecast=value, plan=plan)
+                value, kind = paced, "pace"
         if not plan or (gap := relative_change(value.value, plan.value)) is None:
             return None
-        is_near = abs(gap) <= reviews.PLAN_WITHIN
+        is_near, change = abs(gap) <= reviews.PLAN_WITHIN, value.change_from(plan)
         month = phrase(f"months.{value.topic.period.start.month}") if value.topic.period else ""
-        title = phrase(
-            f"plan.{kind}{'_near' if is_near else ''}", label=label, month=month, change=value.change_from(plan)
-        )
+        form = f"plan.{kind}.{'near' if is_near else 'above' if gap > 0 else 'below'}"
+        title = phrase(form, label=self._metric(name), month=month, change=change, grain=this)
         return Draft(title, lines, None if is_near else self._tone(name, value, plan))
 
     def aftermath(self, each: Aftermath) -> Draft:
@@ -144,3 +145,20 @@ class Messages:
         if not (good := self._metric(metric).good_direction) or not (gap := value.minus(reference).value):
             return None
         return "good" if (gap > 0) == (good == "up") else "bad"
+
+
+def _at_this_pace(references: References, landing: Landing) -> Quantity | None:
+    """Where a sum would land if the rest of the month went as the reviewed days did."""
+    month, actual, period = landing.topic.period, references.actual.value, references.reading.period
+    if not month or actual is None or not is_flow(references.reading.movement.history.subject):
+        return None
+    left = (month.end - references.through).days
+    return landing.topic.value("at_this_pace", (landing.so_far.value or 0) + actual / period.days * left)
+
+
+def _chance(chance: Quantity) -> Words:
+    """A forecast is never certain, though its chance may round to that."""
+    value = chance.value or 0
+    return (
+        chance if LEAST_CHANCE <= value <= 1 - LEAST_CHANCE else phrase("plan.sure" if value > 0.5 else "plan.remote")
+    )

@@ -55,7 +55,9 @@ def narrate(observer: Observer, request: Request, names: Sequence[str], found: F
     verdicts = {member.metric: each.lead.verdict for each in found.stories for member in each.members}
     # Neither a forecast nor a shortfall on plan means anything while rows are missing or doubled.
     sound = [each for each in found.references if _is_sound(found, each, verdicts.get(each.reading.metric))]
-    outlooks = [write(draft) for each in sound if (draft := messages.outlook(each))]
+    real = {metric for metric, verdict in verdicts.items() if verdict in ("localized", "broad")}
+    ahead = (messages.outlook(each, has_moved=each.reading.metric in real) for each in sound)
+    outlooks = list(map(write, filter(None, ahead)))
     aftermaths = [write(messages.aftermath(each)) for each in found.aftermaths]
     moved, told = {each.metric for each in found.moved}, list(zip(found.aftermaths, aftermaths, strict=True))
     steady = [each for each in sound if each.reading.metric not in moved and not each.reading.movement.moved]
@@ -103,7 +105,7 @@ def narrate(observer: Observer, request: Request, names: Sequence[str], found: F
         grain=grain,
         points=tuple(points),
         stories=tuple(_told(each, stories[id(each)]) for each in found.stories),
-        outlook=outlooks[0].title if outlooks else "",
+        outlook=next(iter(outlooks), None),
         events=tuple(
             Happening(
                 date=each.date or period.start,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from kpi.analyses.analysis import Length
 from kpi.analyses.review.charts import story_chart, trend_chart
-from kpi.analyses.review.result import Message, Review, Standing
+from kpi.analyses.review.result import LEAST_CHANCE, Message, Review, Standing
 from kpi.language import Phrases
 from kpi.report.document import (
     Block,
@@ -56,7 +56,7 @@ def outline(review: Review, length: Length = "full") -> Document:
     headlines = [_headline(review, each, say) for each in review.standings[:_HEADLINES]] if is_full else []
     document = frame(review, length, verdict=verdict, headlines=headlines, sections=sections)
     shown = [each for each in document.sections if length != "glance" or not each.appendix]
-    return replace(document, sections=tuple(shown), is_deck=True)
+    return replace(document, sections=tuple(shown))
 
 
 def _point(message: Message, lines: int) -> Cell:
@@ -108,7 +108,7 @@ def _scorecard(review: Review, say: Wording, is_full: bool) -> Section:
         tone = (
             "warning"
             if not each.is_sound
-            else is_real and tone_of(gap, each.good_direction) or ("accent" if each.moved else None)
+            else (is_real and tone_of(gap, each.good_direction)) or ("accent" if each.moved else None)
         )
         note = (
             say("marks.doubted")
@@ -159,17 +159,23 @@ def _outlook(review: Review, say: Wording) -> Iterator[Section]:
     for each, outlook in ahead:
         low, high = map(each.unit.value, outlook.interval)
         interval = Cell((Span(say("range", low=low, high=high), tone="muted"),))
-        planned = (_value(each, outlook.plan, say), Cell.counting(Number(outlook.chance, form="share"), say.language))
+        planned = (_value(each, outlook.plan, say), _chance(outlook.chance, say)) * has_plan
         so_far = [_value(each, outlook.so_far, say)] * is_begun
-        rows.append((Cell.of(each.label), *so_far, _value(each, outlook.forecast, say), *planned * has_plan, interval))
+        rows.append((Cell.of(each.label), *so_far, _value(each, outlook.forecast, say), *planned, interval))
     keys = ("metric", *["so_far"] * is_begun, "forecast", *("target", "chance") * has_plan, "interval")
-    month = say(f"months.{first.period.start.month}")
-    standing, outlook = ahead[0]
-    title = review.outlook or say(
-        "sections.outlook", label=standing.label, value=standing.unit.value(outlook.forecast), month=month
-    )
+    table = Table(tuple(Cell.of(say(f"columns.{key}")) for key in keys), tuple(rows))
+    month, (standing, outlook) = say(f"months.{first.period.start.month}"), ahead[0]
+    plain = say("sections.outlook", label=standing.label, value=standing.unit.value(outlook.forecast), month=month)
+    message = review.outlook or Message(title=plain)
     note = Paragraph((Span(say("marks.outlook", month=month, day=day_text(first.through, say.language))),), "note")
-    yield Section(Span(title), (Table(tuple(Cell.of(say(f"columns.{key}")) for key in keys), tuple(rows)), note))
+    yield Section(Span(message.title), (*(Paragraph((Span(each),)) for each in message.lines[:1]), table, note))
+
+
+def _chance(chance: float | None, say: Phrases) -> Cell:
+    cell = Cell.counting(Number(chance, form="share"), say.language)
+    if chance is None or LEAST_CHANCE <= chance <= 1 - LEAST_CHANCE:
+        return cell
+    return replace(cell, text=(Span(say("plan.sure" if chance > 0.5 else "plan.remote")),))
 
 
 def _housekeeping(review: Review, say: Wording, length: Length) -> Iterator[Section]:

@@ -12,6 +12,9 @@ from kpi.units import Unit
 
 Tone = Literal["good", "bad", "warning"]
 
+LEAST_CHANCE = 0.01
+"""A chance nearer than this to none or to certainty is written as a bound."""
+
 
 class Message(Record):
     """One thing to say: a title that says it, and the lines that bear it out."""
@@ -98,7 +101,8 @@ class Review(Result):
     """What matters most, first things first."""
     standings: tuple[Standing, ...]
     stories: tuple[ToldStory, ...]
-    outlook: str = ""
+    outlook: Message | None = None
+    """Of the first metric that has a plan."""
     data_problems: tuple[str, ...] = ()
     events: tuple[Happening, ...] = ()
     event_count: int = 0
