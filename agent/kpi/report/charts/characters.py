@@ -12,12 +12,13 @@ _ROWS = 6
 _WIDEST = 72
 _BLANK = 0x2800
 _DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
-_BAND, _ONSET, _REFERENCE = "░", "▲", "∘"
+_BAND, _ONSET = "░", "▲"
+_SIGNS = "∘+×"
 
 
 def plot(chart: Chart, width: int) -> Text:
-    """The first series, with its band or else its reference. The band is shaded only behind the focus, since at this
-    size all of it would hide the line.
+    """The first series as a line, and the next few as signs. A band, and the signs that go with it, are drawn only
+    behind the focus, since at this size all of them would hide the line.
     """
     values = chart.series[0].values
     first, last = chart.focus or (0, len(values) - 1)
@@ -25,8 +26,13 @@ def plot(chart: Chart, width: int) -> Text:
     band = {
         at: (low, high) for at, (low, high) in sides if first <= at <= last and low is not None and high is not None
     }
-    other = next((each for each in chart.series if each.reference and not chart.band), None)
-    known = sorted(value for value in (*values, *(other.values if other else ())) if value is not None)
+    others = [
+        (sign, at, value)
+        for sign, series in zip(_SIGNS, chart.series[1:], strict=False)
+        for at, value in enumerate(series.values)
+        if value is not None and (first <= at <= last or not chart.band)
+    ]
+    known = sorted(value for value in (*values, *(each[2] for each in others)) if value is not None)
     bottom, top = _limits(known, [*values[first : last + 1], *(end for span in band.values() for end in span)])
     ticks = {_ROWS // 2: chart.unit.value(top)}
     if top > bottom:
@@ -45,15 +51,12 @@ def plot(chart: Chart, width: int) -> Text:
         for row in range(height(high) // 4, height(low) // 4 + 1):
             for column in range(at * columns // len(values), -(-(at + 1) * columns // len(values))):
                 grid[row][column] = (_BAND, "dim")
-    for x, value in zip(xs, other.values, strict=True) if other else ():
-        if value is not None:
-            grid[height(value) // 4][x // 2] = (_REFERENCE, "yellow")
+    for sign, at, value in others:
+        grid[height(value) // 4][xs[at] // 2] = (sign, "yellow")
     dots: dict[tuple[int, int], int] = {}
     for x, y in _joined([None if value is None else (x, height(value)) for x, value in zip(xs, values, strict=True)]):
         dots[y // 4, x // 2] = dots.get((y // 4, x // 2), _BLANK) | _DOTS[y % 4][x % 2]
     for (row, column), code in dots.items():
-        if grid[row][column][0] == _REFERENCE:
-            continue
         grid[row][column] = (chr(code), "bold cyan" if xs[first] // 2 <= column <= xs[last] // 2 else "")
 
     lines = []
@@ -98,7 +101,7 @@ def _footing(chart: Chart, xs: Sequence[int], columns: int, shaded: bool) -> Ite
     first, *later = chart.labels()
     last = later[-1] if later else ""
     key = [f"{_BAND} {chart.band.name}"] if chart.band and shaded else []
-    key += [f"{_REFERENCE} {each.name}" for each in chart.series if each.reference and not chart.band]
+    key += [f"{sign} {each.name}" for sign, each in zip(_SIGNS, chart.series[1:], strict=False)]
     legend = "  ".join([*key, *(f"{_ONSET} {mark.label}" for mark in chart.marks if mark.onset)])
     spare = columns - cell_len(first + legend + last)
     if spare >= 6:

@@ -1,5 +1,6 @@
 """Chooses how a change is split, and closes the bridge."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,8 +14,10 @@ from kpi.analyses.diagnosis.bridge.prices import by_price_and_volume, find_quant
 from kpi.analyses.diagnosis.bridge.result import BridgeEffect
 from kpi.analyses.diagnosis.bridge.segments import best_dimension, by_segment
 from kpi.analyses.diagnosis.bridge.terms import Terms
+from kpi.analyses.diagnosis.decision import Decision
+from kpi.analyses.diagnosis.driver_words import all_drivers
 from kpi.analyses.diagnosis.observations import Observations
-from kpi.analyses.diagnosis.result import Driver, Verdict
+from kpi.analyses.diagnosis.result import Driver
 from kpi.errors import InputError
 from kpi.metrics import Dimension
 from kpi.metrics.dimensions import GRAINS, METRIC_TIME
@@ -34,8 +37,9 @@ class Bridge:
     """Whether the lines start from the earlier period as reported."""
 
 
-def build_bridge(seen: Observations, terms: Terms, verdict: Verdict) -> Bridge:
+def build_bridge(seen: Observations, terms: Terms, decision: Decision) -> Bridge:
     """A split that the user named always wins."""
+    decision = Decision(decision, None, ()) if isinstance(decision, str) else decision
     named = _named(seen, seen.scope.by)
     entity = holder_of(seen) if not named else named[0] if len(named) == 1 and _is_counted(seen, named[0]) else None
     needs_earlier = bool(entity) or not seen.subject.adds_up
@@ -47,7 +51,7 @@ def build_bridge(seen: Observations, terms: Terms, verdict: Verdict) -> Bridge:
     if personal := next((each for each in named if each.pii and (terms.plan or not entity)), None):
         raise InputError(f"{personal.name} is personal data (pii), so its values are not listed. Split by another.")
     try:
-        split = _split(seen, terms, ends, verdict, tuple(each.name for each in named), entity)
+        split = _split(seen, terms, ends, decision, tuple(each.name for each in named), entity)
     except TOO_LARGE as error:
         seen.observer.setbacks.append(str(error))
         split = Split("whole", note=phrase("method.too_large"))
@@ -57,7 +61,7 @@ def build_bridge(seen: Observations, terms: Terms, verdict: Verdict) -> Bridge:
 
 
 def _split(
-    seen: Observations, terms: Terms, ends: Ends, verdict: Verdict, by: tuple[str, ...], entity: Dimension | None
+    seen: Observations, terms: Terms, ends: Ends, decision: Decision, by: tuple[str, ...], entity: Dimension | None
 ) -> Split:
     subject = seen.subject
     if subject.formula.needs_time and subject.over_time == "mean":
@@ -68,9 +72,9 @@ def _split(
         return Split("whole", note=phrase("method.no_earlier"))
     if entity and ends.earlier:
         return by_entity(seen, entity, ends.earlier)
-    has_drivers = bool(seen.drivers) and subject.adds_up and not terms.reference.is_reported and not by
-    if has_drivers and verdict != "broad":
-        return _by_driver(seen)
+    drivers = all_drivers(seen, decision) if subject.adds_up and not terms.reference.is_reported and not by else []
+    if drivers and decision.verdict != "broad":
+        return _by_driver(drivers)
     if quantity := find_quantity(seen):
         return by_price_and_volume(seen, ends, quantity, by)
     if not by and subject.adds_up and (inputs := by_input(seen, ends)):
@@ -80,12 +84,12 @@ def _split(
     return Split("whole", note=phrase("method.whole"))
 
 
-def _by_driver(seen: Observations) -> Split:
+def _by_driver(drivers: Sequence[Driver]) -> Split:
     lines = [
         Line(each.segment, _effects_of(each), each.segment, each.expected, each.actual, beyond_noise=True)
-        for each in seen.drivers
+        for each in drivers
     ]
-    return Split("drivers", lines, phrase("method.drivers"), evidence=cite(*(each.evidence for each in seen.drivers)))
+    return Split("drivers", lines, phrase("method.drivers"), evidence=cite(*(each.evidence for each in drivers)))
 
 
 def _effects_of(driver: Driver) -> dict[BridgeEffect, float]:

@@ -7,6 +7,7 @@ from typing import Any
 from kpi.analyses.diagnosis.bridge import sentences
 from kpi.analyses.diagnosis.bridge.build import Bridge
 from kpi.analyses.diagnosis.bridge.result import Comparison
+from kpi.analyses.diagnosis.bridge.sides import has_in_cube
 from kpi.analyses.diagnosis.bridge.tables import list_comparison, list_rows
 from kpi.analyses.diagnosis.decision import Decision
 from kpi.analyses.diagnosis.observations import Observations
@@ -155,7 +156,7 @@ def _against_reference(narrator: Narrator, seen: Observations, bridge: Bridge, d
 
 
 def _as_reported(seen: Observations, segment: Segment) -> float | None:
-    if not (cube := seen.cube):
+    if not (cube := seen.cube) or not has_in_cube(seen, list(segment)):
         return None
     leaves = cube.leaves(segment)
     return known(seen.subject.formula.evaluate({name: each[leaves, 1].sum() for name, each in cube.amounts.items()}))

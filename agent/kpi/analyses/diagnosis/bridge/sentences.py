@@ -7,6 +7,7 @@ from kpi.analyses.diagnosis.bridge.build import Bridge
 from kpi.analyses.diagnosis.bridge.lines import Line
 from kpi.analyses.diagnosis.bridge.sides import has_in_cube
 from kpi.analyses.diagnosis.bridge.tables import amount_of, figures_of, named
+from kpi.analyses.diagnosis.confidence import can_judge
 from kpi.analyses.diagnosis.decision import Decision
 from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.result import Driver
@@ -37,11 +38,12 @@ def opening(seen: Observations, bridge: Bridge) -> Words:
 def conclusion(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
     if decision.verdict == "data_issue" and decision.answer:
         return phrase("against.data_issue", opening=opening(seen, bridge), cause=decision.answer.cause)
-    event = [each.aside for each in decision.findings if each.kind == "event"]
+    # The other asides state figures of the investigator's own comparison.
+    asides = [each.aside for each in decision.findings if each.kind in ("event", "relabelled", "outlier")]
     clauses = [judgement(seen, bridge, decision), inside_the_shortfall(seen, bridge, decision)]
     first = phrase("against.made_of", opening=opening(seen, bridge), parts=made_of(bridge))
     clause = Joined([first if made_of(bridge) else opening(seen, bridge), *clauses], "list.semicolon")
-    return phrase("sentence", clause=Joined([clause, *event], ""))
+    return phrase("sentence", clause=Joined([clause, *asides], ""))
 
 
 def headline(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
@@ -72,19 +74,23 @@ def judgement(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
     movement, ends = seen.movement, bridge.ends
     if movement.actual is None or movement.expected is None or ends.gap.value is None:
         return ""
-    if not decision.answer:
-        verdict: Words = phrase("judged.no_change" if movement.interval else "judged.no_history")
-    elif decision.verdict == "seasonal":
-        verdict = phrase("judged.seasonal", cause=decision.answer.cause)
-    elif decision.verdict == "localized" and decision.focus:
-        is_told = inside_the_shortfall(seen, bridge, decision) and any(
-            _overlaps(seen.drivers[0], each) for each in bridge.split.lines[:1] if seen.drivers
-        )
-        verdict = phrase("judged.unusual") if is_told else phrase("judged.localized", segment=decision.focus)
-    else:
-        verdict = phrase("judged.broad")
     form = "usual" if bridge.terms.plan else "like_for_like" if _days_matter(seen, bridge) else "as_it_is"
-    return phrase(f"judged.{form}", verdict=verdict, **compared(*movement.quantities))
+    return phrase(f"judged.{form}", verdict=_verdict(seen, bridge, decision), **compared(*movement.quantities))
+
+
+def _verdict(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
+    movement, answer = seen.movement, decision.answer
+    if not answer:
+        if not movement.interval or not can_judge(movement):
+            return phrase("judged.cannot_tell")
+        is_inside = movement.interval[0] <= (movement.actual or 0) <= movement.interval[1]
+        return phrase("judged.no_change" if is_inside else "judged.borderline")
+    if answer.kind == "everywhere":
+        return phrase("judged.broad")
+    if answer.kind not in ("segment", "mix"):
+        return phrase(f"judged.{'seasonal' if decision.verdict == 'seasonal' else 'other'}", cause=answer.cause)
+    is_told = inside_the_shortfall(seen, bridge, decision) and _overlaps(seen.drivers[0], bridge.split.lines[0])
+    return phrase("judged.unusual") if is_told else phrase("judged.localized", segment=decision.focus)
 
 
 def inside_the_shortfall(seen: Observations, bridge: Bridge, decision: Decision) -> Words:

@@ -44,7 +44,8 @@ def has_in_cube(seen: Observations, by: Sequence[str]) -> bool:
 
 def read_sides(seen: Observations, ends: Ends, by: tuple[str, ...], metrics: Sequence[str], *, exact: bool) -> Sides:
     """With `exact`, every value stands apart. Under the usual level or a baseline, `before` adds up to `expected`."""
-    cube = seen.cube if has_in_cube(seen, by) else None
+    # A plan keeps the names that it was made with, so there a value that was renamed is not joined.
+    cube = (seen.raw_cube if ends.planned else seen.cube) if has_in_cube(seen, by) else None
     sides = from_cube(seen, cube, by) if cube else None
     if not sides or not set(metrics) <= set(sides.after) or (exact and sides.pooled.any()):
         queried = _from_query(seen, ends, by, metrics)
@@ -86,7 +87,11 @@ def _from_query(seen: Observations, ends: Ends, by: tuple[str, ...], metrics: Se
     table, evidence = observer.log.run(f"select * from (\n{sql}\n) as spans\nlimit {MOST_SEGMENTS + 1}", purpose)
     if len(table.rows) > MOST_SEGMENTS:
         raise InputError(f"The split by {', '.join(by)} has over {MOST_SEGMENTS:,} rows. Choose a coarser one.")
-    keys = [tuple(map(as_value, row[1 : len(by) + 1])) for row in table.rows]
+    spellings = {} if ends.planned else observer.spellings
+    joined = {(dimension, old): value for (dimension, value), names in spellings.items() for old in names}
+    keys = [
+        tuple(joined.get(each, each[1]) for each in zip(by, map(as_value, row[1:]), strict=False)) for row in table.rows
+    ]
     places = {key: at for at, key in enumerate(sorted(set(keys), key=repr))}
     codes, spans = np.array([places[key] for key in keys], int), np.array([row[0] for row in table.rows], int)
     # A sum of no rows is zero, and a median of none is unknown.
