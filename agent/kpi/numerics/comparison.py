@@ -29,10 +29,11 @@ class Moments:
 
 
 def doubt_between_units(first: Moments, second: Moments, value_of: Callable[[Floats], float]) -> Doubt:
-    """The two groups are independent, and the degrees of freedom are Welch's."""
+    """Welch's error, or the pooled one if that is larger: a small arm that missed the few big spenders looks steady."""
     variances = [each.variance(value_of) for each in (first, second)]
     spread = sum(variance**2 / (each.count - 1) for variance, each in zip(variances, (first, second), strict=True))
-    return Doubt(math.sqrt(sum(variances)), sum(variances) ** 2 / spread if spread else 1)
+    pooled = variances[0] * first.count / second.count + variances[1] * second.count / first.count
+    return Doubt(math.sqrt(max(sum(variances), pooled)), sum(variances) ** 2 / spread if spread else 1)
 
 
 def jackknife(estimates: Floats) -> Doubt | None:

@@ -1,0 +1,1 @@
+from tests.analyses.studies import shop  # noqa: F401
