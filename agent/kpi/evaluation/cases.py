@@ -16,7 +16,7 @@ from kpi.analyses.diagnosis.result import Verdict
 from kpi.errors import InputError, suggest
 from kpi.files import read_text
 from kpi.period import Period
-from kpi.tools.figures import Figure, figures_in
+from kpi.tools.figures import Numeral, figures_in
 
 FORMAT_VERSION = 1
 MAX_CHARACTERS = 200_000
@@ -51,7 +51,7 @@ def _names(value: object) -> object:
     return re.split(r" *[,、] *", value) if isinstance(value, str) else value
 
 
-def _figure(written: object) -> Figure:
+def _figure(written: object) -> Numeral:
     found = list(figures_in(written)) if isinstance(written, str) else []
     if len(found) != 1:
         raise ValueError("write one number, as in 3.1% or ¥12,300")
@@ -115,7 +115,7 @@ class Case(_Block):
     verdict: Annotated[Verdict, BeforeValidator(_word)] | None = None
     segment: Annotated[tuple[dict[str, str], ...], BeforeValidator(_listed)] | None = None
     event: Annotated[tuple[str, ...], BeforeValidator(_listed)] | None = None
-    figures: Annotated[tuple[Annotated[Figure, BeforeValidator(_figure)], ...], BeforeValidator(_figures)] = ()
+    figures: Annotated[tuple[Annotated[Numeral, BeforeValidator(_figure)], ...], BeforeValidator(_figures)] = ()
 
     @property
     def title(self) -> str:

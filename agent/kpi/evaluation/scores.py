@@ -9,7 +9,7 @@ from kpi.evaluation.attempt import Attempt, Subject, typed
 from kpi.evaluation.cases import Case
 from kpi.segment import Segment, Value
 from kpi.text.words import Lexicon, fold, words
-from kpi.tools.figures import Figure, figures_in
+from kpi.tools.figures import Numeral, figures_in
 
 Kind = Literal["reading", "verdict", "segment", "event", "figures", "grounding", "tokens", "time"]
 
@@ -91,14 +91,14 @@ def _event(wanted: Sequence[str], attempt: Attempt) -> Score:
     return Score("event", passed, expected, likeliest or "none")
 
 
-def _figures(wanted: Sequence[Figure], attempt: Attempt) -> Score:
+def _figures(wanted: Sequence[Numeral], attempt: Attempt) -> Score:
     stated = list(figures_in(attempt.text))
     passed = all(any(_agree(each, other) for other in stated) for each in wanted)
     got = ", ".join(list(dict.fromkeys(each.text for each in stated))[:12]) or "none"
     return Score("figures", passed, ", ".join(each.text for each in wanted), got)
 
 
-def _agree(wanted: Figure, stated: Figure) -> bool:
+def _agree(wanted: Numeral, stated: Numeral) -> bool:
     is_close = abs(abs(wanted.value) - abs(stated.value)) <= _MOST_ROUNDING * abs(wanted.value)
     return wanted.rounds(stated) or (is_close and stated.rounds(wanted))
 

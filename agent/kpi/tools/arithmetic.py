@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from kpi.errors import InputError
-from kpi.tools.figures import Figure
+from kpi.tools.figures import Numeral
 
 _OPERATORS: dict[type, Callable[..., float]] = {
     ast.Add: operator.add,
@@ -23,11 +23,13 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {"abs": abs, "min": min, "max": ma
 _SIGNS = str.maketrans({"×": "*", "x": "*", "÷": "/", "–": "-", "^": "**"})
 _EQUALS = re.compile(r"[=≈][ *~]*(?:about |約)?$")
 _BETWEEN = re.compile(r"[-+*/×x÷–^() ]*")
-_CONSTANTS = frozenset((*range(32), 52, 60, 100, 365, 1_000, 10_000, 1_000_000))
+_COUNTS = (*range(32), 52, 60, 90, 100, 365, 366, 1_000, 10_000, 100_000, 1_000_000, 100_000_000)
+_OF_STATISTICS = (0.01, 0.05, 0.1, 0.5, 0.8, 0.84, 0.9, 0.95, 0.99, 1.28, 1.645, 1.96, 2.576, 2.58)
+_CONSTANTS = frozenset((*_COUNTS, *_OF_STATISTICS))
 
 
 def is_constant(value: float) -> bool:
-    """Whether it is a count of days or a change of unit, which needs no evidence."""
+    """Whether it is a count of days, a change of unit or a constant of statistics, which needs no evidence."""
     return abs(value) in _CONSTANTS
 
 
@@ -61,7 +63,7 @@ def evaluate(expression: str) -> tuple[float, list[float]]:
     return result, numbers
 
 
-def shown_sum(text: str, figures: Sequence[Figure], result: int) -> tuple[float, Sequence[Figure]] | None:
+def shown_sum(text: str, figures: Sequence[Numeral], result: int) -> tuple[float, Sequence[Numeral]] | None:
     """The value and operands of the `a - b =` that stands before figure number `result`, if any does."""
     end = figures[result].start
     equals = _EQUALS.search(text, max(end - 16, 0), end)

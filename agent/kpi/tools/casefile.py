@@ -1,27 +1,24 @@
 """The evidence of one investigation, and the check of a text against it."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
 from kpi.analyses.diagnosis.result import Hypothesis
 from kpi.errors import InputError
 from kpi.language import Language
-from kpi.tools.arithmetic import is_constant, shown_sum
-from kpi.tools.evidence import Evidence, Output, citable
-from kpi.tools.figures import MARK, Figure, figures_in, fold
+from kpi.tools.claims.check import Checker, Support, marked
+from kpi.tools.claims.facts import Fact
+from kpi.tools.claims.references import Printed, print_references
+from kpi.tools.claims.vocabulary import ProjectNames
+from kpi.tools.evidence import Evidence, Output
+from kpi.tools.figures import figures_in
 
-_CITATION = re.compile(r"\be\d+\b", re.ASCII)
-
-
-@dataclass(frozen=True)
-class Support:
-    figure: Figure
-    status: Literal["measured", "calculated", "quoted", "unverified"]
-    evidence: str | None = None
+if TYPE_CHECKING:
+    from kpi.workspace import Workspace
 
 
 class Casefile:
@@ -31,17 +28,20 @@ class Casefile:
         self.name = name
         self.evidence = {each.id: each for each in evidence}
         self.quoted: list[str] = []
+        self.question = ""
+        """What the user has asked. An answer needn't repeat the metric, segment or period that it names."""
         self.language: Language | None = None
         self.deep = False
         self.ask: Callable[[str, Sequence[str]], str] | None = None
         """Puts a question and its choices to the user, when one is there."""
         self._next_number = first_number
-        self._figures: dict[str, list[Figure]] = {}
+        self._checker: Checker | None = None
 
     def file(self, tool: str, given: dict[str, JsonValue], result: Output, call_id: str | None = None) -> Evidence:
         evidence = Evidence(id=f"e{self._next_number}", tool=tool, input=given, call_id=call_id, **dict(result))
         self._next_number += 1
         self.evidence[evidence.id] = evidence
+        self._checker = None if result.basis != "echo" else self._checker
         return evidence
 
     def find(self, evidence_id: str) -> Evidence:
@@ -51,67 +51,64 @@ class Casefile:
             raise InputError(f"There is no result {evidence_id[:40]!r}. The latest ids are: {latest}.")
         return found
 
+    def since(self, evidence_id: str | None) -> list[Evidence]:
+        """The evidence from that id on, or all of it."""
+        return [each for each in self.evidence.values() if not evidence_id or int(each.id[1:]) >= int(evidence_id[1:])]
+
     def hypotheses(self, since: str | None = None) -> list[Hypothesis]:
         """Those of the built-in diagnoses and those recorded, from the evidence `since` on. A repeat counts once."""
         found: dict[str, Hypothesis] = {}
-        for evidence in self.evidence.values():
-            if since and int(evidence.id[1:]) < int(since[1:]):
-                continue
+        for evidence in self.since(since):
             own = [evidence.hypothesis] if evidence.hypothesis else []
             for each in evidence.diagnosis.hypotheses if evidence.diagnosis else ():
                 own.append(each.model_copy(update={"evidence": tuple(f"{evidence.id}.{q}" for q in each.evidence)}))
             found |= {re.sub(r"\W", "", each.statement.casefold()): each for each in own}
         return list(found.values())
 
-    def support(self, figure: Figure, preferred: Sequence[str] = ()) -> Support:
-        """The result that holds the figure: one of those preferred if possible, or else the latest."""
-        for evidence_id in (*preferred, *reversed(self.evidence)):
-            if evidence_id in self.evidence and any(map(figure.rounds, self._figures_of(evidence_id))):
-                return Support(figure, "measured", self.evidence[evidence_id].source or evidence_id)
-        quoted = any(figure.rounds(said) for text in self.quoted for said in citable(text))
-        return Support(figure, "quoted" if quoted else "unverified")
+    @cached_property
+    def _names(self) -> ProjectNames:
+        return ProjectNames()
 
-    def check(self, text: str) -> list[Support]:
-        """What supports each figure of the text: a result, or arithmetic that the text shows on supported figures."""
-        figures, folded = list(figures_in(text)), fold(text)
-        found = {
-            figure: self.support(figure, _CITATION.findall(text[figure.end :].partition("\n")[0])) for figure in figures
-        }
-        calculated: list[Support] = []
-        for index, figure in enumerate(figures):
-            if shown := shown_sum(folded, figures, index):
-                value, operands = shown
-                measured = [found[each] for each in operands if not (each.kind == "plain" and is_constant(each.value))]
-                if measured and all(each.status != "unverified" for each in measured) and _comes_to(figure, value):
-                    found[figure] = Support(figure, "calculated", measured[0].evidence)
-                    calculated.append(found[figure])
-                    constants = (each for each in operands if found[each].status == "unverified")
-                    found |= {each: Support(each, "calculated") for each in constants}
-        for figure in (figure for figure in figures if found[figure].status == "unverified"):
-            for each in (each for each in calculated if figure.rounds(each.figure)):
-                found[figure] = Support(figure, "calculated", each.evidence)
-        return list(found.values())
+    @property
+    def checker(self) -> Checker:
+        self._checker = self._checker or Checker(dict(self.evidence), self._names)
+        return self._checker
+
+    def learn_names(self, workspace: "Workspace") -> None:
+        """Until this is called, a check knows metrics and segments only by the names that the results give them."""
+        self._names.learn(workspace, self.checker.facts)
+        self._checker = None
+
+    def printed(self, text: str) -> Printed:
+        return print_references(text, self.evidence, self.language or "en")
+
+    def check(self, text: str, question: str = "", printed: Mapping[int, Fact] | None = None) -> list[Support]:
+        """What supports each number of the text as it is stated there, if anything does."""
+        return self.checker.check(text, self.quoted, f"{self.question}\n{question}", printed or {})
 
     def marked(self, text: str) -> str:
-        """The text with a visible mark after each figure that nothing supports."""
-        for each in reversed(self.check(text)):
-            if each.status == "unverified" and not text.startswith(MARK, each.figure.end):
-                text = text[: each.figure.end] + MARK + text[each.figure.end :]
-        return text
+        """The text with its references printed, and a visible mark after each number that nothing supports."""
+        text = self.printed(text).text
+        return marked(text, self.check(text))
 
-    def refuse_unsupported(self, *texts: str) -> None:
-        unsupported = [each.figure.text for text in texts for each in self.check(text) if each.status == "unverified"]
-        if unsupported:
-            raise InputError(
-                f"No result supports {', '.join(dict.fromkeys(unsupported))}. Query or calculate it, or leave it out."
-            )
-
-    def _figures_of(self, evidence_id: str) -> list[Figure]:
-        if evidence_id not in self._figures:
-            self._figures[evidence_id] = list(self.evidence[evidence_id].figures())
-        return self._figures[evidence_id]
+    def refuse_unsupported(self, workspace: "Workspace", text: str, question: str = "") -> None:
+        printed = self.printed(text)
+        if any(figures_in(printed.text)):
+            self.learn_names(workspace)
+        faults = figure_faults(self.check(printed.text, question, printed.facts), printed.unknown)
+        if faults:
+            raise InputError(" ".join(faults))
 
 
-def _comes_to(figure: Figure, value: float) -> bool:
-    """A percentage may be written as the share or, after `× 100`, as the number of percent."""
-    return figure.rounds(Figure(value)) or (figure.kind != "plain" and figure.rounds(Figure(value / 100)))
+def figure_faults(supports: Sequence[Support], unknown_references: Sequence[str] = ()) -> list[str]:
+    """What a model must mend, with what each misplaced figure really is."""
+    invented = dict.fromkeys(each.figure.text for each in supports if each.status == "unverified" and not each.fault)
+    faults = list(dict.fromkeys(each.fault for each in supports if each.fault))
+    if invented:
+        faults.append(
+            f"No result supports {'; '.join(invented)}. Query or calculate each, name the two figures that it comes"
+            " from, or leave it out."
+        )
+    if unknown_references:
+        faults.append(f"These references name no single figure: {', '.join(unknown_references)}.")
+    return faults

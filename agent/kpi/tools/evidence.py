@@ -1,8 +1,8 @@
 """What a tool gives back, and the record that is kept of it."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from datetime import date, time
 from decimal import Decimal
 from textwrap import wrap
@@ -12,16 +12,18 @@ from pydantic import BeforeValidator, Field, JsonValue, SerializeAsAny
 
 from kpi.analyses import read_result
 from kpi.analyses.diagnosis.result import Diagnosis, Hypothesis
+from kpi.period import Period
 from kpi.record import Record
 from kpi.result import Query, Result
-from kpi.tools.figures import MARK, Figure, figures_in
+from kpi.segment import Value
+from kpi.tools.figures import MARK, Numeral, figures_in
 from kpi.units import Unit
 
 PAGE_TOKENS = 2_000
 MAX_CELL_CHARACTERS = 200
 _FOOTER_TOKENS = 40
 _LINE_TOKENS = 700
-_MAY_SCALE = ("calculate", "metric_sql", "run_template")
+_TAG = re.compile(r"\{f\d+\}")
 
 Row = tuple[JsonValue, ...]
 
@@ -35,8 +37,18 @@ class File(Record):
     content: JsonValue = None
 
 
+class Scope(Record):
+    """The days and the values that a query was narrowed to. `is_open` if it has conditions beyond those."""
+
+    period: Period | None = None
+    values: tuple[tuple[str, Value], ...] = ()
+    is_open: bool = False
+
+
 class Output(Record):
     text: str = ""
+    tagged_text: str = ""
+    """The text with each figure's id after it, as in `14.8%{f3}`, for a model that writes figures by reference."""
     columns: tuple[str, ...] = ()
     rows: tuple[Row, ...] = ()
     basis: Literal["measured", "recorded", "reference", "echo"] = "reference"
@@ -53,6 +65,8 @@ class Output(Record):
     diagnosis: Diagnosis | None = None
     result: Annotated[SerializeAsAny[Result], BeforeValidator(read_result)] | None = None
     """Of any other analysis."""
+    scope: Scope | None = None
+    """Of a table that metric SQL gave."""
     hypothesis: Hypothesis | None = None
     files: tuple[File, ...] = ()
     source: str | None = None
@@ -80,8 +94,12 @@ class Evidence(Output):
 
     @property
     def shown(self) -> str:
-        """What the model is sent: the first page, or the page of another result that this one holds."""
-        return self.text if self.tool == "read_result" else self.page(1)
+        """The first page, or the page of another result that this one holds."""
+        return self.text if self.tool == "read_result" else untagged(self.page(1))
+
+    @property
+    def shown_with_ids(self) -> str:
+        return self.tagged_text or self.text if self.tool == "read_result" else self.page(1)
 
     def page(self, number: int) -> str:
         pages = self.pages()
@@ -92,7 +110,7 @@ class Evidence(Output):
     def pages(self) -> list[list[str]]:
         """The lines, divided so that each page is within the cap. A table's header is repeated."""
         header = [within(" | ".join(self.columns), _LINE_TOKENS)] if self.columns else []
-        lines = [*self.text.split("\n"), *self.caveats]
+        lines = [*(self.tagged_text or self.text).split("\n"), *self.caveats]
         prose = [part for line in lines for part in wrap(line, _LINE_TOKENS, break_on_hyphens=False)]
         table = [within(" | ".join(map(written, row)), _LINE_TOKENS) for row in self.rows]
         pages: list[list[str]] = [[]]
@@ -106,13 +124,6 @@ class Evidence(Output):
             room -= size
         return pages
 
-    def figures(self) -> Iterator[Figure]:
-        """The figures that the model was shown and may cite."""
-        for figure in citable(self.shown) if self.basis != "echo" else ():
-            if abs(figure.value) not in self.supplied:
-                # A metric of 0.148 must not pass for 0.148%.
-                yield replace(figure, may_be_percent=self.tool in _MAY_SCALE or abs(figure.value) >= 1)
-
     def as_queries(self) -> Iterator[Query]:
         """Its queries, under ids that are unique in a conversation: `e3`, or `e1.q2` within an analysis."""
         analysed = self.diagnosis or self.result
@@ -122,7 +133,11 @@ class Evidence(Output):
             yield query.model_copy(update={"id": self.id})
 
 
-def citable(text: str) -> Iterator[Figure]:
+def untagged(text: str) -> str:
+    return _TAG.sub("", text)
+
+
+def citable(text: str) -> Iterator[Numeral]:
     """The figures of a recorded text. One that was marked when it was stored stays unsupported."""
     return (figure for figure in figures_in(text) if not text.startswith(MARK, figure.end))
 

@@ -1,29 +1,33 @@
-"""The figures in a text, and whether a recorded value supports one."""
+"""The numbers that a text states, and whether each is a fair way to write a recorded value."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 MARK = " [unverified]"
 
 # Full-width forms are folded one for one, so that offsets into the folded text hold for the original.
 _FOLDED = str.maketrans("０１２３４５６７８９．％＋－−＝／（）￥＄", "0123456789.%+--=/()¥$")
-_MONTH = r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t(?:ember)?)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b\.?"  # noqa: E501
-_DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?(?![\d%]|[.,]\d)"
-_DAYS = rf"{_DAY}(?: ?(?:[-–—]|to|and) ?{_DAY})?"
-_YEAR = r"(?:19|20)\d\d"
+MONTH = r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t(?:ember)?)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b\.?"  # noqa: E501
+DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?(?![\d%]|[.,]\d)"
+_DAYS = rf"{DAY}(?: ?(?:[-–—]|to|and) ?{DAY})?"
+YEAR = r"(?:19|20)\d\d"
+_PARTS = (
+    "hypothes[ie]s|segments?|steps?|quer(?:y|ies)|slides?|drivers?|reasons?|things?|checks?|tests?|factors?|findings?"
+    "|explanations?|metrics?|dimensions?|channels?|devices?|regions?|categories|cohorts?|caveats?"
+)
 _NOT_FIGURES = re.compile(
     "|".join(
         (
             r"(?s:```(?:sql|ya?ml|diff)\n.*?```)",
             r"https?://[^\s)>\]]+",
-            rf"{_YEAR}[-/.]\d\d?[-/.]\d\d?(?:[T ]\d\d:\d\d[\d:.+Z]*|\.\.(?:{_YEAR}-)?(?:\d\d-)?\d\d(?!\d))?",
-            rf"{_YEAR}[-/](?:0[1-9]|1[0-2])(?!\d)|\d\d?:\d\d(?::\d\d)?",
-            rf"{_MONTH} (?:{_YEAR}|{_DAYS}(?:,? {_YEAR})?)|{_DAYS} (?:of )?{_MONTH}(?:,? {_YEAR})?",
-            rf"{_YEAR}[-–]{_YEAR}(?![-\d])|{_YEAR}年|\d\d?月(?:\d\d?日?(?:(?:[〜~～-]|から)\d\d?日)?)?|\d\d?時(?!間)(?:\d\d?分)?",
-            rf"(?i:in|of|since|from|to|and|than|during|for|year|Q[1-4]|H[12]) {_YEAR}(?![\d%]|[-/.,]\d| ?(?!to |and |was |is )[a-z]+s\b)",  # noqa: E501
-            rf"(?:1[0-2]|0?[1-9])/{_DAY}(?:/{_YEAR})?(?! ?[=≈])",
+            rf"{YEAR}[-/.]\d\d?[-/.]\d\d?(?:[T ]\d\d:\d\d[\d:.+Z]*|\.\.(?:{YEAR}-)?(?:\d\d-)?\d\d(?!\d))?",
+            rf"{YEAR}[-/](?:0[1-9]|1[0-2])(?!\d)|\d\d?:\d\d(?::\d\d)?",
+            rf"{MONTH} (?:{YEAR}|{_DAYS}(?:,? {YEAR})?)|{_DAYS} (?:of )?{MONTH}(?:,? {YEAR})?",
+            rf"{YEAR}[-–]{YEAR}(?![-\d])|{YEAR}年|\d\d?月(?:\d\d?日?(?:(?:[〜~～-]|から)\d\d?日)?)?|\d\d?時(?!間)(?:\d\d?分)?",
+            rf"(?i:in|of|since|from|to|and|than|during|for|year|Q[1-4]|H[12]) {YEAR}(?![\d%]|[-/.,]\d| ?(?!to |and |was |is )[a-z]+s\b)",  # noqa: E501
+            rf"(?:1[0-2]|0?[1-9])/{DAY}(?:/{YEAR})?(?! ?[=≈])",
             # A name such as e3 or ios_17. Japanese puts a figure right after a word, as in CVR3.1%.
             r"(?:\b(?!JPY|USD|EUR|GBP|x\d)[A-Za-z_]+|#)\d(?:[\w-]|\.\d)*+(?![%万億円件倍]|,\d{3})",
             r"0[1-9]-[0-3]\d(?![\d.%])|\d\d? ?[ap]m\b",
@@ -31,10 +35,14 @@ _NOT_FIGURES = re.compile(
             r"\d+(?:\.\d+){2,}|\d+(?:st|nd|rd|th)\b",
             r"(?m:^[ #>*]*\d\d?[.)] )|\(\d\)|第\d+",
             # A span of time or a count of the answer's own parts says how we looked, not what we saw.
-            rf"{_DAY}[ -]?(?:(?:days?|weeks?|months?|years?)\b|日|週|[かヶカ]月|年)",
+            rf"{DAY}[ -]?(?:(?:days?|weeks?|months?|years?)\b|日|週|[かヶカ]月|年)",
             r"(?i:top|step|hypothesis|slide|page|上位|仮説) ?(?:10|\d)(?![\d%]|[.,]\d)",
-            r"\d ?(?:(?:hypothes[ie]s|segments?|steps?|quer(?:y|ies)|slides?|drivers?)\b|つ|枚)",
-            r"95% ?(?:interval|range|band|confidence|区間|信頼)",
+            rf"\d\d? ?(?:(?:other |rival |main |largest )?(?:{_PARTS})\b|つ|枚|個の|種類|項目|位|番目|地域|チャネル)",
+            # The constants of statistics.
+            r"(?:80|9[059])% ?(?i:(?:prediction |credible )?interval|range|band|confidence|ci\b|power|の?(?:予測|信頼)?区間|信頼)",
+            r"(?:\bp(?:-value)?|p値|alpha|α) ?(?:[<>≤≥]|below|above|under) ?0?\.(?:1|05|01|001)0?(?!\d)|(?:alpha|α) ?= ?0?\.0[15]",
+            r"(?:10|[15])% (?:significance )?level|有意水準 ?(?:10|[15])%|(?:1\.96|1\.645|2\.576)(?![\d%]| ?(?:pp|times|倍|ポイント))",
+            r"(?:(?:exceeds?|above|over|more than|up to) 100%|100%を超)",
         )
     ).join((r"(?!(?<=[\d.,])\d)(?:", ")")),
     re.ASCII,
@@ -67,6 +75,8 @@ _FIGURE = re.compile(
     re.ASCII,
 )
 
+_HEADER_UNIT = re.compile(rf"\((?:in )?[¥$€£]? ?(%|pp|pts?|ポイント|{'|'.join(_SCALES)})s?[円件人]?\)")
+
 _ONES = "one two three four five six seven eight nine ten"
 _TEENS = "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -82,7 +92,7 @@ Kind = Literal["plain", "percent", "points"]
 
 
 @dataclass(frozen=True)
-class Figure:
+class Numeral:
     """A number as written. A percentage's `value` is a share, and `slack` is how far rounding may have moved it."""
 
     value: float
@@ -95,7 +105,11 @@ class Figure:
     may_be_percent: bool = True
     """Whether, as a recorded plain number, it may be a share that was already multiplied by 100."""
 
-    def rounds(self, recorded: "Figure") -> bool:
+    @property
+    def is_money(self) -> bool:
+        return any(sign in self.text for sign in "¥￥$€£円")
+
+    def rounds(self, recorded: "Numeral") -> bool:
         """Whether this is a fair way to write `recorded`. Without a sign it stands for a size, as in `fell 4%`."""
         if self.signed and (recorded.signed or recorded.value < 0) and self.value * recorded.value < 0:
             return False
@@ -107,7 +121,7 @@ class Figure:
         return any(abs(abs(self.value) - size) <= self.slack * (1 + 1e-9) for size in sizes)
 
 
-def figures_in(text: str) -> Iterator[Figure]:
+def figures_in(text: str) -> Iterator[Numeral]:
     """Every figure in the text, leaving out dates, names, list numbers and the like.
 
     >>> [figure.value for figure in figures_in("On March 9, 1.2万 visits gave 3% [e2].")]
@@ -120,7 +134,17 @@ def figures_in(text: str) -> Iterator[Figure]:
         scale = 1 if kind == "plain" else 10 if match["tenths"] else 100
         value = (-size if match["sign"] in ("-", "▲") else size) / scale
         start, end = match.span("figure")
-        yield Figure(value, kind, step / 2 / scale, bool(match["sign"]), text[start:end], start, end)
+        yield Numeral(value, kind, step / 2 / scale, bool(match["sign"]), text[start:end], start, end)
+
+
+def in_unit_of(numeral: Numeral, header: str) -> Numeral:
+    """A bare number in a table's column whose header gives its unit, as in `CVR (%)` or `売上(万円)`."""
+    unit = _HEADER_UNIT.search(header)
+    if not unit or numeral.kind != "plain" or not numeral.text[-1].isdigit():
+        return numeral
+    kind: Kind = "plain" if unit[1] in _SCALES else "percent" if unit[1] == "%" else "points"
+    scale = _SCALES.get(unit[1], 0.01)
+    return replace(numeral, value=numeral.value * scale, slack=numeral.slack * scale, kind=kind)
 
 
 def fold(text: str) -> str:

@@ -14,7 +14,8 @@ from kpi.result import Query
 from kpi.segment import Value
 from kpi.tools.arithmetic import is_constant
 from kpi.tools.casefile import Casefile
-from kpi.tools.evidence import Output, plain_rows
+from kpi.tools.evidence import Output, Scope, plain_rows
+from kpi.tools.scopes import sql_scope
 from kpi.tools.tool import Days, Input, Purpose, tool
 from kpi.workspace import Workspace
 
@@ -106,7 +107,8 @@ def metric_sql(workspace: Workspace, casefile: Casefile, given: MetricSql) -> Ou
 @tool("warehouse", "sample")
 def dimension_values(workspace: Workspace, casefile: Casefile, given: DimensionValues) -> Output:
     table = workspace.metrics.values(given.metric, given.dimension, period=given.period, like=given.like, limit=200)
-    return measured(workspace, table, f"values of {given.dimension}", [given.metric])
+    found = measured(workspace, table, f"values of {given.dimension}", [given.metric])
+    return found.model_copy(update={"scope": Scope(period=given.period)})
 
 
 @tool("warehouse", "clarify")
@@ -176,7 +178,8 @@ def _run_sql(
     metrics = sorted(set(re.findall(r"\w+", sql.lower())) & workspace.catalog.metric_names().keys())
     literals = map(float, re.findall(r"(?<![\w.])\d*\.?\d+(?:e-?\d+)?", f"{sql} {parameters}", re.ASCII))
     supplied = tuple(literal for literal in literals if not is_constant(literal))
-    return measured(workspace, table, purpose, metrics, casefile.language).model_copy(update={"supplied": supplied})
+    found = measured(workspace, table, purpose, metrics, casefile.language)
+    return found.model_copy(update={"supplied": supplied, "scope": sql_scope(sql, parameters)})
 
 
 def _refuse_unknown_values(workspace: Workspace, where: str, metrics: tuple[str, ...]) -> None:

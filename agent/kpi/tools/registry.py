@@ -9,6 +9,7 @@ from kpi.tools import catalog, diagnoses, drafts, knowledge, queries, reasoning,
 from kpi.tools.analyses import tool_of
 from kpi.tools.casefile import Casefile
 from kpi.tools.evidence import Evidence, Output, within
+from kpi.tools.result_text import in_tool_terms
 from kpi.tools.tool import Tool
 from kpi.workspace import Workspace
 
@@ -66,4 +67,4 @@ def run_tool(tool: Tool[Any], workspace: Workspace, casefile: Casefile, given: M
 
 
 def error_text(error: KpiError) -> str:
-    return within(str(error), ERROR_TOKENS)
+    return within(in_tool_terms(str(error)), ERROR_TOKENS)

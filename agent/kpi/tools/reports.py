@@ -1,20 +1,22 @@
 """Charts, decks and reports. They are written in one folder, under names that the program makes."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
 from importlib.util import find_spec
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
 from kpi import report
-from kpi.analyses import reports
+from kpi.analyses import find_analysis, reports
 from kpi.errors import InputError
 from kpi.language import Phrases
 from kpi.project import Project
 from kpi.report.charts.chart import ChartKind
 from kpi.tools.casefile import Casefile
-from kpi.tools.diagnoses import find_diagnosis
 from kpi.tools.evidence import Evidence, File, Output
 from kpi.tools.tool import Input, tool
 from kpi.workspace import Workspace
@@ -28,7 +30,7 @@ _ROWS_ON_A_SLIDE = 60
 
 
 class MakeChart(Input):
-    """Chart a query's result or a diagnosis. What you leave out is chosen. Call again to revise it."""
+    """Chart any table or analysis. What you leave out is chosen. To revise a chart, give the chart's own id."""
 
     id: str
     kind: ChartKind | None = None
@@ -41,7 +43,7 @@ class MakeChart(Input):
 class Slide(Input):
     title: str
     bullets: list[str] = Field(default_factory=list)
-    show: str | None = Field(None, description="The id of a chart, table or diagnosis")
+    show: str | None = Field(None, description="The id of a chart, table or analysis")
 
 
 class WriteDeck(Input):
@@ -53,7 +55,7 @@ class WriteDeck(Input):
 
 
 class WriteReport(Input):
-    """Write a diagnosis as a report."""
+    """Write the result of any analysis as a report."""
 
     id: str
     format: Format = "html"
@@ -62,9 +64,10 @@ class WriteReport(Input):
 @tool("files", "conclude")
 def make_chart(workspace: Workspace, casefile: Casefile, given: MakeChart) -> Output:
     evidence = _source(casefile, given.id)
-    casefile.refuse_unsupported(given.title)
-    chart = _chart(evidence, casefile, **given.model_dump(exclude={"id"}))
-    path = _path(workspace.project, casefile, f"chart-{evidence.id}", "svg")
+    casefile.refuse_unsupported(workspace, given.title, evidence.title)
+    choices = given.model_dump(exclude={"id"}) | {"title": casefile.printed(given.title).text}
+    chart = _chart(evidence, casefile, **choices)
+    path = _chart_path(workspace.project, casefile, casefile.find(given.id), evidence)
     report.write_chart(chart, path)
     title = chart.title or ", ".join(series.name for series in chart.series)
     written = File(name=path.name, kind="chart", title=title, content=chart.model_dump(mode="json"))
@@ -78,15 +81,17 @@ def make_chart(workspace: Workspace, casefile: Casefile, given: MakeChart) -> Ou
 
 @tool("files", "conclude")
 def write_deck(workspace: Workspace, casefile: Casefile, given: WriteDeck) -> Output:
-    texts = [given.title, *(text for slide in given.slides for text in (slide.title, *slide.bullets))]
-    own = {
-        text
-        for each in casefile.evidence.values()
-        for text in (each.title, each.diagnosis and each.diagnosis.conclusion)
-    }
-    casefile.refuse_unsupported(*(text for text in texts if text not in own))
+    results = [each.diagnosis or each.result for each in casefile.evidence.values()]
+    own = {each.title for each in casefile.evidence.values()} | {each.conclusion for each in results if each}
+    parts = [
+        ("#", given.title),
+        *(line for slide in given.slides for line in (("##", slide.title), *(("-", each) for each in slide.bullets))),
+    ]
+    # The program's own sentences are not checked, but they still say what the bullets under them are about.
+    outline = (f"{mark} {re.sub(r'[0-9]', '', text) if text in own else text}" for mark, text in parts)
+    casefile.refuse_unsupported(workspace, "\n".join(outline))
     slides = tuple(_slide(slide, casefile) for slide in given.slides)
-    deck = report.Deck(title=given.title, slides=slides, language=casefile.language or "en")
+    deck = report.Deck(title=casefile.printed(given.title).text, slides=slides, language=casefile.language or "en")
     formats = ("html", "pptx") if find_spec("pptx") else ("html",)
     paths = [_path(workspace.project, casefile, given.name, each) for each in formats]
     for path in paths:
@@ -100,9 +105,11 @@ def write_deck(workspace: Workspace, casefile: Casefile, given: WriteDeck) -> Ou
 
 @tool("files", "conclude")
 def write_report(workspace: Workspace, casefile: Casefile, given: WriteReport) -> Output:
-    evidence, diagnosis = find_diagnosis(casefile, given.id)
+    evidence = _source(casefile, given.id)
+    if not (result := evidence.diagnosis or evidence.result):
+        raise InputError(f"{evidence.id} is a result of {evidence.tool}, which has no report. Use write_deck for it.")
     path = _path(workspace.project, casefile, f"report-{evidence.id}", given.format)
-    reports.write_report(diagnosis, path)
+    reports.write_report(result, path)
     written = File(name=path.name, kind="report", title=evidence.title)
     return Output(text=f"Wrote {path}.", basis="echo", files=(written,))
 
@@ -123,7 +130,18 @@ def report_file(project: Project, name: str) -> Path:
 def _source(casefile: Casefile, evidence_id: str) -> Evidence:
     """The result that a chart or a page was made from, or that result itself."""
     evidence = casefile.find(evidence_id)
-    return _source(casefile, str(evidence.input["id"])) if evidence.tool in ("make_chart", "read_result") else evidence
+    if evidence.tool == "read_result" and evidence.source:
+        return casefile.find(evidence.source)
+    return _source(casefile, str(evidence.input["id"])) if evidence.tool == "make_chart" else evidence
+
+
+def _chart_path(project: Project, casefile: Casefile, named: Evidence, source: Evidence) -> Path:
+    """A revision keeps its chart's file. Another chart of the same result gets a file of its own."""
+    if named.tool == "make_chart":
+        return reports_dir(project) / named.files[0].name
+    taken = {file.name for each in casefile.evidence.values() for file in each.files}
+    names = (f"chart-{source.id}{f'-{number}' if number > 1 else ''}" for number in count(1))
+    return next(path for name in names if (path := _path(project, casefile, name, "svg")).name not in taken)
 
 
 def _path(project: Project, casefile: Casefile, name: str, extension: str) -> Path:
@@ -146,7 +164,7 @@ def _chart(evidence: Evidence, casefile: Casefile, **choices: Any) -> "Chart":
         )
         units = dict.fromkeys(columns[1:], diagnosis.unit)
     if not columns:
-        raise InputError(f"{evidence.id} is not a table. Chart the result of query_metrics, metric_sql or diagnose.")
+        return _chart_of_report(evidence, choices["title"], choices.get("kind"))
     chart = report.chart_from_rows(columns, rows, units=units, language=casefile.language or "en", **choices)
 
     def labelled(name: str) -> str:
@@ -156,10 +174,33 @@ def _chart(evidence: Evidence, casefile: Casefile, **choices: Any) -> "Chart":
     return chart.model_copy(update={"series": series, "x_title": labelled(chart.x_title)})
 
 
+def _chart_of_report(evidence: Evidence, title: str, kind: str | None) -> "Chart":
+    """The first chart of an analysis's report, or its first of that kind."""
+    result = evidence.result
+    charts = list(_charts_in(find_analysis(result.analysis).document(result))) if result else []
+    if not charts:
+        raise InputError(f"{evidence.id} has nothing to chart. Give the id of a table or of an analysis.")
+    chart = next((each for each in charts if kind in (None, each.kind)), None)
+    if not chart:
+        kinds = ", ".join(dict.fromkeys(each.kind for each in charts))
+        raise InputError(f"The charts of {evidence.id} are: {kinds}. For another kind, chart a table of query_metrics.")
+    return chart.model_copy(update={"title": title})
+
+
+def _charts_in(part: object) -> Iterator["Chart"]:
+    if isinstance(part, report.Chart):
+        yield part
+    elif isinstance(part, tuple | list):
+        for each in part:
+            yield from _charts_in(each)
+    elif is_dataclass(part):
+        yield from _charts_in([getattr(part, each.name) for each in fields(part)])
+
+
 def _slide(slide: Slide, casefile: Casefile) -> "report.Slide":
     """A result's caveats go with it, since a slide is read far from the conversation."""
     shown: dict[str, Any] = {}
-    bullets = list(slide.bullets)
+    bullets = [casefile.printed(each).text for each in slide.bullets]
     if evidence := casefile.find(slide.show) if slide.show else None:
         bullets += dict.fromkeys([*evidence.caveats, *_source(casefile, evidence.id).caveats])
         if evidence.tool == "make_chart":
@@ -175,4 +216,4 @@ def _slide(slide: Slide, casefile: Casefile) -> "report.Slide":
             shown["table"] = report.SlideTable(
                 columns=evidence.headings, rows=evidence.rows, units=evidence.heading_units
             )
-    return report.Slide(title=slide.title, bullets=tuple(bullets), **shown)
+    return report.Slide(title=casefile.printed(slide.title).text, bullets=tuple(bullets), **shown)

@@ -9,7 +9,7 @@ from kpi.assistant.turns.turn import Turn
 from kpi.language import Phrases
 from kpi.tools.casefile import Support
 from kpi.tools.evidence import Evidence, citable
-from kpi.tools.figures import MARK, Figure, figures_in
+from kpi.tools.figures import MARK, Numeral, figures_in
 from kpi.wording import Wording
 
 ROWS_KEPT = 20
@@ -105,7 +105,7 @@ def _linked(support: Support, evidence: Evidence | None) -> LinkedFigure:
     )
 
 
-def _query_behind(figure: Figure, evidence: Evidence) -> str | None:
+def _query_behind(figure: Numeral, evidence: Evidence) -> str | None:
     """A diagnosis ends each line of its findings with the queries behind it."""
     if not evidence.diagnosis:
         return evidence.queries[0].id if evidence.queries else None

@@ -1,0 +1,227 @@
+"""Whether what a text claims of a number fits a recorded fact, and if not, how it differs."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from kpi.period import Period
+from kpi.tools.claims.cues import cue, ends_with, has, starts_with
+from kpi.tools.claims.facts import Fact
+from kpi.tools.claims.reading import Claim, Reach, Said, is_said_of_the_whole
+from kpi.tools.claims.vocabulary import METRIC, PERIOD, Term, Vocabulary
+
+# Roles of figures that say what might have been. Any other role of a level says what was.
+EXPECTED = ("expected", "counterfactual", "target", "plan", "seasonal", "previous", "last_year")
+_BOUNDS = ("low", "high")
+_WEEK, _LEAST_MONTH = 7, 28
+
+
+class Judge:
+    def __init__(self, vocabulary: Vocabulary, facts: Sequence[Fact], event_days: frozenset[date]) -> None:
+        self.vocabulary = vocabulary
+        self.levels = [each for each in facts if each.form == "value"]
+        self._facts = facts
+        self._event_days = event_days
+
+    def differences(self, claim: Claim, fact: Fact) -> list[str]:
+        """Each in words that finish "The text ...". A fact from prose has nothing to differ in."""
+        if not fact.metrics:
+            return []
+        return [*self.subject(claim, fact), *self._role(claim, fact), *self._direction(claim, fact)]
+
+    def subject(self, claim: Claim, fact: Fact) -> Iterator[str]:
+        """Differences in metric, segment and period."""
+        for facet, said in claim.said.items():
+            fits = self._metric if facet == METRIC else self._period if facet == PERIOD else self._value
+            if not fits(claim, fact, said):
+                yield f"gives it as of {' and '.join(dict.fromkeys(repr(each.text) for each in said.terms[:3]))}"
+        if fact.form != "value" and (wrong := [each for each in claim.versus if not self._is_compared(each, fact)]):
+            yield f"compares it with {wrong[0].text!r}"
+        if unsaid := self._unsaid(claim, fact):
+            yield f"doesn't say that it is only of {' and '.join(unsaid)}"
+
+    def _metric(self, claim: Claim, fact: Fact, said: Said) -> bool:
+        vocabulary, names = self.vocabulary, {name for term in said.terms for name in term.names}
+        own = [term for term in said.terms if not term.is_weak]
+        if names & fact.metrics:
+            return True
+        if any(vocabulary.is_spelt_in(each, claim.clause if said.reach == Reach.OWN else claim.sentence) for each in fact.metrics):
+            return True
+        if "weight" in fact.role:
+            return True
+        kinds = {unit.kind if (unit := vocabulary.units.get(name)) else None for name in names}
+        if fact.form == "value" and fact.unit and fact.unit.kind not in kinds:
+            # The unit shows that the subject has changed, as in "Visits fell, and only 3.7% converted".
+            is_its_own = any(term.text in claim.clause for term in own) and said.reach == Reach.OWN
+            is_base = fact.unit.kind == "percent" and starts_with("role.whole", claim.after)
+            is_short = fact.unit.kind == "percent" and any(vocabulary.is_part_of_name(t, m) for t in own for m in fact.metrics)
+            if is_base or is_short or (said.reach < Reach.OWN and None not in kinds):
+                return True
+            if not is_its_own and claim.numeral.start - len(claim.before) > claim.passage.span[0]:
+                return True
+        return said.reach == Reach.EARLIER and not any(each.metrics & names for each in self._like(fact))
+
+    def _value(self, claim: Claim, fact: Fact, said: Said) -> bool:
+        has_values, others = {value for _, value in fact.values}, {value for _, value in fact.other_values}
+        terms = [each for each in said.terms if not each.is_weak]
+        positive = [each for each in terms if not each.is_negated]
+        if not positive:
+            return said.reach < Reach.OWN or not any(each.names & has_values for each in terms)
+        facet = positive[0].facet
+        is_of_facet = any(name == facet for name, _ in fact.values)
+        if any(each.names & has_values for each in positive):
+            return True
+        if not is_of_facet and (fact.is_open or any(each.names & others for each in positive)):
+            return True
+        is_its_own = said.reach == Reach.OWN and any(each.text in claim.clause for each in positive)
+        if has("term.rest", claim.clause) and not is_its_own:
+            return True
+        if not is_of_facet and is_said_of_the_whole(claim) and not (is_its_own and self._is_beside(claim, positive)):
+            return True
+        if said.reach == Reach.OWN:
+            return False
+        if is_of_facet:
+            return said.reach == Reach.EARLIER and fact.form != "value" and any(each.names & others for each in positive)
+        if said.reach == Reach.EARLIER or fact.form == "gap":
+            return True
+        wanted = {name for each in positive for name in each.names}
+        rivals = (each for each in self._like(fact) if each.metrics == fact.metrics and each.values > fact.values)
+        return not any(wanted & {value for _, value in each.values} for each in rivals)
+
+    def _is_beside(self, claim: Claim, terms: Sequence[Term]) -> bool:
+        """Whether a segment is named with no other number between, so that "total" is that segment's total."""
+        return any(each.text in f"{claim.before} {claim.after}" for each in terms) or bool(claim.passage.header)
+
+    def _unsaid(self, claim: Claim, fact: Fact) -> list[str]:
+        is_overall = has("term.overall", claim.clause) and fact.form not in ("share", "gap")
+        in_sentence = {n for said in claim.said.values() if said.reach == Reach.OWN for t in said.terms for n in t.names}
+        if is_overall:
+            in_sentence = {n for said in claim.said.values() for t in said.terms if t.text in claim.clause for n in t.names}
+        return sorted(
+            value
+            for name, value in fact.values
+            if self.vocabulary.is_nameable(value, in_japanese=claim.is_japanese)
+            and value not in (in_sentence if is_overall and (name, value) in fact.segment else claim.named)
+        )
+
+    def _period(self, claim: Claim, fact: Fact, said: Said) -> bool:
+        period = fact.period
+        if not period:
+            return fact.is_open or said.reach < Reach.OWN or not any(each.days for each in said.terms)
+        terms = [each for each in said.terms if not self._is_event_day(each, period)]
+        if not terms or any(self._covers(claim, each, period, said.reach) for each in terms):
+            return True
+        named = [days for each in (*terms, *claim.versus) if each.days and (days := each.days.near(period))]
+        if named and period == Period(min(each.start for each in named), max(each.end for each in named)):
+            return True
+        is_its_own = any(each.text in claim.clause for each in terms)
+        if not is_its_own and any(self._covers(claim, t, p, said.reach) for t in terms for p in fact.other_periods):
+            return not claim.versus
+        if fact.is_open and fact.form is None and not is_its_own:
+            return True
+        if said.reach == Reach.OWN:
+            return False
+        rivals = (each for each in self._like(fact) if (each.metrics, each.values) == (fact.metrics, fact.values))
+        is_rivalled = any(each.period and self._covers(claim, t, each.period, Reach.OWN) for each in rivals for t in terms)
+        return not is_rivalled and (said.reach == Reach.EARLIER or fact.role in EXPECTED)
+
+    def _covers(self, claim: Claim, term: Term, period: Period, reach: Reach) -> bool:
+        if not term.days:
+            is_week, is_month = has("period.week", term.text), has("period.month", term.text)
+            is_part = has("period.part", claim.sentence.replace(term.text, "")) or reach < Reach.OWN
+            return not (is_week and period.days > _WEEK) and not (is_month and period.days == _WEEK and not is_part)
+        days = term.days.near(period)
+        if not days or days == period:
+            return bool(days)
+        if term.days.is_one_day:
+            # A week or a month goes by its first day in a table.
+            is_label = days.start == period.start and bool(claim.passage.header or reach < Reach.OWN or has("period.part", claim.sentence))
+            return is_label or (term.is_edge and period.start.toordinal() - _WEEK < days.start.toordinal() <= period.end.toordinal() + 1)
+        is_inside = period.start in days and period.end in days
+        if term.days.first[2]:
+            return is_inside and reach < Reach.OWN
+        is_year, is_to_date = not term.days.first[1], period.start == days.start and period.days > _WEEK
+        is_to_date = is_to_date and period.days < _LEAST_MONTH
+        return is_inside and (is_year or is_to_date or reach < Reach.OWN or has("period.part", claim.sentence))
+
+    def _is_event_day(self, term: Term, period: Period) -> bool:
+        """The day of a release dates the release, and not the figure beside it."""
+        days = term.days.near(period) if term.days and term.days.is_one_day else None
+        return bool(days and days.start in self._event_days and period.days > 1)
+
+    def _is_compared(self, term: Term, fact: Fact) -> bool:
+        if term.facet != PERIOD:
+            others = {value for _, value in fact.other_values - fact.values}
+            return term.is_weak or not others or bool(term.names & others) or term.facet not in dict(fact.other_values)
+        if not term.days or not fact.other_periods or term.days.is_one_day:
+            return True
+        return any((days := term.days.near(each)) and each.start in days for each in fact.other_periods)
+
+    def _role(self, claim: Claim, fact: Fact) -> Iterator[str]:
+        numeral = claim.numeral
+        if fact.unit and numeral.is_money and (fact.unit.kind != "currency" or fact.form not in ("value", "gap")):
+            yield "gives it as money"
+        if fact.form in ("value", "share") and claim.is_amount_moved and fact.role in ("actual", "share", *EXPECTED):
+            yield "gives it as a change"
+        elif fact.form == "change" and not is_worded_as_change(claim):
+            yield "doesn't give it as a change"
+        elif fact.form == "share" and fact.role != "chance" and not self._may_be_share(claim):
+            yield "doesn't give it as a share"
+        if fact.form != "value":
+            return
+        if fact.role in EXPECTED:
+            is_dated = (said := claim.said.get(PERIOD)) and any(t.text in claim.clause and (t.days or t.names) for t in said.terms)
+            is_reported = fact.role != "expected" or not any(each.period == fact.period and each.role == "actual" for each in self.levels)
+            words = f"{claim.before} {claim.clause}" if not claim.passage.header else claim.clause
+            words = cue("clause.versus", after=r" (?:the |its )?\w+").sub("", words) if not claim.is_versus else words
+            if not (claim.is_versus or has("role.expected", words) or _is_called_unreal(claim) or (is_dated and is_reported)):
+                yield "gives it as what happened"
+        elif fact.role == "forecast" and not has("role.forecast", claim.sentence):
+            yield "gives it as what happened"
+        elif fact.role in _BOUNDS and not has("role.bound", claim.sentence):
+            yield "doesn't give it as the end of a range"
+        elif fact.role.startswith(("actual", "so_far", "sum_of")) and _is_called_unreal(claim):
+            yield "gives it as what was expected"
+
+    def _may_be_share(self, claim: Claim) -> bool:
+        said = claim.said.get(METRIC)
+        is_of_rate = said and any((unit := self.vocabulary.units.get(n)) and unit.kind == "percent" for t in said.terms for n in t.names)
+        return not is_of_rate or has("role.share", claim.sentence) or has("role.change", claim.sentence) or bool(claim.direction)
+
+    def _direction(self, claim: Claim, fact: Fact) -> Iterator[str]:
+        way = "a rise" if claim.direction > 0 else "a fall"
+        if fact.is_change or (fact.form is None and fact.value < 0):
+            is_meant = claim.is_amount_moved or (not claim.numeral.signed and fact.role not in ("unexplained", *_BOUNDS))
+            if is_meant and claim.direction * fact.value < 0:
+                yield f"gives it as {way}"
+        elif fact.form == "value" and claim.direction and not claim.is_versus and fact.role == "actual":
+            is_result = ends_with("role.to", claim.before) or starts_with("role.to_after", claim.after)
+            starts = [fact.value - each.value for each in self.earlier_levels(fact)] if is_result else []
+            if starts and all(each * claim.direction < 0 for each in starts):
+                yield f"gives it as the end of {way}"
+
+    def earlier_levels(self, fact: Fact) -> list[Fact]:
+        """What a level is compared with when nothing else is said: what was expected, and the period before."""
+        same = [each for each in self.levels if (each.metrics, each.values) == (fact.metrics, fact.values)]
+        expected = [each for each in same if each.role in EXPECTED and each.evidence == fact.evidence]
+        expected = [each for each in expected if each.period == fact.period or not any(o.period == each.period and o.role == "actual" for o in same if o.evidence == each.evidence)]
+        period = fact.period
+        before = [each for each in same if period and each.period and each.period.end < period.start and each.role == fact.role]
+        before = [each for each in before if period and each.period and 0.5 < each.period.days / period.days < 2]
+        return [*(each for each in expected if each.role != "seasonal"), *sorted(before, key=lambda each: str(each.period))[-1:]]
+
+    def _like(self, fact: Fact) -> Iterator[Fact]:
+        return (each for each in self._facts if (each.role, each.form) == (fact.role, fact.form))
+
+
+def is_worded_as_change(claim: Claim) -> bool:
+    cues = ("role.change", "direction.up", "direction.down")
+    return claim.numeral.signed or bool(claim.direction) or any(has(each, claim.sentence) for each in cues)
+
+
+def _is_called_unreal(claim: Claim) -> bool:
+    """As in "an expected 17%" and "17% expected", but not "lower than expected at 14%"."""
+    if claim.passage.header:
+        return has("role.unreal", claim.clause) and not has("role.change", claim.clause)
+    before = cue("role.unreal", before=f"(?:{cue('clause.versus').pattern}|as|missed|of)(?: the)? ", after=r",? (?:at|was|is)\s*$").sub("", claim.before)
+    link = f"\\s*(?:{cue('role.unreal_link').pattern})?\\s*$"
+    return bool(cue("role.unreal", after=link).search(before)) or starts_with("role.unreal_after", claim.after)

@@ -1,0 +1,153 @@
+"""Whether the causes that a text states are ones that the recorded tests support."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kpi.analyses.diagnosis.result import Diagnosis, Hypothesis
+from kpi.language import Phrases, language_of
+from kpi.text.words import stem, words
+from kpi.tools.claims.check import Checker
+from kpi.tools.claims.cues import cue, has
+from kpi.tools.claims.layout import passages, plain
+from kpi.tools.claims.vocabulary import METRIC, PERIOD
+from kpi.tools.evidence import Evidence
+
+_PART = re.compile(r"(?:(?!;| but | although | though |(?<=[たすん])が、|ものの).)+")
+_DATA_KINDS = ("collapse", "duplicates", "late_rows", "missing_rows", "null_surge", "failed_build", "relabelled")
+# One word in common with an event's text may be chance.
+_WORDS_OF_AN_EVENT = 2
+
+
+@dataclass(frozen=True)
+class UnsupportedCause:
+    sentence: str
+    end: int
+    reason: str
+
+
+def unsupported_causes(text: str, checker: Checker, evidence: Sequence[Evidence]) -> list[UnsupportedCause]:
+    """`evidence` is that of the question in hand."""
+    read, tests, found = plain(text), _Tests(checker, evidence), []
+    for passage in passages(text):
+        start, end = passage.span
+        sentence = re.sub(r"\[e\d[^\]]*\]|[“「][^”」]*[”」]", lambda m: "" if m[0][0] == "[" else m[0].replace(",", ""), read[start:end])
+        is_ruled_out = any(has("cause.denied", read[slice(*each)]) for each in (*passage.under[:1], *passage.row))
+        if sentence.rstrip().endswith("?") or is_ruled_out:
+            continue
+        reasons = (tests.objection(*each) for part in _PART.findall(sentence) for each in _causes(part, tests))
+        if reason := next(filter(None, reasons), None):
+            found.append(UnsupportedCause(text[start:end].strip(), start + len(text[start:end].rstrip()), reason))
+    return found
+
+
+def with_marks(text: str, causes: Sequence[UnsupportedCause]) -> str:
+    for each in reversed(causes):
+        mark = Phrases("kpi.tools.claims", language_of(each.sentence))("mark.cause")
+        text = text[: each.end] + mark + text[each.end :]
+    return text
+
+
+def _causes(clause: str, tests: "_Tests") -> Iterator[tuple[str, bool]]:
+    """The words that name each cause, and whether it is only suggested."""
+    is_hedged = has("cause.hedged", clause)
+    for side in ("before", "after", "acts"):
+        if not (match := cue(f"cause.{side}").search(clause)):
+            continue
+        left, right = clause[: match.start()], clause[match.end() :]
+        cause, effect = (right, left) if side == "before" else (left, right)
+        cause = cue("cause.aside").sub("", cause)
+        is_japanese = not match[0].isascii()
+        denial = cue("cause.aside").sub("", right) if is_japanese else f"{left} {' '.join(right.split()[:1])}"
+        is_about_move = any(has(each, f"{effect} {match[0]}") for each in ("direction.up", "direction.down", "cause.moved"))
+        if has("cause.denied", denial) or has("cause.method", effect) or not cause.strip(" .。"):
+            continue
+        if tests.is_event(cause) if side == "acts" else is_about_move or tests.names_a_metric(effect) or tests.is_event(cause):
+            yield cause, is_hedged
+
+
+class _Tests:
+    def __init__(self, checker: Checker, evidence: Sequence[Evidence]) -> None:
+        self._checker = checker
+        self._diagnoses: list[Diagnosis] = [each.diagnosis for each in evidence if each.diagnosis]
+        self._built_in = [each for diagnosis in self._diagnoses for each in diagnosis.hypotheses]
+        self._recorded = [each.hypothesis for each in evidence if each.hypothesis]
+        self._results = [each.result for each in evidence if each.result and each.result.analysis != "values"]
+        self._events = [each.text for diagnosis in self._diagnoses for each in diagnosis.timeline + diagnosis.events]
+
+    def names_a_metric(self, text: str) -> bool:
+        return any(each.facet == METRIC for each in self._checker.judge.vocabulary.terms(text))
+
+    def is_event(self, cause: str) -> bool:
+        own = self._content(cause, without_names=True)
+        return has("cause.event", cause) or any(len(own & self._content(e)) >= _WORDS_OF_AN_EVENT for e in self._events)
+
+    def objection(self, cause: str, is_hedged: bool) -> str | None:
+        """A cause that is only suggested must not have been rejected. One stated as found must be supported."""
+        recorded = self._recorded_as(cause)
+        kinds = [kind for kind in Phrases("kpi.tools.claims", "en").entry("hypothesis") if has(f"hypothesis.{kind}", cause)]
+        tested = [each for each in self._built_in if each.kind in kinds or ("data" in kinds and each.kind in _DATA_KINDS)]
+        tested += [recorded] if recorded else []
+        is_supported = any(each.status == "supported" for each in tested) or self._is_shown(kinds)
+        if not is_supported and (rejected := next((each for each in tested if each.status == "rejected"), None)):
+            return f"The hypothesis {rejected.statement!r} was rejected: {rejected.finding}"
+        terms = [each for each in self._checker.judge.vocabulary.terms(cause) if each.facet != PERIOD and not each.is_weak]
+        if is_hedged or (is_supported and kinds):
+            return None
+        if self.is_event(cause) and not (terms and self._is_segment_only(cause)):
+            return self._objection_to_event()
+        if is_supported or has("cause.length", cause):
+            return None
+        if kinds or not (terms or self._refers_back(cause)):
+            return "No recorded test supports that cause. Test it and call record_hypothesis, or give it as untested."
+        steady = {each.metric for d in self._diagnoses for each in d.related} - {
+            name for d in self._diagnoses for name in (d.metric, *(each.metric for each in d.related if each.moved))
+        }
+        moved = {value for fact in self._checker.facts if fact.form != "value" or not self._diagnoses for _, value in fact.values}
+        moved |= {str(value) for d in self._diagnoses for each in d.drivers for value in each.segment.values()}
+        for term in terms:
+            if term.facet == METRIC and term.names <= steady:
+                return f"The diagnosis found no clear change in {term.text}."
+            if term.facet != METRIC and not term.is_negated and term.names.isdisjoint(moved):
+                return f"No result shows that {term.text} is behind the change. Test it and call record_hypothesis."
+        return None
+
+    def _is_shown(self, kinds: Sequence[str]) -> bool:
+        """A bridge or a comparison measures a mix without any hypothesis."""
+        mixes = (each for each in self._checker.facts if each.role == "mix")
+        return "mix" in kinds and not any(each.kind == "mix" for each in self._built_in) and any(mixes)
+
+    def _is_segment_only(self, cause: str) -> bool:
+        """A campaign that is a value of a dimension is a segment, whose part in a change is arithmetic."""
+        is_named = any(has("cause.dimension", each.facet) for each in self._checker.judge.vocabulary.terms(cause))
+        return is_named and not has("cause.event", cue("cause.dimension").sub("", cause))
+
+    def _refers_back(self, cause: str) -> bool:
+        """As "this" and "one segment" do, to what an earlier sentence named."""
+        return not self._content(re.sub(r"[\d.,%]+", " ", cue("cause.generic").sub(" ", cause)))
+
+    def _objection_to_event(self) -> str | None:
+        verdicts = [getattr(each, "verdict", None) for each in self._results if each.analysis == "impact"]
+        if "effect" in verdicts:
+            return None
+        if verdicts:
+            return f"measure_impact's verdict is {verdicts[-1]}, so no effect is established."
+        return "An event near a change is a coincidence in time. Say that it coincides, or call measure_impact."
+
+    def _recorded_as(self, cause: str) -> Hypothesis | None:
+        """The model's own hypothesis that has most words in common with the cause. Of equals, the latest."""
+        own = self._content(cause)
+        shared = [(len(own & self._content(each.statement)), index) for index, each in enumerate(self._recorded)]
+        count, index = max(shared, default=(0, 0))
+        return self._recorded[index] if count else None
+
+    def _content(self, text: str, *, without_names: bool = False) -> set[str]:
+        """Its words, less those of metrics and movement. Japanese goes by runs of kanji and katakana."""
+        for term in self._checker.judge.vocabulary.terms(text):
+            if without_names or term.facet in (METRIC, PERIOD):
+                text = text.replace(term.text, " ")
+        for name in ("direction.up", "direction.down", "cause.moved"):
+            text = cue(name).sub(" ", text)
+        english = {stem(each) for each in words(text) if each.isascii() and each.isalpha()}
+        is_filler = self._checker.names.glossary.is_filler
+        return {each for each in english if len(each) > 2 and not is_filler(each)} | set(re.findall(r"[ァ-ー]{2,}|[㐀-鿿]{2,}", text))
