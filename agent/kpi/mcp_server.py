@@ -20,7 +20,7 @@ from kpi.project import Project
 from kpi.tools.casefile import Casefile
 from kpi.tools.evidence import Evidence, Output
 from kpi.tools.registry import TOOLS, error_text, find_tool, run_tool
-from kpi.tools.skills import PLAYBOOKS, skill
+from kpi.tools.skills import PLAYBOOKS, instructions, skill
 from kpi.tools.tool import Input, Tool, tool
 from kpi.workspace import Workspace
 
@@ -28,7 +28,8 @@ PROMPTS = ("method", "verification", *PLAYBOOKS)
 
 
 class CheckAnswer(Input):
-    """Check an answer before you give it: its figures against the results, and its cause against the hypotheses."""
+    """Check an answer before you give it: that each figure is stated of its own metric, segment, period and
+    direction, and that each cause is one that was found."""
 
     question: str
     answer: str
@@ -39,10 +40,12 @@ def check_answer(workspace: Workspace, casefile: Casefile, given: CheckAnswer) -
     # A session holds many questions, so hypotheses count only from the first result that this answer cites.
     cited = [name for name in casefile.evidence if re.search(rf"\b{name}\b", given.answer, re.ASCII)]
     since = cited[0] if cited else f"e{len(casefile.evidence) + 1}"
-    faults = review_text(casefile, given.question, given.answer, since).faults
-    if faults and not cited:
+    casefile.learn_names(workspace)
+    found = review_text(casefile, given.question, given.answer, since)
+    faults = found.faults
+    if (found.premature or found.causes) and not cited:
         faults.append("It cites no result, so none of their hypotheses count. Cite each as in [e1].")
-    text = "\n".join([*faults, "With its marks:", casefile.marked(given.answer)]) if faults else "The answer passes."
+    text = "\n".join([*faults, "With its marks:", found.marked]) if faults else "The answer passes."
     return Output(text=text, basis="echo")
 
 
@@ -97,7 +100,7 @@ def build_server(find_project: Callable[[], Project]) -> Server[Any]:
     return Server(
         "kpi",
         version=version("kpi-agent"),
-        instructions=skill("method"),
+        instructions=instructions(),
         on_list_tools=session.list_tools,
         on_call_tool=session.call_tool,
         on_list_prompts=_list_prompts,

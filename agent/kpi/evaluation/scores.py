@@ -11,7 +11,7 @@ from kpi.segment import Segment, Value
 from kpi.text.words import Lexicon, fold, words
 from kpi.tools.figures import Numeral, figures_in
 
-Kind = Literal["reading", "verdict", "segment", "event", "figures", "grounding", "tokens", "time"]
+Kind = Literal["reading", "verdict", "segment", "event", "figures", "grounding", "attachment", "causes", "tokens", "time"]
 
 # An answer may round a figure more than the case does, but "3%" is no statement of 3.4%.
 _MOST_ROUNDING = 0.02
@@ -26,7 +26,7 @@ class Score:
 
 
 def score(case: Case, wanted: Subject | None, attempt: Attempt, seconds: float, glossary: Glossary) -> Iterator[Score]:
-    """Only what the case states is scored, and grounding whenever Claude wrote the answer."""
+    """Only what the case states is scored, and grounding, attachment and causes whenever Claude wrote the answer."""
     if case.question and (wanted or case.asks):
         yield _reading(wanted, attempt)
     if case.verdict:
@@ -43,6 +43,9 @@ def score(case: Case, wanted: Subject | None, attempt: Attempt, seconds: float, 
     if attempt.by_claude:
         unverified = ", ".join(attempt.unverified)
         yield Score("grounding", not unverified, "no unverified figure", unverified or "none")
+        misattached, causes = ", ".join(attempt.misattached), " ".join(attempt.unsupported_causes)
+        yield Score("attachment", not misattached, "no misattached figure", misattached or "none")
+        yield Score("causes", not causes, "no unsupported cause", causes or "none")
     if attempt.by_claude and case.max_tokens:
         yield Score("tokens", attempt.tokens <= case.max_tokens, f"at most {case.max_tokens:,}", f"{attempt.tokens:,}")
     if case.max_seconds:

@@ -1,24 +1,49 @@
 """The tool of an analysis. Its input is the analysis's arguments."""
 
+import re
+
 from kpi.analyses.analysis import Analysis
 from kpi.analyses.arguments import Arguments
+from kpi.result import Result
 from kpi.tools.casefile import Casefile
-from kpi.tools.evidence import Output
+from kpi.tools.evidence import Output, untagged
+from kpi.tools.privacy import without_quoted_values
+from kpi.tools.result_text import in_tool_terms, tagged, with_ids
 from kpi.tools.tool import Input, Tool
 from kpi.workspace import Workspace
+
+_MAIN_FIGURES = 14
 
 
 def tool_of(analysis: Analysis) -> Tool[Input]:
     """For an analysis that has no tool of its own. The model reads the brief report."""
 
     def run(workspace: Workspace, casefile: Casefile, given: Input) -> Output:
-        from kpi.analyses.reports import render_markdown
-
         assert isinstance(given, Arguments)
         request = given.request(analysis.name, workspace.calendar).changed(language=casefile.language)
         result = analysis.run(workspace, request)
-        text = render_markdown(result)
-        return Output(text=text, title=result.subject, basis="measured", result=result, definitions=result.definitions)
+        text = without_quoted_values(_brief(result), workspace.catalog)
+        return Output(
+            text=untagged(text),
+            tagged_text=text,
+            title=result.subject,
+            basis="measured",
+            result=result,
+            definitions=result.definitions,
+        )
 
     takes = type(analysis.arguments.__name__, (analysis.arguments, Input), {"__doc__": analysis.arguments.__doc__})
     return Tool(analysis.tool, takes, run, "warehouse", "run")
+
+
+def _brief(result: Result) -> str:
+    """The brief report without Markdown's padding, after the figures of the metric as a whole by their roles."""
+    from kpi.analyses.reports import render_markdown
+
+    report = re.sub(r"\\(?=[^\w\s])|\*\*|^[|: -]+$|^\| | \|$", "", render_markdown(result), flags=re.MULTILINE)
+    request = result.request
+    whole = [each for each in result.figures if (each.metric, each.period, each.segment) == (request.metric, request.period, {})]
+    figures = ", ".join(f"{each.role} {tagged(each)}" for each in whole[:_MAIN_FIGURES])
+    about = f"{', '.join(request.metrics)} in {request.period}" + (f", where {request.where}" if request.where else "")
+    lines = [f"{about}: {figures}" if figures else "", *with_ids(report, result).splitlines()]
+    return in_tool_terms("\n".join(" ".join(line.split()) for line in lines if line.strip()))

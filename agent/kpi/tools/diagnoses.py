@@ -9,15 +9,18 @@ from kpi.analyses.diagnosis import DiagnosisArguments
 from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.analyses.values.labels import scope_label
 from kpi.errors import InputError
+from kpi.segment import Segment
 from kpi.tools.casefile import Casefile
-from kpi.tools.evidence import Evidence, Output, estimate_tokens, plain_rows, within, written
+from kpi.tools.evidence import Evidence, Output, estimate_tokens, plain_rows, untagged, within, written
 from kpi.tools.privacy import without_quoted_values
+from kpi.tools.result_text import in_tool_terms, tagged, with_ids
 from kpi.tools.tool import Input, tool
 from kpi.units import percent, relative_change
 from kpi.wording import Wording
 from kpi.workspace import Workspace
 
 FINDINGS_TOKENS = 1_300
+_LINE_TOKENS = 240
 
 Part = Literal["series", "drivers", "related", "hypotheses", "timeline", "lineage", "steps", "assumptions", "sql"]
 
@@ -46,8 +49,10 @@ def diagnose(workspace: Workspace, casefile: Casefile, given: Diagnose) -> Outpu
     request = given.request("diagnosis", workspace.calendar)
     request = request.changed(deep=given.deep or casefile.deep, language=casefile.language)
     diagnosis = investigator.diagnose(workspace, request, ask=ask if casefile.ask else None)
+    text = without_quoted_values(_findings(diagnosis), workspace.catalog)
     return Output(
-        text=without_quoted_values(_findings(diagnosis), workspace.catalog),
+        text=untagged(text),
+        tagged_text=text,
         title=_title(workspace, diagnosis),
         basis="measured",
         diagnosis=diagnosis,
@@ -69,7 +74,8 @@ def diagnosis_part(workspace: Workspace, casefile: Casefile, given: DiagnosisPar
     # Sentences are given as lines, since a cell would cut them short.
     lines = [" | ".join(cell if isinstance(cell, str) else written(cell) for cell in row) for row in rows]
     text = without_quoted_values("\n".join([" | ".join(columns.split()), *lines]), workspace.catalog)
-    return Output(text=text, basis="recorded", source=evidence.id)
+    text = in_tool_terms(with_ids(text, diagnosis))
+    return Output(text=untagged(text), tagged_text=text, basis="recorded", source=evidence.id)
 
 
 def find_diagnosis(casefile: Casefile, evidence_id: str) -> tuple[Evidence, Diagnosis]:
@@ -135,7 +141,7 @@ def _findings(diagnosis: Diagnosis) -> str:
     """As many lines as fit, the most important first. Each ends with the queries behind it."""
     kept, room = [], FINDINGS_TOKENS
     for line, queries in _lines(diagnosis):
-        line = within(" ".join(line.split()), 200) + (f" ({', '.join(queries[:3])})" if queries else "")
+        line = within(in_tool_terms(" ".join(with_ids(line, diagnosis).split())), _LINE_TOKENS) + (f" ({', '.join(queries[:3])})" if queries else "")
         if (size := estimate_tokens(line) + 1) <= room:
             kept.append(line)
             room -= size
@@ -144,24 +150,33 @@ def _findings(diagnosis: Diagnosis) -> str:
 
 def _lines(d: Diagnosis) -> Iterator[tuple[str, Sequence[str]]]:
     unit, request = d.unit, d.request
+
+    def stated(role: str, otherwise: str, segment: Segment | None = None, metric: str = d.metric) -> str:
+        figure = d.figure(role, metric, segment)
+        return tagged(figure) if figure else otherwise
+
     scope = {"where": request.where, "area": request.area, "baseline": request.baseline, "onset": d.onset}
     yield f"{d.metric} in {d.period}" + "".join(f", {key} {value}" for key, value in scope.items() if value), ()
     yield f"Verdict: {d.verdict}. {d.conclusion}", ()
+    if d.window:
+        yield f"Confined to the hours {d.window_label}", ()
+    gap = stated("gap", unit.gap(None if d.actual is None or d.expected is None else d.actual - d.expected))
     change = percent(relative_change(d.actual, d.expected), signed=True)
-    gap = unit.gap(None if d.actual is None or d.expected is None else d.actual - d.expected)
-    yield f"Actual {written(d.actual)}, expected {written(d.expected)}, gap {gap} or {change}", d.evidence
+    if (figure := d.figure("change")) and figure.text == change:
+        change = tagged(figure)
+    levels = f"Actual {stated('actual', unit.value(d.actual))}, expected {stated('expected', unit.value(d.expected))}"
+    yield f"{levels}, gap {gap} or {change}", d.evidence
     if d.interval:
-        yield f"Ordinary periods fall between {written(d.interval[0])} and {written(d.interval[1])}", d.evidence
+        low, high = stated("low", unit.value(d.interval[0])), stated("high", unit.value(d.interval[1]))
+        yield f"Ordinary periods fall between {low} and {high}", d.evidence
     yield from ((f"Warning: {warning}", ()) for warning in d.warnings[:3])
     for r in d.drivers[:3]:
         segment = ", ".join(f"{name}={written(value)}" for name, value in r.segment.items())
-        moved = f"{unit.value(r.actual)} against {unit.value(r.expected)}"
-        yield (
-            f"Driver {segment}: {r.effect}, {moved}, adds {unit.gap(r.contribution)}, share {percent(r.share)}",
-            r.evidence,
-        )
+        actual, expected = stated("actual", unit.value(r.actual), r.segment), stated("expected", unit.value(r.expected), r.segment)
+        adds, share = stated("contribution", unit.gap(r.contribution), r.segment), stated("share", percent(r.share), r.segment)
+        yield f"Driver {segment}: {r.effect}, {actual} against {expected}, adds {adds}, share {share}", r.evidence
     if d.drivers and d.unexplained is not None:
-        yield f"Unexplained: {unit.gap(d.unexplained)}", ()
+        yield f"Unexplained: {stated('unexplained', unit.gap(d.unexplained))}", ()
     yield from ((f"Event {e.date} ({e.source}): {within(e.text, 70)}. {e.reason}", ()) for e in d.events[:2])
     for status in ("rejected", "untested"):
         if statements := [h.statement for h in d.hypotheses if h.status == status]:
@@ -169,8 +184,7 @@ def _lines(d: Diagnosis) -> Iterator[tuple[str, Sequence[str]]]:
     yield from ((f"Supported: {h.statement}. {h.finding}", h.evidence) for h in d.hypotheses if h.status == "supported")
     yield from ((f"Assumed: {each}", ()) for each in d.assumptions)
     for m in (each for each in d.related if each.moved):
-        yield (
-            f"Also moved: {m.metric} {m.segment_label}: {m.unit.value(m.actual)} against {m.unit.value(m.expected)}",
-            m.evidence,
-        )
+        actual = stated("actual", m.unit.value(m.actual), m.segment, m.metric)
+        expected = stated("expected", m.unit.value(m.expected), m.segment, m.metric)
+        yield f"Also moved: {f'{m.metric} {m.segment_label}'.strip()}: {actual} against {expected}", m.evidence
     yield from ((f"Earlier finding of {each.date}, not evidence: {each.text}", ()) for each in d.earlier_findings[:1])

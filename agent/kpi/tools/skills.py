@@ -16,3 +16,8 @@ PLUGIN = _PACKAGE / "plugin" if (_PACKAGE / "plugin").is_dir() else _PACKAGE.par
 def skill(name: str) -> str:
     """A skill's text without its front matter."""
     return (PLUGIN / "skills" / name / "SKILL.md").read_text(encoding="utf-8").split("---\n", 2)[2].strip()
+
+
+def instructions() -> str:
+    """The method up to its steps for a why-question. MCP clients cut a server's instructions at 2,048 characters."""
+    return skill("method").partition("\n# When asked why")[0].strip()

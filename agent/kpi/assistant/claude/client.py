@@ -4,20 +4,17 @@ import os
 import re
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import anthropic
 from anthropic.types import Message as SdkMessage
 
+from kpi.assistant.claude import wire
+from kpi.assistant.claude.wire import Block, Message, Reply
 from kpi.assistant.conversations.events import Usage
 from kpi.errors import KpiError
 from kpi.settings.claude import ClaudeSettings
 
-Block: TypeAlias = dict[str, Any]
-Message: TypeAlias = dict[str, Any]
-
-_CACHED = {"cache_control": {"type": "ephemeral"}}
 # The SDK obeys any Retry-After, even one of days.
 MAX_WAIT_SECONDS = 60
 _PASSING_STATUSES = (408, 409, 429)
@@ -29,10 +26,17 @@ _PASSING_ERRORS = (
 )
 # No error code says this, and each service has its own words.
 _TOO_LONG = re.compile(r"(?i)(?:prompt|input) is too long|context (?:window|limit|length)|too many (?:input )?tokens")
+_STALE_THINKING = re.compile(r"(?is)(?=.*thinking).*(?:signature|cannot be modified)|bound to a different conversation")
+_NEEDS_RETENTION = re.compile(r"(?i)retention|data[ _]shar")
+_RETENTION_FIX = (
+    "This model needs your organisation to accept 30-day data retention (on Google Cloud, to turn on data sharing)."
+    " Have an administrator do so, or set `claude.model` in kpi.yml to a model without that need, such as claude-opus-5-5."
+)
+_WORKSPACE_FIX = "This key spans workspaces. Set ANTHROPIC_WORKSPACE_ID to the id of one, which begins with wrkspc_."
 _FIXES = {
     401: "Check ANTHROPIC_API_KEY, or the cloud credentials.",
     402: "Check the account's billing.",
-    403: "Check that the key may use this model.",
+    403: "Check that the key may use this model, and that your organisation has accepted the model's data retention.",
     404: "Check `claude.model` in kpi.yml.",
     429: "Wait a little, then try again.",
 }
@@ -46,23 +50,12 @@ class ContextFullError(ServiceError):
     """The request was larger than the model takes."""
 
 
+class StaleThinkingError(ServiceError):
+    """The service refused a thinking block of an earlier response."""
+
+
 class _CutShortError(Exception):
     """A response began, and broke off. It holds the reason, if one was given."""
-
-
-@dataclass(frozen=True)
-class Reply:
-    content: list[Block]
-    stop_reason: str
-    usage: Usage = field(default_factory=Usage)
-
-    @property
-    def text(self) -> str:
-        """What was written after the last use of a tool. Citations split one paragraph into several blocks."""
-        text = ""
-        for block in self.content:
-            text = text + block["text"] if block["type"] == "text" else "" if "tool" in block["type"] else text
-        return text.strip()
 
 
 class Claude:
@@ -76,9 +69,9 @@ class Claude:
 
     def complete(self, system: str, text: str) -> str:
         """The whole answer to one message, without tools."""
-        reply = self.respond([system], [{"role": "user", "content": [{"type": "text", "text": text}]}], plain=True)
-        if reply.stop_reason not in ("end_turn", "stop_sequence"):
-            raise ServiceError(f"Claude's response ended early ({reply.stop_reason}). Try again with less text.")
+        reply = self.respond([system], [wire.from_user(wire.text(text))], plain=True)
+        if reply.ending != "answered":
+            raise ServiceError(f"Claude's response ended early ({reply.ending}). Try again with less text.")
         return reply.text
 
     def respond(
@@ -93,26 +86,16 @@ class Claude:
         on_retry: Callable[[], None] = lambda: None,
     ) -> Reply:
         """One streamed response. The SDK retries a request that fails to start; this retries one that breaks off."""
-        request: dict[str, Any] = {
-            "model": self.model,
-            "max_tokens": self.settings.max_output_tokens,
-            # The cache holds only prefixes that end at a mark. With the history's two, these make the four allowed.
-            "system": [{"type": "text", "text": layer} | _CACHED for layer in system],
-            "messages": _cached_history(messages),
-        }
-        if tools:
-            request |= {"tools": tools} | ({} if may_call else {"tool_choice": {"type": "none"}})
-        if self.settings.thinking and not plain:
-            request["thinking"] = {"type": "adaptive"}
-        if self.settings.effort and not plain:
-            request["output_config"] = {"effort": self.settings.effort}
+        request = wire.request(self.model, self.settings, system, messages, tools, may_call=may_call, plain=plain)
         reason = ""
         for attempt in range(self.settings.retries + 1):
             if attempt:
                 on_retry()
                 time.sleep(min(0.25 * 2**attempt, 8))
             try:
-                return self._reply(self._stream(request, on_text))
+                reply = wire.read_reply(self._stream(request, on_text))
+                self.usage += reply.usage
+                return reply
             except _CutShortError as error:
                 reason = f" ({error})" if error.args else ""
         raise ServiceError(f"Claude's response kept breaking off{reason}. Check the connection, then try again.")
@@ -154,23 +137,6 @@ class Claude:
             raise _explain(error) from None
         raise _CutShortError
 
-    def _reply(self, message: SdkMessage) -> Reply:
-        counted = message.usage
-        usage = Usage(
-            requests=1,
-            input_tokens=counted.input_tokens,
-            cache_read_tokens=counted.cache_read_input_tokens or 0,
-            cache_write_tokens=counted.cache_creation_input_tokens or 0,
-            output_tokens=counted.output_tokens,
-            web_searches=counted.server_tool_use.web_search_requests if counted.server_tool_use else 0,
-        )
-        self.usage += usage
-        blocks = [block.model_dump(mode="json", exclude_unset=True, warnings=False) for block in message.content]
-        for block in blocks:
-            block.pop("parsed_output", None)  # The SDK's own addition, which the API refuses.
-        # The API also refuses an empty text block, though it can send one.
-        return Reply([block for block in blocks if block.get("text") != ""], message.stop_reason or "", usage)
-
     def __enter__(self) -> Self:
         return self
 
@@ -189,6 +155,8 @@ def _connect(
             return anthropic.AnthropicVertex(**options | {name: value for name, value in place.items() if value})
         if settings.provider == "bedrock":
             return anthropic.AnthropicBedrock(aws_region=settings.region, **options)
+        if workspace := os.environ.get("ANTHROPIC_WORKSPACE_ID", "").strip():
+            options["default_headers"] = {wire.WORKSPACE_HEADER: workspace}
         return anthropic.Anthropic(api_key=os.environ.get("ANTHROPIC_API_KEY", "").strip(), **options)
     except (ValueError, ImportError, anthropic.AnthropicError) as error:
         raise ServiceError(f"Can't set up {settings.provider}: {error} Check `claude` in kpi.yml.") from None
@@ -199,10 +167,15 @@ def _explain(error: Exception) -> ServiceError:
         status, said = error.status_code, _said(error)
         is_full = status == 413 or (status in (200, 400) and _TOO_LONG.search(said))
         fix = _FIXES.get(status, "Try again later." if status >= 500 else "")
+        if status in (400, 403) and _NEEDS_RETENTION.search(said):
+            fix = _RETENTION_FIX
+        if wire.WORKSPACE_HEADER in said:
+            fix = _WORKSPACE_FIX
         if (wait := error.response.headers.get("retry-after", "")).isdecimal():
             fix = f"It asks for a wait of {int(wait):,} seconds."
         message = f"Claude's service answered {error.type if status == 200 else status}: {said}. {fix}"
-        return (ContextFullError if is_full else ServiceError)(message.strip())
+        is_stale = status == 400 and _STALE_THINKING.search(said)
+        return (ContextFullError if is_full else StaleThinkingError if is_stale else ServiceError)(message.strip())
     if isinstance(error, ImportError):
         return ServiceError(f"{error}. Install 'kpi-agent[bedrock]' or 'kpi-agent[vertex]' for that provider.")
     if isinstance(error, anthropic.APIConnectionError):
@@ -216,12 +189,3 @@ def _said(error: anthropic.APIStatusError) -> str:
     body = body.get("error", body) if isinstance(body, dict) else None
     said = body.get("message") or body.get("Message") if isinstance(body, dict) else None
     return str(said or "no reason given")[:500].rstrip(".")
-
-
-def _cached_history(messages: Sequence[Message]) -> list[Message]:
-    """The messages with a cache mark on the last two from the user: one to read up to, and one to write up to."""
-    marked = [index for index, message in enumerate(messages) if message["role"] == "user"][-2:]
-    return [
-        each | {"content": [*each["content"][:-1], each["content"][-1] | _CACHED]} if index in marked else each
-        for index, each in enumerate(messages)
-    ]

@@ -3,8 +3,9 @@
 import json
 from collections.abc import Iterable, Sequence
 
+from kpi.assistant.claude import wire
 from kpi.assistant.claude.client import Claude, ServiceError
-from kpi.assistant.claude.history import History, from_program
+from kpi.assistant.claude.history import History
 from kpi.assistant.claude.prompts import prompt
 from kpi.assistant.conversations.events import Answer, Asked, Notice, Replied
 from kpi.assistant.turns.turn import Turn
@@ -46,16 +47,17 @@ def record(turn: Turn, after: int) -> str:
 
 def _summary(turn: Turn, history: History, claude: Claude) -> str:
     history.abandon_searches()
-    messages = [*history.messages, {"role": "user", "content": [from_program(prompt("compact"))]}]
+    messages = [*history.messages, wire.from_user(wire.from_program(prompt("compact")))]
     try:
         reply = turn.wait(turn.start(lambda: claude.respond(history.system, messages, history.tools, may_call=False)))
     except ServiceError:
         return ""
-    return turn.casefile.marked(reply.text[:6_000]) if reply.stop_reason == "end_turn" else ""
+    return turn.casefile.marked(reply.text[:6_000]) if reply.ending == "answered" else ""
 
 
 def _listed(evidence: Evidence) -> str:
-    found = evidence.diagnosis.conclusion if evidence.diagnosis else ", ".join(file.name for file in evidence.files)
+    result = evidence.diagnosis or evidence.result
+    found = result.conclusion if result else ", ".join(file.name for file in evidence.files)
     return f"[{evidence.id}] {evidence.tool} {_short(json.dumps(evidence.input, ensure_ascii=False), 160)} {found}"
 
 

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from kpi.assistant.claude import wire
 from kpi.assistant.claude.client import Claude
 from kpi.assistant.claude.compaction import record
 from kpi.assistant.claude.dialogue import dialogue_tools
 from kpi.assistant.claude.grounding import MIN_HYPOTHESES, review
-from kpi.assistant.claude.history import History, from_program
+from kpi.assistant.claude.history import History
 from kpi.assistant.claude.loop import Loop
 from kpi.assistant.claude.own_servers import own_tools
 from kpi.assistant.claude.prompts import prompt
-from kpi.assistant.claude.web_search import WEB_SEARCH
 from kpi.assistant.conversations.events import Answer, Retract
 from kpi.assistant.turns.answers import compose
 from kpi.assistant.turns.cues import asks_why_it_moved, has_cue, mentions
@@ -21,6 +22,7 @@ from kpi.assistant.turns.first_steps import read, read_request, run_diagnosis
 from kpi.assistant.turns.turn import Turn
 from kpi.errors import InputError, KpiError, UnclearError
 from kpi.question import Reading
+from kpi.language import Phrases
 from kpi.tools.evidence import within
 from kpi.tools.registry import TOOLS, error_text
 from kpi.tools.skills import skill
@@ -38,19 +40,24 @@ def answer_with_claude(turn: Turn, earlier_questions: tuple[str, ...] = ()) -> A
     notes += _findings(turn)
     notes += [skill("verification")] * turn.asked.deep + [prompt("plan")] * turn.needs_plan
     with open_loop(turn) as loop:
-        loop.history.add(from_program("\n\n".join(notes)), {"type": "text", "text": turn.asked.text})
+        loop.history.add(wire.from_program("\n\n".join(notes)), wire.text(turn.asked.text))
         text = loop.run()
     found = review(turn, text)
     if found.premature:
-        text = turn.say("answer.withheld", tested=found.tested, needed=MIN_HYPOTHESES)
-        turn.warn(text)
+        withheld = turn.say("answer.withheld", tested=found.tested, needed=MIN_HYPOTHESES)
+        turn.warn(withheld)
+        found = replace(found, text=withheld, supports=())
+    elif found.causes:
+        turn.warn(Phrases("kpi.tools", turn.asked.language)("unsupported_cause"))
     if found.missing_steps:
         turn.warn(turn.say("notice.steps_missing", steps=", ".join(found.missing_steps)))
     if found.unknown_ids:
         turn.warn(turn.say("notice.unknown_ids", ids=", ".join(found.unknown_ids)))
     for draft in dict.fromkeys(each.input["draft"] for each in turn.evidence if each.tool == "query_draft"):
         turn.warn(turn.say("notice.draft", draft=draft))
-    return compose(turn, turn.casefile.marked(text), model=loop.claude.model, usage=loop.claude.usage)
+    text = found.text if found.premature else found.marked
+    answer = compose(turn, text, model=loop.claude.model, usage=loop.claude.usage, supports=found.supports)
+    return answer.model_copy(update={"unsupported_causes": tuple(each.sentence for each in found.causes)})
 
 
 @contextmanager
@@ -59,13 +66,14 @@ def open_loop(turn: Turn) -> Iterator[Loop]:
     if not turn.state.system:
         turn.update(system=turn.wait(turn.using_workspace(lambda workspace: _system(turn, workspace))))
     system = turn.state.system
+    turn.casefile.question = turn.casefile.question or "\n".join(turn.casefile.quoted)
     turn.casefile.quoted += system[1:]
     with Claude(settings, turn.options.model) as claude, own_tools(turn) as own:
         claude.on_busy = lambda status: turn.emit(Retract(reason=turn.say("retract.busy", status=status)))
         tools = TOOLS | dialogue_tools(turn) | own
-        listed = [{"name": name, "description": t.description, "input_schema": t.schema} for name, t in tools.items()]
+        listed = [wire.tool(name, each.description, each.schema) for name, each in tools.items()]
         yield Loop(
-            turn, claude, History(turn, claude.model, system, listed + [WEB_SEARCH] * settings.web_search), tools
+            turn, claude, History(turn, claude.model, system, listed + [wire.WEB_SEARCH] * settings.web_search), tools
         )
 
 
@@ -82,7 +90,7 @@ def _findings(turn: Turn) -> list[str]:
         reading = read_request(turn, request) if request else read(turn, question, previous)
         if previous and previous.intent == "why" and turn.state.subject and _scope(reading) == _scope(previous):
             return []
-        return [prompt("findings", findings=run_diagnosis(turn, reading).shown)]
+        return [prompt("findings", findings=run_diagnosis(turn, reading).shown_with_ids)]
     except KpiError as error:
         if request and (request.metric or not isinstance(error, UnclearError)):
             raise

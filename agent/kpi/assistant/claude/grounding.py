@@ -9,7 +9,10 @@ from kpi.analyses.diagnosis.result import StepName
 from kpi.assistant.conversations.events import ToolCall, ToolResult
 from kpi.assistant.turns.cues import asks_why_it_moved, has_cue
 from kpi.assistant.turns.turn import Turn
-from kpi.tools.casefile import Casefile
+from kpi.tools.casefile import Casefile, figure_faults
+from kpi.tools.claims.causes import UnsupportedCause, unsupported_causes
+from kpi.tools.claims.check import Support
+from kpi.tools.figures import MARK, figures_in
 
 MIN_HYPOTHESES = 3
 
@@ -22,21 +25,21 @@ _CITED = re.compile(r"\[(e\d+[^\]]*)\]", re.ASCII)
 
 @dataclass(frozen=True)
 class Review:
-    unverified: tuple[str, ...]
+    text: str
+    """With its references printed."""
+    supports: Sequence[Support]
+    causes: Sequence[UnsupportedCause]
     tested: int
     premature: bool
+    unknown_references: tuple[str, ...] = ()
     unknown_ids: tuple[str, ...] = ()
     missing_steps: tuple[StepName, ...] = ()
 
     @property
     def faults(self) -> list[str]:
         """What Claude is told to mend."""
-        faults = []
-        if self.unverified:
-            faults.append(
-                f"No result supports these figures: {'; '.join(self.unverified)}. Query or calculate each one, show"
-                " its arithmetic, or take it out."
-            )
+        faults = figure_faults(self.supports, self.unknown_references)
+        faults += [f"{each.sentence!r} states a cause as found. {each.reason}" for each in self.causes]
         if self.premature:
             faults.append(
                 f"It names a cause, and only {self.tested} of the {MIN_HYPOTHESES} hypotheses needed were tested. Call"
@@ -49,24 +52,42 @@ class Review:
             faults.append(f"These verification steps have no call or note yet: {', '.join(self.missing_steps)}.")
         return faults
 
+    @property
+    def marked(self) -> str:
+        """The text with a visible mark after each number and each cause that is not supported."""
+        marks = {each.figure.end: MARK for each in self.supports if each.status == "unverified"}
+        marks = {at: mark for at, mark in marks.items() if not self.text.startswith(mark, at)}
+        text = self.text
+        for at, mark in sorted([*((each.end, each.mark) for each in self.causes), *marks.items()], key=lambda each: -each[0]):
+            text = text[:at] + mark + text[at:]
+        return text
+
 
 def review_text(
     casefile: Casefile, question: str, answer: str, subject: str | None = None, missing_steps: Sequence[StepName] = ()
 ) -> Review:
     """Hypotheses count from the evidence `subject` on."""
-    unverified = [each.figure.text for each in casefile.check(answer) if each.status == "unverified"]
+    printed, evidence = casefile.printed(answer), casefile.since(subject)
+    answer = printed.text
     tested = sum(each.status != "untested" for each in casefile.hypotheses(subject))
+    # The other analyses test what they find by methods of their own.
+    is_studied = any(each.result and each.result.analysis != "values" for each in evidence)
     cited = [name for within in _CITED.findall(answer) for name in re.findall(r"\be\d+", within)]
     return Review(
-        unverified=tuple(dict.fromkeys(unverified)),
+        text=answer,
+        supports=casefile.check(answer, question, printed.facts),
+        causes=unsupported_causes(answer, casefile.checker, evidence),
         tested=tested,
-        premature=tested < MIN_HYPOTHESES and names_a_cause(question, answer),
+        premature=tested < MIN_HYPOTHESES and not is_studied and names_a_cause(question, answer),
+        unknown_references=printed.unknown,
         unknown_ids=tuple(dict.fromkeys(name for name in cited if name not in casefile.evidence)),
         missing_steps=tuple(missing_steps),
     )
 
 
 def review(turn: Turn, answer: str) -> Review:
+    if any(figures_in(turn.casefile.printed(answer).text)) or has_cue("cause", answer):
+        turn.wait(turn.using_workspace(turn.casefile.learn_names))
     missing = _missing_steps(turn) if turn.asked.deep else ()
     return review_text(turn.casefile, turn.asked.text, answer, turn.state.subject, missing)
 

@@ -6,10 +6,10 @@ as they were first sent, and whatever is new goes at the end.
 
 import hashlib
 import json
-import re
 from collections.abc import Collection, Sequence
 
-from kpi.assistant.claude.client import Block, Message, Reply
+from kpi.assistant.claude import wire
+from kpi.assistant.claude.wire import Block, Message, Reply
 from kpi.assistant.conversations.events import Context
 from kpi.assistant.turns.turn import Turn
 from kpi.tools.evidence import estimate_tokens
@@ -27,21 +27,21 @@ class History:
         self._close_open_calls()
         prefix = hashlib.sha256(json.dumps([model, system, tools]).encode()).hexdigest()
         if prefix != turn.state.prefix:
-            self._forget()
+            self.forget_thinking()
             turn.update(prefix=prefix)
 
     def add(self, *blocks: Block) -> None:
-        if any(block["type"] != "tool_result" for block in blocks):
+        if not all(map(wire.is_tool_result, blocks)):
             self.abandon_searches()
-        self._append({"role": "user", "content": list(blocks)})
+        self._append(wire.from_user(*blocks))
         self.tokens += _size(blocks)
         self._turn.update(context_tokens=self.tokens)
 
     def tell(self, text: str) -> None:
-        self.add(from_program(text))
+        self.add(wire.from_program(text))
 
     def add_reply(self, reply: Reply) -> None:
-        self._append({"role": "assistant", "content": reply.content})
+        self._append(reply.message)
         # The service calls the model again after each search, and its usage is the sum of those calls.
         self.tokens = self.tokens + _size(reply.content) if reply.usage.web_searches else reply.usage.tokens
         self.report()
@@ -51,14 +51,22 @@ class History:
 
         It takes a search up again only if nothing but those results follows, and refuses the request otherwise.
         """
-        blocks = [block for message in self.messages for block in message["content"]]
-        searches = {block["id"] for block in blocks if block["type"] == "server_tool_use"}
-        if waiting := searches - {block.get("tool_use_id") for block in blocks}:
-            self._forget(waiting)
+        if waiting := wire.open_searches(self.messages):
+            self.forget_thinking(waiting)
+
+    def forget_thinking(self, also: Collection[str] = ()) -> bool:
+        """Remove all thinking, which is bound to what came before it, and the blocks with the ids `also`.
+
+        It tells whether there was anything to remove.
+        """
+        kept = wire.without_thinking(self.messages, also)
+        if has_changed := kept != self.messages:
+            self._replace(kept)
+        return has_changed
 
     def restart(self, text: str) -> None:
         """Begin again from one message, which leaves no thinking bound to what was removed."""
-        self._replace([{"role": "user", "content": [from_program(text)]}])
+        self._replace([wire.from_user(wire.from_program(text))])
         self.tokens = _size([self.system, self.tools, self.messages])
         self.report()
 
@@ -79,29 +87,9 @@ class History:
 
     def _close_open_calls(self) -> None:
         """After a stop or a crash, pair each call with the result that was stored, or say that it has none."""
-        last = self.messages[-1]["content"] if self.messages else []
-        stored = {each.call_id: each.shown for each in self._turn.casefile.evidence.values()}
-        if calls := [block["id"] for block in last if block["type"] == "tool_use"]:
-            self.add(*(tool_result(call, stored.get(call, _INTERRUPTED), call not in stored) for call in calls))
-
-    def _forget(self, ids: Collection[str] = ()) -> None:
-        """Remove the blocks with these ids, and all thinking, which was bound to what has changed."""
-
-        def stays(block: Block) -> bool:
-            return "thinking" not in block["type"] and block.get("id") not in ids
-
-        kept = [message | {"content": list(filter(stays, message["content"]))} for message in self.messages]
-        if kept != self.messages:
-            self._replace([message for message in kept if message["content"]])
-
-
-def from_program(text: str) -> Block:
-    """Results are quoted in these, so a tag inside one must not end it."""
-    return {"type": "text", "text": f"<kpi>\n{re.sub(r'(?i)<(?=/?kpi)', '‹', text)}\n</kpi>"}
-
-
-def tool_result(call_id: str, text: str, is_error: bool) -> Block:
-    return {"type": "tool_result", "tool_use_id": call_id, "content": text, "is_error": is_error}
+        stored = {each.call_id: each.shown_with_ids for each in self._turn.casefile.evidence.values()}
+        if calls := wire.open_calls(self.messages):
+            self.add(*(wire.tool_result(each, stored.get(each, _INTERRUPTED), is_error=each not in stored) for each in calls))
 
 
 def _size(value: object) -> int:

@@ -5,15 +5,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from kpi.assistant.claude.client import Claude, ContextFullError, Reply, ServiceError
+from kpi.assistant.claude.client import Claude, ContextFullError, ServiceError, StaleThinkingError
 from kpi.assistant.claude.compaction import compact
 from kpi.assistant.claude.grounding import review
-from kpi.assistant.claude.history import History, tool_result
+from kpi.assistant.claude.history import History
 from kpi.assistant.claude.prompts import prompt
 from kpi.assistant.claude.web_search import record_searches, with_sources
+from kpi.assistant.claude.wire import Reply, tool_result
 from kpi.assistant.conversations.events import Retract, Text
 from kpi.assistant.turns.calls import Call, run_calls
 from kpi.assistant.turns.turn import Turn
+from kpi.tools.claims.references import split_unfinished
 from kpi.tools.evidence import Evidence
 from kpi.tools.registry import error_text
 from kpi.tools.tool import Tool
@@ -38,27 +40,27 @@ class Loop:
         while True:
             self._keep_within_limits()
             reply = self._respond()
-            calls = [Call(b["id"], b["name"], b["input"]) for b in reply.content if b["type"] == "tool_use"]
-            match reply.stop_reason:
-                case "tool_use" if calls and not self.must_conclude:
+            calls = reply.calls
+            match reply.ending:
+                case "calls" if calls and not self.must_conclude:
                     self._keep(reply)
                     self._run(calls)
-                case "pause_turn" if reply.content and not self.must_conclude:
+                case "paused" if reply.content and not self.must_conclude:
                     self._keep(reply)
-                case "end_turn" | "stop_sequence" if reply.text and not calls:
+                case "answered" if reply.text and not calls:
                     self._keep(reply)
                     if self._passes(reply.text):
                         return with_sources(reply)
-                case "refusal":
+                case "refused":
                     self.turn.emit(Retract(reason=self.turn.say("retract.refused")))
                     raise ServiceError("Claude declined to answer. Reword the question in a new conversation.")
-                case "model_context_window_exceeded":
+                case "context_full":
                     self._discard(reply)
                     compact(self.turn, self.history, None)
-                case "max_tokens":
+                case "too_long":
                     self._discard(reply)
                     self.history.tell(prompt("too_long"))
-                case "schema_enforcement_failed":
+                case "malformed":
                     self._discard(reply)
                 case _:
                     self._discard(reply)
@@ -89,8 +91,13 @@ class Loop:
         try:
             reply = self.turn.wait(self.turn.start(request))
         except ContextFullError:
-            return Reply([], "model_context_window_exceeded")
-        draft.flush()
+            return Reply([], "context_full")
+        except StaleThinkingError:
+            # The conversation goes on as well without its earlier thinking.
+            if not history.forget_thinking():
+                raise
+            return self._respond()
+        draft.flush(is_last=True)
         return reply
 
     def _keep(self, reply: Reply) -> None:
@@ -99,9 +106,9 @@ class Loop:
 
     def _run(self, calls: list[Call]) -> None:
         results = [
-            tool_result(call.id, outcome.shown, False)
+            tool_result(call.id, outcome.shown_with_ids, is_error=False)
             if isinstance(outcome, Evidence)
-            else tool_result(call.id, error_text(outcome), True)
+            else tool_result(call.id, error_text(outcome), is_error=True)
             for call, outcome in zip(calls, run_calls(self.turn, self.tools, calls), strict=True)
         ]
         self.history.add(*results)
@@ -120,11 +127,11 @@ class Loop:
         self.discards += 1
         self.turn.emit(Retract(reason=self.turn.say("retract.unfinished")))
         if self.discards > MAX_DISCARDS:
-            raise ServiceError(f"Claude kept ending without an answer ({reply.stop_reason}). Ask something narrower.")
+            raise ServiceError(f"Claude kept ending without an answer ({reply.ending}). Ask something narrower.")
 
 
 class _Draft:
-    """Streamed text, passed on several times a second and not for each token."""
+    """Streamed text, passed on several times a second and not for each token, with its references printed."""
 
     def __init__(self, turn: Turn) -> None:
         self._turn = turn
@@ -136,11 +143,12 @@ class _Draft:
         if time.monotonic() - self._flushed > 0.05:
             self.flush()
 
-    def flush(self) -> None:
+    def flush(self, *, is_last: bool = False) -> None:
         self._turn.check()
-        if self._text:
-            self._turn.emit(Text(text=self._text))
-            self._text, self._flushed = "", time.monotonic()
+        ready, self._text = (self._text, "") if is_last else split_unfinished(self._text)
+        if ready:
+            self._turn.emit(Text(text=self._turn.casefile.printed(ready).text))
+            self._flushed = time.monotonic()
 
     def retract(self) -> None:
         self._text = ""

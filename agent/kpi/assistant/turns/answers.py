@@ -1,24 +1,30 @@
 """An answer, with each figure linked to the result that supports it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.assistant.conversations.events import Answer, LinkedFigure, Usage
 from kpi.assistant.turns.turn import Turn
 from kpi.language import Phrases
-from kpi.tools.casefile import Support
-from kpi.tools.evidence import Evidence, citable
-from kpi.tools.figures import MARK, Numeral, figures_in
+from kpi.tools.claims.check import Support
+from kpi.tools.evidence import Evidence
+from kpi.tools.figures import MARK, figures_in
 from kpi.wording import Wording
 
 ROWS_KEPT = 20
 
 
-def compose(turn: Turn, text: str, *, model: str | None = None, usage: Usage | None = None) -> Answer:
-    """With no `model`, the text is the built-in engine's own wording of its last result."""
+def compose(
+    turn: Turn, text: str, *, model: str | None = None, usage: Usage | None = None, supports: Sequence[Support] = ()
+) -> Answer:
+    """With no `model`, the text is the built-in engine's own wording of its last result.
+
+    A model's text comes with the `supports` that its review found, before any marks were put in.
+    """
     casefile = turn.casefile
-    supports = casefile.check(text) if model else list(_own_figures(turn, text))
+    supports = list(_placed(supports, text) if model else _own_figures(turn, text))
     ids = {each.id for each in turn.evidence} | {each.evidence for each in supports}
     used = [each for each in casefile.evidence.values() if each.id in ids or f"[{each.id}]" in text]
     diagnosis = main_diagnosis(turn)
@@ -33,6 +39,7 @@ def compose(turn: Turn, text: str, *, model: str | None = None, usage: Usage | N
         text=text,
         figures=tuple(_linked(each, casefile.evidence.get(each.evidence or "")) for each in supports),
         unverified=tuple(dict.fromkeys(each.figure.text for each in supports if each.status == "unverified")),
+        misattached=tuple(dict.fromkeys(each.figure.text for each in supports if each.fault)),
         hypotheses=tuple(casefile.hypotheses(turn.evidence[0].id) if turn.evidence else ()),
         evidence=tuple(each.id for each in used),
         queries=tuple(q.model_copy(update={"rows": q.rows[:ROWS_KEPT]}) for each in used for q in each.as_queries()),
@@ -84,13 +91,23 @@ def _with_opinion(answer: Answer) -> str:
     return f"{answer.text}\n\n### {second}\n\n{opinion.text}\n\n### {differences}\n\n{opinion.disagreements}"
 
 
+def _placed(supports: Sequence[Support], text: str) -> Iterator[Support]:
+    """Marks have moved the numbers along the text."""
+    shift = 0
+    for each in supports:
+        shift = text.index(each.figure.text, each.figure.start + shift) - each.figure.start
+        yield replace(each, figure=replace(each.figure, start=each.figure.start + shift, end=each.figure.end + shift))
+
+
 def _own_figures(turn: Turn, text: str) -> Iterator[Support]:
     """The program wrote them, so each belongs to the result that its line cites, or else to the one cited above it."""
     measured = [each.id for each in turn.evidence if each.basis == "measured"]
     for figure in figures_in(text) if measured else ():
         read = text[: figure.end] + text[figure.end :].partition("\n")[0]
         cited = [name for name in re.findall(r"\[(e\d+)\\?\]", read) if name in measured]
-        yield Support(figure, "measured", (cited or measured)[-1])
+        source = (cited or measured)[-1]
+        stated = [each for each in turn.casefile.checker.holding(figure) if source in each.evidence and each.figure]
+        yield Support(figure, "measured", source, stated[-1] if stated else None)
 
 
 def _linked(support: Support, evidence: Evidence | None) -> LinkedFigure:
@@ -101,17 +118,16 @@ def _linked(support: Support, evidence: Evidence | None) -> LinkedFigure:
         end=figure.end,
         status=support.status,
         evidence=support.evidence,
-        query=_query_behind(figure, evidence) if evidence else None,
+        query=_query_behind(support, evidence) if evidence else None,
+        figure=support.fact.figure if support.fact and evidence else None,
     )
 
 
-def _query_behind(figure: Numeral, evidence: Evidence) -> str | None:
-    """A diagnosis ends each line of its findings with the queries behind it."""
+def _query_behind(support: Support, evidence: Evidence) -> str | None:
+    if support.fact and support.fact.query:
+        return support.fact.query
     if not evidence.diagnosis:
         return evidence.queries[0].id if evidence.queries else None
-    for line in evidence.text.splitlines():
-        if (cited := re.search(r"\((q\d+)[q\d, ]*\)$", line)) and any(map(figure.rounds, citable(line))):
-            return cited[1]
     return next(iter(evidence.diagnosis.evidence), None)
 
 

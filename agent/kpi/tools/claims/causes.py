@@ -25,6 +25,10 @@ class UnsupportedCause:
     end: int
     reason: str
 
+    @property
+    def mark(self) -> str:
+        return Phrases("kpi.tools.claims", language_of(self.sentence))("mark.cause")
+
 
 def unsupported_causes(text: str, checker: Checker, evidence: Sequence[Evidence]) -> list[UnsupportedCause]:
     """`evidence` is that of the question in hand."""
@@ -39,13 +43,6 @@ def unsupported_causes(text: str, checker: Checker, evidence: Sequence[Evidence]
         if reason := next(filter(None, reasons), None):
             found.append(UnsupportedCause(text[start:end].strip(), start + len(text[start:end].rstrip()), reason))
     return found
-
-
-def with_marks(text: str, causes: Sequence[UnsupportedCause]) -> str:
-    for each in reversed(causes):
-        mark = Phrases("kpi.tools.claims", language_of(each.sentence))("mark.cause")
-        text = text[: each.end] + mark + text[each.end :]
-    return text
 
 
 def _causes(clause: str, tests: "_Tests") -> Iterator[tuple[str, bool]]:
