@@ -18,11 +18,11 @@ from kpi.assistant.claude.prompts import prompt
 from kpi.assistant.conversations.events import Answer, Retract
 from kpi.assistant.turns.answers import compose
 from kpi.assistant.turns.cues import asks_why_it_moved, has_cue, mentions
-from kpi.assistant.turns.first_steps import read, read_request, run_diagnosis
+from kpi.assistant.turns.first_steps import in_words, read, run
 from kpi.assistant.turns.turn import Turn
 from kpi.errors import InputError, KpiError, UnclearError
-from kpi.question import Reading
 from kpi.language import Phrases
+from kpi.request import Request
 from kpi.tools.evidence import within
 from kpi.tools.registry import TOOLS, error_text
 from kpi.tools.skills import skill
@@ -79,18 +79,20 @@ def open_loop(turn: Turn) -> Iterator[Loop]:
 
 def _findings(turn: Turn) -> list[str]:
     """The built-in diagnosis of a why-question, unless it is the one that Claude already has."""
-    request, question, previous = turn.options.request, turn.asked.text, turn.state.reading
+    request, question, previous = turn.options.request, turn.asked.text, turn.state.request
     if not request and (not has_cue("why", question) or has_cue("build", question)):
         # Claude reads it too, but a later "why is that down?" must not be taken for the subject before this one.
         with suppress(KpiError):
-            if (reading := read(turn, question, previous)).intent == "what":
-                turn.update(reading=reading)
+            if (asked := read(turn, in_words(question), previous)).analysis != "diagnosis":
+                turn.update(request=asked)
         return []
     try:
-        reading = read_request(turn, request) if request else read(turn, question, previous)
-        if previous and previous.intent == "why" and turn.state.subject and _scope(reading) == _scope(previous):
+        asked = read(turn, request or in_words(question), previous)
+        if asked.analysis == "values":
+            asked = asked.changed(analysis="diagnosis", by=(), order=(), limit=None)
+        if previous and turn.state.subject and _scope(asked) == _scope(previous):
             return []
-        return [prompt("findings", findings=run_diagnosis(turn, reading).shown_with_ids)]
+        return [prompt("findings", findings=run(turn, asked).shown_with_ids)]
     except KpiError as error:
         if request and (request.metric or not isinstance(error, UnclearError)):
             raise
@@ -100,8 +102,8 @@ def _findings(turn: Turn) -> list[str]:
         return [prompt("no_findings", reason=error_text(error))]
 
 
-def _scope(reading: Reading) -> object:
-    return reading.metric, reading.period, reading.baseline, reading.where
+def _scope(request: Request) -> Request:
+    return request.without_words().changed(language=None, deep=False)
 
 
 def _system(turn: Turn, workspace: Workspace) -> tuple[str, ...]:
@@ -118,9 +120,9 @@ def _system(turn: Turn, workspace: Workspace) -> tuple[str, ...]:
 
 def _route(turn: Turn, workspace: Workspace) -> str | None:
     """The area that the question was read to be about, or else the one that it names by its longest name."""
-    if turn.state.reading and turn.state.reading.area:
+    if turn.state.request and turn.state.request.area:
         with suppress(InputError):
-            return workspace.knowledge.area(turn.state.reading.area).name
+            return workspace.knowledge.area(turn.state.request.area).name
     named = [
         (len(name), area.name)
         for area in workspace.knowledge.areas()

@@ -44,7 +44,7 @@ def _investigate_apart(turn: Turn, model: str) -> Answer:
     store.create(conversation)
     before = store.events(turn.conversation, store.last(turn.conversation, "cleared"), "asked")[:-1]
     earlier = tuple(event.text for event in before if isinstance(event, Asked) and not event.text.startswith("/"))
-    store.update(conversation, reading=turn.state.reading if earlier else None)
+    store.update(conversation, request=turn.state.request if earlier else None)
     asked = turn.asked.model_copy(update={"number": store.append(conversation, turn.asked)})
     options = replace(turn.options, model=model, plan=False, interactive=False, save=False, second_opinion=None)
     other = Turn(turn.project, store, conversation, asked, options, parent=turn)

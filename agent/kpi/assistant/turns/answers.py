@@ -11,7 +11,6 @@ from kpi.language import Phrases
 from kpi.tools.claims.check import Support
 from kpi.tools.evidence import Evidence
 from kpi.tools.figures import MARK, figures_in
-from kpi.wording import Wording
 
 ROWS_KEPT = 20
 
@@ -46,7 +45,6 @@ def compose(
         diagnosis=diagnosis.id if diagnosis else None,
         files=tuple(dict.fromkeys(file.name for each in turn.evidence for file in each.files)),
         warnings=tuple(turn.warnings),
-        follow_ups=tuple(_follow_ups(turn, diagnosis)),
         usage=usage,
     )
 
@@ -129,21 +127,3 @@ def _query_behind(support: Support, evidence: Evidence) -> str | None:
     if not evidence.diagnosis:
         return evidence.queries[0].id if evidence.queries else None
     return next(iter(evidence.diagnosis.evidence), None)
-
-
-def _follow_ups(turn: Turn, diagnosis: Diagnosis | None) -> Iterator[str]:
-    """Each is worded so that the built-in engine understands it too."""
-    say = turn.say
-    if charts := [file.content for each in turn.evidence for file in each.files if file.kind == "chart"]:
-        if isinstance(charts[-1], dict) and charts[-1]["kind"] != "bar":
-            yield say("follow_up.other_chart")
-        yield say("follow_up.deck")
-    elif diagnosis:
-        for dimension in list(diagnosis.drivers[0].segment)[-1:] if diagnosis.drivers else ():
-            yield say("follow_up.split", dimension=Wording(turn.asked.language).dimension(dimension))
-        for related in [each for each in diagnosis.related if each.moved and each.metric != diagnosis.metric][:1]:
-            yield say("follow_up.why", metric=related.label)
-        yield from (say("follow_up.by_day"), say("follow_up.report"))
-    elif tables := [each for each in turn.evidence if each.tool == "query_metrics"]:
-        yield say("follow_up.chart" if len(tables[-1].rows) > 1 else "follow_up.by_day")
-        yield say("follow_up.why", metric=tables[-1].headings[-1])
