@@ -47,7 +47,12 @@ def gather(workspace):
     casefile, period, metrics = Casefile(), "2025-12-01..2026-02-28", list(_METRICS)
     call(workspace, casefile, "diagnose", {"metric": "cvr", "period": "2026-03-09..2026-03-15", "area": "project_a"})
     for by in ([], ["visit__device"]):
-        call(workspace, casefile, "query_metrics", {"metrics": metrics, "by": ["metric_time__month", *by], "period": period})
+        call(
+            workspace,
+            casefile,
+            "query_metrics",
+            {"metrics": metrics, "by": ["metric_time__month", *by], "period": period},
+        )
     days = "metric_time__day between '2025-12-01' and '2026-02-28'"
     sql = f"select metric_time__month, visit__region, {', '.join(metrics)} from metrics where {days}"
     call(workspace, casefile, "metric_sql", {"sql": sql})
@@ -80,7 +85,9 @@ def _numbers(levels, metric, other, japanese, is_short):
         return points if metric in _RATES else _level(abs(value), metric, japanese, is_short)
 
     a, b, t, w = (levels[name] for name in "abtw")
-    slots = {name: _level(value, other if name == "n" else metric, japanese, is_short) for name, value in levels.items()}
+    slots = {
+        name: _level(value, other if name == "n" else metric, japanese, is_short) for name, value in levels.items()
+    }
     slots |= {"gap": gap(a - b), "change": f"{abs(a / b - 1):.1%}", "signed": f"{a / b - 1:+.1%}"}
     return slots | {"lead": gap(a - t), "share": f"{a / w:.1%}"}
 
@@ -120,7 +127,10 @@ def texts(casefile, wording, language, draw):
     names = {"M": draw.choice(_METRICS[metric][japanese]), "N": draw.choice(_METRICS[other][japanese])}
     names |= {"c": f"[{source}]", "cw": "[e1]" if is_diagnosis else "[e2]", "cc": f"[e2][{source}]"}
     if is_diagnosis:
-        names |= {"D": "自然検索のスキンケア" if japanese else "organic skin care", "P": "3月9日〜15日" if japanese else "Mar 9–15"}
+        names |= {
+            "D": "自然検索のスキンケア" if japanese else "organic skin care",
+            "P": "3月9日〜15日" if japanese else "Mar 9–15",
+        }
         levels = _diagnosis_levels(casefile, metric, other, _DRIVER)
         others = {"metric": (wrong, _diagnosis_levels(casefile, wrong, other, _DRIVER))}
         if metric in ("cvr", "visits", "conversions"):
@@ -135,8 +145,16 @@ def texts(casefile, wording, language, draw):
         levels = _table_levels(casefile, source, metric, other, segment, rival, now, before)
         others = {
             "metric": (wrong, _table_levels(casefile, source, wrong, other, segment, rival, now, before)),
-            "segment": (metric, _table_levels(casefile, source, metric, other, *draw.choice([(third, rival), (rival, segment)]), now, before)),
-            "period": (metric, _table_levels(casefile, source, metric, other, segment, rival, months[2 - at], months[1 - at])),
+            "segment": (
+                metric,
+                _table_levels(
+                    casefile, source, metric, other, *draw.choice([(third, rival), (rival, segment)]), now, before
+                ),
+            ),
+            "period": (
+                metric,
+                _table_levels(casefile, source, metric, other, segment, rival, months[2 - at], months[1 - at]),
+            ),
         }
 
     def filled(of=metric, values=levels, flip=1, **changes):
@@ -154,7 +172,11 @@ def texts(casefile, wording, language, draw):
     false["digits"] = filled(values=levels | {name: levels[name] * 1.137 for name in "aw"})
     true = filled()
     # Unsigned differences of swapped figures are the same numbers, so that text is not false.
-    return true, {name: text for name, text in false.items() if _digits(text) != _digits(true) or name == "direction" and text != true}
+    return true, {
+        name: text
+        for name, text in false.items()
+        if _digits(text) != _digits(true) or name == "direction" and text != true
+    }
 
 
 def _digits(text):
@@ -189,7 +211,9 @@ def main(root, *arguments):
                         print(f"  {wrong or 'true'}: {text!r}", *faults[:1])
             for key in sorted(counts):
                 what = "false passed" if key[1] else "true refused"
-                print(f"{name} {language} {key[0]}: {what} {errors[key]}/{counts[key]} ({errors[key] / counts[key]:.1%})")
+                print(
+                    f"{name} {language} {key[0]}: {what} {errors[key]}/{counts[key]} ({errors[key] / counts[key]:.1%})"
+                )
 
 
 if __name__ == "__main__":

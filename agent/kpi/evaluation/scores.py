@@ -11,7 +11,9 @@ from kpi.segment import Segment, Value
 from kpi.text.words import Lexicon, fold, words
 from kpi.tools.figures import Numeral, figures_in
 
-Kind = Literal["reading", "verdict", "segment", "event", "figures", "grounding", "attachment", "causes", "tokens", "time"]
+Kind = Literal[
+    "reading", "verdict", "segment", "event", "figures", "grounding", "attachment", "causes", "tokens", "time"
+]
 
 # An answer may round a figure more than the case does, but "3%" is no statement of 3.4%.
 _MOST_ROUNDING = 0.02

@@ -42,7 +42,11 @@ def _brief(result: Result) -> str:
 
     report = re.sub(r"\\(?=[^\w\s])|\*\*|^[|: -]+$|^\| | \|$", "", render_markdown(result), flags=re.MULTILINE)
     request = result.request
-    whole = [each for each in result.figures if (each.metric, each.period, each.segment) == (request.metric, request.period, {})]
+    whole = [
+        each
+        for each in result.figures
+        if (each.metric, each.period, each.segment) == (request.metric, request.period, {})
+    ]
     figures = ", ".join(f"{each.role} {tagged(each)}" for each in whole[:_MAIN_FIGURES])
     about = f"{', '.join(request.metrics)} in {request.period}" + (f", where {request.where}" if request.where else "")
     lines = [f"{about}: {figures}" if figures else "", *with_ids(report, result).splitlines()]

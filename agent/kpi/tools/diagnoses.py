@@ -141,7 +141,9 @@ def _findings(diagnosis: Diagnosis) -> str:
     """As many lines as fit, the most important first. Each ends with the queries behind it."""
     kept, room = [], FINDINGS_TOKENS
     for line, queries in _lines(diagnosis):
-        line = within(in_tool_terms(" ".join(with_ids(line, diagnosis).split())), _LINE_TOKENS) + (f" ({', '.join(queries[:3])})" if queries else "")
+        line = within(in_tool_terms(" ".join(with_ids(line, diagnosis).split())), _LINE_TOKENS) + (
+            f" ({', '.join(queries[:3])})" if queries else ""
+        )
         if (size := estimate_tokens(line) + 1) <= room:
             kept.append(line)
             room -= size
@@ -172,8 +174,14 @@ def _lines(d: Diagnosis) -> Iterator[tuple[str, Sequence[str]]]:
     yield from ((f"Warning: {warning}", ()) for warning in d.warnings[:3])
     for r in d.drivers[:3]:
         segment = ", ".join(f"{name}={written(value)}" for name, value in r.segment.items())
-        actual, expected = stated("actual", unit.value(r.actual), r.segment), stated("expected", unit.value(r.expected), r.segment)
-        adds, share = stated("contribution", unit.gap(r.contribution), r.segment), stated("share", percent(r.share), r.segment)
+        actual, expected = (
+            stated("actual", unit.value(r.actual), r.segment),
+            stated("expected", unit.value(r.expected), r.segment),
+        )
+        adds, share = (
+            stated("contribution", unit.gap(r.contribution), r.segment),
+            stated("share", percent(r.share), r.segment),
+        )
         yield f"Driver {segment}: {r.effect}, {actual} against {expected}, adds {adds}, share {share}", r.evidence
     if d.drivers and d.unexplained is not None:
         yield f"Unexplained: {stated('unexplained', unit.gap(d.unexplained))}", ()

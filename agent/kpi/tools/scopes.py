@@ -52,7 +52,9 @@ def sql_scope(sql: str, parameters: Mapping[str, Value], period: Period | None =
         column = columns.pop() if len(columns) == 1 else ""
         if column.startswith("metric_time") and (days := _days(given)) and column.endswith(("time", "day")):
             is_range = condition.key == "between"
-            firsts += [days[0] + timedelta(_FIRST_DAY.get(condition.key, 0))] * (is_range or condition.key in _FIRST_DAY)
+            firsts += [days[0] + timedelta(_FIRST_DAY.get(condition.key, 0))] * (
+                is_range or condition.key in _FIRST_DAY
+            )
             lasts += [days[-1] + timedelta(_LAST_DAY.get(condition.key, 0))] * (is_range or condition.key in _LAST_DAY)
         elif column and given and condition.key in ("eq", "in") and not column.startswith("metric_time"):
             values += [(column, each) for each in given]

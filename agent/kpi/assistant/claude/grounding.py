@@ -58,7 +58,9 @@ class Review:
         marks = {each.figure.end: MARK for each in self.supports if each.status == "unverified"}
         marks = {at: mark for at, mark in marks.items() if not self.text.startswith(mark, at)}
         text = self.text
-        for at, mark in sorted([*((each.end, each.mark) for each in self.causes), *marks.items()], key=lambda each: -each[0]):
+        for at, mark in sorted(
+            [*((each.end, each.mark) for each in self.causes), *marks.items()], key=lambda each: -each[0]
+        ):
             text = text[:at] + mark + text[at:]
         return text
 

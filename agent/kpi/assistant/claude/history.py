@@ -89,7 +89,9 @@ class History:
         """After a stop or a crash, pair each call with the result that was stored, or say that it has none."""
         stored = {each.call_id: each.shown_with_ids for each in self._turn.casefile.evidence.values()}
         if calls := wire.open_calls(self.messages):
-            self.add(*(wire.tool_result(each, stored.get(each, _INTERRUPTED), is_error=each not in stored) for each in calls))
+            self.add(
+                *(wire.tool_result(each, stored.get(each, _INTERRUPTED), is_error=each not in stored) for each in calls)
+            )
 
 
 def _size(value: object) -> int:

@@ -7,7 +7,6 @@ from kpi.assistant.turns.turn import Turn
 from kpi.tools.evidence import Output
 
 
-
 def record_searches(turn: Turn, reply: Reply) -> None:
     """The pages come back encrypted, so only the passages that Claude cites can support a figure."""
     for each in reply.searches:

@@ -44,7 +44,10 @@ class Judge:
         own = [term for term in said.terms if not term.is_weak]
         if names & fact.metrics:
             return True
-        if any(vocabulary.is_spelt_in(each, claim.clause if said.reach == Reach.OWN else claim.sentence) for each in fact.metrics):
+        if any(
+            vocabulary.is_spelt_in(each, claim.clause if said.reach == Reach.OWN else claim.sentence)
+            for each in fact.metrics
+        ):
             return True
         if "weight" in fact.role:
             return True
@@ -53,7 +56,9 @@ class Judge:
             # The unit shows that the subject has changed, as in "Visits fell, and only 3.7% converted".
             is_its_own = any(term.text in claim.clause for term in own) and said.reach == Reach.OWN
             is_base = fact.unit.kind == "percent" and starts_with("role.whole", claim.after)
-            is_short = fact.unit.kind == "percent" and any(vocabulary.is_part_of_name(t, m) for t in own for m in fact.metrics)
+            is_short = fact.unit.kind == "percent" and any(
+                vocabulary.is_part_of_name(t, m) for t in own for m in fact.metrics
+            )
             if is_base or is_short or (said.reach < Reach.OWN and None not in kinds):
                 return True
             if not is_its_own and claim.numeral.start - len(claim.before) > claim.passage.span[0]:
@@ -80,7 +85,9 @@ class Judge:
         if said.reach == Reach.OWN:
             return False
         if is_of_facet:
-            return said.reach == Reach.EARLIER and fact.form != "value" and any(each.names & others for each in positive)
+            return (
+                said.reach == Reach.EARLIER and fact.form != "value" and any(each.names & others for each in positive)
+            )
         if said.reach == Reach.EARLIER or fact.form == "gap":
             return True
         wanted = {name for each in positive for name in each.names}
@@ -93,9 +100,13 @@ class Judge:
 
     def _unsaid(self, claim: Claim, fact: Fact) -> list[str]:
         is_overall = has("term.overall", claim.clause) and fact.form not in ("share", "gap")
-        in_sentence = {n for said in claim.said.values() if said.reach == Reach.OWN for t in said.terms for n in t.names}
+        in_sentence = {
+            n for said in claim.said.values() if said.reach == Reach.OWN for t in said.terms for n in t.names
+        }
         if is_overall:
-            in_sentence = {n for said in claim.said.values() for t in said.terms if t.text in claim.clause for n in t.names}
+            in_sentence = {
+                n for said in claim.said.values() for t in said.terms if t.text in claim.clause for n in t.names
+            }
         return sorted(
             value
             for name, value in fact.values
@@ -121,7 +132,9 @@ class Judge:
         if said.reach == Reach.OWN:
             return False
         rivals = (each for each in self._like(fact) if (each.metrics, each.values) == (fact.metrics, fact.values))
-        is_rivalled = any(each.period and self._covers(claim, t, each.period, Reach.OWN) for each in rivals for t in terms)
+        is_rivalled = any(
+            each.period and self._covers(claim, t, each.period, Reach.OWN) for each in rivals for t in terms
+        )
         return not is_rivalled and (said.reach == Reach.EARLIER or fact.role in EXPECTED)
 
     def _covers(self, claim: Claim, term: Term, period: Period, reach: Reach) -> bool:
@@ -134,8 +147,12 @@ class Judge:
             return bool(days)
         if term.days.is_one_day:
             # A week or a month goes by its first day in a table.
-            is_label = days.start == period.start and bool(claim.passage.header or reach < Reach.OWN or has("period.part", claim.sentence))
-            return is_label or (term.is_edge and period.start.toordinal() - _WEEK < days.start.toordinal() <= period.end.toordinal() + 1)
+            is_label = days.start == period.start and bool(
+                claim.passage.header or reach < Reach.OWN or has("period.part", claim.sentence)
+            )
+            return is_label or (
+                term.is_edge and period.start.toordinal() - _WEEK < days.start.toordinal() <= period.end.toordinal() + 1
+            )
         is_inside = period.start in days and period.end in days
         if term.days.first[2]:
             return is_inside and reach < Reach.OWN
@@ -169,11 +186,17 @@ class Judge:
         if fact.form != "value":
             return
         if fact.role in EXPECTED:
-            is_dated = (said := claim.said.get(PERIOD)) and any(t.text in claim.clause and (t.days or t.names) for t in said.terms)
-            is_reported = fact.role != "expected" or not any(each.period == fact.period and each.role == "actual" for each in self.levels)
+            is_dated = (said := claim.said.get(PERIOD)) and any(
+                t.text in claim.clause and (t.days or t.names) for t in said.terms
+            )
+            is_reported = fact.role != "expected" or not any(
+                each.period == fact.period and each.role == "actual" for each in self.levels
+            )
             words = f"{claim.before} {claim.clause}" if not claim.passage.header else claim.clause
             words = cue("clause.versus", after=r" (?:the |its )?\w+").sub("", words) if not claim.is_versus else words
-            if not (claim.is_versus or has("role.expected", words) or _is_called_unreal(claim) or (is_dated and is_reported)):
+            if not (
+                claim.is_versus or has("role.expected", words) or _is_called_unreal(claim) or (is_dated and is_reported)
+            ):
                 yield "gives it as what happened"
         elif fact.role == "forecast" and not has("role.forecast", claim.sentence):
             yield "gives it as what happened"
@@ -184,13 +207,22 @@ class Judge:
 
     def _may_be_share(self, claim: Claim) -> bool:
         said = claim.said.get(METRIC)
-        is_of_rate = said and any((unit := self.vocabulary.units.get(n)) and unit.kind == "percent" for t in said.terms for n in t.names)
-        return not is_of_rate or has("role.share", claim.sentence) or has("role.change", claim.sentence) or bool(claim.direction)
+        is_of_rate = said and any(
+            (unit := self.vocabulary.units.get(n)) and unit.kind == "percent" for t in said.terms for n in t.names
+        )
+        return (
+            not is_of_rate
+            or has("role.share", claim.sentence)
+            or has("role.change", claim.sentence)
+            or bool(claim.direction)
+        )
 
     def _direction(self, claim: Claim, fact: Fact) -> Iterator[str]:
         way = "a rise" if claim.direction > 0 else "a fall"
         if fact.is_change or (fact.form is None and fact.value < 0):
-            is_meant = claim.is_amount_moved or (not claim.numeral.signed and fact.role not in ("unexplained", *_BOUNDS))
+            is_meant = claim.is_amount_moved or (
+                not claim.numeral.signed and fact.role not in ("unexplained", *_BOUNDS)
+            )
             if is_meant and claim.direction * fact.value < 0:
                 yield f"gives it as {way}"
         elif fact.form == "value" and claim.direction and not claim.is_versus and fact.role == "actual":
@@ -203,11 +235,23 @@ class Judge:
         """What a level is compared with when nothing else is said: what was expected, and the period before."""
         same = [each for each in self.levels if (each.metrics, each.values) == (fact.metrics, fact.values)]
         expected = [each for each in same if each.role in EXPECTED and each.evidence == fact.evidence]
-        expected = [each for each in expected if each.period == fact.period or not any(o.period == each.period and o.role == "actual" for o in same if o.evidence == each.evidence)]
+        expected = [
+            each
+            for each in expected
+            if each.period == fact.period
+            or not any(o.period == each.period and o.role == "actual" for o in same if o.evidence == each.evidence)
+        ]
         period = fact.period
-        before = [each for each in same if period and each.period and each.period.end < period.start and each.role == fact.role]
+        before = [
+            each
+            for each in same
+            if period and each.period and each.period.end < period.start and each.role == fact.role
+        ]
         before = [each for each in before if period and each.period and 0.5 < each.period.days / period.days < 2]
-        return [*(each for each in expected if each.role != "seasonal"), *sorted(before, key=lambda each: str(each.period))[-1:]]
+        return [
+            *(each for each in expected if each.role != "seasonal"),
+            *sorted(before, key=lambda each: str(each.period))[-1:],
+        ]
 
     def _like(self, fact: Fact) -> Iterator[Fact]:
         return (each for each in self._facts if (each.role, each.form) == (fact.role, fact.form))
@@ -222,6 +266,10 @@ def _is_called_unreal(claim: Claim) -> bool:
     """As in "an expected 17%" and "17% expected", but not "lower than expected at 14%"."""
     if claim.passage.header:
         return has("role.unreal", claim.clause) and not has("role.change", claim.clause)
-    before = cue("role.unreal", before=f"(?:{cue('clause.versus').pattern}|as|missed|of)(?: the)? ", after=r",? (?:at|was|is)\s*$").sub("", claim.before)
+    before = cue(
+        "role.unreal",
+        before=f"(?:{cue('clause.versus').pattern}|as|missed|of)(?: the)? ",
+        after=r",? (?:at|was|is)\s*$",
+    ).sub("", claim.before)
     link = f"\\s*(?:{cue('role.unreal_link').pattern})?\\s*$"
     return bool(cue("role.unreal", after=link).search(before)) or starts_with("role.unreal_after", claim.after)

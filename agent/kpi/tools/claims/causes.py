@@ -35,7 +35,11 @@ def unsupported_causes(text: str, checker: Checker, evidence: Sequence[Evidence]
     read, tests, found = plain(text), _Tests(checker, evidence), []
     for passage in passages(text):
         start, end = passage.span
-        sentence = re.sub(r"\[e\d[^\]]*\]|[“「][^”」]*[”」]", lambda m: "" if m[0][0] == "[" else m[0].replace(",", ""), read[start:end])
+        sentence = re.sub(
+            r"\[e\d[^\]]*\]|[“「][^”」]*[”」]",
+            lambda m: "" if m[0][0] == "[" else m[0].replace(",", ""),
+            read[start:end],
+        )
         is_ruled_out = any(has("cause.denied", read[slice(*each)]) for each in (*passage.under[:1], *passage.row))
         if sentence.rstrip().endswith("?") or is_ruled_out:
             continue
@@ -56,10 +60,16 @@ def _causes(clause: str, tests: "_Tests") -> Iterator[tuple[str, bool]]:
         cause = cue("cause.aside").sub("", cause)
         is_japanese = not match[0].isascii()
         denial = cue("cause.aside").sub("", right) if is_japanese else f"{left} {' '.join(right.split()[:1])}"
-        is_about_move = any(has(each, f"{effect} {match[0]}") for each in ("direction.up", "direction.down", "cause.moved"))
+        is_about_move = any(
+            has(each, f"{effect} {match[0]}") for each in ("direction.up", "direction.down", "cause.moved")
+        )
         if has("cause.denied", denial) or has("cause.method", effect) or not cause.strip(" .。"):
             continue
-        if tests.is_event(cause) if side == "acts" else is_about_move or tests.names_a_metric(effect) or tests.is_event(cause):
+        if (
+            tests.is_event(cause)
+            if side == "acts"
+            else is_about_move or tests.names_a_metric(effect) or tests.is_event(cause)
+        ):
             yield cause, is_hedged
 
 
@@ -82,13 +92,19 @@ class _Tests:
     def objection(self, cause: str, is_hedged: bool) -> str | None:
         """A cause that is only suggested must not have been rejected. One stated as found must be supported."""
         recorded = self._recorded_as(cause)
-        kinds = [kind for kind in Phrases("kpi.tools.claims", "en").entry("hypothesis") if has(f"hypothesis.{kind}", cause)]
-        tested = [each for each in self._built_in if each.kind in kinds or ("data" in kinds and each.kind in _DATA_KINDS)]
+        kinds = [
+            kind for kind in Phrases("kpi.tools.claims", "en").entry("hypothesis") if has(f"hypothesis.{kind}", cause)
+        ]
+        tested = [
+            each for each in self._built_in if each.kind in kinds or ("data" in kinds and each.kind in _DATA_KINDS)
+        ]
         tested += [recorded] if recorded else []
         is_supported = any(each.status == "supported" for each in tested) or self._is_shown(kinds)
         if not is_supported and (rejected := next((each for each in tested if each.status == "rejected"), None)):
             return f"The hypothesis {rejected.statement!r} was rejected: {rejected.finding}"
-        terms = [each for each in self._checker.judge.vocabulary.terms(cause) if each.facet != PERIOD and not each.is_weak]
+        terms = [
+            each for each in self._checker.judge.vocabulary.terms(cause) if each.facet != PERIOD and not each.is_weak
+        ]
         if is_hedged or (is_supported and kinds):
             return None
         if self.is_event(cause) and not (terms and self._is_segment_only(cause)):
@@ -100,7 +116,12 @@ class _Tests:
         steady = {each.metric for d in self._diagnoses for each in d.related} - {
             name for d in self._diagnoses for name in (d.metric, *(each.metric for each in d.related if each.moved))
         }
-        moved = {value for fact in self._checker.facts if fact.form != "value" or not self._diagnoses for _, value in fact.values}
+        moved = {
+            value
+            for fact in self._checker.facts
+            if fact.form != "value" or not self._diagnoses
+            for _, value in fact.values
+        }
         moved |= {str(value) for d in self._diagnoses for each in d.drivers for value in each.segment.values()}
         for term in terms:
             if term.facet == METRIC and term.names <= steady:
@@ -147,4 +168,6 @@ class _Tests:
             text = cue(name).sub(" ", text)
         english = {stem(each) for each in words(text) if each.isascii() and each.isalpha()}
         is_filler = self._checker.names.glossary.is_filler
-        return {each for each in english if len(each) > 2 and not is_filler(each)} | set(re.findall(r"[ァ-ー]{2,}|[㐀-鿿]{2,}", text))
+        return {each for each in english if len(each) > 2 and not is_filler(each)} | set(
+            re.findall(r"[ァ-ー]{2,}|[㐀-鿿]{2,}", text)
+        )

@@ -114,7 +114,11 @@ class Checker:
 
     def _check_pairs(self, claims: Mapping[int, Claim], found: dict[int, Support]) -> None:
         """In "rose from A to B" and "B, up from A", B must be the larger and the later."""
-        levels = {start: each.fact for start, each in found.items() if each.fact and not each.fault and each.fact.form == "value"}
+        levels = {
+            start: each.fact
+            for start, each in found.items()
+            if each.fact and not each.fault and each.fact.form == "value"
+        }
         for start, base in levels.items():
             claim = claims[start]
             others = [at for at in levels if claims[at].passage == claim.passage and not claims[at].is_versus]
@@ -130,7 +134,9 @@ class Checker:
                 wrong = f"gives it as coming after {claim.numeral.text}, which is of {base.period}"
             else:
                 continue
-            found[at] = Support(claims[at].numeral, "unverified", fact=level, fault=f"{text} is {level}, but the text {wrong}.")
+            found[at] = Support(
+                claims[at].numeral, "unverified", fact=level, fault=f"{text} is {level}, but the text {wrong}."
+            )
 
     def _accept_shown_sums(self, text: str, numerals: Sequence[Numeral], found: dict[int, Support]) -> None:
         """The operands of `a - b = c` need only be recorded, since the sentence is about the result."""
@@ -138,7 +144,9 @@ class Checker:
             if not (shown := shown_sum(text, numerals, index)):
                 continue
             value, operands = shown
-            measured = [found[each.start] for each in operands if not (each.kind == "plain" and is_constant(each.value))]
+            measured = [
+                found[each.start] for each in operands if not (each.kind == "plain" and is_constant(each.value))
+            ]
             if not measured or not all(each.fact or each.status != "unverified" for each in measured):
                 continue
             source = measured[0].fact.evidence[0] if measured[0].fact else measured[0].evidence
@@ -161,7 +169,11 @@ class Checker:
     def _calculations(self, evidence: Evidence) -> Iterator[Fact]:
         """What `calculate` gave is of whatever its operands were of."""
         for expression, written in _SUM.findall(evidence.text):
-            numbers = [each for each in _OPERAND.findall(re.sub(r"(?<=\d),(?=\d{3}\b)", "", expression)) if not is_constant(float(each))]
+            numbers = [
+                each
+                for each in _OPERAND.findall(re.sub(r"(?<=\d),(?=\d{3}\b)", "", expression))
+                if not is_constant(float(each))
+            ]
             holders = [self.operands(each) for each in numbers]
             parts = [fact for each in holders for fact in each]
             self._sources[evidence.id] |= {name for each in parts for name in each.evidence}
@@ -202,7 +214,11 @@ def _is_plain_comparison(value: float, levels: Sequence[Fact]) -> bool:
     if len({each.metrics for each in levels}) > 1 or not first or not second:
         return False
     gap = first - second
-    return any(abs(abs(value) - abs(each * scale)) <= 1e-3 * abs(value) for each in (gap, gap / first, gap / second) for scale in (1, 100))
+    return any(
+        abs(abs(value) - abs(each * scale)) <= 1e-3 * abs(value)
+        for each in (gap, gap / first, gap / second)
+        for scale in (1, 100)
+    )
 
 
 def _comes_to(numeral: Numeral, value: float) -> bool:

@@ -97,12 +97,16 @@ def _compared(claim: Claim, first: Fact, second: Fact) -> Iterator[Fact]:
     if first.metrics != second.metrics:
         if (first.period, first.values) == (second.period, second.values) and has("role.per", claim.sentence):
             made = _made(first, second, quotient, "quotient", None)
-            yield replace(made, metrics=first.metrics | second.metrics, unit=None, numeral=recorded(quotient, "count", None))
+            yield replace(
+                made, metrics=first.metrics | second.metrics, unit=None, numeral=recorded(quotient, "count", None)
+            )
         return
     if first.period != second.period and first.values != second.values:
         return
     is_backwards = first.role in EXPECTED or (first.period and second.period and first.period < second.period)
-    if is_backwards and not any(t.days and second.period and t.days.near(second.period) == second.period for t in claim.versus):
+    if is_backwards and not any(
+        t.days and second.period and t.days.near(second.period) == second.period for t in claim.versus
+    ):
         return
     is_part = second.values < first.values and first.unit != Unit("percent")
     if is_worded_as_change(claim) and not is_part:
@@ -110,7 +114,11 @@ def _compared(claim: Claim, first: Fact, second: Fact) -> Iterator[Fact]:
         yield _made(first, second, (first.value - second.value) / abs(second.value), "relative change", "change")
     if has("role.times", claim.after[:12] + claim.numeral.text):
         yield _made(first, second, quotient, "ratio", "times")
-    if (is_part or has("role.share", claim.clause)) and claim.numeral.kind == "percent" and first.unit != Unit("percent"):
+    if (
+        (is_part or has("role.share", claim.clause))
+        and claim.numeral.kind == "percent"
+        and first.unit != Unit("percent")
+    ):
         yield _made(first, second, quotient, "share", "share")
 
 

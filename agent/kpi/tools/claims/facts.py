@@ -186,7 +186,9 @@ def row_facts(evidence: Evidence, source: Evidence, row: Row) -> dict[str, Fact]
     scope, diagnosis = _scope(evidence, source), source.diagnosis
     cells = dict(zip(evidence.columns, row, strict=False))
     keys = {name: cell for name, cell in cells.items() if _is_key(evidence, name, cell)}
-    period, segment = _split_time({n: str(c) if isinstance(c, list | dict) else c for n, c in keys.items()}, scope.period)
+    period, segment = _split_time(
+        {n: str(c) if isinstance(c, list | dict) else c for n, c in keys.items()}, scope.period
+    )
     base = Fact(Numeral(0), (source.id,), period=period, segment=segment, filter=pairs(scope.values))
     found, is_whole = {}, evidence.tool == "query_metrics" and not evidence.input.get("limit")
     for name, cell in cells.items():

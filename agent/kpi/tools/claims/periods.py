@@ -44,12 +44,17 @@ class Days:
         (year, month, day), (last_year, last_month, last_day) = self.first, self.last
         month, last_month = month or 1, last_month or 12
         turns = last_month < month
-        years = [year] if year else [last_year - turns] if last_year else range(period.end.year - 1, period.end.year + 2)
+        years = (
+            [year] if year else [last_year - turns] if last_year else range(period.end.year - 1, period.end.year + 2)
+        )
         found = []
         for each in years:
             try:
                 until = last_year or each + turns
-                start, end = date(each, month, day or 1), date(until, last_month, last_day or monthrange(until, last_month)[1])
+                start, end = (
+                    date(each, month, day or 1),
+                    date(until, last_month, last_day or monthrange(until, last_month)[1]),
+                )
             except ValueError:
                 continue
             found += [Period(start, end)] if start <= end else []

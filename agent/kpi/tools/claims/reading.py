@@ -174,7 +174,9 @@ class _Reader:
 
     def _clauses(self, span: Span, numerals: Sequence[Numeral]) -> list[_Clause]:
         text, terms = self._wordless, self.terms_in(span)
-        cuts = {m.start(): kind for kind in ("pause", "turn", "versus") for m in cue(f"clause.{kind}").finditer(text, *span)}
+        cuts = {
+            m.start(): kind for kind in ("pause", "turn", "versus") for m in cue(f"clause.{kind}").finditer(text, *span)
+        }
         for numeral in numerals:
             cuts |= self._cuts_around(numeral, span, terms, cuts)
         clauses, part, is_versus = [], 0, False
@@ -269,7 +271,13 @@ class _Reader:
         return self._list_ending_in(clauses[index].terms[0], clauses) if clauses[index].terms else []
 
     def _list_ending_in(self, last: Term, clauses: Sequence[_Clause]) -> list[Term]:
-        terms = [t for each in clauses if not each.numeral for t in each.terms if t.facet == last.facet and t.start < last.start]
+        terms = [
+            t
+            for each in clauses
+            if not each.numeral
+            for t in each.terms
+            if t.facet == last.facet and t.start < last.start
+        ]
         runs = self._lists([(each.start, each.end) for each in (*terms, last)])
         return [terms[at] for run in runs if run[-1] == len(terms) for at in run[:-1]]
 
@@ -292,7 +300,9 @@ class _Reader:
         yield from (each for each in in_labels if each.is_versus)
         for step in (1, -1):
             for clause in clauses[at::step]:
-                if clause.part != clauses[at].part or (clause.numeral and clause is not clauses[at] and not clause.is_versus):
+                if clause.part != clauses[at].part or (
+                    clause.numeral and clause is not clauses[at] and not clause.is_versus
+                ):
                     break
                 yield from (t for t in clause.terms if t.facet != METRIC and (t.is_versus or clause.is_versus))
 
@@ -313,11 +323,15 @@ class _Reader:
             is_after = starts_with(name, after) and not (clause.is_versus or self._is_result_of_move(clause))
             if is_after or (ends_with(name, before) and not _JAPANESE.search(before[-2:])):
                 is_level = not is_after and ends_with("direction.level", before)
-                return sign, not is_level and not (is_after and starts_with("direction.level", after) and "at" in before.split()[-1:])
+                return sign, not is_level and not (
+                    is_after and starts_with("direction.level", after) and "at" in before.split()[-1:]
+                )
         same = [each for each in clauses if each.part == clause.part]
         if _JAPANESE.search(text, same[0].start, same[-1].end):
             rest = text[numeral.end : same[-1].end].partition("、")[0]
-            return _direction_of(rest, first=True) or (0 if rest.strip(" )。") else _direction_of(text[same[0].start : numeral.start])), False
+            return _direction_of(rest, first=True) or (
+                0 if rest.strip(" )。") else _direction_of(text[same[0].start : numeral.start])
+            ), False
         own = _direction_of(text[clause.start : clause.end])
         for each in reversed(same[: same.index(clause) + 1]):
             own = own or _direction_of(text[each.start : each.end])
@@ -334,7 +348,12 @@ class _Reader:
 def _join_brackets(clauses: list[_Clause], text: str) -> None:
     """The names in "14% (iOS)" belong to the number before them."""
     for left, right in pairwise(clauses):
-        if left.numeral and not right.numeral and text[right.start] == "(" and not text[left.numeral.end : right.start].strip(" 件人回円名"):
+        if (
+            left.numeral
+            and not right.numeral
+            and text[right.start] == "("
+            and not text[left.numeral.end : right.start].strip(" 件人回円名")
+        ):
             left.terms += right.terms
             right.terms = []
 
@@ -363,7 +382,9 @@ def _nearest(sources: Iterable[tuple[Sequence[Term], Reach]], *, is_versus: bool
 
 def _direction_of(text: str, *, first: bool = False) -> int:
     """That of the last word of direction, or the first."""
-    found = sorted((m.start(), sign) for name, sign in (("up", 1), ("down", -1)) for m in cue(f"direction.{name}").finditer(text))
+    found = sorted(
+        (m.start(), sign) for name, sign in (("up", 1), ("down", -1)) for m in cue(f"direction.{name}").finditer(text)
+    )
     return found[0 if first else -1][1] if found else 0
 
 

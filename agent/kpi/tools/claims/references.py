@@ -65,4 +65,6 @@ def _find(evidence: Evidence, source: Evidence, figure: str | None, cell: str | 
 
 
 def _written(fact: Fact, language: Language) -> str:
-    return Wording(language).quantity(Quantity(Topic("", fact.unit or Unit()), fact.role, fact.value, fact.form or "value"))
+    return Wording(language).quantity(
+        Quantity(Topic("", fact.unit or Unit()), fact.role, fact.value, fact.form or "value")
+    )

@@ -131,7 +131,9 @@ class Vocabulary:
             # "Monthly revenue" is no claim about a plan called monthly that no result has shown.
             looks_like_name = not each.text[1:].islower() or ends_with("term.preposition", text[: each.start])
             is_weak = not found & self._seen and not looks_like_name and not self._is_listed_term(each)
-            is_negated = ends_with("term.negated", text[: each.start]) or starts_with("term.negated_after", text[each.end :])
+            is_negated = ends_with("term.negated", text[: each.start]) or starts_with(
+                "term.negated_after", text[each.end :]
+            )
             values.append(replace(each, is_weak=is_weak, is_negated=is_negated))
         metrics = [term(first, end, METRIC, found) for first, end, found in self._metrics.scan(said)]
         metrics = [self._as_metric(each, values, text) for each in metrics]
@@ -159,7 +161,11 @@ class Vocabulary:
 
     def _is_listed_term(self, term: Term) -> bool:
         """Whether it is written with a capital, and is one that the glossary knows, such as Android."""
-        return term.text[0].isupper() and len(self.project.glossary.synonyms(term.text)) > 1 and not term.text.endswith("ly")
+        return (
+            term.text[0].isupper()
+            and len(self.project.glossary.synonyms(term.text)) > 1
+            and not term.text.endswith("ly")
+        )
 
     def _exactly(self, phrase: Words) -> set[str]:
         return self._metrics.find(phrase) if phrase in self._metrics else set()
