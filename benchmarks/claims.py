@@ -175,7 +175,7 @@ def texts(casefile, wording, language, draw):
     return true, {
         name: text
         for name, text in false.items()
-        if _digits(text) != _digits(true) or name == "direction" and text != true
+        if _digits(text) != _digits(true) or (name == "direction" and text != true)
     }
 
 

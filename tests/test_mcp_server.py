@@ -5,9 +5,11 @@ import sys
 import anyio
 from mcp import Client, StdioServerParameters
 
+from kpi.analyses import ANALYSES
 from kpi.mcp_server import build_server
 from kpi.project import Project
 from kpi.tools import TOOLS
+from kpi.tools.skills import instructions
 from tests.conversing import WEEK, root  # noqa: F401
 
 
@@ -47,3 +49,8 @@ def test_outside_a_project_it_starts_and_says_what_is_missing(tmp_path):
     result = anyio.run(session)
     assert result.is_error
     assert "dbt_project.yml" in result.content[0].text
+
+
+def test_the_instructions_fit_what_clients_keep_and_name_every_analysis():
+    assert len(instructions()) <= 2_048
+    assert all(f"`{each.tool}`" in instructions() for each in ANALYSES.values())

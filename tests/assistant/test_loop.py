@@ -83,7 +83,7 @@ def test_an_invented_number_goes_back_for_repair(claude, talk):
     )
     conversation = talk()
     answer = conversation.ask(WHAT)
-    assert "No result supports these figures: 987,654" in claude.requests[2].told
+    assert "No result supports 987,654" in claude.requests[2].told
     assert "987,654" not in answer.text
     assert (answer.unverified, len(events_of(conversation, "retract"))) == ((), 1)
 
@@ -107,10 +107,10 @@ def test_a_number_that_survives_repair_is_marked_and_no_tool_can_launder_it(clau
 
 
 def test_a_premature_conclusion_is_sent_back_until_three_hypotheses_are_tested(claude, talk):
-    def tested(statement, evidence=("e1",)):
+    def tested(statement, evidence=("e1",), status="rejected"):
         return "record_hypothesis", {
             "statement": statement,
-            "status": "rejected",
+            "status": status,
             "finding": "No",
             "evidence": evidence,
         }
@@ -119,7 +119,7 @@ def test_a_premature_conclusion_is_sent_back_until_three_hypotheses_are_tested(c
     claude.script(
         calls(VISITS, tested("The data broke"), tested("The data broke!"), tested("A holiday", ())),
         conclusion,
-        calls(tested("A holiday"), tested("The mix shifted")),
+        calls(tested("A holiday"), tested("The weather kept people away", status="supported")),
         conclusion,
     )
     answer = talk().ask("Why is the zorblax down?")

@@ -11,7 +11,7 @@ ROWS = ((0.148097, 0.171166), (5_505_850, 6_950_450), (8_771, 9_288), (123_456_7
 def unverified(text):
     casefile = Casefile()
     casefile.file("query_metrics", {}, Output(columns=("now", "before"), rows=ROWS, basis="measured"))
-    casefile.file("calculate", {}, Output(text="0.42"))
+    casefile.file("calculate", {}, Output(text="0.92 - 0.5 = 0.42"))
     return [each.figure.text for each in casefile.check(text) if each.status == "unverified"]
 
 

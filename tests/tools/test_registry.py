@@ -1,5 +1,7 @@
 """The tools, on the demo."""
 
+import re
+
 import pytest
 
 from kpi.errors import InputError
@@ -67,3 +69,28 @@ def test_a_slide_keeps_the_caveats_of_its_result(use, root):
 )
 def test_a_result_s_title_gives_its_filter(use, where, scope):
     assert use("query_metrics", metrics=["cvr"], where=where, period=WEEK).title == f"CVR for {scope}, Mar 9–15, 2026"
+
+
+def test_one_bad_expression_does_not_lose_the_others_and_gives_nothing_to_cite(use):
+    ((visits,),) = use("query_metrics", metrics=["visits"], period=WEEK).rows
+    lines = use("calculate", expressions=["1 +", f"1.96 * sqrt({visits:,})", "123456 / 7"]).text.splitlines()
+    assert "Can't read" in lines[0]
+    assert lines[1].endswith(f"= {1.96 * visits**0.5:.6g}")
+    with pytest.raises(InputError, match="No result supports 17,637"):
+        use("write_deck", title="17,637 a day", slides=[{"title": "Visits"}])
+
+
+def test_every_id_that_a_diagnosis_shows_can_be_read(use):
+    diagnosis = use("diagnose", metric="cvr", period=WEEK, area="project_a")
+    for name in set(re.findall(r"\bq\d+", diagnosis.shown)):
+        assert use("read_result", id=name).shown.startswith(f"[e1.{name}]")
+    with pytest.raises(InputError, match="e1 has no query q999"):
+        use("read_result", id="e1.q999")
+
+
+def test_a_second_chart_has_its_own_file_and_a_revision_has_the_same(use):
+    use("query_metrics", metrics=["visits"], by=["visit__device"], period=WEEK)
+    first, second = use("make_chart", id="e1", kind="bar"), use("make_chart", id="e1", kind="pie")
+    revised = use("make_chart", id=first.id, kind="horizontal_bar")
+    assert first.files[0].name == revised.files[0].name != second.files[0].name
+    assert use("write_report", id="e1", format="md").files[0].name.endswith("report-e1.md")

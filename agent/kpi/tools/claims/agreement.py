@@ -51,17 +51,15 @@ class Judge:
             return True
         if "weight" in fact.role:
             return True
+        is_its_own = any(term.text in claim.clause for term in own)
+        is_base = starts_with("role.whole", claim.after)
+        if (is_base or not is_its_own) and any(vocabulary.is_hinted_in(each, claim.clause) for each in fact.metrics):
+            return True
         kinds = {unit.kind if (unit := vocabulary.units.get(name)) else None for name in names}
         if fact.form == "value" and fact.unit and fact.unit.kind not in kinds:
-            # The unit shows that the subject has changed, as in "Visits fell, and only 3.7% converted".
-            is_its_own = any(term.text in claim.clause for term in own) and said.reach == Reach.OWN
-            is_base = fact.unit.kind == "percent" and starts_with("role.whole", claim.after)
-            is_short = fact.unit.kind == "percent" and any(
-                vocabulary.is_part_of_name(t, m) for t in own for m in fact.metrics
-            )
-            if is_base or is_short or (said.reach < Reach.OWN and None not in kinds):
-                return True
-            if not is_its_own and claim.numeral.start - len(claim.before) > claim.passage.span[0]:
+            # The unit shows that the subject has changed, as in "CVR fell, and only 48 people bought".
+            is_short = kinds == {None} and any(vocabulary.is_part_of_name(t, m) for t in own for m in fact.metrics)
+            if is_short or (is_base and fact.unit.kind == "percent") or (not is_its_own and claim.has_unknown_subject):
                 return True
         return said.reach == Reach.EARLIER and not any(each.metrics & names for each in self._like(fact))
 

@@ -14,6 +14,8 @@ from kpi.tools.claims.vocabulary import METRIC, PERIOD
 from kpi.tools.evidence import Evidence
 
 _PART = re.compile(r"(?:(?!;| but | although | though |(?<=[たすん])が、|ものの).)+")
+# In Japanese, what is explained often comes first: CVRの低下は…によるものです.
+_TOPIC = re.compile(r".*(?<!で)は、?(?=.)")
 _DATA_KINDS = ("collapse", "duplicates", "late_rows", "missing_rows", "null_surge", "failed_build", "relabelled")
 # One word in common with an event's text may be chance.
 _WORDS_OF_AN_EVENT = 2
@@ -57,8 +59,10 @@ def _causes(clause: str, tests: "_Tests") -> Iterator[tuple[str, bool]]:
             continue
         left, right = clause[: match.start()], clause[match.end() :]
         cause, effect = (right, left) if side == "before" else (left, right)
-        cause = cue("cause.aside").sub("", cause)
         is_japanese = not match[0].isascii()
+        if is_japanese and side == "after" and (topic := _TOPIC.match(cause)):
+            cause, effect = cause[topic.end() :], topic[0] + effect
+        cause = cue("cause.aside").sub("", cause)
         denial = cue("cause.aside").sub("", right) if is_japanese else f"{left} {' '.join(right.split()[:1])}"
         is_about_move = any(
             has(each, f"{effect} {match[0]}") for each in ("direction.up", "direction.down", "cause.moved")

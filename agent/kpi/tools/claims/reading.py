@@ -59,6 +59,8 @@ class Claim:
     """Whether a word of direction stands directly beside it, as in "fell 4%"."""
     citations: tuple[str, ...]
     is_last_before_citation: bool
+    has_unknown_subject: bool
+    """Whether its clause has a noun that is no known name, as in "48 people"."""
 
     @property
     def is_from(self) -> bool:
@@ -162,7 +164,12 @@ class _Reader:
                 is_amount,
                 citations,
                 is_last,
+                self._has_unknown_subject(numeral, clauses[max(at - 1, 0)].start),
             )
+
+    def _has_unknown_subject(self, numeral: Numeral, start: int) -> bool:
+        before, after = self._moves[start : numeral.start], self._moves[numeral.end : numeral.end + 30]
+        return bool(cue("term.noun_after", before="^").search(after)) or has("term.noun_before", before)
 
     def _numerals_in(self, span: Span) -> list[Numeral]:
         return [each for each in self._numerals if span[0] <= each.start < span[1]]
@@ -340,9 +347,12 @@ class _Reader:
         return own, False
 
     def _citations(self, passage: Passage, numeral: Numeral, next_numeral: int) -> tuple[tuple[str, ...], bool]:
-        """The first after it, in its sentence or its table's row."""
+        """The first after it, in its sentence or its table's row, or else that of the words that lead in to its list."""
         found = _CITATION.search(self._read, numeral.end, (passage.line if passage.header else passage.span)[1])
-        return (tuple(re.findall(r"\be\d+", found[0])), found.start() <= next_numeral) if found else ((), False)
+        if not found and passage.under and not self._numerals_in(passage.under[0]):
+            found = _CITATION.search(self._read, *passage.under[0])
+        is_last = bool(found and numeral.end <= found.start() <= next_numeral)
+        return tuple(re.findall(r"\be\d+", found[0])) if found else (), is_last
 
 
 def _join_brackets(clauses: list[_Clause], text: str) -> None:

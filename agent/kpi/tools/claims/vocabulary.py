@@ -22,6 +22,7 @@ METRIC, PERIOD = "<metric>", "<period>"
 
 _MOST_DIMENSIONS = 12
 _MOST_VALUES = 100
+_ROOT_LETTERS = 5
 _TOKEN = re.compile(r"[0-9A-Za-zß-ɏ]+|[^\W_]|[,;、。|()]")
 _DIMENSION_NAME = re.compile(r"\w+__\w+", re.ASCII)
 
@@ -109,6 +110,11 @@ class Vocabulary:
         present, is_filler = set(words(text)), self.project.glossary.is_filler
         needed = ({word for word in name if not is_filler(word)} for name in self._spellings[metric])
         return any(len(name) > 1 and name <= present and all(map(str.isascii, name)) for name in needed)
+
+    def is_hinted_in(self, metric: str, text: str) -> bool:
+        """Whether the text has a verb of its name, as "bounced" is of the bounce rate."""
+        verbs = {each[:_ROOT_LETTERS] for each in words(text) if each.endswith(("ed", "ing", "t")) and each.isascii()}
+        return any(name[0][:_ROOT_LETTERS] in verbs and name[0] not in words(text) for name in self._spellings[metric])
 
     def is_part_of_name(self, term: Term, metric: str) -> bool:
         """As "conversions" is of "conversion rate"."""
