@@ -39,9 +39,12 @@ _NOT_FIGURES = re.compile(
             r"(?i:top|step|hypothesis|slide|page|上位|仮説) ?(?:10|\d)(?![\d%]|[.,]\d)",
             rf"\d\d? ?(?:(?:other |rival |main |largest )?(?:{_PARTS})\b|つ|枚|個の|種類|項目|位|番目|地域|チャネル)",
             # The constants of statistics.
-            r"(?:80|9[059])% ?(?i:(?:prediction |credible )?interval|range|band|confidence|ci\b|power|の?(?:予測|信頼)?区間|信頼)",
-            r"(?:\bp(?:-value)?|p値|alpha|α) ?(?:[<>≤≥]|below|above|under) ?0?\.(?:1|05|01|001)0?(?!\d)|(?:alpha|α) ?= ?0?\.0[15]",
-            r"(?:10|[15])% (?:significance )?level|有意水準 ?(?:10|[15])%|(?:1\.96|1\.645|2\.576)(?![\d%]| ?(?:pp|times|倍|ポイント))",
+            r"(?:80|9[059])% ?(?i:(?:prediction |credible )?interval|range|band|confidence|ci\b|power"
+            r"|の?(?:予測|信頼)?区間|信頼)",
+            r"(?:\bp(?:-value)?|p値|alpha|α) ?(?:[<>≤≥]|below|above|under) ?0?\.(?:1|05|01|001)0?(?!\d)",
+            r"(?:alpha|α) ?= ?0?\.0[15]",
+            r"(?:10|[15])% (?:significance )?level|有意水準 ?(?:10|[15])%",
+            r"(?:1\.96|1\.645|2\.576)(?![\d%]| ?(?:pp|times|倍|ポイント))",
             r"(?:(?:exceeds?|above|over|more than|up to) 100%|100%を超)",
         )
     ).join((r"(?!(?<=[\d.,])\d)(?:", ")")),

@@ -16,7 +16,7 @@ BY_MONTH = "query_metrics", {"metrics": ["revenue"], "by": ["metric_time__month"
 def revenue(root):
     """January's and February's."""
     with duckdb.connect(root / "demo.duckdb", read_only=True) as warehouse:
-        sql = "select sum(revenue) from fct_conversions where date_trunc('month', conversion_date) = ?"
+        sql = "select sum(revenue_yen) from fct_conversions where date_trunc('month', conversion_date) = ?"
         return [f"¥{warehouse.execute(sql, [day]).fetchone()[0]:,.0f}" for day in ("2026-01-01", "2026-02-01")]
 
 

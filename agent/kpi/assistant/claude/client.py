@@ -30,7 +30,7 @@ _STALE_THINKING = re.compile(r"(?is)(?=.*thinking).*(?:signature|cannot be modif
 _NEEDS_RETENTION = re.compile(r"(?i)retention|data[ _]shar")
 _RETENTION_FIX = (
     "This model needs your organisation to accept 30-day data retention (on Google Cloud, to turn on data sharing)."
-    " Have an administrator do so, or set `claude.model` in kpi.yml to a model without that need, such as claude-opus-5-5."
+    " Have that done, or set `claude.model` in kpi.yml to one without that need, such as claude-opus-5-5."
 )
 _WORKSPACE_FIX = "This key spans workspaces. Set ANTHROPIC_WORKSPACE_ID to the id of one, which begins with wrkspc_."
 _FIXES = {

@@ -209,7 +209,7 @@ def _writes(numeral: Numeral, fact: Fact) -> bool:
 
 
 def _is_plain_comparison(value: float, levels: Sequence[Fact]) -> bool:
-    """A difference or relative change of one metric is worked out again from the sentence, which checks its direction."""
+    """One metric's difference or relative change is worked out again from the sentence, to check its direction."""
     first, second = {each.value for each in levels}
     if len({each.metrics for each in levels}) > 1 or not first or not second:
         return False

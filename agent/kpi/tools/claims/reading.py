@@ -347,7 +347,7 @@ class _Reader:
         return own, False
 
     def _citations(self, passage: Passage, numeral: Numeral, next_numeral: int) -> tuple[tuple[str, ...], bool]:
-        """The first after it, in its sentence or its table's row, or else that of the words that lead in to its list."""
+        """The first after it, in its sentence or its table's row, or else that of its lead-in."""
         found = _CITATION.search(self._read, numeral.end, (passage.line if passage.header else passage.span)[1])
         if not found and passage.under and not self._numerals_in(passage.under[0]):
             found = _CITATION.search(self._read, *passage.under[0])
