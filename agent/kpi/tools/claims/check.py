@@ -9,6 +9,7 @@ from typing import Literal
 
 from kpi.tools.arithmetic import is_constant, shown_sum
 from kpi.tools.claims.agreement import Judge
+from kpi.tools.claims.cues import has
 from kpi.tools.claims.derived import derived, totals_of
 from kpi.tools.claims.facts import Fact, facts_of
 from kpi.tools.claims.reading import Claim, claims_in
@@ -127,7 +128,9 @@ class Checker:
                 continue
             at = min(others, key=lambda each: abs(each - start))
             level, text = levels[at], claims[at].numeral.text
-            direction = claim.direction if claim.is_from or not claims[at].direction else 0
+            # In "fell to 14%, against 13% on Android", the fall says nothing of which is larger.
+            is_between_them = claim.is_from or not claims[at].direction or has("direction.compares", claim.sentence)
+            direction = claim.direction if is_between_them else 0
             if direction * (level.value - base.value) < 0:
                 wrong = f"gives it as {'above' if direction > 0 else 'below'} {claim.numeral.text}"
             elif claim.is_from and level.period and base.period and level.period.end < base.period.start:

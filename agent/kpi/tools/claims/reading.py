@@ -244,6 +244,7 @@ class _Reader:
     def _in_sentence(self, clauses: Sequence[_Clause], at: int) -> Iterator[tuple[Sequence[Term], Reach]]:
         own = clauses[at]
         yield own.terms, Reach.OWN
+        yield self._compared_before(clauses, at), Reach.OWN
         later = [each for each in clauses[at + 1 :] if each.part == own.part]
         if own.is_versus and later:
             # In "from 17% to 14% on iOS" the segment is that of both numbers, and the period only of the second.
@@ -272,6 +273,30 @@ class _Reader:
                 is_tail = not clause.numeral and self._text[clause.start] == ")"
                 is_level = clause.numeral and ends_with("role.to", self._text[: clause.numeral.start])
                 yield [each for each in clause.terms if each.facet in shared or is_tail or is_level], Reach.NEARBY
+
+    def _compared_before(self, clauses: Sequence[_Clause], at: int) -> list[Term]:
+        """What the last number is of in "A trails B: 3 vs 4" and in "lower than in May, when it was 4"."""
+        own = clauses[at]
+        bare = next((each for each in reversed(clauses[:at]) if each.is_versus and each.terms), None)
+        if not bare or bare.numeral:
+            return []
+        is_next = not any(each.numeral or each.terms for each in clauses[:at] if each.start > bare.start)
+        is_about_it = (
+            is_next
+            and own.numeral
+            and starts_with("clause.relative", self._text[bare.end : own.end])
+            and bare.start > clauses[0].start
+        )
+        is_second = (
+            own.is_versus
+            and not is_next
+            and not ends_with("role.from", self._text[: own.numeral.start if own.numeral else 0])
+        )
+        return (
+            [replace(each, is_versus=False) for each in bare.terms if each.facet != METRIC]
+            if is_about_it or is_second
+            else []
+        )
 
     def _listed_before(self, clauses: Sequence[_Clause], index: int) -> list[Term]:
         """The names that "and" or a comma joins to the first of this clause."""
@@ -346,9 +371,19 @@ class _Reader:
                 break
         return own, False
 
+    def _block_end(self, passage: Passage) -> int:
+        end = self._read.find("\n\n", passage.line[1])
+        return end if end >= 0 else len(self._read)
+
     def _citations(self, passage: Passage, numeral: Numeral, next_numeral: int) -> tuple[tuple[str, ...], bool]:
-        """The first after it, in its sentence or its table's row, or else that of its lead-in."""
+        """The first after it, in its sentence or its table's row, or else that of its source line or lead-in."""
         found = _CITATION.search(self._read, numeral.end, (passage.line if passage.header else passage.span)[1])
+        if not found and passage.header:
+            found = _CITATION.search(self._read, *passage.line) or _CITATION.search(self._read, *passage.header)
+        if not found and (
+            source := cue("clause.source", before=r"\n\s*", after=".*").match(self._read, self._block_end(passage))
+        ):
+            found = _CITATION.search(self._read, *source.span())
         if not found and passage.under and not self._numerals_in(passage.under[0]):
             found = _CITATION.search(self._read, *passage.under[0])
         is_last = bool(found and numeral.end <= found.start() <= next_numeral)
@@ -362,6 +397,7 @@ def _join_brackets(clauses: list[_Clause], text: str) -> None:
             left.numeral
             and not right.numeral
             and text[right.start] == "("
+            and text[right.end : right.end + 1] in (")", ",", "、")
             and not text[left.numeral.end : right.start].strip(" 件人回円名")
         ):
             left.terms += right.terms
@@ -381,12 +417,14 @@ def _nearest(sources: Iterable[tuple[Sequence[Term], Reach]], *, is_versus: bool
         usable = [each for each in terms if not each.is_versus or (is_versus and index < 2)]
         for facet in {each.facet for each in usable} - found.keys():
             own = [each for each in usable if each.facet == facet]
-            if facet == PERIOD and is_versus and index > 1 and reach < Reach.OWN:
+            if facet == PERIOD and is_versus and index > 2 and reach < Reach.OWN:
                 continue
             if all(each.is_weak for each in own):
                 weak[facet] += own if reach == Reach.OWN else []
             else:
                 found[facet] = Said((*own, *weak[facet]), reach)
+    if weak[METRIC]:
+        found.setdefault(METRIC, Said(tuple(weak[METRIC]), Reach.NEARBY))
     return found
 
 

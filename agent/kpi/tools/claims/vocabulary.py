@@ -155,7 +155,11 @@ class Vocabulary:
                 return replace(term, is_weak=True)
             if value.start == term.start:
                 names |= self._exactly(words(text[value.end : term.end]))
-            elif value.end <= term.start and not text[value.end : term.start].strip():
+            elif (
+                value.end <= term.start
+                and not text[value.end : term.start].strip()
+                and cue("term.members").fullmatch(term.text)
+            ):
                 is_described = starts_with("term.describes", text[term.end :])
                 term = replace(term, is_weak=is_described or ends_with("term.preposition", text[: value.start]))
         return replace(term, names=frozenset(names))
