@@ -39,6 +39,8 @@ class Paths:
 
     origins: np.ndarray
     values: Floats
+    at_latest: Floats
+    """The same, if the last week's level were to last."""
     weights: dict[str, float]
     """Of the corrections in the real forecast, by name. One with no data weighs nothing."""
 
@@ -62,9 +64,12 @@ def forecast_paths(series: Floats, length: int, rhythm: Rhythm) -> Paths:
     corrections = np.nan_to_num(np.stack([year, month, trend, latest, settling], axis=1))
     weights = _learnt_weights(divide(corrections.mean(2), size, 0.0), mean(misses), length)
     values = (level + np.einsum("oc,ocs->os", weights, corrections)) * factors[steps]
+    lasting = (1 - weights[:, [_CORRECTIONS.index("latest")]]) * latest - weights[:, [-1]] * settling
+    at_latest = values + np.nan_to_num(lasting) * factors[steps]
+    least = -np.inf if signed else 0
     in_use = weights[-1] * corrections[-1].any(1)
     named = dict(zip(_CORRECTIONS, in_use.tolist(), strict=True))
-    return Paths(origins, values if signed else np.maximum(values, 0), named)
+    return Paths(origins, np.maximum(values, least), np.maximum(at_latest, least), named)
 
 
 def _ordinary_paths(

@@ -40,6 +40,10 @@ class Doubt:
         squares = self.freedom * self.deviation**2 + other.freedom * other.deviation**2
         return Doubt(math.sqrt(squares / freedom), freedom)
 
+    def reaching(self, error: float) -> "Doubt":
+        """Widened by a second source of error, whose own 95% bound is `error`."""
+        return Doubt(math.hypot(self.deviation, error / as_student(_Z_95, self.freedom)), self.freedom)
+
     def chance_above(self, error: float) -> float:
         if not self.deviation:
             return float(error <= 0)

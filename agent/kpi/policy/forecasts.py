@@ -37,6 +37,8 @@ MOST_FREEDOM = 8.0
 """However many backtests there are, errors have heavier tails than a normal distribution's."""
 WILD_ERROR: Annotated[float, Off(inf)] = 3.0
 """A backtest's error counts as at most this many typical ones, so that one outage doesn't widen a year's intervals."""
+BREAK_DEVIATIONS: Annotated[float, Off(inf)] = 3.0
+"""A last week this far from the level may be an incident that lasts. The interval is widened to hold that outcome."""
 
 LIKELY = 0.8
 """From this chance on a target is called likely, and up to one minus it unlikely."""

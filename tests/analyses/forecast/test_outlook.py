@@ -59,6 +59,15 @@ def test_a_ratios_pace_is_the_rate_that_the_rest_must_run_at(shop):
     assert forecast.pace_needed == pytest.approx((0.35 * whole - paid) / (whole - seen), rel=0.01)
 
 
+def test_the_interval_holds_the_outcome_of_an_incident_that_began_last_week_and_lasts(shop):
+    lost = "day >= '2024-06-06' and chance(id, 9) < 0.25"
+    forecast = shop.fill(CUT, f"delete from raw_visits where {lost}").ask(ANALYSIS, metric="visits")
+    truth = shop.number(f"select count(*) from ordinary where {JUNE} and not ({lost})")
+    assert forecast.figure("at_latest").value == pytest.approx(truth, rel=0.02)
+    assert forecast.interval[0] < forecast.figure("at_latest").value
+    assert any("latest week was unusual" in each for each in forecast.warnings)
+
+
 def test_a_half_loaded_last_day_is_forecast_and_not_counted(shop):
     forecast = shop.fill(CUT, "delete from raw_visits where day = '2024-06-12' and id % 5 > 0").ask(
         ANALYSIS, metric="visits"

@@ -170,6 +170,9 @@ def _warnings(observer: Observer, outlook: Outlook) -> Iterator[Words]:
     backtest, target = landing.projection.backtest, landing.target and landing.target.value
     if not landing.is_over and (not backtest or backtest.spans < forecasts.FEWEST_BACKTESTS):
         yield phrase("warn.short")
+    if (at_latest := landing.projection.at_latest) is not None:
+        span = phrase(f"latest.{outlook.history.timeline.grain}")
+        yield phrase("warn.break", span=span, outcome=landing.topic.value("at_latest", at_latest))
     if observer.today in outlook.period and (observer.today - outlook.extent.loaded).days > _STALE_DAYS * (
         outlook.history.timeline.period(0).days
     ):
