@@ -9,7 +9,7 @@ from benchmarks.suites import Case, cached_warehouse
 from benchmarks.worlds.causes import KINDS, QUIET, onset_day, tell
 from benchmarks.worlds.project import load, make_project
 
-TOPICS = ("baseline", "noise", "seasons", "segments")
+TOPICS = ("baseline", "noise", "seasons", "segments", "cycles", "labels")
 QUIET_WORLDS_PER_WORLD = 3
 
 

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 import numpy as np
@@ -27,6 +27,18 @@ class Handover:
     time: int
 
 
+@dataclass(frozen=True)
+class Roles:
+    """By value, the part that it may take in a handover."""
+
+    eligible: Mask
+    """Any at all."""
+    movable: Mask
+    """That of coming or going."""
+    gone: Mask
+    """It left during the last time."""
+
+
 def lifetimes(volume: Floats, absent: float) -> tuple[np.ndarray, np.ndarray]:
     """Each value's first time, and the time after its last. It is there when it has over `absent` of its peak share."""
     share = divide(volume, volume.sum(0), 0.0)
@@ -34,11 +46,11 @@ def lifetimes(volume: Floats, absent: float) -> tuple[np.ndarray, np.ndarray]:
     return there.argmax(1), volume.shape[1] - there[:, ::-1].argmax(1)
 
 
-def find_handovers(volume: Floats, names: Sequence[str], eligible: Mask, gone: Mask) -> list[Handover]:
-    """Only `eligible` values take part. Those that are `gone` left during the last time.
+def find_handovers(volume: Floats, names: Sequence[str], roles: Roles) -> list[Handover]:
+    """Those that the names show come first, and then those that the volumes do, in the order of time.
 
     >>> volume = np.array([[5.0, 5, 5, 0], [0, 0, 0, 5], [9, 9, 9, 9]])
-    >>> find_handovers(volume, "abc", np.ones(3, bool), np.zeros(3, bool))
+    >>> find_handovers(volume, "abc", Roles(np.ones(3, bool), np.ones(3, bool), np.zeros(3, bool)))
     [Handover(old=(0,), new=(1,), time=3)]
     """
     volume, found = volume.copy(), []
@@ -52,9 +64,9 @@ def find_handovers(volume: Floats, names: Sequence[str], eligible: Mask, gone: M
     for handover in list(_respellings(volume, names)):
         join(handover)
     for time in range(1, volume.shape[1]):
-        while best := _likeliest(volume, names, eligible, gone, time):
+        while best := _likeliest(volume, names, roles, time):
             join(best)
-            gone = gone & ~np.isin(np.arange(len(gone)), best.old)
+            roles = replace(roles, gone=roles.gone & ~np.isin(np.arange(len(volume)), best.old))
     return found
 
 
@@ -94,17 +106,17 @@ def _respellings(volume: Floats, names: Sequence[str]) -> Iterator[Handover]:
             yield Handover(tuple(each for each in group if each != group[heir]), (group[heir],), int(time))
 
 
-def _likeliest(volume: Floats, names: Sequence[str], eligible: Mask, gone: Mask, time: int) -> Handover | None:
+def _likeliest(volume: Floats, names: Sequence[str], roles: Roles, time: int) -> Handover | None:
     """The values that best make up for one that came or went at this time, if any do."""
     (first, stop), peak, last = lifetimes(volume, labels.ABSENT), _peak_share(volume), volume.shape[1] - 1
     before = volume[:, max(time - labels.TIMES_COMPARED, 0) : time].mean(1)
     after = volume[:, time : time + labels.TIMES_COMPARED].mean(1)
-    came, went = first == time, (first < time) & ((stop == time) | (gone & (stop > last) & (time == last)))
-    movers = np.flatnonzero((came | went) & eligible & (peak > 0))
+    came, went = first == time, (first < time) & ((stop == time) | (roles.gone & (stop > last) & (time == last)))
+    movers = np.flatnonzero((came | went) & roles.eligible & roles.movable & (peak > 0))
     movers = movers[np.argsort(-np.abs(after - before)[movers], kind="stable")][:_MOST_MOVERS]
     arrivals = np.zeros(last + 1)
     np.maximum.at(arrivals, first, peak * (first > 0) * (first != time))
-    steady = eligible & (first < time) & (stop > time) & ~went
+    steady = roles.eligible & (first < time) & (stop > time) & ~went
     for mover in movers[peak[movers] >= max(labels.LEAST_SHARE, labels.BEYOND_TURNOVER * np.sort(arrivals)[-2])]:
         others = [at for at in movers.tolist() if came[at] != came[mover]]
         partners = _moved_the_other_way(volume, before, after, time, steady, -1 if came[mover] else 1)

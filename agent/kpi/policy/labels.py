@@ -17,7 +17,7 @@ RESPELT_SHARE: Annotated[float, Off(inf)] = 0.25
 
 TIMES_COMPARED = 3
 """The weeks on each side of a handover whose volumes are compared."""
-BALANCE = 0.7
+BALANCE = 0.8
 """What some values gained must be this near to what the others lost."""
 CLEAN_BALANCE = 0.25
 LARGE_SHARE = 0.05

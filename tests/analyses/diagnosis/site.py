@@ -81,11 +81,12 @@ class Site:
     def __init__(self, folder):
         self.folder = copy_of(built(_files()), folder)
 
-    def fill(self, *changes, first="2024-02-05", last="2024-06-09", daily=400, pages=8, settings=""):
+    def fill(self, *changes, first="2024-02-05", last="2024-06-09", daily=400, pages=8, settings="", seed=0):
         """Ordinary days, then each statement of `changes` on the table `raw_visits`. `chance(id, salt)` is uniform."""
         (self.folder / "kpi.yml").write_text(settings)
         self.run(
-            "create or replace macro chance(id, salt) as md5_number_lower(id || '/' || salt) % 1000003 / 1000003",
+            f"""create or replace macro chance(id, salt) as
+            md5_number_lower(id || '/' || (salt + {100 * seed})) % 1000003 / 1000003""",
             f"""create or replace table raw_visits as
             select id, day, ['ads', 'search', 'mail', 'direct'][1 + floor(4 * chance(id, 1))::int] as channel,
                 floor({pages} * chance(id, 2))::int as page_id, floor(5000 * chance(id, 3))::int as user_id,

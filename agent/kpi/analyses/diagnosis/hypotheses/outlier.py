@@ -51,19 +51,21 @@ def examine(seen: Observations) -> Finding | None:
 
 def _named(records: Records) -> Words:
     count = len(records.effects)
-    form = f"outlier.{'one' if count == 1 else 'several'}{'' if records.keys else '_hidden'}"
-    return phrase(form, entity=records.entity, count=count, keys=Listed([Values([key]) for key in records.keys]))
+    form = f"outlier.{'one' if count == 1 else 'several'}{'' if records.names else '_hidden'}"
+    return phrase(
+        form, entity=records.entity, count=count, keys=Listed([Values([*each.values()]) for each in records.names])
+    )
 
 
 def _as_drivers(seen: Observations, records: Records) -> tuple[Driver, ...]:
-    gap, named = seen.movement.gap, zip(records.keys, records.effects, strict=False)
+    gap, named = seen.movement.gap, zip(records.names, records.effects, strict=False)
     return tuple(
         Driver(
-            segment={records.entity.name: key},
+            segment=dict(name),
             effect="mix" if seen.subject.formula.ratio else "volume",
             contribution=effect,
             share=effect / gap if gap else None,
             evidence=records.evidence,
         )
-        for key, effect in (named if records.keys else [(MASK, records.effect)])
+        for name, effect in (named if records.names else [({records.entity.name: MASK}, records.effect)])
     )

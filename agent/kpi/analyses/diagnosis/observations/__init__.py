@@ -112,7 +112,7 @@ class Observations:
         if not is_large or not self.subject.adds_up or movement.actual is None or movement.expected is None:
             return None
         try:
-            return search_records(self.observer, movement)
+            return search_records(self.observer, movement, [each.driver for each in moved])
         except TOO_LARGE:
             self.observer.setbacks.append(phrase("retry.untested", statement=phrase("outlier.statement")))
             return None

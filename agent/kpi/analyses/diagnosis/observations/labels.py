@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from kpi.numerics.robust import Floats, Mask, divide
-from kpi.numerics.succession import Handover, find_handovers, lifetimes, passing_values
+from kpi.numerics.succession import Handover, Roles, find_handovers, lifetimes, passing_values
 from kpi.observation.cube import Cube
 from kpi.observation.movement import Movement
 from kpi.policy import changes, labels
@@ -103,6 +103,8 @@ class _Values:
         self.eligible: Mask = self.named & (is_totals | (rows.sum(1) >= labels.FEWEST_ROWS))
         loaded = self._daily_rows[:, self._daily_rows.sum(0) > 0]
         self._gone = (loaded[:, -_LAST_DAYS:].sum(1) == 0) & (loaded.shape[1] > 0)
+        # A station that is shut still has its rows, of zero. A name that was dropped has none.
+        self._movable = self._gone | ((rows / days).min(1) <= labels.ABSENT * (rows / days).max(1))
 
     def _by_value(self, table: Floats) -> Floats:
         codes = self._cube.codes[:, self._at]
@@ -114,7 +116,7 @@ class _Values:
     def handovers(self) -> list[Handover]:
         """Without a split in which one new value made the metric move: that value is a cause, and not a new name."""
         names = ["" if each is None else str(each) for each in self.names]
-        found = find_handovers(self.volume, names, self.eligible, self._gone)
+        found = find_handovers(self.volume, names, Roles(self.eligible, self._movable, self._gone))
         is_ratio = self._movement.history.subject.formula.ratio is not None
         return [each for each in found if not is_ratio or self.cause_among([*each.old, *each.new]) not in each.new]
 

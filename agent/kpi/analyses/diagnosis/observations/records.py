@@ -1,11 +1,13 @@
 """Single records, such as one order or one customer, that are far larger than those of other periods."""
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 import numpy as np
 
+from kpi.analyses.diagnosis.result import Driver
 from kpi.metrics import Dimension
 from kpi.observation.history import Subject
 from kpi.observation.movement import Movement, known
@@ -13,15 +15,15 @@ from kpi.observation.observer import Observer
 from kpi.observation.query_log import cite
 from kpi.period import Period
 from kpi.policy import outliers
-from kpi.segment import Value
+from kpi.segment import Segment, Value
 
 
 @dataclass(frozen=True)
 class Records:
-    """`keys` is empty where they are personal data. `effects` are what each adds to the metric, largest first."""
+    """`names` is empty where they are personal data. `effects` are what each adds to the metric, largest first."""
 
     entity: Dimension
-    keys: tuple[Value, ...]
+    names: tuple[Segment, ...]
     effects: tuple[float, ...]
     without: float
     """The metric over the period without them."""
@@ -52,12 +54,22 @@ def entities_of(observer: Observer, subject: Subject) -> list[Dimension]:
     return sorted(entities, key=lambda each: each.name not in own)[: outliers.MOST_ENTITIES]
 
 
-def search_records(observer: Observer, movement: Movement) -> RecordSearch:
+def search_records(observer: Observer, movement: Movement, drivers: Sequence[Driver]) -> RecordSearch:
     entities, evidence = entities_of(observer, movement.history.subject), list[str]()
     for entity in entities if outliers.MOST_RECORDS else ():
         if found := _outsized(observer, movement, entity, evidence):
-            return RecordSearch(tuple(entities), found, found.evidence)
+            names = (_better_name(found, at, drivers) for at in range(len(found.names)))
+            return RecordSearch(tuple(entities), replace(found, names=tuple(names)), found.evidence)
     return RecordSearch(tuple(entities), None, tuple(evidence))
+
+
+def _better_name(records: Records, at: int, drivers: Sequence[Driver]) -> Segment:
+    """A driver that is this very record under one of its own dimensions, as a page is under its path."""
+    for driver in drivers:
+        is_its_own = [name.partition("__")[0] for name in driver.segment] == [records.entity.name]
+        if is_its_own and driver.actual is not None and math.isclose(driver.actual, records.effects[at]):
+            return driver.segment
+    return records.names[at]
 
 
 def largest_sql(
@@ -108,9 +120,10 @@ def _outsized(observer: Observer, movement: Movement, entity: Dimension, evidenc
     values = [value(totals - each) for each in np.cumsum([0 * totals, *(parts for _, _, parts in chosen)], axis=0)]
     if known(sum(values)) is None or abs(values[0] - values[-1]) < outliers.MATTERS * movement.usual_error:
         return None
-    keys = () if entity.pii else tuple(key if isinstance(key, int | float) else str(key) for key, _, _ in chosen)
+    keys = () if entity.pii else (key if isinstance(key, int | float) else str(key) for key, _, _ in chosen)
+    names: tuple[Segment, ...] = tuple({entity.name: key} for key in keys)
     effects = tuple((-np.diff(values)).tolist())
-    return Records(entity, keys, effects, values[-1], sizes[0] / usual if usual else np.inf, cite(evidence))
+    return Records(entity, names, effects, values[-1], sizes[0] / usual if usual else np.inf, cite(evidence))
 
 
 def _earlier_spans(movement: Movement) -> list[Period]:
