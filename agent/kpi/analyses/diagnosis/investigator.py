@@ -35,7 +35,7 @@ def diagnose(
     for each in decision.findings:
         workspace.progress(say(f"progress.{each.status}", statement=say(f"{each.kind}.statement")))
     checks = verify(seen, decision, start.filter_evidence)
-    bridge = build_bridge(seen, start.terms, decision.verdict)
+    bridge = build_bridge(seen, start.terms, decision)
     return narrate(request, start, decision, checks, other_readings(seen), bridge)
 
 

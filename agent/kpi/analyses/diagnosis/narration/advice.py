@@ -15,7 +15,12 @@ def warn(seen: Observations, decision: Decision) -> Iterator[Words]:
         yield phrase("warning.ignored", words=Listed(seen.scope.ignored))
     if has_short_history(movement):
         yield phrase("warning.short_history")
-    if seen.subject.over_time != "sum" and baseline and baseline.days != seen.period.days:
+    if (
+        seen.subject.over_time != "sum"
+        and baseline
+        and baseline.days != seen.period.days
+        and not movement.reference.is_reported
+    ):
         yield phrase("warning.unequal_baseline", label=seen.scope.metric)
     yield from seen.workspace.memory.faults()[:3] if decision.answer else ()
 
