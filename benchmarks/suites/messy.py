@@ -50,10 +50,7 @@ MESSES = {
         (ADS_FALL, f"update raw_visits set channel = 'post' where {IN_WEEK} and channel = 'mail'"), only("ads")
     ),
     "partly respelt": Mess(
-        (
-            "update raw_visits set channel = 'Mail' "
-            f"where channel = 'mail' and chance(id, 7) < if({IN_WEEK}, 0.9, 0.1)",
-        ),
+        (f"update raw_visits set channel = 'Mail' where channel = 'mail' and chance(id, 7) < if({IN_WEEK}, 0.9, 0.1)",),
         verdict("no_change"),
     ),
     "versions": Mess((ADS_FALL, VERSIONS), only("ads")),

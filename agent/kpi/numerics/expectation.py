@@ -49,6 +49,12 @@ class Series:
         return bool((self.daily < 0).any())
 
     @cached_property
+    def is_average(self) -> bool:
+        """Whether a longer span leaves it as it is, as it does a rate."""
+        doubled = self.evaluate({name: 2 * values for name, values in self.parts.items()})
+        return self.over_time == "mean" or np.allclose(doubled, self.daily, equal_nan=True)
+
+    @cached_property
     def cycles(self) -> dict[str, list[Cycle]]:
         """By part, those of the `recurrences` that it follows."""
         if self.recurrences is None or self.over_time == "last":
@@ -269,18 +275,18 @@ def expect(series: Series, start: int, length: int) -> Expectation:
 
     stride = abs(int(trials[1] - trials[0])) if len(trials) > 1 else length
     freedom = np.isfinite(errors[method]).sum() * min(1.0, stride / length)
-    variation: Variation | None = daily
-    if freedom >= baseline.FEWEST_TRIALS:
-        variation = _variation(errors[method], scale, actuals, freedom)
-    elif (
-        length > series.cycle and scale.offset is not None and (weekly := expect(series, start, series.cycle).variation)
-    ):
+    variation = _variation(errors[method], scale, actuals, freedom) if freedom >= baseline.FEWEST_TRIALS else None
+    if not variation and length > series.cycle and scale.offset is not None:
         # Too few spans this long have gone before. One is taken to be no surer than a single week is.
-        variation = _at_least(replace(weekly, scale=scale), errors[method])
-    alike = series.same_place(start, length)
-    if variation and len(alike := alike[alike + length <= start][: cycles.REMEMBERED]):
-        due = Forecast(series, alike, weeks).value(length, method)
-        variation = _at_least(variation, variation.scale.gap(series.value(alike, length), due))
+        weekly = expect(series, start, series.cycle).variation
+        variation = weekly and _at_least(replace(weekly, scale=scale), errors[method])
+    if variation := variation or daily:
+        misses = np.where(ordinary & (fitted != 0), before - fitted, np.nan)
+        variation = _with_chance(variation, series, misses, forecast.value(length, method)[0], length)
+        alike = series.same_place(start, length)
+        if len(alike := alike[alike + length <= start][: cycles.REMEMBERED]):
+            due = Forecast(series, alike, weeks).value(length, method)
+            variation = _at_least(variation, variation.scale.gap(series.value(alike, length), due))
     return Expectation(start, length, weeks, method, days, ordinary, variation, daily, new_normal)
 
 
@@ -290,13 +296,22 @@ def _possible(series: Series, start: int, weeks: int) -> tuple[float, float]:
     A sum has no such bounds: one that keeps growing is rightly expected above all that it has been.
     """
     before = series.daily[max(start - weeks * series.cycle, 0) : start]
-    doubled = series.evaluate({name: 2 * values for name, values in series.parts.items()})
-    is_average = series.over_time == "mean" or np.allclose(doubled, series.daily, equal_nan=True)
-    if not is_average or np.isnan(before).all():
+    if not series.is_average or np.isnan(before).all():
         return -math.inf, math.inf
     low, high = float(np.nanmin(before)), float(np.nanmax(before))
     room = baseline.BEYOND_HISTORY * (high - low) + 1e-9 * abs(high)
     return low - room, high + room
+
+
+def _with_chance(variation: Variation, series: Series, misses: Floats, expected: float, length: int) -> Variation:
+    """No narrower than the noise of single days makes it. A few dozen trials can be calm by luck, and days are many."""
+    used = int(np.isfinite(misses).sum())
+    if series.cycle == 1 or series.over_time == "last" or used <= 2 * series.cycle or not np.isfinite(expected):
+        return variation
+    days = 1 / length if series.is_average else length * np.isfinite(misses).reshape(-1, series.cycle).any(0).mean()
+    variance = spread(misses) ** 2 * used / (used - series.cycle) * days * (1 + length / used)
+    least = baseline.CHANCE_FLOOR * float(variation.scale.gap(expected + math.sqrt(variance), expected))
+    return replace(variation, deviation=least) if least > variation.deviation else variation
 
 
 def _at_least(variation: Variation, errors: Floats) -> Variation:

@@ -55,6 +55,8 @@ LARGEST_TRIAL_ERROR: Annotated[float, Off(inf)] = 3.0
 """In choosing a method, an error counts for at most this many median errors, so that an incident can't choose it."""
 LEAST_RELATIVE_ERROR: Annotated[float, Off(0.0)] = 0.004
 """However steady a metric has been, a change of under about 1% is no news."""
+CHANCE_FLOOR: Annotated[float, Off(0.0)] = 1.0
+"""A period is taken to vary at least this many times as much as its days would make it, if they were independent."""
 ZERO_OFFSET = 0.05
 """This share of a usual value is added before two values are divided, so that a fall to zero is finite."""
 COMMON_ZERO_SHARE: Annotated[float, Off(inf)] = 0.1

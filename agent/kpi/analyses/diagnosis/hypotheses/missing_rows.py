@@ -26,6 +26,8 @@ def examine(seen: Observations) -> Finding:
         empty, last = _empty_days(seen.movement, model), history.last_day(model)
         # Days after a model's last are late rather than lost, unless the filter is all that went quiet.
         inner = [day for day in empty if last and day < last]
+        if inner and not _is_sudden(seen.movement, model, inner):
+            continue
         if inner or (empty and not _is_only_late(seen) and _is_lost(seen, seen.movement, model, empty)):
             return _supported(seen, seen.movement, model, inner or empty)
     for model, segment in list(_quiet_segments(seen))[: data_checks.QUIET_SEGMENTS_CHECKED]:

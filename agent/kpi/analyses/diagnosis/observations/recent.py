@@ -49,7 +49,10 @@ def lasting_change(history: History, stop: int, direction: int | None) -> Moveme
         return None
     movement = measure_movement(history, history.timeline.period(first + shift.start, len(values) - shift.start))
     lately, throughout = _departure(movement, week), _departure(movement, movement.expectation.length)
-    is_large = lately >= max(changes.LEAST_LASTING, throughout / 2)
+    # A fall that levels off is far above its trend, and yet has not risen.
+    was = series.value(movement.start - week * np.arange(1, changes.SHORT_HISTORY_WEEKS + 1), week)
+    plainly = movement.direction * divide((movement.at_end(week)[0] or 0) - median(was), np.abs(median(was)), np.inf)[0]
+    is_large = min(lately, plainly) >= changes.LEAST_LASTING and lately >= throughout / 2
     return movement if is_large and np.sign(shift.size) * movement.z >= changes.MOVED_Z else None
 
 
