@@ -14,6 +14,9 @@ _FOLDERS = (
     "impact",
     "forecast",
     "comparison",
+    "cohort",
+    "funnel",
+    "review",
 )
 
 ANALYSES: dict[str, Analysis] = {name: import_module(f"{__name__}.{name}").ANALYSIS for name in _FOLDERS}
