@@ -15,6 +15,7 @@ from kpi.units import Unit
 _HEIGHT = 210
 _MOST_TOOLTIPS = 400
 _MOST_TIERS, _TIER = 4, 16
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,10 @@ def _lay_out(canvas: Canvas, chart: Chart, axis: Axis, left: float, top: float) 
     if days and stride > 2 and (days[1] - days[0]).days == 1:
         stride = math.ceil(stride / 7) * 7
     # A day can be told from its neighbours and a name can't, so names take turns on several lines.
-    tiers, stride = (stride, 1) if not days and stride <= _MOST_TIERS else (1, stride)
+    is_counted = len({label.translate(_NO_DIGITS) for label in labels}) == 1 and chart.kind == "line"
+    tiers, stride = (
+        (stride, 1) if not (days or is_counted) and stride <= _MOST_TIERS else (1, stride + is_counted * (stride > 1))
+    )
     for at in range((chart.focus[0] if chart.focus else 0) % stride, len(xs), stride):
         half, drop = ems(labels[at]) * FONT_SIZE / 2, at % tiers * _TIER
         canvas.line([(xs[at], top + _HEIGHT), (xs[at], top + _HEIGHT + 4)], "rest")

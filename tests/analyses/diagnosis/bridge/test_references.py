@@ -43,6 +43,11 @@ def test_an_unfinished_month_is_set_against_the_same_part(shop, period):
     assert "same part" in found.warnings[0]
 
 
+def test_an_empty_day_in_the_reference_is_pointed_out(shop):
+    found = shop.fill("delete from raw_sales where day = '2024-05-14'").diagnose("orders", against="previous")
+    assert "no rows for May 14, 2024" in found.warnings[0]
+
+
 def test_the_usual_level_and_a_baseline_also_show_the_reported_figure(shop):
     may = shop.fill().value("count(*)", 5)
     usual, scaled = shop.diagnose("orders"), shop.diagnose("orders", baseline="2024-05")
@@ -59,7 +64,7 @@ def test_a_plan_is_bridged_on_its_own_dimension_and_the_shortfall_is_located(sho
     assert found.expected == pytest.approx(planned[0])
     assert total(found) == pytest.approx(total(found, region="west"))
     assert total(found) == pytest.approx(shop.value("sum(amount)", 6, "region = 'west'") - planned[1])
-    assert "inside region = west, channel = web fell" in found.conclusion
+    assert "inside region = west, the part with channel = web fell" in found.conclusion
 
 
 def test_part_of_a_month_gets_the_plans_share_by_weekday(shop):

@@ -10,7 +10,7 @@ from kpi.analyses.diagnosis.bridge.entities import by_entity, has_movements, hol
 from kpi.analyses.diagnosis.bridge.inputs import by_input, period_parts
 from kpi.analyses.diagnosis.bridge.lines import Line, Split, closed
 from kpi.analyses.diagnosis.bridge.plans import against_plan
-from kpi.analyses.diagnosis.bridge.prices import by_price_and_volume, find_quantity
+from kpi.analyses.diagnosis.bridge.prices import are_items, by_price_and_volume, find_quantity
 from kpi.analyses.diagnosis.bridge.result import BridgeEffect
 from kpi.analyses.diagnosis.bridge.segments import best_dimension, by_segment
 from kpi.analyses.diagnosis.bridge.terms import Terms
@@ -75,7 +75,7 @@ def _split(
     drivers = all_drivers(seen, decision) if subject.adds_up and not terms.reference.is_reported and not by else []
     if drivers and decision.verdict != "broad":
         return _by_driver(drivers)
-    if quantity := find_quantity(seen):
+    if (quantity := find_quantity(seen)) and are_items(seen, by):
         return by_price_and_volume(seen, ends, quantity, by)
     if not by and subject.adds_up and (inputs := by_input(seen, ends)):
         return inputs

@@ -24,6 +24,7 @@ _MONEY = re.compile(
     r"revenue|sales|cost|spend|amount|turnover|gmv|profit|margin|income|bookings|billings|売上|金額|利益|費|収益"
 )
 _UNITS = re.compile(r"\b(units?|quantity|quantities|qty|items|pieces|seats|nights|volume)\b|数量|個数|点数|台数")
+_ITEMS = re.compile(r"(?:^|_)(?:product|item|sku|article)s?(?:_name|_id|_code)?$")
 _ROWS = re.compile(r"rows of |count(_distinct)?\(")
 _MOST_CANDIDATES = 30
 
@@ -47,6 +48,11 @@ def find_quantity(seen: Observations) -> Metric | None:
         if any(signs):
             ranked.append((signs, -len(each.name), each.name))
     return catalog.metric(max(ranked)[2]) if ranked else None
+
+
+def are_items(seen: Observations, by: tuple[str, ...]) -> bool:
+    """Whether a split leaves the items apart. Within a region, a shift between items would pass for a new price."""
+    return not by or any(_ITEMS.search(name.rpartition("__")[2]) for name in by) or set(_items(seen)) <= set(by)
 
 
 def by_price_and_volume(seen: Observations, ends: Ends, quantity: Metric, by: tuple[str, ...]) -> Split:

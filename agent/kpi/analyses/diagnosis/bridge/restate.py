@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from kpi.analyses.diagnosis.bridge import sentences
+from kpi.analyses.diagnosis.bridge import caveats, sentences
 from kpi.analyses.diagnosis.bridge.build import Bridge
 from kpi.analyses.diagnosis.bridge.result import Comparison
 from kpi.analyses.diagnosis.bridge.sides import has_in_cube
@@ -100,8 +100,8 @@ def _restated(
         "facts": _without_reference(diagnosis, diagnosis.facts),
         "drivers": tuple(drivers),
         "unexplained": rest.value,
-        "warnings": (*say_each(sentences.warnings(seen, bridge)), *diagnosis.warnings),
-        "assumptions": (*diagnosis.assumptions, *say_each(sentences.assumptions(seen, bridge))),
+        "warnings": (*say_each(caveats.warnings(seen, bridge)), *diagnosis.warnings),
+        "assumptions": (*diagnosis.assumptions, *say_each(caveats.assumptions(seen, bridge))),
         "arithmetic": arithmetic,
         "steps": tuple(each.model_copy(update={"notes": notes.get(each.name, each.notes)}) for each in diagnosis.steps),
         "evidence": cite(diagnosis.evidence, ends.expected.topic.queries),

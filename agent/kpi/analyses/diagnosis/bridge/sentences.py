@@ -17,7 +17,8 @@ from kpi.segment import Segment
 from kpi.wording import Joined, Listed, Values, Words, compared, during, phrase, sentence, went
 
 _MOST_STATED = 3
-_WORTH_STATING = 0.1
+_WORTH_STATING = 0.2
+"""Of the largest figure beside it."""
 
 
 def opening(seen: Observations, bridge: Bridge) -> Words:
@@ -142,34 +143,6 @@ def earlier_figure(seen: Observations, bridge: Bridge) -> Words:
     )
 
 
-def assumptions(seen: Observations, bridge: Bridge) -> Iterator[Words]:
-    terms, ends = bridge.terms, bridge.ends
-    if terms.is_chosen:
-        yield phrase("terms.chosen", period=seen.period)
-    if terms.plan and ends.planned:
-        yield phrase(f"terms.{terms.reference.kind}", name=terms.plan.metric.name)
-        for step, share in ends.planned.spread.items():
-            part = ends.planned.topic.share("spread", share)
-            yield phrase("terms.spread", step=named(seen, step), share=part, label=seen.scope.metric)
-    elif ends.earlier:
-        yield phrase("terms.earlier", period=ends.earlier)
-        yield phrase("terms.like_for_like") if ends.factors else ""
-
-
-def warnings(seen: Observations, bridge: Bridge) -> Iterator[Words]:
-    terms, ends, history = bridge.terms, bridge.ends, seen.history
-    if ends.earlier and not history.reaches(ends.earlier.start) and not seen.subject.where and len(history.present):
-        yield phrase("terms.begins_late", day=history.timeline.day(int(history.present[0])), period=ends.earlier)
-    if (terms.direction or 0) * (ends.gap.value or 0) < 0:
-        yield phrase(f"terms.{'above' if terms.direction == -1 else 'below'}", label=seen.scope.metric)
-    if terms.is_part and ends.earlier:
-        yield phrase("terms.part", period=seen.period, earlier=ends.earlier)
-    elif ends.earlier and ends.earlier.days != seen.period.days and _grows_with_days(seen):
-        yield phrase("terms.unequal", label=seen.scope.metric)
-    elif ends.planned and (terms.is_part or ends.planned.spread):
-        yield phrase("terms.part_of_plan" if ends.planned.spread else "terms.part_of_level", period=seen.period)
-
-
 def arithmetic(bridge: Bridge) -> Iterator[Words]:
     ends, lines = bridge.ends, [each for each in bridge.split.lines if each.effects]
     if bridge.terms.reference.is_reported and ends.gap.value is not None:
@@ -188,7 +161,11 @@ def _days_matter(seen: Observations, bridge: Bridge) -> bool:
 def _stated(bridge: Bridge) -> list[Line]:
     lines = [each for each in bridge.split.lines if each.effects and "rest" not in each.effects]
     lines.sort(key=lambda each: -abs(each.amount))
-    return [each for each in lines[:_MOST_STATED] if abs(each.amount) >= _WORTH_STATING * abs(lines[0].amount)]
+    return [
+        each
+        for each in lines[:_MOST_STATED]
+        if bridge.is_asked or abs(each.amount) >= _WORTH_STATING * abs(lines[0].amount)
+    ]
 
 
 def _part(bridge: Bridge, line: Line) -> Words:
@@ -199,12 +176,6 @@ def _part(bridge: Bridge, line: Line) -> Words:
     elif bridge.is_asked and line.segment:
         label = Values(list(line.segment.values()))
     return phrase("parts.part", label=label, amount=amount_of(bridge, line))
-
-
-def _grows_with_days(seen: Observations) -> bool:
-    """Whether it is larger over more days, and yet no sum of days, which a row for the days could set right."""
-    formula = seen.subject.formula
-    return bool(formula.resets) or any(part.kind in ("distinct", "extreme") for part in formula.parts)
 
 
 def _overlaps(driver: Driver, line: Line) -> bool:

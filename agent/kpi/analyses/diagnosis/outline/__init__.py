@@ -8,7 +8,7 @@ from kpi.analyses.diagnosis.hours.outline import by_hour
 from kpi.analyses.diagnosis.outline import bridge, drivers, glance, reasoning, related, summary, trend
 from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.language import Phrases
-from kpi.report.document import Block, ChartBlock, Document, Section, Span
+from kpi.report.document import Block, Document, Section, Span
 from kpi.report.frame import footer_of, subtitle_of, title_of
 from kpi.report.queries import queries
 
@@ -54,8 +54,7 @@ def outline(diagnosis: Diagnosis, length: Length = "full") -> Document:
         content = part.at_a_glance if length == "glance" else part.content
         if content and (part.at_a_glance or length == "full") and (blocks := tuple(content(diagnosis, say))):
             title = bridge.title(diagnosis) if part.key == "bridge" else say(f"sections.{part.key}")
-            if part.key == "drivers" and bridge.has_waterfall(diagnosis):
-                blocks = tuple(each for each in blocks if not isinstance(each, ChartBlock))
+            blocks = tuple(bridge.beside_it(diagnosis, blocks)) if part.key == "drivers" else blocks
             sections.append(Section(Span(title), blocks, appendix=part.appendix))
     is_localized = diagnosis.verdict == "localized" and diagnosis.drivers
     return Document(

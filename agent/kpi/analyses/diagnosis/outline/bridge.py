@@ -1,6 +1,6 @@
 """The bridge from the reference to the actual figure: a waterfall, and a table where its lines have more to show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from kpi.analyses.diagnosis.bridge.result import BridgeEffect, BridgeLine, Comparison
 from kpi.analyses.diagnosis.result import Diagnosis
@@ -26,6 +26,8 @@ def title(diagnosis: Diagnosis) -> str:
     words, comparison = words_for(diagnosis), diagnosis.comparison
     if comparison and comparison.method == "none":
         return words("outline.title_unbridged")
+    if comparison and comparison.kind == "plan":
+        return words("outline.title_plan")
     return (
         words("outline.title", label=comparison.label)
         if comparison and asked_for(diagnosis)
@@ -50,6 +52,15 @@ def at_a_glance(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
     if comparison and (has_chart or diagnosis.request.by or asked_for(diagnosis)):
         yield from _blocks(diagnosis, comparison, say, table=bool(diagnosis.request.by) or not has_chart)
         yield Paragraph((Span(_note(diagnosis, comparison)),), "note")
+
+
+def beside_it(diagnosis: Diagnosis, drivers: Iterable[Block]) -> Iterator[Block]:
+    """The section on drivers, without a second waterfall, and with a word on where a plan has no figure for them."""
+    yield from (each for each in drivers if not (isinstance(each, ChartBlock) and has_waterfall(diagnosis)))
+    comparison = diagnosis.comparison
+    planned = [line.segment for line in comparison.lines] if comparison else []
+    if comparison and comparison.metric and any(each.segment not in planned for each in diagnosis.drivers):
+        yield Paragraph((Span(words_for(diagnosis)("outline.usual_drivers")),), "note")
 
 
 def _worth_showing(diagnosis: Diagnosis) -> Comparison | None:
