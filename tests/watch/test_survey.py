@@ -96,3 +96,24 @@ def test_an_area_is_watched_under_its_filter_and_no_save_keeps_nothing(shop, wat
 def test_a_period_that_cannot_be_read_is_refused(watch):
     with pytest.raises(InputError, match="week"):
         watch("--period", "wek")
+
+
+def test_a_journal_of_the_first_release_keeps_an_incident_known(shop, watch):
+    world = shop(("device", 7))
+    seen = {"start": str(world.period.start), "end": str(world.period.end)}
+    place = [f"device={world.leaves['device'][0]}"]
+    sighting = {"area": None, "metric": "cvr", "seen": seen, "direction": -1, "place": place, "size": 0.9}
+    (shop.folder / ".kpi").mkdir(exist_ok=True)
+    (shop.folder / ".kpi" / "watch.json").write_text(
+        json.dumps({"format_version": 1, "sightings": [sighting], "stalled": []})
+    )
+    assert statuses(watch("cvr", "--json")) == ["known"]
+
+
+def test_a_review_is_posted_with_what_matters_first(shop, webhook):
+    world = shop(("device", 7))
+    arguments = ["review", "cvr", "orders", "--slack", "--json", "--project-dir", str(shop.folder)]
+    review = json.loads(CliRunner().invoke(build_app(["review"]), arguments, catch_exceptions=False).stdout)
+    (request,) = webhook.requests
+    assert world.leaves["device"][0] in review["points"][0]["title"]
+    assert request.query["blocks"][1]["elements"][0]["elements"][0]["text"] == review["points"][0]["title"]

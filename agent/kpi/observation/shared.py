@@ -57,6 +57,9 @@ class SharedObserver(Observer):
         self._cited: dict[str, str] = {}
 
     def daily_tables(self, subjects: Sequence[Subject], reach: Period) -> list[tuple[Table, str]]:
+        # What other observers read of a segment is under one of its names only.
+        if self.spellings and any(each.segment for each in subjects):
+            return super().daily_tables(subjects, reach)
         return [self._daily(each, subjects, reach) for each in subjects]
 
     def _daily(self, subject: Subject, beside: Sequence[Subject], reach: Period) -> tuple[Table, str]:

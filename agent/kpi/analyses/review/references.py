@@ -94,6 +94,9 @@ def _is_covered(history: History, period: Period) -> bool:
 def _values(observer: Observer, history: History, periods: Sequence[Period]) -> tuple[dict[Period, float | None], str]:
     """From the days where they add up, and otherwise from a query of each whole period."""
     subject, covered = history.subject, [each for each in periods if _is_covered(history, each)]
+    if subject.snapshot:
+        steps = {each: history.balance_step(*history.timeline.span(each)) for each in covered}
+        return {each: known(history.series.daily[step]) for each, step in steps.items()}, history.evidence
     if covered and not (subject.adds_up or subject.formula.needs_time):
         values, cited = observer.whole(subject, covered)
         return dict(zip(covered, values, strict=True)), cited
