@@ -6,17 +6,19 @@ from datetime import timedelta
 from itertools import pairwise
 
 from kpi.analyses.diagnosis.investigator import diagnose
-from kpi.analyses.diagnosis.observations import Observations
+from kpi.analyses.diagnosis.observations.breakdown import break_down
+from kpi.analyses.diagnosis.observations.labels import join_labels
 from kpi.analyses.diagnosis.result import Diagnosis, Driver
 from kpi.analyses.funnel.result import Funnel, FunnelSegment, FunnelStep
 from kpi.analyses.funnel.steps import Counts, choose_steps, rate, rate_subject
 from kpi.errors import InputError
+from kpi.observation.cube import fetch_cube
 from kpi.observation.extent import find_extent
 from kpi.observation.filter_check import check_filter
 from kpi.observation.movement import Movement, known
-from kpi.observation.observer import Observer
+from kpi.observation.observer import TOO_LARGE, Observer
 from kpi.observation.query_log import as_json
-from kpi.observation.scope import Ask, Scope, resolve
+from kpi.observation.scope import Ask, resolve
 from kpi.observation.shared import SharedObserver, SharedScans
 from kpi.period import Period
 from kpi.policy import watch
@@ -76,11 +78,13 @@ def trace_funnel(workspace: Workspace, request: Request, ask: Ask | None = None)
         asked = Request(metric=odd.topic.metric, period=period, where=scope.where, reference=reference)
         change = _Change(at, diagnose(workspace, asked.changed(language=observer.say.language), observer=observer))
         if change.diagnosis.verdict not in ("data_issue", "seasonal"):
-            driver = _driver(observer, scope, factors[at], names[max(at - 1, 0)])
+            driver = _driver(observer, factors[at], names[max(at - 1, 0)])
             has_it = driver and all(driver.segment.keys() <= observer.dimensions(name).keys() for name in names)
             change = replace(change, driver=driver, inside=measure(driver.segment)[1] if driver and has_it else None)
 
-    narrator = Narrator(observer.wording(names[change.at if change else -1], "kpi.analyses.funnel"))
+    narrator = Narrator(
+        observer.wording(names[change.at if change else -1], "kpi.analyses.funnel", "kpi.analyses.diagnosis")
+    )
     against = phrase("against.days", period=earlier) if earlier else phrase("against.usual")
     conclusion, *support = narrator.say_each(_findings(workspace, counts, factors, change, against))
     title: Words = Joined(
@@ -157,12 +161,22 @@ def _changed_most(counts: Counts, factors: Sequence[Movement]) -> int | None:
     return min(effects, key=effects.__getitem__) if min(effects.values()) < 0 else max(effects, key=effects.__getitem__)
 
 
-def _driver(observer: Observer, scope: Scope, factor: Movement, before: str) -> Driver | None:
+def _driver(observer: Observer, factor: Movement, before: str) -> Driver | None:
     """The segment that makes a step's change, among the dimensions that both of its counts have."""
-    metric = observer.workspace.catalog.metric(factor.topic.metric)
-    seen, shared = Observations(observer, replace(scope, metric=metric), factor), observer.dimensions(before)
-    seen.dimensions = {name: each for name, each in seen.dimensions.items() if name in shared}
-    return next((each for each in seen.drivers if (each.share or 0) >= watch.LEADING_SHARE), None)
+    shared = observer.dimensions(before)
+    if not (names := [name for name in observer.dimensions(factor.topic.metric) if name in shared]):
+        return None
+    try:
+        cube = fetch_cube(observer, factor, names)
+    except TOO_LARGE:
+        observer.setbacks.append(phrase("warning.no_segments"))
+        return None
+    if not len(cube.codes) or len(cube.blocks) < 2:
+        return None
+    labels = join_labels(cube, factor)
+    observer.spellings |= labels.spellings
+    moved = break_down(labels.cube, factor).moved
+    return next((each.driver for each in moved if (each.driver.share or 0) >= watch.LEADING_SHARE), None)
 
 
 def _verdict(counts: Counts, change: _Change | None) -> str:

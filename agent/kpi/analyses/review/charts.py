@@ -30,9 +30,10 @@ def story_chart(review: Review, story: ToldStory, say: Phrases) -> Chart | None:
     actual, expected = tuple(each.actual for each in story.series), tuple(each.expected for each in story.series)
     inside = [at for at, each in enumerate(story.series) if each.day in lead.period]
     return Chart(
+        title=story.series_name,
         x=tuple(str(each.day) for each in story.series),
         series=(
-            Series(name=lead.label, values=actual, unit=lead.unit),
+            Series(name=say("chart.this_year"), values=actual, unit=lead.unit),
             Series(name=say("chart.usual"), values=expected, unit=lead.unit, reference=True),
         ),
         focus=(inside[0], inside[-1]) if inside else None,

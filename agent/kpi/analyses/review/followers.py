@@ -1,6 +1,7 @@
 """Which other metrics one diagnosis accounts for, so that they need none of their own."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from kpi.analyses.review.screening import Screened
 from kpi.errors import KpiError
 from kpi.observation.movement import Movement, known
 from kpi.observation.observer import Observer
+from kpi.period import Period
 from kpi.policy import changes, watch
 from kpi.reference import USUAL
 from kpi.segment import Segment
@@ -72,17 +74,27 @@ def _confined_to(
     ]
     subjects = [replace(each.history.subject, segment=segment) for each in wholes]
     period, began = diagnosis.period, diagnosis.onset or diagnosis.period.start
-    for whole, subject in zip(wholes, subjects, strict=True):
-        reach = observer.reach(subject, period, USUAL, changes.OTHER_METRICS_YEARS)
+    if subjects:
+        # Asked for together, they share one scan. One that fails is met again below.
+        with suppress(KpiError):
+            observer.daily_tables(subjects, _reach(observer, wholes[0]))
+    for whole in wholes:
         try:
-            # Asked for together, they share one scan.
-            observer.daily_tables(subjects if whole is wholes[0] else [], reach)
-            inside = observer.movement(observer.histories([subject], reach, whole.history)[0], period)
+            inside = movement_in(observer, whole, segment)
         except KpiError:
-            yield subject.metric, False
+            yield whole.topic.metric, False
             continue
         is_late = inside.moved and abs((inside.onset() - began).days) > max(watch.ONSETS_APART, period.days // 2)
-        yield subject.metric, not is_late and _lies_inside(whole, inside)
+        yield whole.topic.metric, not is_late and _lies_inside(whole, inside)
+
+
+def movement_in(observer: Observer, whole: Movement, segment: Segment) -> Movement:
+    subject = replace(whole.history.subject, segment=segment)
+    return observer.movement(observer.histories([subject], _reach(observer, whole), whole.history)[0], whole.period)
+
+
+def _reach(observer: Observer, whole: Movement) -> Period:
+    return observer.reach(whole.history.subject, whole.period, USUAL, changes.OTHER_METRICS_YEARS)
 
 
 def _lies_inside(whole: Movement, inside: Movement) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from kpi.analyses.review.evidence import Evidence
 from kpi.analyses.review.screening import Screening, screen_earlier, stand_out
-from kpi.analyses.review.stories import Story, find_stories, segment_of
+from kpi.analyses.review.stories import Story, find_stories, rate_segment_of
 from kpi.observation.movement import Movement
 from kpi.policy import reviews
 from kpi.segment import Segment
@@ -38,8 +38,7 @@ def follow_up(
         lead = story.lead
         if lead.verdict == "seasonal":
             continue
-        # A shift of mix leaves the segment's own rate as it was, so it is followed in the whole.
-        segment = {} if lead.drivers and lead.drivers[0].effect == "mix" else segment_of(lead)
+        segment = rate_segment_of(lead)
         with earlier.attempt(workspace, lead.metric) as observer:
             subject = replace(story.members[0].reading.movement.history.subject, segment=segment)
             history = observer.history(subject, periods[lead.metric])

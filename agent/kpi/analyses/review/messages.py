@@ -9,7 +9,7 @@ from kpi.analyses.review.followers import moved_inputs
 from kpi.analyses.review.last_time import Aftermath
 from kpi.analyses.review.references import References
 from kpi.analyses.review.result import LEAST_CHANCE, Tone
-from kpi.analyses.review.stories import Member, Story, segment_of
+from kpi.analyses.review.stories import Member, Story, rate_segment_of, segment_of
 from kpi.catalog import Catalog
 from kpi.observation.panel import is_flow
 from kpi.policy import reviews
@@ -35,7 +35,7 @@ class Messages:
     def story(self, story: Story) -> Draft:
         lead, (first, *others) = story.lead, story.members
         segment, (actual, expected) = segment_of(lead), self._figures(first)
-        form = "mix" if segment and lead.verdict == "localized" and lead.drivers[0].effect == "mix" else lead.verdict
+        form = "mix" if lead.verdict == "localized" and segment != rate_segment_of(lead) else lead.verdict
         title = phrase(
             f"story.{'broad' if form == 'localized' and not segment else form}",
             label=self._metric(lead.metric),
@@ -61,9 +61,9 @@ class Messages:
         return Draft(title, lines, tone)
 
     def _cause(self, story: Story) -> Words:
-        lead, segment = story.lead, segment_of(story.lead)
+        lead, segment = story.lead, rate_segment_of(story.lead)
         inside = [lead.figure(role, segment=segment) for role in ("actual", "expected")] if segment else []
-        if lead.verdict != "localized" or not inside or None in inside or lead.drivers[0].effect == "mix":
+        if lead.verdict != "localized" or not inside or None in inside:
             return self._evidence.quote(lead, lead.conclusion)
         now, due = (self._evidence.figure(lead, each) for each in inside if each)
         since = phrase("story.since", day=Day(lead.onset)) if lead.onset else ""

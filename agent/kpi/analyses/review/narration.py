@@ -5,21 +5,23 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+from kpi.analyses.diagnosis.narration.facts import chart_points
 from kpi.analyses.diagnosis.result import Verdict
 from kpi.analyses.review.evidence import Evidence
+from kpi.analyses.review.followers import movement_in
 from kpi.analyses.review.last_time import Aftermath
 from kpi.analyses.review.messages import Draft, Messages
 from kpi.analyses.review.references import References
 from kpi.analyses.review.result import FollowUp, Happening, Message, Outlook, Review, Standing, ToldStory
 from kpi.analyses.review.screening import Screened, Screening
-from kpi.analyses.review.stories import Story, segment_of
+from kpi.analyses.review.stories import Story, rate_segment_of, segment_of
 from kpi.context.markdown import one_line, safe_url
 from kpi.observation.observer import Observer
 from kpi.observation.scope import Scope
 from kpi.period import Period
 from kpi.policy import reviews
 from kpi.request import Request
-from kpi.wording import Listed, Narrator, Wording, Words, phrase, shortened
+from kpi.wording import Listed, Narrator, Wording, Words, phrase, shortened, within
 from kpi.workspace import Workspace
 
 _MOST_EVENTS = 8
@@ -99,12 +101,11 @@ def narrate(observer: Observer, request: Request, names: Sequence[str], found: F
         reading=say(phrase("reading", subject=title, period=period)),
         request=scope.pinned(request, observer.say.language).changed(metrics=names, grain=None),
         subject=say(title),
-        support=tuple(each.title for each in points[1:]),
         assumptions=narrator.say_each(_assumptions(workspace, request, found)),
         period=period,
         grain=grain,
         points=tuple(points),
-        stories=tuple(_told(each, stories[id(each)]) for each in found.stories),
+        stories=tuple(_told(workspace, narrator, found.screening, each, stories[id(each)]) for each in found.stories),
         outlook=next(iter(outlooks), None),
         events=tuple(
             Happening(
@@ -136,15 +137,20 @@ def _is_sound(found: Findings, references: References, verdict: str | None) -> b
     return verdict != "data_issue" and not reading.is_behind and found.complete[reading.metric] >= reading.period.end
 
 
-def _told(story: Story, message: Message) -> ToldStory:
-    lead = story.lead
+def _told(workspace: Workspace, narrator: Narrator, screening: Screening, story: Story, message: Message) -> ToldStory:
+    lead, name, series = story.lead, story.lead.label, story.lead.series
+    if (segment := rate_segment_of(lead)) and lead.verdict == "localized":
+        with screening.attempt(workspace, lead.metric) as observer:
+            series = chart_points(movement_in(observer, story.members[0].reading.movement, segment))
+            name = narrator.say(phrase("last_time.subject", label=name, within=within(segment)))
     return ToldStory(
         **message.model_dump(),
         metrics=tuple(each.metric for each in story.members),
         verdict=lead.verdict,
         segment=dict(segment_of(lead)),
         onset=lead.onset,
-        series=lead.series,
+        series=series,
+        series_name=name,
     )
 
 

@@ -31,9 +31,7 @@ _HEADLINES = 4
 
 def outline(review: Review, length: Length = "full") -> Document:
     say, is_full = Wording(review.language, "kpi.analyses.review"), length == "full"
-    points = Bullets(
-        tuple(_point(each, len(each.lines) if length == "brief" else 1) for each in review.points), start=1
-    )
+    points = _messages(review.points, None if length == "brief" else 1, start=1)
     sections = [Section(Span(say(f"sections.points.{review.grain}")), (points,)), _scorecard(review, say, is_full)]
     if is_full:
         sections += (
@@ -59,9 +57,12 @@ def outline(review: Review, length: Length = "full") -> Document:
     return replace(document, sections=tuple(shown))
 
 
-def _point(message: Message, lines: int) -> Cell:
-    title = (Span(message.title, "strong", message.tone),)
-    return Cell(title, (Span(" ".join(message.lines[:lines])),) if message.lines else ())
+def _messages(messages: Sequence[Message], lines: int | None = 1, start: int | None = None) -> Bullets:
+    items = []
+    for each in messages:
+        items.append(Cell.of(each.title, "strong", each.tone))
+        items += (Cell((Span(line),), depth=1) for line in each.lines[:lines])
+    return Bullets(tuple(items), start)
 
 
 def _lines(lines: Sequence[str]) -> Bullets:
@@ -161,8 +162,8 @@ def _outlook(review: Review, say: Wording) -> Iterator[Section]:
         interval = Cell((Span(say("range", low=low, high=high), tone="muted"),))
         planned = (_value(each, outlook.plan, say), _chance(outlook.chance, say)) * has_plan
         so_far = [_value(each, outlook.so_far, say)] * is_begun
-        rows.append((Cell.of(each.label), *so_far, _value(each, outlook.forecast, say), *planned, interval))
-    keys = ("metric", *["so_far"] * is_begun, "forecast", *("target", "chance") * has_plan, "interval")
+        rows.append((Cell.of(each.label), *so_far, *planned, _value(each, outlook.forecast, say), interval))
+    keys = ("metric", *["so_far"] * is_begun, *("target", "chance") * has_plan, "forecast", "interval")
     table = Table(tuple(Cell.of(say(f"columns.{key}")) for key in keys), tuple(rows))
     month, (standing, outlook) = say(f"months.{first.period.start.month}"), ahead[0]
     plain = say("sections.outlook", label=standing.label, value=standing.unit.value(outlook.forecast), month=month)
@@ -201,4 +202,4 @@ def _housekeeping(review: Review, say: Wording, length: Length) -> Iterator[Sect
         over = sum(each.status == "over" for each in follow_ups)
         form = "all_over" if over == len(follow_ups) else "some_over" if over else "none_over"
         title = say(f"sections.{form}", over=over, count=len(follow_ups), last=say(f"last.{review.grain}"))
-        yield Section(Span(title), (Bullets(tuple(_point(each, 1) for each in follow_ups)),))
+        yield Section(Span(title), (_messages(follow_ups),))

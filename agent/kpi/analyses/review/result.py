@@ -69,13 +69,14 @@ class Standing(Record):
 
 
 class ToldStory(Message):
-    """Metrics that moved for one reason. The first was diagnosed, and `series` is its recent days."""
+    """Metrics that moved for one reason. The first was diagnosed, and `series` is its recent days in the segment."""
 
     metrics: tuple[str, ...]
     verdict: Verdict
     segment: dict[str, Value]
     onset: date | None
     series: tuple[Point, ...]
+    series_name: str
 
 
 class Happening(Record):

@@ -115,6 +115,12 @@ def segment_of(diagnosis: Diagnosis) -> Segment:
     return first.segment
 
 
+def rate_segment_of(diagnosis: Diagnosis) -> Segment:
+    """The segment in which the metric itself shows the change. A shift of mix leaves it as it was there."""
+    segment = segment_of(diagnosis)
+    return {} if segment and diagnosis.drivers[0].effect == "mix" else segment
+
+
 def place_of(diagnosis: Diagnosis) -> frozenset[str]:
     return frozenset(pairs_of(segment_of(diagnosis)))
 
@@ -131,8 +137,8 @@ def _share_a_cause(one: Diagnosis, other: Diagnosis) -> bool:
     here, there = place_of(one), place_of(other)
     same_event = bool(one.events and other.events) and one.events[0].text == other.events[0].text
     same_place = bool(here and there) and (here <= there or there <= here)
-    # Where one of them points at no segment, rows in common are the only sign of a cause in common.
-    same_rows = not (here and there) and bool(_models(one) & _models(other))
+    # Where neither points at a segment, rows in common are the only sign of a cause in common.
+    same_rows = not (here or there) and bool(_models(one) & _models(other))
     return same_event or same_place or same_rows or _moved_with(one, other) or _moved_with(other, one)
 
 
@@ -147,8 +153,9 @@ def _are_apart(one: Diagnosis, other: Diagnosis) -> bool:
 
 
 def _moved_with(one: Diagnosis, other: Diagnosis) -> bool:
-    """Companions are left out: they are read together because they often move for different reasons."""
-    ties = (each for each in one.related if each.role in ("input", "same_segment", "cross_check"))
+    """Companions often move for different reasons, and what moved everywhere moved in any segment too."""
+    roles = ("input", "cross_check", *(() if other.verdict == "broad" else ("same_segment",)))
+    ties = (each for each in one.related if each.role in roles)
     return any(each.moved and each.metric == other.metric for each in ties)
 
 
