@@ -8,11 +8,12 @@ from kpi.result import Result
 from kpi.tools.casefile import Casefile
 from kpi.tools.evidence import Output, untagged
 from kpi.tools.privacy import without_quoted_values
-from kpi.tools.result_text import in_tool_terms, tagged, with_ids
+from kpi.tools.result_text import in_tool_terms, with_ids
 from kpi.tools.tool import Input, Tool
 from kpi.workspace import Workspace
 
-_MAIN_FIGURES = 14
+# Escapes, emphasis, a table's rule and outer bars, and the address of a link.
+_PADDING = re.compile(r"\\(?=[^\w\s])|\*\*|</?\w+>|^[|: -]+$|^\| | \|$|(?<=\])\(http[^)]*\)", re.MULTILINE)
 
 
 def tool_of(analysis: Analysis) -> Tool[Input]:
@@ -37,17 +38,10 @@ def tool_of(analysis: Analysis) -> Tool[Input]:
 
 
 def _brief(result: Result) -> str:
-    """The brief report without Markdown's padding, after the figures of the metric as a whole by their roles."""
+    """The brief report, without Markdown's padding or its footer, after the request by names that can be queried."""
     from kpi.analyses.reports import render_markdown
 
-    report = re.sub(r"\\(?=[^\w\s])|\*\*|^[|: -]+$|^\| | \|$", "", render_markdown(result), flags=re.MULTILINE)
-    request = result.request
-    whole = [
-        each
-        for each in result.figures
-        if (each.metric, each.period, each.segment) == (request.metric, request.period, {})
-    ]
-    figures = ", ".join(f"{each.role} {tagged(each)}" for each in whole[:_MAIN_FIGURES])
+    request, report = result.request, with_ids(_PADDING.sub("", render_markdown(result)), result)
     about = f"{', '.join(request.metrics)} in {request.period}" + (f", where {request.where}" if request.where else "")
-    lines = [f"{about}: {figures}" if figures else "", *with_ids(report, result).splitlines()]
-    return in_tool_terms("\n".join(" ".join(line.split()) for line in lines if line.strip()))
+    lines = [about, *(line for line in report.splitlines() if line.strip() and result.id not in line)]
+    return in_tool_terms("\n".join(" ".join(line.split()) for line in lines))

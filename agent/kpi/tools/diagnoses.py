@@ -21,8 +21,11 @@ from kpi.workspace import Workspace
 
 FINDINGS_TOKENS = 1_300
 _LINE_TOKENS = 240
+_BRIDGE_ROWS = 8
 
-Part = Literal["series", "drivers", "related", "hypotheses", "timeline", "lineage", "steps", "assumptions", "sql"]
+Part = Literal[
+    "series", "drivers", "bridge", "related", "hypotheses", "timeline", "lineage", "steps", "assumptions", "sql"
+]
 
 
 class Diagnose(DiagnosisArguments, Input):
@@ -100,6 +103,10 @@ _PARTS: dict[str, tuple[str, Callable[[Diagnosis], Iterable[Sequence[object]]]]]
             for r in d.drivers
         ),
     ),
+    "bridge": (
+        "part effect amount beyond_noise",
+        lambda d: ((r.label, r.effect, r.amount, r.beyond_noise) for r in d.bridge),
+    ),
     "related": (
         "metric role within actual expected moved",
         lambda d: ((r.metric, r.role, r.segment_label, r.actual, r.expected, r.moved) for r in d.related),
@@ -150,6 +157,13 @@ def _findings(diagnosis: Diagnosis) -> str:
     return "\n".join([*kept, "diagnosis_part has the rest."])
 
 
+def _amount(diagnosis: Diagnosis, amount: float) -> str:
+    same = (
+        each for each in diagnosis.figures if (each.form, each.metric, each.value) == ("gap", diagnosis.metric, amount)
+    )
+    return next(map(tagged, same), diagnosis.unit.gap(amount))
+
+
 def _lines(d: Diagnosis) -> Iterator[tuple[str, Sequence[str]]]:
     unit, request = d.unit, d.request
 
@@ -160,6 +174,10 @@ def _lines(d: Diagnosis) -> Iterator[tuple[str, Sequence[str]]]:
     scope = {"where": request.where, "area": request.area, "baseline": request.baseline, "onset": d.onset}
     yield f"{d.metric} in {d.period}" + "".join(f", {key} {value}" for key, value in scope.items() if value), ()
     yield f"Verdict: {d.verdict}. {d.conclusion}", ()
+    if not d.judged:
+        yield "The metric is too new or too erratic to judge, so no_change does not mean that it held.", ()
+    if d.confidence:
+        yield f"Confidence: {d.confidence}. {d.confidence_reason}", ()
     if d.window:
         yield f"Confined to the hours {d.window_label}", ()
     gap = stated("gap", unit.gap(None if d.actual is None or d.expected is None else d.actual - d.expected))
@@ -185,6 +203,11 @@ def _lines(d: Diagnosis) -> Iterator[tuple[str, Sequence[str]]]:
         yield f"Driver {segment}: {r.effect}, {actual} against {expected}, adds {adds}, share {share}", r.evidence
     if d.drivers and d.unexplained is not None:
         yield f"Unexplained: {stated('unexplained', unit.gap(d.unexplained))}", ()
+    # Against the usual level, and with no split asked for, the bridge only repeats the drivers.
+    if d.bridge and d.comparison and d.comparison.method != "drivers":
+        parts = [f"{row.label} ({row.effect}) {_amount(d, row.amount)}" for row in d.bridge[:_BRIDGE_ROWS]]
+        more = f"; and {len(d.bridge) - _BRIDGE_ROWS} more" * (len(d.bridge) > _BRIDGE_ROWS)
+        yield f"Bridge from {d.comparison.label}, adding up to the gap: {'; '.join(parts)}{more}", d.comparison.evidence
     yield from ((f"Event {e.date} ({e.source}): {within(e.text, 70)}. {e.reason}", ()) for e in d.events[:2])
     for status in ("rejected", "untested"):
         if statements := [h.statement for h in d.hypotheses if h.status == status]:

@@ -31,7 +31,7 @@ _NOT_FIGURES = re.compile(
             # A name such as e3 or ios_17. Japanese puts a figure right after a word, as in CVR3.1%.
             r"(?:\b(?!JPY|USD|EUR|GBP|x\d)[A-Za-z_]+|#)\d(?:[\w-]|\.\d)*+(?![%万億円件倍]|,\d{3})",
             r"0[1-9]-[0-3]\d(?![\d.%])|\d\d? ?[ap]m\b",
-            r"(?i:week) \d\d?(?![\d%]|[.,]\d)|(?:24 hours|(?:60|90|180|365)[ -]days?)\b",
+            r"(?i:week|month|day|quarter)[ -]\d\d?(?![\d%]|[.,]\d)|(?:24 hours|\d{2,3}[ -]days?)\b|\d{2,3}日間|\d\d? of (?=(?:the )?\d\d? (?:days|weeks|metrics))",
             r"\d+(?:\.\d+){2,}|\d+(?:st|nd|rd|th)\b",
             r"(?m:^[ #>*]*\d\d?[.)] )|\(\d\)|第\d+",
             # A span of time or a count of the answer's own parts says how we looked, not what we saw.
@@ -39,7 +39,7 @@ _NOT_FIGURES = re.compile(
             r"(?i:top|step|hypothesis|slide|page|上位|仮説) ?(?:10|\d)(?![\d%]|[.,]\d)",
             rf"\d\d? ?(?:(?:other |rival |main |largest )?(?:{_PARTS})\b|つ|枚|個の|種類|項目|位|番目|地域|チャネル)",
             # The constants of statistics.
-            r"(?:80|9[059])% ?(?i:(?:prediction |credible )?interval|range|band|confidence|ci\b|power"
+            r"(?:80|9[059])% ?(?i:(?:prediction |credible )?interval|range|band|confidence|ci\b|power|of ordinary"
             r"|の?(?:予測|信頼)?区間|信頼)",
             r"(?:\bp(?:-value)?|p値|alpha|α) ?(?:[<>≤≥]|below|above|under) ?0?\.(?:1|05|01|001)0?(?!\d)",
             r"(?:alpha|α) ?= ?0?\.0[15]",

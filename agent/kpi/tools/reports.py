@@ -1,8 +1,6 @@
 """Charts, decks and reports. They are written in one folder, under names that the program makes."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
 from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
@@ -67,13 +65,15 @@ def make_chart(workspace: Workspace, casefile: Casefile, given: MakeChart) -> Ou
     casefile.refuse_unsupported(workspace, given.title, evidence.title)
     choices = given.model_dump(exclude={"id"}) | {"title": casefile.printed(given.title).text}
     chart = _chart(evidence, casefile, **choices)
+    adds_up = chart.kind == "pie" or (chart.kind == "stacked_bar" and len(chart.series) > 1)
+    drawn = [name for name in evidence.units if adds_up and (name in given.y or not given.y)]
+    rates = [name for name in drawn if name in evidence.definitions and workspace.metrics.formula(name).ratio]
+    if rates:
+        chart = _chart(evidence, casefile, **choices | {"kind": "bar"})
     path = _chart_path(workspace.project, casefile, casefile.find(given.id), evidence)
     report.write_chart(chart, path)
     title = chart.title or ", ".join(series.name for series in chart.series)
     written = File(name=path.name, kind="chart", title=title, content=chart.model_dump(mode="json"))
-    adds_up = chart.kind == "pie" or (chart.kind == "stacked_bar" and len(chart.series) > 1)
-    drawn = [name for name in evidence.units if adds_up and (name in given.y or not given.y)]
-    rates = [name for name in drawn if name in evidence.definitions and workspace.metrics.formula(name).ratio]
     say = Phrases("kpi.tools", casefile.language or "en")
     caveats = tuple(say("no_sum", metric=evidence.labels.get(name, name)) for name in rates)
     return Output(text=f"Drew a {chart.kind} chart in {path}.", basis="echo", files=(written,), caveats=caveats)
@@ -176,8 +176,12 @@ def _chart(evidence: Evidence, casefile: Casefile, **choices: Any) -> "Chart":
 
 def _chart_of_report(evidence: Evidence, title: str, kind: str | None) -> "Chart":
     """The first chart of an analysis's report, or its first of that kind."""
+    from kpi.report.document import ChartBlock
+
     result = evidence.result
-    charts = list(_charts_in(find_analysis(result.analysis).document(result))) if result else []
+    document = find_analysis(result.analysis).document(result) if result else None
+    blocks = [*document.opening, *(block for each in document.sections for block in each.blocks)] if document else []
+    charts = [each.chart for each in blocks if isinstance(each, ChartBlock)]
     if not charts:
         raise InputError(f"{evidence.id} has nothing to chart. Give the id of a table or of an analysis.")
     chart = next((each for each in charts if kind in (None, each.kind)), None)
@@ -185,16 +189,6 @@ def _chart_of_report(evidence: Evidence, title: str, kind: str | None) -> "Chart
         kinds = ", ".join(dict.fromkeys(each.kind for each in charts))
         raise InputError(f"The charts of {evidence.id} are: {kinds}. For another kind, chart a table of query_metrics.")
     return chart.model_copy(update={"title": title})
-
-
-def _charts_in(part: object) -> Iterator["Chart"]:
-    if isinstance(part, report.Chart):
-        yield part
-    elif isinstance(part, tuple | list):
-        for each in part:
-            yield from _charts_in(each)
-    elif is_dataclass(part):
-        yield from _charts_in([getattr(part, each.name) for each in fields(part)])
 
 
 def _slide(slide: Slide, casefile: Casefile) -> "report.Slide":

@@ -1,5 +1,6 @@
 """Whether what a text claims of a number fits a recorded fact, and if not, how it differs."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
@@ -11,8 +12,9 @@ from kpi.tools.claims.vocabulary import METRIC, PERIOD, Term, Vocabulary
 
 # Roles of figures that say what might have been. Any other role of a level says what was.
 EXPECTED = ("expected", "counterfactual", "target", "plan", "seasonal", "previous", "last_year")
+_AGE = re.compile(r"at_age_(\d+)")
 _BOUNDS = ("low", "high")
-_WEEK, _LEAST_MONTH = 7, 28
+_WEEK, _LEAST_MONTH, _NEARLY_A_YEAR = 7, 28, 350
 
 
 class Judge:
@@ -36,6 +38,8 @@ class Judge:
                 yield f"gives it as of {' and '.join(dict.fromkeys(repr(each.text) for each in said.terms[:3]))}"
         if fact.form != "value" and (wrong := [each for each in claim.versus if not self._is_compared(each, fact)]):
             yield f"compares it with {wrong[0].text!r}"
+        if fact.is_change and fact.other_periods and fact.role == "change" and has("term.usual", claim.clause):
+            yield "compares it with what was expected"
         if unsaid := self._unsaid(claim, fact):
             yield f"doesn't say that it is only of {' and '.join(unsaid)}"
 
@@ -49,7 +53,7 @@ class Judge:
             for each in fact.metrics
         ):
             return True
-        if "weight" in fact.role:
+        if fact.form == "share" and fact.role.endswith(("weight", "rate")):
             return True
         is_its_own = any(term.text in claim.clause for term in own)
         is_base = starts_with("role.whole", claim.after)
@@ -123,7 +127,9 @@ class Judge:
         if named and period == Period(min(each.start for each in named), max(each.end for each in named)):
             return True
         is_its_own = any(each.text in claim.clause for each in terms)
-        if not is_its_own and any(self._covers(claim, t, p, said.reach) for t in terms for p in fact.other_periods):
+        if (not is_its_own or fact.role.endswith("_expected")) and any(
+            self._covers(claim, t, p, said.reach) for t in terms for p in fact.other_periods
+        ):
             return not claim.versus
         if fact.is_open and fact.form is None and not is_its_own:
             return True
@@ -167,7 +173,12 @@ class Judge:
         if term.facet != PERIOD:
             others = {value for _, value in fact.other_values - fact.values}
             return term.is_weak or not others or bool(term.names & others) or term.facet not in dict(fact.other_values)
-        if not term.days or not fact.other_periods or term.days.is_one_day:
+        if not term.days and fact.is_change and (fact.period and fact.other_periods):
+            is_year_before = (fact.period.start - fact.other_periods[0].start).days > _NEARLY_A_YEAR
+            return has("period.year", term.text) == is_year_before or fact.period.days > _NEARLY_A_YEAR
+        if not term.days:
+            return not fact.is_against_usual
+        if not fact.other_periods or term.days.is_one_day:
             return True
         return any((days := term.days.near(each)) and each.start in days for each in fact.other_periods)
 
@@ -179,11 +190,13 @@ class Judge:
             yield "gives it as a change"
         elif fact.form == "change" and not is_worded_as_change(claim):
             yield "doesn't give it as a change"
-        elif fact.form == "share" and fact.role != "chance" and not self._may_be_share(claim):
+        elif fact.form == "share" and fact.role.endswith("share") and not self._may_be_share(claim):
             yield "doesn't give it as a share"
-        if fact.form != "value":
+        if (age := _AGE.search(fact.role)) and (said_age := cue("period.age").search(claim.clause)):
+            yield from [f"gives it as of {said_age[0]!r}"] * (re.findall(r"\d+", said_age[0]) != [age[1]])
+        if fact.form not in ("value", "share"):
             return
-        if fact.role in EXPECTED:
+        if fact.role in EXPECTED or fact.role.startswith("expected_"):
             is_dated = (said := claim.said.get(PERIOD)) and any(
                 t.text in claim.clause and (t.days or t.names) for t in said.terms
             )

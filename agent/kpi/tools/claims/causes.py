@@ -16,6 +16,7 @@ from kpi.tools.evidence import Evidence
 _PART = re.compile(r"(?:(?!;| but | although | though |(?<=[たすん])が、|ものの).)+")
 # In Japanese, what is explained often comes first: CVRの低下は…によるものです.
 _TOPIC = re.compile(r".*(?<!で)は、?(?=.)")
+_QUOTATION = re.compile(r"“[^”]*”|「[^」]*」")
 _DATA_KINDS = ("collapse", "duplicates", "late_rows", "missing_rows", "null_surge", "failed_build", "relabelled")
 # One word in common with an event's text may be chance.
 _WORDS_OF_AN_EVENT = 2
@@ -35,15 +36,13 @@ class UnsupportedCause:
 def unsupported_causes(text: str, checker: Checker, evidence: Sequence[Evidence]) -> list[UnsupportedCause]:
     """`evidence` is that of the question in hand."""
     read, tests, found = plain(text), _Tests(checker, evidence), []
+    quotations = [each.span() for each in _QUOTATION.finditer(text)]
     for passage in passages(text):
         start, end = passage.span
-        sentence = re.sub(
-            r"\[e\d[^\]]*\]|[“「][^”」]*[”」]",
-            lambda m: "" if m[0][0] == "[" else m[0].replace(",", ""),
-            read[start:end],
-        )
+        sentence = re.sub(r"\[e\d[^\]]*\]", "", read[start:end])
+        is_quoted = any(first < start < last for first, last in quotations)
         is_ruled_out = any(has("cause.denied", read[slice(*each)]) for each in (*passage.under[:1], *passage.row))
-        if sentence.rstrip().endswith("?") or is_ruled_out:
+        if sentence.rstrip().endswith("?") or is_ruled_out or is_quoted:
             continue
         reasons = (tests.objection(*each) for part in _PART.findall(sentence) for each in _causes(part, tests))
         if reason := next(filter(None, reasons), None):

@@ -135,6 +135,7 @@ def _made(first: Fact, second: Fact, value: float, role: str, form: Form | None)
         form=form,
         other_periods=(second.period,) if second.period and second.period != first.period else (),
         other_values=second.values - first.values,
+        is_against_usual=second.role == "expected" and second.period == first.period,
         figure=None,
         is_derived=True,
     )

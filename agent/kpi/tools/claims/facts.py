@@ -40,6 +40,7 @@ class Fact:
     other_periods: tuple[Period, ...] = ()
     other_values: frozenset[Pair] = frozenset()
     """With `other_periods`: what it is compared with, or was made from."""
+    is_against_usual: bool = False
     is_open: bool = False
     """Whether it may be narrower than is known, as after SQL whose filter could not be read."""
     is_row: bool = False
@@ -68,6 +69,7 @@ class Fact:
             what = f"a {'fall' if self.value < 0 else 'rise'} in {what}"
         within = ", ".join(f"{name} = {value}" for name, value in sorted(self.values)) or "all segments"
         versus = [*map(str, self.other_periods[:1]), *(value for _, value in sorted(self.other_values - self.values))]
+        versus += ["what was expected"] * self.is_against_usual
         against = f", against {', '.join(versus)}" if versus and self.form != "value" else ""
         when = f", {self.period}" if self.period else ""
         return f"{what}, for {within}{when}{against} [{', '.join(self.evidence)}]"
@@ -124,6 +126,8 @@ def _figures(result: Result, evidence: str) -> Iterator[Fact]:
             periods = (second.period,) if second.period and second.period != fact.period else ()
             segment = fact.segment or (first.segment if first.role == second.role else fact.segment)
             fact = replace(fact, segment=segment, other_periods=periods, other_values=second.values - segment)
+            is_usual = second.role == "expected" and result.request.reference.kind == "usual"
+            fact = replace(fact, is_against_usual=is_usual and not periods)
         elif figure.form != "value":
             fact = replace(fact, other_values=compared - fact.segment)
         if figure.metric != result.request.metric and fact.segment:
@@ -136,6 +140,8 @@ def _figure(figure: Figure, result: Result, evidence: str) -> Fact:
     scope = filter_scope(figure.where, figure.period)
     period, segment = _split_time(figure.segment, scope.period)
     earlier = result.request.reference.period
+    if isinstance(result, Diagnosis) and result.comparison and result.comparison.kind in ("previous", "last_year"):
+        earlier = result.comparison.period
     if earlier and figure.role == "expected" and period == result.request.period:
         period = earlier
     return Fact(
@@ -148,7 +154,7 @@ def _figure(figure: Figure, result: Result, evidence: str) -> Fact:
         period,
         segment,
         pairs(scope.values),
-        (earlier,) if earlier and figure.form in ("gap", "change") else (),
+        (earlier,) if earlier and earlier != period and figure.role != "actual" else (),
         is_open=scope.is_open,
         is_row=result.analysis == "values" and not result.request.limit,
         figure=figure.id,

@@ -265,7 +265,8 @@ class _Reader:
             if clause.part == own.part:
                 yield terms, reach
             else:
-                yield [each for each in terms if each.facet in (METRIC, PERIOD)], Reach.NEARBY
+                carried = (METRIC,) if clause.numeral else (METRIC, PERIOD)
+                yield [each for each in terms if each.facet in carried], Reach.NEARBY
                 yield terms, Reach.EARLIER
         for clause in later:
             if not clause.is_versus:
@@ -330,6 +331,7 @@ class _Reader:
     def _versus(self, clauses: Sequence[_Clause], at: int, in_labels: Sequence[Term]) -> Iterator[Term]:
         """Those of its own comparison, which ends where another subject or another amount begins."""
         yield from (each for each in in_labels if each.is_versus)
+        yield from (each for each in clauses[at].terms if each.facet == PERIOD and each.names)
         for step in (1, -1):
             for clause in clauses[at::step]:
                 if clause.part != clauses[at].part or (
