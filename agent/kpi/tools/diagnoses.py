@@ -157,10 +157,17 @@ def _findings(diagnosis: Diagnosis) -> str:
     return "\n".join([*kept, "diagnosis_part has the rest."])
 
 
+def _qualifications(diagnosis: Diagnosis) -> Iterator[str]:
+    if not diagnosis.judged:
+        yield "The metric is too new or too erratic to judge, so no_change does not mean that it held."
+    if diagnosis.confidence:
+        yield f"Confidence: {diagnosis.confidence}. {diagnosis.confidence_reason}"
+    if diagnosis.window:
+        yield f"Confined to the hours {diagnosis.window_label}"
+
+
 def _amount(diagnosis: Diagnosis, amount: float) -> str:
-    same = (
-        each for each in diagnosis.figures if (each.form, each.metric, each.value) == ("gap", diagnosis.metric, amount)
-    )
+    same = (each for each in diagnosis.figures if (each.form, each.value) == ("gap", amount))
     return next(map(tagged, same), diagnosis.unit.gap(amount))
 
 
@@ -174,12 +181,7 @@ def _lines(d: Diagnosis) -> Iterator[tuple[str, Sequence[str]]]:
     scope = {"where": request.where, "area": request.area, "baseline": request.baseline, "onset": d.onset}
     yield f"{d.metric} in {d.period}" + "".join(f", {key} {value}" for key, value in scope.items() if value), ()
     yield f"Verdict: {d.verdict}. {d.conclusion}", ()
-    if not d.judged:
-        yield "The metric is too new or too erratic to judge, so no_change does not mean that it held.", ()
-    if d.confidence:
-        yield f"Confidence: {d.confidence}. {d.confidence_reason}", ()
-    if d.window:
-        yield f"Confined to the hours {d.window_label}", ()
+    yield from ((line, ()) for line in _qualifications(d))
     gap = stated("gap", unit.gap(None if d.actual is None or d.expected is None else d.actual - d.expected))
     change = percent(relative_change(d.actual, d.expected), signed=True)
     if (figure := d.figure("change")) and figure.text == change:

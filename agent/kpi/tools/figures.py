@@ -31,7 +31,9 @@ _NOT_FIGURES = re.compile(
             # A name such as e3 or ios_17. Japanese puts a figure right after a word, as in CVR3.1%.
             r"(?:\b(?!JPY|USD|EUR|GBP|x\d)[A-Za-z_]+|#)\d(?:[\w-]|\.\d)*+(?![%万億円件倍]|,\d{3})",
             r"0[1-9]-[0-3]\d(?![\d.%])|\d\d? ?[ap]m\b",
-            r"(?i:week|month|day|quarter)[ -]\d\d?(?![\d%]|[.,]\d)|(?:24 hours|\d{2,3}[ -]days?)\b|\d{2,3}日間|\d\d? of (?=(?:the )?\d\d? (?:days|weeks|metrics))",
+            r"(?i:week|month|day|quarter)[ -]\d\d?(?![\d%]|[.,]\d)|"
+            r"(?:24 hours|\d{2,3}[ -]days?)\b|\d{2,3}日間",
+            r"\d\d? of (?=(?:the )?\d\d? (?:days|weeks|metrics))",
             r"\d+(?:\.\d+){2,}|\d+(?:st|nd|rd|th)\b",
             r"(?m:^[ #>*]*\d\d?[.)] )|\(\d\)|第\d+",
             # A span of time or a count of the answer's own parts says how we looked, not what we saw.

@@ -15,6 +15,8 @@ from kpi.tools.casefile import Casefile
 from kpi.tools.evidence import Output
 from kpi.workspace import Workspace
 
+_SAID_IN_THE_METHOD = ("YYYY-MM-DD..YYYY-MM-DD", "SQL condition on dimensions")
+
 Days = Annotated[
     Period,
     BeforeValidator(lambda text: Period.parse(text) if isinstance(text, str) else text),
@@ -51,6 +53,15 @@ class Tool(Generic[InputT]):
     def schema(self) -> dict[str, Any]:
         schema = self.takes.model_json_schema(schema_generator=_Terse)
         return {key: value for key, value in schema.items() if key != "description"}
+
+    @property
+    def short_schema(self) -> dict[str, Any]:
+        """For a model that has the method, which gives the form of `period` and `where` once for all tools."""
+        schema = self.schema
+        for field in schema.get("properties", {}).values():
+            if field.get("description") in _SAID_IN_THE_METHOD:
+                del field["description"]
+        return schema
 
     def read(self, given: Mapping[str, object]) -> InputT:
         try:

@@ -54,7 +54,7 @@ def test_a_true_claim_passes(text):
     [
         (
             "iOS revenue in January was ¥1,285,000.",
-            "2026-02-01..2026-02-28 [e1], but the text gives it as of 'January'",
+            "2026-02-28 [e1], but the text gives it as of 'January'",
         ),
         ("Android had 18,450 visits in February.", "for device = ios"),
         ("iOS revenue in February was 18,450.", "is visits"),
@@ -80,5 +80,5 @@ def test_a_false_claim_is_told_what_the_figure_is(text, said):
 
 
 def test_the_question_says_what_a_bare_answer_is_of_and_its_own_numbers_stand():
-    assert faults("¥1,285,000, short of your 2 million.", "Was iOS revenue in February 2 million?") == ""
+    assert faults("¥1,285,000, short of your 2 million.", "Did February iOS revenue reach 2 million?") == ""
     assert "as of 'January'" in faults("¥1,285,000.", "What was iOS revenue in January?")

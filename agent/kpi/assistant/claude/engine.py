@@ -43,6 +43,7 @@ def answer_with_claude(turn: Turn, earlier_questions: tuple[str, ...] = ()) -> A
         loop.history.add(wire.from_program("\n\n".join(notes)), wire.text(turn.asked.text))
         text = loop.run()
     found = review(turn, text)
+    _follow_own_request(turn)
     if found.premature:
         withheld = turn.say("answer.withheld", tested=found.tested, needed=MIN_HYPOTHESES)
         turn.warn(withheld)
@@ -60,6 +61,13 @@ def answer_with_claude(turn: Turn, earlier_questions: tuple[str, ...] = ()) -> A
     return answer.model_copy(update={"unsupported_causes": tuple(each.sentence for each in found.causes)})
 
 
+def _follow_own_request(turn: Turn) -> None:
+    """Where no request was read and run, follow-ups change the last one that Claude filled in."""
+    results = [result for each in turn.evidence if (result := each.diagnosis or each.result)]
+    if results and not turn.request and turn.evidence[-1].tool != "query_draft":
+        turn.update(request=results[-1].request)
+
+
 @contextmanager
 def open_loop(turn: Turn) -> Iterator[Loop]:
     settings = turn.project.settings.claude
@@ -71,7 +79,7 @@ def open_loop(turn: Turn) -> Iterator[Loop]:
     with Claude(settings, turn.options.model) as claude, own_tools(turn) as own:
         claude.on_busy = lambda status: turn.emit(Retract(reason=turn.say("retract.busy", status=status)))
         tools = TOOLS | dialogue_tools(turn) | own
-        listed = [wire.tool(name, each.description, each.schema) for name, each in tools.items()]
+        listed = [wire.tool(name, each.description, each.short_schema) for name, each in tools.items()]
         yield Loop(
             turn, claude, History(turn, claude.model, system, listed + [wire.WEB_SEARCH] * settings.web_search), tools
         )

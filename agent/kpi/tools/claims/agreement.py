@@ -131,6 +131,8 @@ class Judge:
             self._covers(claim, t, p, said.reach) for t in terms for p in fact.other_periods
         ):
             return not claim.versus
+        if fact.is_change and self._names_both_periods(claim, fact, period):
+            return True
         if fact.is_open and fact.form is None and not is_its_own:
             return True
         if said.reach == Reach.OWN:
@@ -140,6 +142,11 @@ class Judge:
             each.period and self._covers(claim, t, each.period, Reach.OWN) for each in rivals for t in terms
         )
         return not is_rivalled and (said.reach == Reach.EARLIER or fact.role in EXPECTED)
+
+    def _names_both_periods(self, claim: Claim, fact: Fact, period: Period) -> bool:
+        """As in "it had 9 in May, a 10% fall on April", whichever words join them."""
+        named = [each.days.near(period) for each in claim.periods_in_sentence if each.days and not each.is_versus]
+        return bool(fact.other_periods) and named[:2] == [period, *fact.other_periods[:1]]
 
     def _covers(self, claim: Claim, term: Term, period: Period, reach: Reach) -> bool:
         if not term.days:
@@ -270,7 +277,8 @@ class Judge:
 
 def is_worded_as_change(claim: Claim) -> bool:
     cues = ("role.change", "direction.up", "direction.down")
-    return claim.numeral.signed or bool(claim.direction) or any(has(each, claim.sentence) for each in cues)
+    is_plain = claim.numeral.signed or claim.numeral.kind == "points" or bool(claim.direction)
+    return is_plain or any(has(each, claim.sentence) for each in cues)
 
 
 def _is_called_unreal(claim: Claim) -> bool:

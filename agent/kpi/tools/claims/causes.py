@@ -17,6 +17,7 @@ _PART = re.compile(r"(?:(?!;| but | although | though |(?<=[たすん])が、|�
 # In Japanese, what is explained often comes first: CVRの低下は…によるものです.
 _TOPIC = re.compile(r".*(?<!で)は、?(?=.)")
 _QUOTATION = re.compile(r"“[^”]*”|「[^」]*」")
+_SUBJECT = re.compile(r"(.+)が(.+を).?")
 _DATA_KINDS = ("collapse", "duplicates", "late_rows", "missing_rows", "null_surge", "failed_build", "relabelled")
 # One word in common with an event's text may be chance.
 _WORDS_OF_AN_EVENT = 2
@@ -61,6 +62,8 @@ def _causes(clause: str, tests: "_Tests") -> Iterator[tuple[str, bool]]:
         is_japanese = not match[0].isascii()
         if is_japanese and side == "after" and (topic := _TOPIC.match(cause)):
             cause, effect = cause[topic.end() :], topic[0] + effect
+        if is_japanese and side != "before" and (acted := _SUBJECT.fullmatch(cause + match[0][:1])):
+            cause, effect = acted[1], acted[2] + effect
         cause = cue("cause.aside").sub("", cause)
         denial = cue("cause.aside").sub("", right) if is_japanese else f"{left} {' '.join(right.split()[:1])}"
         is_about_move = any(

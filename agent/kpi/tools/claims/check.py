@@ -13,7 +13,7 @@ from kpi.tools.claims.cues import has
 from kpi.tools.claims.derived import derived, totals_of
 from kpi.tools.claims.facts import Fact, facts_of
 from kpi.tools.claims.reading import Claim, claims_in
-from kpi.tools.claims.vocabulary import ProjectNames, Vocabulary
+from kpi.tools.claims.vocabulary import PERIOD, ProjectNames, Vocabulary
 from kpi.tools.evidence import Evidence, citable
 from kpi.tools.figures import MARK, Numeral, figures_in, fold
 
@@ -75,6 +75,7 @@ class Checker:
             claim = claims[numeral.start]
             candidates = [pinned] if pinned else self.holding(claim.numeral)
             found[numeral.start] = self._best(claim, candidates, found.values())
+        self._accept_starting_points(claims, found)
         for start, claim in claims.items():
             if found[start].status == "unverified" and not any(start < end <= claim.numeral.end for end in printed):
                 found[start] = self._by_arithmetic(claim, claims, found)
@@ -100,6 +101,17 @@ class Checker:
             fault = f"{claim.numeral.text} is {what}, but the text {' and '.join(differences)}."
             return Support(claim.numeral, "unverified", fact=fact, fault=fault)
         return Support(claim.numeral, "calculated" if fact.is_derived else "measured", fact.evidence[0], fact)
+
+    def _accept_starting_points(self, claims: Mapping[int, Claim], found: dict[int, Support]) -> None:
+        """An undated level beside a later one of the same thing is what that is compared with, in whatever words."""
+        for start, claim in claims.items():
+            fact, said = found[start].fact, claim.said.get(PERIOD)
+            if not (fact and said and found[start].fault) or any(each.text in claim.clause for each in said.terms):
+                continue
+            beside = (found[at] for at, each in claims.items() if each.passage == claim.passage and not each.is_versus)
+            if any(each.fact and not each.fault and fact in self.judge.earlier_levels(each.fact) for each in beside):
+                undated = {facet: each for facet, each in claim.said.items() if facet != PERIOD}
+                found[start] = self._best(replace(claim, said=undated), [fact], ())
 
     def _by_arithmetic(self, claim: Claim, claims: Mapping[int, Claim], found: Mapping[int, Support]) -> Support:
         passage, first = claim.passage, found[claim.numeral.start]
@@ -130,7 +142,7 @@ class Checker:
             level, text = levels[at], claims[at].numeral.text
             # In "fell to 14%, against 13% on Android", the fall says nothing of which is larger.
             is_between_them = claim.is_from or not claims[at].direction or has("direction.compares", claim.sentence)
-            direction = claim.direction if is_between_them else 0
+            direction = claim.direction if is_between_them or base in self.judge.earlier_levels(level) else 0
             if direction * (level.value - base.value) < 0:
                 wrong = f"gives it as {'above' if direction > 0 else 'below'} {claim.numeral.text}"
             elif claim.is_from and level.period and base.period and level.period.end < base.period.start:

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 
 from kpi.tools.figures import MARK, fold
 
+# A sentence that begins "That is" says what the number before it was, so the two are read as one.
 _SENTENCE = re.compile(
-    r"\S.*?(?:(?:(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)(?<!approx)[.!?](?=\s+[^a-z\d]|\s+i[A-Z]|\s+\d+[.,%]|\s*$)|。)(?:\s*\[e\d[^\]]*\])*|$)"
+    r"\S.*?(?:(?:(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)(?<!approx)[.!?](?! That(?: is|'s) )"
+    r"(?=\s+[^a-z\d]|\s+i[A-Z]|\s+\d+[.,%]|\s*$)|。(?!これは))"
+    r"(?:\s*\[e\d[^\]]*\])*|$)"
 )
 _BULLET = re.compile(r"\s*(?:[-*+]\s|\d\d?[.)]\s|[・•])\s*")
 _HEADING = re.compile(r"\s*(#+)\s|\s*(?:\*\*[^*]+\*\*:?|【[^】]+】)\s*$")

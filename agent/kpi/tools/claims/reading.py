@@ -18,6 +18,7 @@ from kpi.tools.claims.vocabulary import METRIC, PERIOD, Term, Vocabulary
 from kpi.tools.figures import Numeral, in_unit_of
 
 _CITATION = re.compile(r"[\[(]e\d+[^\])]*[\])](?:[ ,]*\[e\d+[^\]]*\])*", re.ASCII)
+_SOURCE_LINE = re.compile(r"\n\n.{1,30}$", re.MULTILINE)
 _JAPANESE = re.compile(r"[ぁ-ヿ㐀-鿿]")
 _HEDGE = re.compile(r"(?:\b(?:about|around|roughly|nearly|almost|approximately|just|only) |約|およそ|~)\s*$")
 
@@ -54,6 +55,7 @@ class Claim:
     """These two include the headers of a table's cell."""
     is_versus: bool
     """Whether it is the number compared with, as in "from 17.1%"."""
+    periods_in_sentence: tuple[Term, ...]
     direction: int
     is_amount_moved: bool
     """Whether a word of direction stands directly beside it, as in "fell 4%"."""
@@ -160,6 +162,7 @@ class _Reader:
                 f"{self._text[clause.start : max(clause.end, self._clause_end(clauses, at))]} {label}",
                 f"{self._text[slice(*passage.span)]} {label}",
                 clause.is_versus,
+                tuple(each for each in self.terms_in(passage.span) if each.days),
                 direction or _direction_of(label),
                 is_amount,
                 citations,
@@ -382,10 +385,8 @@ class _Reader:
         found = _CITATION.search(self._read, numeral.end, (passage.line if passage.header else passage.span)[1])
         if not found and passage.header:
             found = _CITATION.search(self._read, *passage.line) or _CITATION.search(self._read, *passage.header)
-        if not found and (
-            source := cue("clause.source", before=r"\n\s*", after=".*").match(self._read, self._block_end(passage))
-        ):
-            found = _CITATION.search(self._read, *source.span())
+        if not found and (source := _SOURCE_LINE.match(self._read, self._block_end(passage))):
+            found = None if self._numerals_in(source.span()) else _CITATION.search(self._read, *source.span())
         if not found and passage.under and not self._numerals_in(passage.under[0]):
             found = _CITATION.search(self._read, *passage.under[0])
         is_last = bool(found and numeral.end <= found.start() <= next_numeral)
@@ -419,7 +420,7 @@ def _nearest(sources: Iterable[tuple[Sequence[Term], Reach]], *, is_versus: bool
         usable = [each for each in terms if not each.is_versus or (is_versus and index < 2)]
         for facet in {each.facet for each in usable} - found.keys():
             own = [each for each in usable if each.facet == facet]
-            if facet == PERIOD and is_versus and index > 2 and reach < Reach.OWN:
+            if facet == PERIOD and is_versus and index > 2 and reach < Reach.OWN and not _spans_a_change(own, reach):
                 continue
             if all(each.is_weak for each in own):
                 weak[facet] += own if reach == Reach.OWN else []
@@ -428,6 +429,11 @@ def _nearest(sources: Iterable[tuple[Sequence[Term], Reach]], *, is_versus: bool
     if weak[METRIC]:
         found.setdefault(METRIC, Said(tuple(weak[METRIC]), Reach.NEARBY))
     return found
+
+
+def _spans_a_change(periods: Sequence[Term], reach: Reach) -> bool:
+    """A heading that names two periods names that of the number compared with too."""
+    return reach == Reach.NEARBY and len({each.days for each in periods if each.days}) > 1
 
 
 def _direction_of(text: str, *, first: bool = False) -> int:
