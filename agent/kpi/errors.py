@@ -15,6 +15,10 @@ class InputError(KpiError):
     exit_code = 2
 
 
+class ForbiddenError(InputError):
+    """What the person who is asking may not do or see, on a team server."""
+
+
 class UnclearError(InputError):
     """A request with several readings. Each choice is an answer that the user could give."""
 

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from kpi.dbt.output import failure_in, without_colours
 from kpi.dbt.program import Dbt, Version, installed_dbts, read_version, run
 from kpi.errors import InputError, KpiError
 from kpi.files import read_text
+from kpi.person import HiddenArea, Person, Server
 
 if TYPE_CHECKING:
     from kpi.settings import Settings
@@ -27,6 +28,9 @@ class Project:
     target: str | None = None
     dbt: Dbt | None = None
     """The dbt to run, in place of the user's own."""
+    person: Person | None = field(default=None, kw_only=True)
+    """On a team server: who is asking. Every tool, query and file is reached through the project, and so knows."""
+    server: Server | None = field(default=None, compare=False, kw_only=True)
 
     @classmethod
     def find(cls, folder: Path | None = None, profiles_dir: Path | None = None, target: str | None = None) -> "Project":
@@ -106,8 +110,29 @@ class Project:
     def knowledge_dir(self) -> Path:
         return self.root / "knowledge"
 
+    @property
+    def who(self) -> Person:
+        assert self.person, "Only a team server has people."
+        return self.person
+
+    @property
+    def hidden_areas(self) -> tuple[HiddenArea, ...]:
+        return self.person.hidden if self.person else ()
+
+    @property
+    def state_path(self) -> Path:
+        """Where `state_dir` is, for readers, who must not create it."""
+        return self.root / ".kpi" / "people" / self.person.folder if self.person else self.root / ".kpi"
+
     def state_dir(self) -> Path:
-        """`.kpi/`, for caches and conversations. It is created on first use, and keeps itself out of git."""
+        """For conversations, results and caches of figures. On a team server, each person has their own."""
+        shared = self.shared_dir()
+        if self.state_path != shared:
+            self.state_path.mkdir(parents=True, exist_ok=True)
+        return self.state_path
+
+    def shared_dir(self) -> Path:
+        """`.kpi/`, for locks and for caches with no figures. It is created on first use, and stays out of git."""
         folder = self.root / ".kpi"
         if not folder.is_dir():
             try:

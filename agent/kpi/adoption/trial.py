@@ -44,9 +44,17 @@ class _Copy(Project):
         return self.root / "target"
 
 
+def require_drafter(project: Project) -> None:
+    """A draft can define a metric on any table, and so reaches rows that no area's filter does."""
+    if project.person:
+        project.person.require("editor", "draft metrics")
+        project.person.require_all_rows("draft metrics")
+
+
 def open_trial(workspace: Workspace, changes: Sequence[Change], folder: Path) -> Workspace:
     """The project as it would be after the changes, on the same warehouse. A copy left in `folder` is reused."""
     project = workspace.project
+    require_drafter(project)
     files = set(_parsed_files(project))
     # Model paths may climb out of the project, and must not climb out of the folder.
     height = max(Path(os.path.normpath(path)).parts.count("..") for path in files)

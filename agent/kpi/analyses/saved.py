@@ -45,7 +45,7 @@ def load_result(project: Project, name: str, kind: type[ResultT]) -> ResultT:
 
 
 def _paths(project: Project) -> list[Path]:
-    paths = (project.root / ".kpi" / "diagnoses").glob("[!.]*.json")
+    paths = (project.state_path / "diagnoses").glob("[!.]*.json")
     return sorted(paths, key=lambda path: (path.stem[:15], path.stat().st_mtime_ns), reverse=True)
 
 

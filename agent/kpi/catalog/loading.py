@@ -231,7 +231,7 @@ def _folder_for(project: Project) -> Path:
     target = staleness.chosen_target(project)
     name = f"target-{digest(target)[:12]}" if target else "default"
     with suppress(KpiError):
-        if _is_writable(folder := project.state_dir() / "catalog" / name):
+        if _is_writable(folder := project.shared_dir() / "catalog" / name):
             return folder
     return _cache_folder(f"projects/{digest(str(project.root))}/{name}")
 

@@ -22,6 +22,7 @@ COMMANDS = {
         "chat",
         "serve",
         "watch",
+        "review",
         "drivers",
         "report",
         "replay",

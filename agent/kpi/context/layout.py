@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,8 +61,9 @@ class Page:
 
 
 def area_names(project: Project) -> list[str]:
-    folder = project.knowledge_dir / "areas"
-    return sorted(each.name for each in folder.glob("[!.]*") if each.is_dir())
+    """All knowledge of an area is found through this list, so one that is hidden from the asker isn't there at all."""
+    folder, hidden = project.knowledge_dir / "areas", {area.name for area in project.hidden_areas}
+    return sorted(each.name for each in folder.glob("[!.]*") if each.is_dir() and each.name not in hidden)
 
 
 def page(project: Project, name: str, area: str | None = None) -> Page:
@@ -80,8 +81,15 @@ def pages(project: Project, name: str) -> list[Page]:
     return [each for each in every if each.path.is_file()]
 
 
-def writing(project: Project) -> AbstractContextManager[None]:
-    return locked(project, "knowledge", LOCK_SECONDS)
+@contextmanager
+def writing(project: Project) -> Iterator[None]:
+    """Every change to knowledge is made within this."""
+    if project.person:
+        project.person.require("editor", "add to the team's knowledge")
+    with locked(project, "knowledge", LOCK_SECONDS):
+        yield
+        if project.person and project.server:
+            project.server.wrote_knowledge(project.person)
 
 
 @contextmanager
@@ -89,7 +97,7 @@ def locked(project: Project, name: str, seconds: int) -> Iterator[None]:
     """Keep other processes out. The system frees the lock if its holder is killed."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(project.state_dir() / f"{name}.lock", timeout=seconds)
+    lock = FileLock(project.shared_dir() / f"{name}.lock", timeout=seconds)
     try:
         lock.acquire()
     except Timeout:

@@ -33,11 +33,15 @@ create table if not exists repeats (diagnosis text primary key, finding text);
 
 
 class MemoryIndex:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: sqlite3.Connection, *, hides_findings: bool = False) -> None:
         self._database = database
+        # A diagnosis or a dbt failure that is filed under no hidden area may still quote one's rows.
+        self._entries = (
+            "(select *, rowid from entries where source not in ('diagnosis', 'dbt'))" if hides_findings else "entries"
+        )
 
     def select(self, condition: str, values: Sequence[object] = ()) -> list[Entry]:
-        return list(map(_entry, self._database.execute(f"select * from entries where {condition}", values)))
+        return list(map(_entry, self._database.execute(f"select * from {self._entries} where {condition}", values)))
 
     def find(self, name: str) -> Entry | None:
         return next(iter(self.select("id = ?", [name])), None)
@@ -94,7 +98,7 @@ def open_index(project: Project) -> Iterator[MemoryIndex]:
     database = _on_disk(project, files) or _refreshed(":memory:", files)
     with closing(database):
         try:
-            yield MemoryIndex(database)
+            yield MemoryIndex(database, hides_findings=bool(project.hidden_areas))
         except sqlite3.Error as error:
             raise KpiError(f"The index of memory failed: {error}. Delete .kpi/{_FILE}; it is rebuilt.") from None
 
@@ -141,7 +145,7 @@ def _row(entry: Entry) -> tuple[object, ...]:
 
 
 def _entry(row: Sequence[Any]) -> Entry:
-    name, start, kind, text, source, url, end, area, retracted, details, path, line, _, clock = row
+    name, start, kind, text, source, url, end, area, retracted, details, path, line, _, clock, *_ = row
     start, end = start and date.fromisoformat(start), end and date.fromisoformat(end)
     details = json.loads(details) if details else {}
     clock = clock and time.fromisoformat(clock)

@@ -36,7 +36,7 @@ class Cache:
         return self._held[name]
 
     def _store(self, name: str, text: str) -> None:
-        folder = self._project.state_dir() / "metrics"
+        folder = self._project.shared_dir() / "metrics"
         folder.mkdir(exist_ok=True)
         scratch = folder / f"{name}.{os.urandom(4).hex()}"
         try:

@@ -49,6 +49,10 @@ class Compiler:
         for metric in metrics if self.hides_pii else ():
             if any(self.semantics.holds_pii(*source) for source in self.semantics.facts(metric).revealed_columns):
                 raise InputError(f"{metric} is computed from personal data (pii), which is never sent to a model.")
+        if hidden := self._project.hidden_areas:
+            from kpi.metrics.hidden_rows import outside
+
+            conditions = [*conditions, *outside(hidden, metrics, self.semantics, self.dialect)]
         weekday = self._project.settings.first_weekday
         return _metric_values(self.semantics, self._warehouse.syntax, weekday, metrics, by, conditions)
 

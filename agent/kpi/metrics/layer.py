@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from kpi.calendar import Calendar
 from kpi.errors import InputError
 from kpi.hours import HOUR, Hours
-from kpi.language import Language
+from kpi.language import Language, Phrases
 from kpi.metrics import compiler, tables
 from kpi.metrics.caveats import caveats
 from kpi.metrics.dimensions import GRAINS, METRIC_TIME, Dimension, GroupBys
@@ -52,7 +52,8 @@ class SemanticLayer:
         facts = {each: self._semantics.facts(each) for each in metrics}
         windows = {name: each.days_after for name, each in facts.items() if each.has_conversion}
         calendar = Calendar(self.project.settings.timezone, self.project.settings.first_weekday)
-        return list(caveats(query.period, by, windows, calendar, language))
+        hidden = [Phrases("kpi.metrics", language)("caveat.hidden_rows")] if self.project.hidden_areas else []
+        return [*caveats(query.period, by, windows, calendar, language), *hidden]
 
     def compile_sql(self, metric_sql: str, params: Mapping[str, Value] | None = None) -> str:
         """Metric SQL as the warehouse's own SQL, with each `:name` bound to a value."""
@@ -133,6 +134,8 @@ class SemanticLayer:
 
     def sample(self, model: str, rows: int = 10, *, period: Period | None = None) -> Table:
         """Some rows of a model's table, with personal columns masked."""
+        if self.project.person:
+            self.project.person.require_all_rows("sample a table")
         return tables.sample(self._semantics, self.warehouse, model, rows, period)
 
     def sample_sql(self, model: str, period: Period) -> str:
@@ -142,6 +145,8 @@ class SemanticLayer:
 
     def grain_check_sql(self, metric: str, model: str, period: Period) -> str | None:
         """SQL for `metric_time__day, row_count, key_count` of a model, or None if its grain or its day is unknown."""
+        if self.project.hidden_areas:
+            return None
         return tables.grain_check_sql(
             self._semantics, self.warehouse.syntax, self._semantics.name(metric), model, period
         )

@@ -96,7 +96,7 @@ class Semantics:
         for facts in others:
             common = {item.stem: _shared(common[item.stem], item) for item in facts.dimensions if item.stem in common}
         per_metric = [self.group_bys([metric]) for metric in metrics] if others else []
-        return GroupBys(self._owners(metrics), common.values(), first.custom_grains, per_metric)
+        return GroupBys(self.owners(metrics), common.values(), first.custom_grains, per_metric)
 
     def holds_pii(self, model: str | None, columns: Iterable[str]) -> bool:
         """Whether any of the columns is personal. Never cached on disk: a `pii` annotation changes no fingerprint."""
@@ -112,7 +112,7 @@ class Semantics:
         from kpi.dbt.semantic_manifest import read_semantic_manifest
         from kpi.metrics.definitions import Definitions
 
-        owners = self._owners(metrics)
+        owners = self.owners(metrics)
         if owners not in self._definitions:
             self._definitions[owners] = Definitions(read_semantic_manifest(self.catalog.semantic_manifest(owners)))
         return self._definitions[owners]
@@ -120,8 +120,8 @@ class Semantics:
     def engine(self, metrics: Sequence[str], first_weekday: int = 0) -> "MetricFlow":
         from kpi.metrics.metricflow import MetricFlow
 
-        taken_apart = self._owners(metric for metric in metrics if self._owner(metric) != metric)
-        key = (self._owners(metrics), taken_apart, first_weekday)
+        taken_apart = self.owners(metric for metric in metrics if self._owner(metric) != metric)
+        key = (self.owners(metrics), taken_apart, first_weekday)
         if key not in self._engines:
             hidden = [each for owner in taken_apart for each in self._taken_apart(owner)["hidden"]]
             self._engines[key] = MetricFlow(self.definitions(metrics), hidden, self._warehouse.syntax, first_weekday)
@@ -129,9 +129,9 @@ class Semantics:
 
     def cached(self, kind: str, metrics: Sequence[str], detail: object, compute: Callable[[], Any]) -> Any:
         """What `compute` gives, kept for as long as the metrics' definitions stay the same."""
-        for owner in set(self._owners(metrics)) - self._fingerprints.keys():
+        for owner in set(self.owners(metrics)) - self._fingerprints.keys():
             self._fingerprints[owner] = self.catalog.semantic_fingerprint([owner])
-        fingerprints = [self._fingerprints[owner] for owner in self._owners(metrics)]
+        fingerprints = [self._fingerprints[owner] for owner in self.owners(metrics)]
         return self._cache.get([kind, self._warehouse.profile.adapter, fingerprints, metrics, detail], compute)
 
     def model_of(self, semantic_model: str) -> str:
@@ -142,7 +142,7 @@ class Semantics:
         hidden = HIDDEN_NAME.fullmatch(metric)
         return hidden[1] if hidden and metric not in self.metric_names else metric
 
-    def _owners(self, metrics: Iterable[str]) -> tuple[str, ...]:
+    def owners(self, metrics: Iterable[str]) -> tuple[str, ...]:
         return tuple(sorted(set(map(self._owner, metrics))))
 
     def _taken_apart(self, metric: str) -> dict[str, Any]:

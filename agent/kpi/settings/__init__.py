@@ -14,6 +14,7 @@ from kpi.settings.collectors import Source
 from kpi.settings.diagnosis import DiagnosisSettings
 from kpi.settings.limits import Limits
 from kpi.settings.section import Section
+from kpi.settings.team import TeamSettings
 
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 
@@ -50,6 +51,7 @@ class Settings(Section):
     limits: Limits = Limits()
     claude: ClaudeSettings = ClaudeSettings()
     collect: list[Source] = Field(default=[], description="Where `kpi collect` gathers events.")
+    team: TeamSettings | None = Field(default=None, description="Makes `kpi serve` [a server for a team](team.md).")
 
     @property
     def first_weekday(self) -> int:

@@ -57,7 +57,9 @@ class Warehouse:
     def run_many(self, statements: Sequence[str], *, max_rows: int | None = None) -> list[Table]:
         """On BigQuery they run at once, and none starts unless all fit the budget."""
         with self._connected() as engine:
-            return engine.run(list(statements), max_rows)
+            tables = engine.run(list(statements), max_rows)
+        self._report(tables)
+        return tables
 
     def arrays(self, sql: str) -> tuple[Arrays, Table]:
         """The result by column, and a table without rows that holds the SQL, time and bytes billed.
@@ -66,7 +68,9 @@ class Warehouse:
         a missing value, are object arrays that hold None.
         """
         with self._connected() as engine:
-            return engine.arrays(sql)
+            arrays, facts = engine.arrays(sql)
+        self._report([facts])
+        return arrays, facts
 
     def estimate(self, sql: str) -> int | None:
         """The bytes that a query would scan, at no cost. None where the warehouse can't say."""
@@ -114,8 +118,15 @@ class Warehouse:
             with self._quiet():
                 engine.close()
 
+    def _report(self, tables: Sequence[Table]) -> None:
+        if self.project.server:
+            for table in tables:
+                self.project.server.queried(self.project.who, table.sql, table.bytes_billed)
+
     @contextmanager
     def _connected(self) -> Iterator[Engine]:
+        if self.project.server:
+            self.project.server.check_budget(self.project.who)
         try:
             with self._quiet():
                 with self._connecting:

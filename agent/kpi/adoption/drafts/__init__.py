@@ -16,7 +16,7 @@ from kpi.adoption.drafts.store import Draft
 from kpi.adoption.drafts.validation import validate
 from kpi.adoption.marts import draft_marts
 from kpi.adoption.marts.choice import choose_marts
-from kpi.adoption.trial import open_trial
+from kpi.adoption.trial import open_trial, require_drafter
 from kpi.errors import InputError
 from kpi.workspace import Workspace
 
@@ -34,6 +34,7 @@ def propose(workspace: Workspace, text: str) -> tuple[Draft, list[Change]]:
 
 def text_for_model(workspace: Workspace, model: str) -> str:
     """The YAML that `kpi init` would draft for a model and its lookup tables, without the annotations."""
+    require_drafter(workspace.project)
     drafted = draft_marts(workspace, choose_marts(workspace.catalog, [model]))
     defined = list(drafted.definitions.values())
     if not defined:
