@@ -4,6 +4,7 @@ A real cause hits the parts of its segment unevenly, and the search finds the wo
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -15,7 +16,7 @@ from kpi.policy import segments
 
 
 class Gauge(Protocol):
-    """Measures any group of leaves against `others`, which are those that no cause claims."""
+    """Measures any group of leaves against `others`, which are leaves that no cause claims."""
 
     size: Floats
     """Each leaf's volume."""
@@ -30,53 +31,71 @@ class Gauge(Protocol):
         """How unusual that is, as a normal deviate. The leaves lie in one segment of the cuboid."""
 
 
+@dataclass(frozen=True)
+class _Parent:
+    """A segment that holds a cause and, as `members`, any smaller ones that went the same way."""
+
+    cuboid: Cuboid
+    codes: tuple[int, ...]
+    inside: Mask
+    members: list[Cause]
+
+
 def roll_up(lattice: Lattice, gauge: Gauge, causes: list[Cause]) -> list[Cause]:
-    """Widen each cause, the largest first, to a parent whose other parts moved the same way."""
+    """Widen each cause, the largest first, to the parent whose other parts followed it furthest."""
     tried: set[Cause] = set()
-    while set(causes) - tried:
+    while untried := [each for each in causes if each not in tried]:
         unclaimed = ~claimed(causes, lattice.leaves)
         effects = {each: gauge.change(each.leaves, unclaimed) * gauge.size[each.leaves].sum() for each in causes}
-        main = max((each for each in causes if each not in tried), key=lambda each: abs(effects[each]))
+        main = max(untried, key=lambda each: abs(effects[each]))
         tried.add(main)
-        lesser = [
-            each for each in causes if each is not main and effects[main] and 0 < effects[each] / effects[main] <= 1
-        ]
-        apart = [each for each in causes if each is not main and each not in lesser]
-        parents = list(_parents(lattice, gauge, main, lesser, apart, unclaimed))
-        if parents:
-            _, parent, members = max(parents, key=lambda each: each[0])
-            causes = [parent if each is main else each for each in causes if each not in members]
+        shares = {each: effects[each] / effects[main] if effects[main] else 0.0 for each in causes if each is not main}
+        parents = list(_parents(lattice, gauge, main, shares))
+        leans = [_lean(gauge, main, each, unclaimed, sum(shares[one] for one in each.members)) for each in parents]
+        if max(leans, default=0.0) > 0:
+            best = parents[int(np.argmax(leans))]
+            parts = [main, *best.members]
+            narrower = (one for each in parts for one in each.members or (each,))
+            wider = Cause(
+                best.cuboid.dimensions,
+                best.codes,
+                claimed(parts, lattice.leaves) | best.inside & unclaimed,
+                tuple(each for each in narrower if each.dimensions != best.cuboid.dimensions),
+            )
+            causes = [wider if each is main else each for each in causes if each not in best.members]
     return causes
 
 
-def _parents(
-    lattice: Lattice, gauge: Gauge, main: Cause, lesser: list[Cause], apart: list[Cause], unclaimed: Mask
-) -> Iterator[tuple[float, Cause, list[Cause]]]:
-    """Each segment that could stand for `main` and some `lesser` causes, after how far its other parts followed."""
-    codes, size = lattice.codes[main.leaves], gauge.size
+def _parents(lattice: Lattice, gauge: Gauge, main: Cause, shares: dict[Cause, float]) -> Iterator[_Parent]:
+    """The segments that hold `main`. `shares` has each other cause's effect as a share of its own."""
+    codes = lattice.codes[main.leaves]
     constant = set(np.flatnonzero((codes == codes[0]).all(0)).tolist())
+    lesser = [each for each, share in shares.items() if 0 < share <= 1]
+    taken = {(each.dimensions, each.codes) for each in shares if each not in lesser}
     for cuboid in (each for each in lattice.cuboids if constant.issuperset(each.dimensions)):
-        segment = cuboid.index[main.leaves.argmax()]
-        inside = cuboid.index == segment
-        members = [each for each in lesser if inside[each.leaves].all()]
-        named = tuple(codes[0, list(cuboid.dimensions)].tolist())
-        is_taken = any((each.dimensions, each.codes) == (cuboid.dimensions, named) for each in apart)
-        if is_taken or not gauge.can_name(cuboid)[segment]:
-            continue
-        found = claimed([main, *members], lattice.leaves)
-        leaves, others = found | inside & unclaimed, unclaimed & ~inside
-        rest, change = leaves & ~main.leaves, gauge.change(main.leaves, others)
-        # Members such as (ios, organic) show their parent in their own names. Stations don't show their line.
-        is_nested = not any(set(cuboid.dimensions) <= set(each.dimensions) for each in (main, *members))
-        is_covered = size[found].sum() >= segments.PARENT_COVER * size[leaves].sum()
-        if (
-            change
-            and size[rest].any()
-            and (is_covered or (is_nested and 1 + len(members) >= segments.FEWEST_MEMBERS))
-            and size[leaves].sum() <= segments.LARGEST_PARENT * size.sum()
-            and (lean := gauge.change(rest, others) / change) > segments.PARENT_LEAN
-            and gauge.deviate(cuboid, rest, others) * np.sign(change) > segments.MOVED_DEVIATIONS
-        ):
-            narrower = tuple(part for each in (main, *members) for part in each.members or (each,))
-            narrower = tuple(each for each in narrower if each.dimensions != cuboid.dimensions)
-            yield lean, Cause(cuboid.dimensions, named, leaves, narrower), members
+        segment, named = cuboid.index[main.leaves.argmax()], tuple(codes[0, list(cuboid.dimensions)].tolist())
+        if gauge.can_name(cuboid)[segment] and (cuboid.dimensions, named) not in taken:
+            inside = cuboid.index == segment
+            yield _Parent(cuboid, named, inside, [each for each in lesser if inside[each.leaves].all()])
+
+
+def _lean(gauge: Gauge, main: Cause, parent: _Parent, unclaimed: Mask, members_share: float) -> float:
+    """How far the rest of the parent moved, as a share of how far `main` did. Zero if it is not the same cause."""
+    parts, size = [main, *parent.members], gauge.size
+    found = claimed(parts, len(size))
+    leaves, others = found | parent.inside & unclaimed, unclaimed & ~parent.inside
+    rest, change = leaves & ~main.leaves, gauge.change(main.leaves, others)
+    # Members such as (ios, organic) show their parent in their own names. Stations don't show their line.
+    is_nested = not any(set(parent.cuboid.dimensions) <= set(each.dimensions) for each in parts)
+    is_covered = size[found].sum() >= segments.PARENT_COVER * size[leaves].sum()
+    if not (is_covered or (is_nested and len(parts) >= segments.FEWEST_MEMBERS)):
+        return 0.0
+    if not change or not size[rest].any() or size[leaves].sum() > segments.LARGEST_PARENT * size.sum():
+        return 0.0
+    lean = gauge.change(rest, others) / change
+    if members_share >= segments.SECOND_PIECE_SHARE and set(parent.cuboid.dimensions) <= set(main.dimensions):
+        return lean
+    has_followed = lean > segments.PARENT_LEAN and (
+        gauge.deviate(parent.cuboid, rest, others) * np.sign(change) > segments.PARENT_DEVIATIONS
+    )
+    return lean if has_followed else 0.0

@@ -63,8 +63,8 @@ class SnapshotJudge:
         if leaning.max() <= least:
             return np.zeros(cuboid.size)
         moved = (leaning > least) & (self._total_nats(cuboid, totals[4:]) > penalty)
-        by_volume = divide(totals[0] ** 2, 2 * totals[1], 0.0)
-        rank = by_volume**segments.VOLUME_WEIGHT * np.maximum(leaning, 0) ** (1 - segments.VOLUME_WEIGHT)
+        by_volume, by_noise = divide(totals[:4:2] ** 2, 2 * totals[1:4:2], 0.0)
+        rank = by_volume**segments.VOLUME_WEIGHT * by_noise ** (1 - segments.VOLUME_WEIGHT) + leaning - by_noise
         # A segment that moved passes the search's threshold, however little volume it has.
         return np.where(moved, np.maximum(rank, least + 1e-3 * leaning), 0.0)
 
@@ -98,7 +98,8 @@ class SnapshotJudge:
 
     def _total_nats(self, cuboid: Cuboid, totals: Floats) -> Floats:
         """How unusual each segment's total is, by the noise and by its peers in the cuboid."""
-        shift, variance = self._noise.of_totals(self._scale, totals)
+        change, variance = self._noise.of_totals(self._scale, totals)
+        shift = change - np.clip(change, *self._noise.common)
         squares = shift**2 / (variance + len(cuboid.dimensions) * (noise_policy.DRIFT_MARGIN * self._noise.drift) ** 2)
         peers = squares[np.isfinite(variance)]
         if len(peers) >= noise_policy.FEWEST_PEERS:

@@ -26,15 +26,22 @@ class Noise:
     spread: float
     tail: float
     drift: float = 0.0
+    total: float = 0.0
+    """The change in the sum of the leaves that did not move."""
+
+    @property
+    def common(self) -> tuple[float, float]:
+        """The span of changes that are nobody's doing. Small leaves and large ones need not agree on one centre."""
+        return min(0.0, self.centre, self.total), max(0.0, self.centre, self.total)
 
     def variance(self, sampling: Floats) -> Floats:
         return self.dispersion * sampling + self.spread**2
 
     def of_totals(self, scale: Scale, totals: Floats) -> tuple[Floats, Floats]:
-        """How far segments are from the centre, and the variance of that, from their sums of `additive(scale)`."""
+        """The changes of segments and their variances, from their sums of `additive(scale)`."""
         changes = scale.totals(totals[2:])
         concentration = divide(totals[1], totals[0] ** 2, 1)
-        return changes.change - self.centre, self.dispersion * changes.sampling + self.spread**2 * concentration
+        return changes.change, self.dispersion * changes.sampling + self.spread**2 * concentration
 
 
 def additive(scale: Scale) -> Floats:
@@ -61,10 +68,11 @@ def fit_noise(lattice: Lattice, scale: Scale, causes: list[Cause]) -> Noise:
         calm, causes = comparable, []
     change, sampling = scale.leaves.change[calm], scale.leaves.sampling[calm]
     least_dispersion, centre = scale.least_dispersion, None if len(change) >= policy.FEWEST_FOR_CENTRE else 0.0
+    total = scale.totals(scale.columns[:, calm].sum(axis=1, keepdims=True)).change.item()
     if (one_sided := np.abs(change) >= 1).mean() > policy.SPARSE_SHARE:
         # These leaves hold one event or none, so the typical leaf says little about the noise or the centre.
         least_dispersion = max(least_dispersion, float(one_sided.mean() / np.median(sampling[one_sided])))
-        centre = scale.totals(scale.columns[:, calm].sum(axis=1, keepdims=True)).change.item()
+        centre = total
     options = _fit_scales(
         *_sample(scale.leaves, calm), (policy.USUAL_TAIL, *policy.OTHER_TAILS), least_dispersion, centre
     )
@@ -76,7 +84,7 @@ def fit_noise(lattice: Lattice, scale: Scale, causes: list[Cause]) -> Noise:
     if (noise.variance(sampling) > 2 * scale.least_dispersion * sampling).all():
         # The scale is an estimate, not the known noise of counting, and few leaves make it a loose one.
         noise = replace(noise, tail=min(noise.tail, max(len(change), 3)))
-    return replace(noise, drift=_drift(lattice, scale, causes, noise))
+    return replace(noise, drift=_drift(lattice, scale, causes, noise), total=total)
 
 
 def _drift(lattice: Lattice, scale: Scale, causes: list[Cause], noise: Noise) -> float:

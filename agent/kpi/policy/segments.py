@@ -54,8 +54,12 @@ PARENT_COVER: Annotated[float, Off(0.0)] = 0.35
 """They must hold this share of the parent's volume. Two among many are two causes that happen to share a parent."""
 FEWEST_MEMBERS: Annotated[float, Off(inf)] = 3
 """This many are enough whatever they hold, if they are values nested in the parent, as stations are in a line."""
-PARENT_LEAN: Annotated[float, Off(0.0)] = 0.15
+PARENT_LEAN: Annotated[float, Off(0.0)] = 0.1
 """The parent, without the largest of them, must have moved this share as far as that one did."""
+PARENT_DEVIATIONS: Annotated[float, Off(0.0)] = 2.0
+"""And by this many deviations. That is less than a search needs, since the segment and the direction are given."""
+SECOND_PIECE_SHARE: Annotated[float, Off(inf)] = 0.15
+"""Neither is asked if the other pieces that were found make this share of the largest: they are evidence enough."""
 OPENED_SHARE: Annotated[float, Off(0.0)] = 0.5
 """A leaf whose usual volume is under this share of its present one has opened, and is weighed by the present one."""
 LARGEST_PARENT: Annotated[float, Off(1.0)] = 0.8
