@@ -71,6 +71,14 @@ def test_a_hundred_thousand_rare_values_give_no_driver(label, price):
     assert named({"sku": list(map(label, range(100_000)))}, grid(100_000), *np.multiply(sides, price)) == []
 
 
+def test_serial_numbers_are_no_cause():
+    batch, device = grid(400, 3).T
+    orders = np.random.default_rng(3).poisson(np.where((batch >= 200) & (device == 0), 5, 10))
+    dimensions = {"batch": range(400), "device": ("ios", "android", "desktop")}
+    found = named(dimensions, grid(400, 3), orders * (batch >= 200), orders * (batch < 200))
+    assert found == [{"device": "ios"}]
+
+
 def test_numerals_sort_as_numbers_and_other_values_stay_apart():
     values = ["10", "100", "9", "9.50", None, "n/a"]
     ranges = NumberLine(0, values, np.arange(6)).cut({3})

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from kpi.errors import InputError
-from kpi.numerics.snapshot import explain
+from kpi.numerics.snapshot import Snapshots, explain
 from tests.numerics.snapshot_worlds import DRIFTING, KINDS, grid, snapshots, within, world
 
 SHAPE = (4, 6, 8)
@@ -133,6 +133,14 @@ def test_one_of_a_hundred_thousand_values():
     actual, expected = np.random.default_rng(8).poisson(40, (2, len(codes)))
     actual[codes[:, 0] == 777] *= 5
     assert named(snapshots(codes, actual, expected)) == [{"a": 777}]
+
+
+def test_the_last_of_sixty_dimensions_is_searched_too():
+    random = np.random.default_rng(9)
+    codes = random.integers(3, size=(600, 60))
+    measures = random.poisson([np.where(codes[:, -1] == 2, 25, 50), np.full(600, 50)])
+    leaves = Snapshots({f"d{at}": range(3) for at in range(60)}, codes, measures.astype(float))
+    assert named(leaves, max_depth=2) == [{"d59": 2}]
 
 
 def test_a_limit_keeps_the_largest_and_leaves_the_others_to_the_rest():

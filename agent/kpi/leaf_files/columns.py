@@ -12,7 +12,7 @@ from kpi.segment import Value
 from kpi.text.words import fold
 
 MAX_ROWS = 1_000_000
-MAX_DIMENSIONS = 30
+MAX_DIMENSIONS = 100
 MAX_CELLS = 10_000_000
 """Rows times dimensions."""
 

@@ -113,18 +113,17 @@ class Measure:
         values = divide(sides.amount, sides.exposure)
         values = values if self.signed else np.log(np.where(values > 0, values, np.nan))
         earlier = values[:, 1 + self.blocks.anchored :]
-        blocks = (~np.isnan(earlier)).sum(1)
         usual = spread(earlier - median(earlier))
         least = noise.LEAST_SEGMENT_SPREAD * (np.abs(median(earlier)[:, 0]) if self.signed else 1.0)
-        sampling = divide(self.dispersion, sides.exposure[:, 0]) if self.signed else self._counting_variance(sides)
+        # One wild segment inflates the dispersion, so only the noise of counting is taken for certain.
+        sampling = 0.0 if self.signed else divide(min(self.dispersion, 1.0), sides.amount[:, 1:].mean(1), np.inf)
         weights = np.tile(self.blocks.reference, (len(values), 1))
         # The change is measured from a baseline, which has an error of its own.
         variance = np.maximum(np.maximum(usual, least) ** 2, sampling) * (1 + 1 / weights.sum(1))
         deviate = divide(self._change(sides.amount, sides.exposure, weights), np.sqrt(variance))
-        return np.nan_to_num(as_normal(deviate, np.maximum(noise.FREEDOM_PER_BLOCK * (blocks - 1), 1))) * (blocks > 2)
-
-    def _counting_variance(self, sides: Sides) -> Floats:
-        return divide(min(self.dispersion, 1.0), sides.amount[:, 1:].mean(1), np.inf)
+        z = as_normal(deviate, max(noise.FREEDOM_PER_BLOCK * (earlier.shape[1] - 1), 1))
+        # A segment that is empty in some weeks is not a steady one.
+        return np.where(~np.isnan(earlier).any(1) & (earlier.shape[1] > 2), np.nan_to_num(z), 0.0)
 
     def routine_z(self, cuboid: Cuboid, remaining: Mask) -> float:
         """How far out the cuboid's most unusual segment stands in an ordinary block, tested as the period is."""

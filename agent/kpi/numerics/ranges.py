@@ -90,7 +90,10 @@ def find_cuts(line: NumberLine, others: Integers, amount: Floats, exposure: Floa
     `amount` and `exposure` have a row for each leaf, and the columns actual and usual. `others` has the codes of the
     other dimensions. A ratio's denominator is scanned too, since a shift in mix can have a range as its cause.
     """
-    volume = np.abs(amount if exposure is None else exposure).sum(1)
+    volumes = np.abs(amount if exposure is None else exposure)
+    if follows_the_clock(line, volumes):
+        return []
+    volume = volumes.sum(1)
     cells = line.even_cuts(volume, _CELLS)
     measures = [(amount, exposure)] + ([] if exposure is None else [(exposure, None)])
     contexts = list(_contexts(others, volume))
@@ -156,6 +159,15 @@ def _change(totals: Floats) -> tuple[Floats, Floats]:
     now, before = exposures or (1.0, 1.0)
     change = divide(actual * before - usual * now, actual_size * before + usual_size * now, 0.0)
     return change, (actual_size + usual_size) * divide(now * before, (now + before) ** 2, 0.0)
+
+
+def follows_the_clock(line: NumberLine, volumes: Floats) -> bool:
+    """Whether the middle of the period's numbers lies beyond nearly all of the usual ones, as with serial numbers."""
+    on_line = line.places >= 0
+    now, usual = (np.cumsum(np.bincount(line.places[on_line], each, len(line))) for each in volumes[on_line].T)
+    middle = int(np.searchsorted(now, now[-1] / 2))
+    below, above = (usual[middle - 1] if middle else 0.0), usual[-1] - usual[middle]
+    return bool(max(below, above) >= segments.SERIAL_SHARE * usual[-1])
 
 
 def _contexts(others: Integers, volume: Floats) -> Iterator[Mask]:

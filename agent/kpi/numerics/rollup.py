@@ -44,9 +44,11 @@ class _Parent:
 def roll_up(lattice: Lattice, gauge: Gauge, causes: list[Cause]) -> list[Cause]:
     """Widen each cause, the largest first, to the parent whose other parts followed it furthest."""
     tried: set[Cause] = set()
+    effects: dict[Cause, float] = {}
     while untried := [each for each in causes if each not in tried]:
         unclaimed = ~claimed(causes, lattice.leaves)
-        effects = {each: gauge.change(each.leaves, unclaimed) * gauge.size[each.leaves].sum() for each in causes}
+        for cause in set(causes) - set(effects):
+            effects[cause] = gauge.change(cause.leaves, unclaimed) * gauge.size[cause.leaves].sum()
         main = max(untried, key=lambda each: abs(effects[each]))
         tried.add(main)
         shares = {each: effects[each] / effects[main] if effects[main] else 0.0 for each in causes if each is not main}

@@ -9,7 +9,7 @@ import numpy as np
 from kpi.errors import InputError
 from kpi.numerics.attribution import split_ratio
 from kpi.numerics.lattice import Floats, Integers, Lattice, Mask
-from kpi.numerics.ranges import NumberLine, find_cuts, is_numeric
+from kpi.numerics.ranges import NumberLine, find_cuts, follows_the_clock, is_numeric
 from kpi.numerics.robust import divide
 from kpi.numerics.search import Cause, claimed
 from kpi.numerics.snapshot_changes import Amounts, Scale, Shares, ratio_scale
@@ -123,7 +123,8 @@ def _with_ranges(snapshots: Snapshots) -> tuple[list[str], list[Sequence[Value]]
             columns.append(ranges.codes)
         recurs = np.all([np.bincount(codes[:, at], side) > 0 for side in volume.T], axis=0)[codes[:, at]]
         if volume[recurs].sum() < segments.LEAST_RECURRING * volume.sum():
-            buckets = line.cut(line.even_cuts(volume.sum(1), segments.BUCKETS).union(*found))
+            count = 1 if follows_the_clock(line, volume) else segments.BUCKETS
+            buckets = line.cut(line.even_cuts(volume.sum(1), count).union(*found))
             values[at], columns[at], is_bucketed = buckets.values, buckets.codes, True
     codes = np.stack(columns, axis=1) if columns else codes
     if is_bucketed:

@@ -5,6 +5,7 @@ of those that moved describes the change best also counts volume, so that the an
 """
 
 import math
+from collections import defaultdict
 
 import numpy as np
 
@@ -47,8 +48,11 @@ class SnapshotJudge:
         deviate = as_normal(change * weight, noise.tail)
         self._columns = np.vstack([self.size * change, self.size, weight * deviate, weight**2, additive(scale)])
         self._totals: dict[Cuboid, Floats] = {}
+        self._finer: dict[Cuboid, list[Cuboid]] = defaultdict(list)
         for cuboid in reversed(lattice.cuboids):
             self._totals[cuboid] = self._sum_by(cuboid)
+            for parent in lattice.coarser(cuboid):
+                self._finer[parent].append(cuboid)
         self._volume = float(scale.volume.sum())
         self._leaning = {cuboid: self._leaning_nats(cuboid, totals) for cuboid, totals in self._totals.items()}
 
@@ -108,8 +112,7 @@ class SnapshotJudge:
 
     def _sum_by(self, cuboid: Cuboid) -> Floats:
         """Sum the smallest finer cuboid that is already summed, which is far quicker than summing the leaves."""
-        finer = [each for each in self._totals if set(each.dimensions) > set(cuboid.dimensions)]
-        if not finer:
+        if not (finer := self._finer[cuboid]):
             return cuboid.total(self._columns.T).T
         source = min(finer, key=lambda each: each.size)
         index = cuboid.index[source.example].astype(np.intp)

@@ -18,6 +18,8 @@ MOST_WORDS = 3
 """How many of a hundred of its values may be something else, such as missing or `unknown`."""
 MOST_RANGES: Annotated[int, Off(1)] = 2
 """How many runs of values are sought in one dimension. Each adds up to two cuts."""
+SERIAL_SHARE: Annotated[float, Off(inf)] = 0.98
+"""If this share of the usual volume is on one side of the period's middle number, the numbers only count time."""
 LEAST_RECURRING: Annotated[float, Off(0.0)] = 0.5
 """If less than this share of a file's volume has numbers that are in both snapshots, they are put into buckets."""
 BUCKETS = 32
