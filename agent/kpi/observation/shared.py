@@ -14,6 +14,7 @@ from kpi.observation.movement import Movement
 from kpi.observation.observer import Observer
 from kpi.observation.shared_columns import Scan, can_share, columns_of, cut_out, days_needed
 from kpi.period import Period
+from kpi.result import Query
 from kpi.warehouse import Table
 from kpi.warehouse.engine import QueryCancelledError
 from kpi.workspace import Workspace
@@ -33,6 +34,8 @@ class SharedScans:
     """By the rows that they are of."""
     tables: dict[str, Table] = field(default_factory=dict)
     """Of metrics that are read alone, by their SQL."""
+    records: dict[str, Query] = field(default_factory=dict)
+    """Each query as a log holds it, by its SQL."""
     failed: list[set[str]] = field(default_factory=list)
     """Metrics that could not be read together."""
 
@@ -111,7 +114,13 @@ class SharedObserver(Observer):
 
     def _cite(self, table: Table, purpose: str) -> str:
         if table.sql not in self._cited:
-            self._cited[table.sql] = self.log.record(table, purpose)
+            records, id_ = self.shared.records, f"q{len(self.log.queries) + 1}"
+            if table.sql in records:
+                self.log.queries.append(records[table.sql].model_copy(update={"id": id_}))
+            else:
+                self.log.record(table, purpose)
+                records[table.sql] = self.log.queries[-1]
+            self._cited[table.sql] = id_
         return self._cited[table.sql]
 
 

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
+from itertools import compress
 from typing import Any
 
 from kpi.calendar import Timeline
@@ -21,6 +23,10 @@ class Scan:
     positions: Mapping[str, int]
     labels: Sequence[str]
     """Of the metrics that it was run for."""
+
+    @cached_property
+    def columns(self) -> list[list[Any]]:
+        return [self.table.column(name) for name in self.table.columns]
 
 
 def can_share(subject: Subject) -> bool:
@@ -43,12 +49,10 @@ def cut_out(scan: Scan, subject: Subject, reach: Period) -> Table:
     """What the subject's own daily query would have given."""
     names, needed = subject.daily(reach).metrics, days_needed(subject, reach)
     places = [0, *(scan.positions[_identity(subject, name)] for name in _sources(subject))]
-    counts = [places[1 + names.index(name)] for name in subject.row_counts.values()]
-    rows = [
-        tuple(row[at] for at in places)
-        for row in scan.table.rows
-        if row[0] is not None and needed.start <= row[0] <= needed.end and any(row[at] for at in counts)
-    ]
+    columns = [scan.columns[at] for at in places]
+    counts = zip(*(columns[1 + names.index(name)] for name in subject.row_counts.values()), strict=True)
+    present = compress(zip(*columns, strict=True), map(any, counts))
+    rows = [row for row in present if row[0] is not None and needed.start <= row[0] <= needed.end]
     return Table((subject.time, *names), _accumulated(subject, rows, reach) if subject.formula.increments else rows)
 
 
