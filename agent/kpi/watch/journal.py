@@ -92,7 +92,7 @@ class Journal(Record):
 
 
 def read_journal(project: Project) -> Journal:
-    path = project.root / ".kpi" / "watch.json"
+    path = project.state_path / "watch.json"
     if not path.exists():
         return Journal()
     text = read_text(path)

@@ -40,7 +40,7 @@ def post(webhook: str, paragraphs: list[list[Line]]) -> None:
     )
     # Notifications show `text`, which Slack does read as markup.
     title = html.escape(paragraphs[0][0].text, quote=False)
-    for blocks in _messages(paragraphs):
+    for blocks in messages(paragraphs):
         try:
             answer = client.send(text=title, blocks=blocks, unfurl_links=False, unfurl_media=False)
         except (SlackClientError, OSError, HTTPException, ValueError) as error:
@@ -55,14 +55,14 @@ def post(webhook: str, paragraphs: list[list[Line]]) -> None:
             )
 
 
-def _messages(paragraphs: list[list[Line]]) -> list[list[dict[str, Any]]]:
-    messages: list[list[dict[str, Any]]] = [[]]
+def messages(paragraphs: list[list[Line]]) -> list[list[dict[str, Any]]]:
+    found: list[list[dict[str, Any]]] = [[]]
     for block in map(_block, paragraphs):
-        size = len(json.dumps([*messages[-1], block], ensure_ascii=False))
-        if messages[-1] and (len(messages[-1]) == _MOST_BLOCKS or size > _MOST_CHARACTERS):
-            messages.append([])
-        messages[-1].append(block)
-    return messages
+        size = len(json.dumps([*found[-1], block], ensure_ascii=False))
+        if found[-1] and (len(found[-1]) == _MOST_BLOCKS or size > _MOST_CHARACTERS):
+            found.append([])
+        found[-1].append(block)
+    return found
 
 
 def _block(lines: list[Line]) -> dict[str, Any]:
