@@ -182,6 +182,15 @@ class Movement:
         series, due = self.history.series, {name: days[-steps:] for name, days in self.expectation.span().items()}
         return known(series.value(np.array([self.stop - steps]), steps)[0]), known(series.evaluate(series.over(due)))
 
+    def ending(self, steps: int) -> "Movement":
+        """The period's last steps, with what was expected of them before the period began."""
+        skipped, (actual, expected) = self.expectation.length - steps, self.at_end(steps)
+        ordinary = np.pad(self.expectation.ordinary, (0, skipped))
+        late = replace(self.expectation, start=self.start + skipped, length=steps, ordinary=ordinary)
+        parts = {name: float(value) for name, value in self.history.series.over(late.span()).items()}
+        period = self.history.timeline.period(late.start, steps)
+        return replace(self, period=period, expectation=late, actual=actual, expected=expected, expected_parts=parts)
+
     def of_part(self, name: str) -> "Movement":
         """The movement of one part alone, such as the denominator."""
         series = replace(self.history.series, parts={name: self.history.series.parts[name]}, ratio=None)

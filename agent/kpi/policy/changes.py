@@ -26,6 +26,10 @@ LEAST_LASTING = 0.05
 RECENT_SHARE = 0.7
 """A recent period that moved by less than this share of an older change is only the tail of it."""
 
+LONG_WEEKS: Annotated[float, Off(float("inf"))] = 8
+LAST_WEEKS = 4
+"""In a period this long, a segment that is not found over the whole is looked for in the `LAST_WEEKS`."""
+
 FADE_WEEKS: Annotated[tuple[int, ...], Off(())] = (3, 6, 10, 16, 30)
 COST_OF_A_TERM = 4.0
 """The lengths of fade that are tried beside a step. A fade, or a trend before it, must gain this much in deviance."""

@@ -62,6 +62,11 @@ def allowances(observer: Observer, scope: Scope, period: Period, cube: str | Non
     if cube:
         # A search with too many combinations is run twice more.
         yield Allowance("pooling", (cube,), repeats=2)
+    if cube and (not scope.period or period.days >= 7 * changes.LONG_WEEKS):
+        # The period may turn out to be months long, and its last weeks are then searched as well.
+        longest = Period.ending(period.end, max(period.days, 7 * changes.LASTING_WEEKS) + 7 * drivers.EARLIER_WEEKS)
+        split = _split_history(observer, subject.metric, scope.where, searched, longest)
+        yield Allowance("long", tuple(filter(None, [split])), repeats=2)
     confirmations = 0 if subject.over_time == "sum" else 2 * drivers.MOST_CONFIRMED
     # A metric that doesn't add up over days is also queried whole, over fewer days than its history.
     passes = 1 if subject.adds_up else 2

@@ -11,6 +11,7 @@ from kpi.analyses.diagnosis.hours.search import HourSearch, search_hours
 from kpi.analyses.diagnosis.observations.breakdown import Breakdown, break_down
 from kpi.analyses.diagnosis.observations.confirmation import confirm
 from kpi.analyses.diagnosis.observations.earlier_years import earlier_years
+from kpi.analyses.diagnosis.observations.fading import with_fading_segment
 from kpi.analyses.diagnosis.observations.labels import Labels, join_labels
 from kpi.analyses.diagnosis.observations.named_drivers import worth_showing
 from kpi.analyses.diagnosis.observations.recent import lasting_change
@@ -82,13 +83,22 @@ class Observations:
         if not self.cube:
             return None
         found = break_down(self.cube, self.movement, self.workspace.metrics.numerator_ties(self.subject.metric))
-        if self.subject.over_time == "sum":
-            return found
         try:
-            return confirm(self.observer, self.movement, found, self.reach)
+            if self.subject.over_time != "sum":
+                return confirm(self.observer, self.movement, found, self.reach)
+            direction = self.scope.direction or self.movement.direction
+            return with_fading_segment(found, self.movement, direction, self._search, self.within)
         except TOO_LARGE as error:
             self.observer.setbacks.append(phrase("retry.no_cube", reason=str(error)))
-            return None
+            return found if self.subject.over_time == "sum" else None
+
+    def _search(self, part: Movement) -> Breakdown | None:
+        """The segments that stand out in a part of the period."""
+        found = Observations(self.observer, self.scope, part)._standing_out
+        # Of very many dimensions, its cube may have kept others than this one did.
+        cube = self.cube
+        known = found and cube and all(set(each.driver.segment) <= set(cube.dimensions) for each in found.moved)
+        return found if known else None
 
     @cached_property
     def hours(self) -> HourSearch | None:
