@@ -8,7 +8,7 @@ from statistics import median
 
 import numpy as np
 
-from kpi.language import Language, language_of
+from kpi.language import Language, Phrases, language_of
 from kpi.metrics import Dimension, MetricQuery
 from kpi.metrics.dimensions import GRAIN_DAYS
 from kpi.observation.history import History, Subject, read_history
@@ -54,7 +54,12 @@ class Observer:
         return Wording(self.say.language, *packages, "kpi.observation", dimensions=dimensions)
 
     def warnings(self) -> list[Words]:
-        return [*self.setbacks, *(phrase("retry.unreadable", metric=each) for each in sorted(self.unreadable))]
+        hidden = (
+            [Phrases("kpi.metrics", self.say.language)("caveat.hidden_rows")]
+            if self.workspace.project.hidden_areas
+            else []
+        )
+        return [*hidden, *self.setbacks, *(phrase("retry.unreadable", metric=each) for each in sorted(self.unreadable))]
 
     def subject(self, metric: str, where: str | None = None, segment: Segment | None = None) -> Subject:
         layer = self.workspace.metrics

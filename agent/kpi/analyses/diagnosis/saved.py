@@ -12,6 +12,8 @@ from kpi.workspace import Workspace
 def save_diagnosis(workspace: Workspace, diagnosis: Diagnosis, *, remember: bool = True) -> Path:
     """Store it for `kpi report` and `kpi replay` and, if it found something, add that to memory."""
     path = save_result(workspace.project, diagnosis)
+    # On a team server, a conclusion may quote rows that others can't see, or leave out rows that they can.
+    remember = remember and not workspace.project.person
     if remember and diagnosis.verdict != "no_change" and not _filters_on_personal_data(workspace, diagnosis):
         is_broken, request = diagnosis.verdict == "data_issue", diagnosis.request
         area_filter = workspace.knowledge.area(request.area).filter if request.area else None
