@@ -21,7 +21,7 @@ def folder(tmp_path):
 
 
 def test_the_last_diagnosis_is_shown_again(folder):
-    assert f"Diagnosis {LATER}" in kpi("report", cwd=folder).stdout
+    assert f"Result {LATER}" in kpi("report", cwd=folder).stdout
 
 
 def test_an_earlier_one_is_written_in_several_formats_in_its_own_language(folder):

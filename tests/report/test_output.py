@@ -3,6 +3,7 @@ import sys
 import pytest
 
 from kpi.analyses.diagnosis.result import Diagnosis
+from kpi.analyses.reports import write_report
 from kpi.errors import InputError, KpiError
 from kpi.report import FORMATS, Chart, Deck, Series, Slide, SlideTable, check_report_path, write_chart, write_deck
 from tests.report.reading import text_of, written
@@ -19,7 +20,8 @@ def squeezed(text):
 @pytest.mark.parametrize("language", ["en", "ja"])
 def test_every_format_tells_the_whole_story_conclusion_first(tmp_path, extension, language):
     diagnosis = localized(language)
-    text = squeezed(text_of(written(diagnosis, tmp_path, extension)))
+    write_report(diagnosis, path := tmp_path / f"report{extension}", sql=True)
+    text = squeezed(text_of(path))
     story = [
         diagnosis.conclusion,
         diagnosis.events[0].text,

@@ -20,7 +20,7 @@ def test_it_fits_the_window_without_cutting_a_figure(sample, language, width, fu
     diagnosis = sample(language)
     shown = printed(diagnosis, width, full)
     assert max(map(cell_len, shown.splitlines())) <= width
-    assert "…" not in shown
+    assert not re.search(r"\d…|…\d", shown)
     assert all(diagnosis.unit.value(driver.actual) in shown for driver in diagnosis.drivers)
 
 

@@ -19,8 +19,3 @@ def idle(tmp_path_factory):
     with serving(folder) as client:
         client.root = folder
         yield client
-
-
-@pytest.fixture(autouse=True)
-def few_metrics(monkeypatch):
-    monkeypatch.setattr("kpi.web.overview.MOST_METRICS", 4)

@@ -20,7 +20,7 @@ def test_the_overview_puts_what_moved_first_and_is_kept(web, root):
     assert (metrics["cvr"]["moved"], metrics["cvr"]["tone"]) == (True, "bad")
     assert metrics["visits"]["written"]["actual"] == f"{visits:,}"
     assert sum(point["actual"] for point in metrics["visits"]["series"][-7:]) == visits
-    assert overview["left_out"] == 4
+    assert (len(metrics), overview["left_out"]) == (8, 0)
 
     japanese = web.read("metrics", area="project_a", language="ja")
     assert japanese["checked_at"] == overview["checked_at"]
@@ -30,14 +30,13 @@ def test_the_overview_puts_what_moved_first_and_is_kept(web, root):
     assert "project_a" in web.get("/api/metrics?area=project_c").json()["detail"]
 
 
-def test_a_warehouse_that_is_away_is_told_and_tried_again(root, monkeypatch):
-    monkeypatch.setattr("kpi.web.overview.MOST_METRICS", 1)
+def test_a_warehouse_that_is_away_is_told_and_tried_again(root):
     overviews, away = Overviews(), (root / "demo.duckdb").rename(root / "away")
     try:
         assert "demo.duckdb" in overviews.get(Project(root), "project_a", "en").unchecked["cvr"]
     finally:
         away.rename(root / "demo.duckdb")
-    assert [each.metric for each in overviews.get(Project(root), "project_a", "en").metrics] == ["cvr"]
+    assert overviews.get(Project(root), "project_a", "en").metrics[0].metric == "cvr"
 
 
 def test_the_catalog_is_searched_and_a_node_has_its_lineage(web):

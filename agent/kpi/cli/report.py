@@ -20,6 +20,7 @@ def run(
         ),
     ] = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every section in full.")] = False,
+    sql: Annotated[bool, typer.Option("--sql", help="Add the workings and each query to a PDF or a deck.")] = False,
     as_json: Json = False,
     project_dir: ProjectDir = None,
     profiles_dir: ProfilesDir = None,
@@ -35,7 +36,7 @@ def run(
         check_report_path(path)
     result = load_result(Project.find(project_dir, profiles_dir, target), result_id, Result)
     for path in out or ():
-        write_report(result, path)
+        write_report(result, path, sql=sql)
         note(f"Wrote {path}")
     if as_json:
         print_json(result.model_dump(mode="json"))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
 
 from kpi.language import Language, Phrases
 from kpi.report.palette import Tone
-from kpi.report.typography import aligned_gap, ems, one_line, printable
+from kpi.report.typography import aligned_gap, ems, one_line, printable, shortened
 from kpi.units import NO_VALUE, Unit, percent
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ Form = Literal["value", "gap", "share", "change", "exact"]
 
 _HEADLINE_EMS = 115
 _SHORT_EMS = 9
+_FLAG_EMS = 40
 _WEB_ADDRESS = re.compile(r"https?://\S{1,2000}")
 
 
@@ -182,6 +183,12 @@ class ChartBlock:
     kind: ClassVar[str] = "figure"
     chart: "Chart"
 
+    @property
+    def key(self) -> tuple[Paragraph, ...]:
+        """What its flags stand for, in formats whose charts can't say so themselves."""
+        flags = [f"{mark.label}: {shortened(mark.text, _FLAG_EMS)}" for mark in self.chart.marks if mark.text]
+        return (Paragraph((Span("  ·  ".join(flags)),), "note"),) if flags else ()
+
 
 @dataclass(frozen=True)
 class Code:
@@ -221,12 +228,16 @@ Block: TypeAlias = Paragraph | Bullets | Table | ChartBlock | Code | QueryBlock
 
 @dataclass(frozen=True)
 class Section:
-    """`notes` are for whoever presents it. An `appendix` is for look-up, so slides put it last."""
+    """`notes` are for whoever presents it. An `appendix` is for look-up, so slides put it last.
+
+    `message` is what it comes to, in a line. Its slide has that for a title.
+    """
 
     title: Span
     blocks: tuple[Block, ...]
     notes: str = ""
     appendix: bool = False
+    message: str = ""
 
 
 @dataclass(frozen=True)
@@ -252,6 +263,10 @@ class Document:
     highlight: Span | None = None
     """The few words that a reader of the title most wants next, such as the leading segment."""
     conclusion: Text = ()
+    support: tuple[Text, ...] = ()
+    """Short lines of evidence, to stand under the conclusion."""
+    in_full: Text = ()
+    """The whole conclusion, where `conclusion` is only its headline."""
     headlines: tuple[Headline, ...] = ()
     opening: tuple[Block, ...] = ()
     sections: tuple[Section, ...] = ()
@@ -266,6 +281,16 @@ class Document:
         """The conclusion, with its muted asides as a note."""
         main = tuple(span for span in self.conclusion if span.tone != "muted")
         return Cell(main, self.conclusion[len(main) :])
+
+    @property
+    def subject(self) -> Text:
+        """The title, the subtitle and the verdict on one line."""
+        after = (each for each in (self.subtitle, self.verdict) if each and each.text)
+        return (Span(self.title.text, "strong"), *(span for each in after for span in (Span(" · "), each)))
+
+    @property
+    def supporting(self) -> tuple[Bullets, ...]:
+        return (Bullets(tuple(map(Cell, self.support))),) if self.support else ()
 
     @property
     def wordy(self) -> bool:

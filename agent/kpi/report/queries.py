@@ -7,6 +7,7 @@ from kpi.language import Language, Phrases
 from kpi.report.document import Block, Cell, Code, Number, QueryBlock, Span, Table
 from kpi.result import Result
 from kpi.units import NO_VALUE, Unit
+from kpi.wording.formats import value_label
 
 
 def queries(result: Result, say: Phrases) -> Iterator[Block]:
@@ -26,11 +27,12 @@ def table_of(
     language: Language,
     units: Mapping[str, Unit] | None = None,
 ) -> Table:
-    """A query's rows. Without `units`, numbers are written as the warehouse gave them."""
+    """A query's rows. Without `units`, numbers and names are written as the warehouse gave them."""
 
     def cell(column: str, value: object) -> Cell:
         if isinstance(value, bool) or not isinstance(value, int | float):
-            return Cell.of(NO_VALUE, tone="muted") if value is None else Cell.of(str(value))
+            text = str(value) if units is None else value_label(str(value))
+            return Cell.of(NO_VALUE, tone="muted") if value is None else Cell.of(text)
         number = Number(value, form="exact") if units is None else Number(value, units.get(column, Unit()))
         return Cell.counting(number, language)
 

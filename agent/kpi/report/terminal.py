@@ -36,16 +36,10 @@ _STYLES = {"strong": "bold", "emphasis": "italic", "evidence": "dim", "unverifie
 
 
 def print_document(document: Document, console: Console | None = None, *, full: bool = False) -> None:
-    """The conclusion comes last, where the eye is when output stops. Unless it is `full`, it says how to see more."""
+    """The headline comes first, and the conclusion last, where the eye is when output stops."""
     console = console or Console()
     width, say = min(console.width, _WIDEST), document.say
-    heading: tuple[Span | None, ...] = (
-        Span(document.title.text, "strong"),
-        Span(f" · {document.subtitle.text}") if document.subtitle.text else None,
-        Span(" · ") if document.verdict else None,
-        document.verdict,
-    )
-    top = _line(tuple(filter(None, heading)), say)
+    top = _line(document.subject, say)
     if document.highlight:
         driver = _line((document.highlight,), say)
         top += Line(" · " if top.cell_len + 3 + driver.cell_len <= width else "\n") + driver
@@ -53,6 +47,9 @@ def print_document(document: Document, console: Console | None = None, *, full: 
     opening = list(document.opening)
     if opening and isinstance(opening[-1], Paragraph) and opening[-1].role == "note":
         parts += _drawn([opening.pop()], say, width)
+    if document.in_full:
+        parts += ["", Wrapped(_line(document.conclusion, say, "bold"))]
+    parts += (Padding.indent(part, 2) for part in _drawn(document.supporting, say, width - 2))
     if document.headlines:
         parts += ["", Padding.indent(_headlines(document, width - 2, cited=full), 2)]
     for part in _drawn(opening, say, width):
@@ -64,7 +61,7 @@ def print_document(document: Document, console: Console | None = None, *, full: 
         parts += (Padding.indent(part, 2) for part in _drawn(section.blocks, say, width - 2))
     parts += ["", Line(say("sections.conclusion"), "bold cyan")]
     statement = _line(document.statement.text, say, "bold") + Line(plain(document.statement.note))
-    parts += [Padding.indent(Wrapped(statement), 2), ""]
+    parts += [Padding.indent(Wrapped(_line(document.in_full, say) or statement), 2), ""]
     footer = document.footer.text if full else f"{document.footer.text}\n{say('more')}"
     _print(console, [*parts, Wrapped(Line(footer, "dim"))], width)
 

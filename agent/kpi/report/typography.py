@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from datetime import date, timedelta
+from datetime import date
 
-from kpi.language import Language, Phrases
+from kpi.language import Language
 from kpi.period import Period
 from kpi.units import Unit
+from kpi.wording import Wording
 
 # Terminal escapes, what XML can't hold, and the overrides that make text read in another order than it is stored.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -60,23 +61,10 @@ def day_in(text: str) -> date | None:
 
 
 def day_text(day: date, language: Language, form: str = "full") -> str:
-    """`form` names a pattern under `dates` in the catalog."""
-    say = Phrases("kpi.report", language)
-    month, weekday = say.entry("dates.months")[day.month - 1], say.entry("dates.weekdays")[day.weekday()]
-    return say(f"dates.{form}", year=day.year, month=month, day=day.day, weekday=weekday)
+    """`full`, `weekday`, `month`, a `day` with no year, or the `short` form for an axis."""
+    return Wording(language).day(day, {"day": "short", "short": "axis"}.get(form, form))
 
 
 def period_text(period: Period, language: Language) -> str:
-    """`Mar 9–15, 2026`, `Feb 2026`, `2026年3月9日〜15日`: nothing that both ends share is said twice."""
-    start, end = period.start, period.end
-    if start == end:
-        return day_text(start, language, "weekday")
-    one_month = (start.year, start.month) == (end.year, end.month)
-    if one_month and start.day == (end + timedelta(1)).day == 1:
-        return day_text(start, language, "month")
-    first, last = "from", "to_day" if one_month else "to_month"
-    if start.year != end.year:
-        first = last = "full"
-    say = Phrases("kpi.report", language)
-    form = "dates.range_in_month" if one_month else "dates.range"
-    return say(form, start=day_text(start, language, first), end=day_text(end, language, last))
+    """As a heading, where a single day has its weekday."""
+    return day_text(period.start, language, "weekday") if period.days == 1 else Wording(language).period(period)

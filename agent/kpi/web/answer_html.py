@@ -2,41 +2,44 @@
 
 import logging
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from kpi.analyses.diagnosis.outline import outline
 from kpi.analyses.diagnosis.result import Diagnosis
-from kpi.analyses.reports import render_markdown
+from kpi.analyses.reports import document_of, render_markdown
 from kpi.assistant.conversations.conversation import Conversation
 from kpi.assistant.conversations.events import Answer
 from kpi.assistant.turns.answers import full_text
 from kpi.assistant.turns.markdown import without_title
 from kpi.report import Chart, chart_svg
 from kpi.report.charts.canvas import PHONE_WIDTH
-from kpi.report.document import Block, Cell, ChartBlock, Paragraph
+from kpi.report.document import Block, Bullets, Cell, ChartBlock, Paragraph, plain
+from kpi.report.editions import WORKINGS
 from kpi.report.formats.html import render_blocks
 from kpi.report.narrative import read_markdown
+from kpi.result import Result
 from kpi.tools.evidence import Evidence
-from kpi.tools.figures import figures_in
+from kpi.web.figures import Figures
 from kpi.web.sources import Linker
-from kpi.wording import Wording
 
-# The sections of a diagnosis that a chat shows, and whether each starts unfolded. The report has them all.
-_SECTIONS = {
-    "trend": True,
-    "events": True,
-    "drivers": True,
-    "next_steps": True,
-    "hypotheses": False,
-    "related": False,
-    "earlier": False,
-    "assumptions": False,
-    "checks": False,
-}
+
+class _Shown(NamedTuple):
+    key: str
+    title: str
+    unfolded: bool
+    html: Markup
+
+
+def main_result(conversation: Conversation, answer: Answer) -> Evidence | None:
+    """The analysis that an answer is about. Under Claude's text, a table of values is only a step on the way."""
+    evidence = [conversation.evidence(name) for name in answer.evidence]
+    diagnosed = (each for each in evidence if each.diagnosis and each.diagnosis.id == answer.diagnosis)
+    others = (each for each in evidence if each.result and (answer.request or each.result.analysis != "values"))
+    return next(diagnosed, None) or next(others, None)
 
 
 def answer_html(conversation: Conversation, answer: Answer) -> str:
@@ -49,12 +52,11 @@ def answer_html(conversation: Conversation, answer: Answer) -> str:
 
 
 def _laid_out(conversation: Conversation, answer: Answer) -> str:
-    """The built-in engine's diagnosis is laid out as its report is. Under Claude's text, it is folded away."""
-    evidence = [conversation.evidence(name) for name in answer.evidence]
-    found = next((each for each in evidence if each.diagnosis and each.diagnosis.id == answer.diagnosis), None)
-    text = full_text(answer)
-    if found and found.diagnosis and answer.engine == "builtin":
-        before, same, after = text.partition(without_title(render_markdown(found.diagnosis)))
+    """The built-in engine's result is laid out as its report is. Under Claude's text, it is folded away."""
+    evidence, found = [conversation.evidence(name) for name in answer.evidence], main_result(conversation, answer)
+    text, result = full_text(answer), found and (found.diagnosis or found.result)
+    if result and answer.engine == "builtin":
+        before, same, after = text.partition(without_title(render_markdown(result)))
         text = before + after if same else ""
     linker = Linker(_CheckedFigures(answer).find, found.id if found else None)
     blocks = linker.blocks(read_markdown(text, answer.unverified))
@@ -64,7 +66,7 @@ def _laid_out(conversation: Conversation, answer: Answer) -> str:
     charts = {file.name: file.content for each in evidence for file in each.files if file.kind == "chart"}
     blocks += (ChartBlock(Chart.model_validate(chart)) for name, chart in charts.items() if name in answer.files)
     prose = Markup('<div class="prose">{}</div>').format(_html(blocks)) if blocks else Markup()
-    return prose + (_diagnosis(found, folded=answer.engine == "claude") if found else "")
+    return prose + (_result(result, found.id, folded=answer.engine == "claude") if found and result else "")
 
 
 def _names_a_file(block: Block, names: Sequence[str]) -> bool:
@@ -79,73 +81,66 @@ class _CheckedFigures:
         queries = {query.id for query in answer.queries}
         for figure in answer.figures:
             query = f"{figure.evidence}.{figure.query}"
-            self._sources[figure.text].append([query if query in queries else figure.evidence or ""])
+            source = query if query in queries else figure.evidence or ""
+            self._sources[figure.text].append([f"{figure.evidence}.{figure.figure}" if figure.figure else source])
 
     def find(self, text: str, cited: Sequence[str]) -> Sequence[str]:
         sources = self._sources.get(text)
         return list(filter(None, sources.popleft())) if sources else ()
 
 
-def _diagnosis(evidence: Evidence, *, folded: bool) -> Markup:
-    diagnosis = evidence.diagnosis
-    assert diagnosis
-    document = outline(diagnosis)
-
-    def resting_on(queries: Iterable[str]) -> Linker:
-        """For figures whose row cites nothing. Those of an event or an earlier finding rest on no query."""
-        usual = [f"{evidence.id}.{query}" for query in queries]
-        return Linker(lambda figure, cited: cited or usual, evidence.id)
-
-    whole, only_cited = resting_on(diagnosis.evidence), resting_on(())
-    split = resting_on([*diagnosis.evidence, *(query for driver in diagnosis.drivers for query in driver.evidence)])
-    concluded = _concluded(diagnosis)
-    concluding = Linker(
-        lambda figure, cited: (
-            [f"{evidence.id}.{query}" for query in concluded.get(figure, ())] or split.find(figure, cited)
-        ),
-        evidence.id,
+def _result(result: Result, evidence: str, *, folded: bool) -> Markup:
+    document, figures = document_of(result), Figures(result)
+    # A number that is no figure, as in a result stored without any, opens the queries that it rests on.
+    own = (
+        (*result.evidence, *(each for driver in result.drivers for each in driver.evidence))
+        if isinstance(result, Diagnosis)
+        else ()
     )
-    by_title = {section.title.text: section.blocks for section in document.sections}
+    usual = [f"{evidence}.{query}" for query in own] or [evidence]
+    measured = Linker(lambda number, cited: cited or usual, evidence, figures)
+    # Those in an event or an earlier finding rest on no query.
+    quoting = Linker(lambda number, cited: cited, evidence, figures)
+    keys = {title: key for key, title in document.say.entry("sections").items()}
+    sections = []
+    for section in document.sections:
+        key = keys.get(section.title.text, "")
+        if key not in WORKINGS or (key == "checks" and result.request.deep):
+            html = _html((measured if key == "drivers" else quoting).blocks(section.blocks))
+            sections.append(_Shown(key, section.title.text, not section.appendix and key != "hypotheses", html))
 
-    def sections() -> Iterator[tuple[str, str, bool, Markup]]:
-        for key, unfolded in _SECTIONS.items():
-            title = document.say(f"sections.{key}")
-            if title in by_title and (key != "checks" or diagnosis.request.deep):
-                yield key, title, unfolded, _html((split if key == "drivers" else only_cited).blocks(by_title[title]))
+    # The chips above say how the question was read, and a diagnosis's further facts can wait.
+    opening = [
+        each
+        for each in document.opening
+        if not (isinstance(each, Paragraph) and result.reading and result.reading in plain(each.text))
+    ]
+    facts: list[Block] = [Paragraph(document.in_full)] if document.in_full else []
+    if isinstance(result, Diagnosis):
+        facts += (each for each in opening if isinstance(each, Bullets))
+        opening = [each for each in opening if not isinstance(each, Bullets)]
+    if facts:
+        sections.insert(0, _Shown("facts", document.say("summary.facts"), False, _html(measured.blocks(facts))))
 
     def line(cell: Cell) -> Markup:
         return _html([Paragraph(cell.text), *([Paragraph(cell.note, "note")] if cell.note else [])])
 
-    warnings = [block for block in document.opening if isinstance(block, Paragraph) and block.role == "warning"]
-    facts = [block for block in document.opening if not isinstance(block, Paragraph)]
+    lead = measured if not result.figures else quoting
+    is_title = plain(document.conclusion).rstrip(".。") == result.subject
+    large = measured.cells([each.value for each in document.headlines])
     return Markup(
         _template().render(
             document=document,
+            analysis=result.analysis,
             folded=folded,
-            conclusion=line(concluding.cell(Cell(document.conclusion))),
-            headlines=[(each.label, line(whole.cell(each.value))) for each in document.headlines],
-            warnings=_html(warnings),
-            facts=_html(whole.blocks(facts)),
-            sections=list(sections()),
+            subtitle="" if document.subtitle.text in document.title.text else document.subtitle.text,
+            conclusion="" if is_title else line(lead.cells([Cell(document.conclusion)])[0]),
+            support=_html(lead.blocks(document.supporting)),
+            headlines=[(each.label, line(cell)) for each, cell in zip(document.headlines, large, strict=True)],
+            opening=_html(measured.blocks(opening)),
+            sections=sections,
         )
     )
-
-
-def _concluded(diagnosis: Diagnosis) -> dict[str, list[str]]:
-    """The queries of each figure that the conclusion can hold. It cites none, so they are found by their wording."""
-    say = Wording(diagnosis.language)
-    named = [each for each in diagnosis.related if each.moved and each.label in diagnosis.conclusion]
-    measured = [
-        (diagnosis.actual, diagnosis.expected, diagnosis.unit, diagnosis.evidence),
-        *((each.actual, each.expected, diagnosis.unit, each.evidence) for each in diagnosis.drivers),
-        *((each.actual, each.expected, each.unit, each.evidence) for each in named),
-    ]
-    queries: dict[str, list[str]] = defaultdict(list)
-    for actual, expected, unit, evidence in measured:
-        for text in (unit.value(actual), unit.value(expected), say.change(actual, expected, unit)):
-            for figure in figures_in(text):
-                queries[figure.text] += evidence
-    return queries
 
 
 def _html(blocks: Sequence[Block]) -> Markup:
@@ -164,4 +159,4 @@ def _template() -> Template:
     templates = Environment(
         loader=PackageLoader("kpi.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    return templates.get_template("diagnosis.html")
+    return templates.get_template("result.html")

@@ -13,10 +13,11 @@ from fastapi.staticfiles import StaticFiles
 from kpi.assistant.conversations.conversation import BusyError
 from kpi.errors import InputError, KpiError
 from kpi.web.guard import Guard, cookie_name, is_signed_in
-from kpi.web.routes import analyses, catalog, conversations, files, memory, project
-from kpi.web.routes.problems import Problem
-from kpi.web.site import Site
+from kpi.web.routes import analyses, catalog, conversations, files, memory, project, requests
+from kpi.web.routes.problems import NotFoundError, Problem
+from kpi.web.site import Site, accepted_language
 from kpi.web.tokens import Tokens
+from kpi.wording.errors import translated
 
 MAX_BODY_BYTES = 128 * 1024
 STATIC = Path(__file__).parent / "static"
@@ -44,7 +45,7 @@ def create_app(site: Site, tokens: Tokens) -> FastAPI:
     # The guard has checked the token by now. This only says so in the OpenAPI document.
     bearer = Depends(HTTPBearer(auto_error=False, description="The content of .kpi/web-token."))
     api = APIRouter(prefix="/api", dependencies=[bearer], responses={"4XX": {"model": Problem}})
-    for module in (project, analyses, conversations, files, catalog, memory):
+    for module in (project, analyses, conversations, requests, files, catalog, memory):
         api.include_router(module.router)
     app.include_router(api)
 
@@ -76,8 +77,7 @@ async def _explain(request: Request, error: Exception) -> Response:
         faults = (f"{'.'.join(map(str, fault['loc']))[:80]}: {fault['msg']}" for fault in error.errors()[:5])
         detail, status = "; ".join(faults), 422
     else:
-        detail, status = (
-            str(error),
-            409 if isinstance(error, BusyError) else 400 if isinstance(error, InputError) else 503,
-        )
+        kinds = {NotFoundError: 404, BusyError: 409, InputError: 400}
+        status = next((status for kind, status in kinds.items() if isinstance(error, kind)), 503)
+        detail = translated(str(error), accepted_language(request))
     return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)

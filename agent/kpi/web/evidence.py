@@ -1,15 +1,15 @@
 """A result's queries, worded for someone who has clicked a number and may not read SQL."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 
 from pydantic import BaseModel, JsonValue
 
-from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.analyses.values.labels import column_labels
-from kpi.errors import KpiError
+from kpi.errors import InputError, KpiError
 from kpi.metrics.parts import HIDDEN_NAME
-from kpi.result import Query
+from kpi.report.editions import with_labels
+from kpi.result import Figure, Operation, Query, Result
 from kpi.tools.evidence import Evidence
 from kpi.units import NO_VALUE, Unit
 from kpi.wording import Wording
@@ -25,26 +25,56 @@ class Source(Query):
     written: list[list[str]]
 
 
+class Term(BaseModel):
+    """A figure, with what it is of in words. Its `operands` are the ids of other terms."""
+
+    id: str
+    text: str
+    role: str
+    subject: str
+    operation: Operation | None
+    operands: list[str]
+
+
 class Grounds(BaseModel):
-    """A tool's result as the investigator saw it, the queries behind it, and a diagnosis's sums from their rows."""
+    """A tool's result as the investigator saw it, the queries behind it, and a diagnosis's sums from their rows.
+
+    Of a figure, `terms` are that figure and then those that it was worked out from.
+    """
 
     id: str
     tool: str
     output: str
     queries: list[Source]
     arithmetic: list[str]
+    terms: list[Term]
 
 
-def explain(workspace: Workspace, evidence: Evidence, queries: Sequence[Query]) -> Grounds:
-    labels, units, diagnosis = dict(evidence.labels), dict(evidence.units), evidence.diagnosis
-    if diagnosis:
-        units[diagnosis.metric] = diagnosis.unit
+def explain(workspace: Workspace, evidence: Evidence, name: str) -> Grounds:
+    """`name` is the result's own id, or that of one of its queries or figures, as in `e1.q2` and `e1.f3`."""
+    result, diagnosis = evidence.diagnosis or evidence.result, evidence.diagnosis
+    figures = _worked_from(result, name.partition(".")[2]) if result else []
+    wanted = {name, *(f"{evidence.id}.{query}" for figure in figures for query in figure.queries)}
+    # A table of values has one query, which goes by the result's own id.
+    queries = [
+        each
+        for each in evidence.as_queries()
+        if wanted & {evidence.id, each.id} or (figures and each.id == evidence.id)
+    ]
+    if name != evidence.id and not (queries or figures):
+        raise InputError(f"The result {evidence.id} has no query or figure {name[:40]!r}.")
+    labels, units = dict(evidence.labels), dict(evidence.units)
+    say = Wording(result.language if result else "en")
+    if result and (metric := result.request.metric):
+        units = {each.metric: each.unit for each in result.figures} | units
+        units |= {diagnosis.metric: diagnosis.unit} if diagnosis else {}
         columns = list({name for query in queries for name in query.columns})
         owners = {hidden[1] for name in columns if (hidden := HIDDEN_NAME.fullmatch(name))}
         # A project that can't be read just now only costs the labels.
         with suppress(KpiError):
-            labels |= column_labels(workspace, diagnosis.language, columns, [diagnosis.metric])
-            labels.update(pair for owner in owners for pair in _part_labels(workspace, diagnosis, owner))
+            say = Wording(result.language, dimensions=workspace.metrics.dimensions(metric))
+            labels = column_labels(workspace, result.language, columns, [metric]) | labels
+            labels.update(pair for owner in owners for pair in _part_labels(workspace, result, owner))
 
     def source(query: Query) -> Source:
         rows = (evidence.rows if query.columns == evidence.columns else query.rows)[:MOST_ROWS]
@@ -52,7 +82,7 @@ def explain(workspace: Workspace, evidence: Evidence, queries: Sequence[Query]) 
         headings = [labels.get(name, name) for name in query.columns]
         fields = dict(query) | {
             "rows": rows,
-            "purpose": query.purpose if diagnosis else evidence.title or query.purpose,
+            "purpose": with_labels(query.purpose if "." in query.id else evidence.title or query.purpose, say),
         }
         return Source(**fields, headings=headings, written=written)
 
@@ -62,7 +92,25 @@ def explain(workspace: Workspace, evidence: Evidence, queries: Sequence[Query]) 
         output=evidence.shown,
         queries=list(map(source, queries)),
         arithmetic=list(diagnosis.arithmetic) if diagnosis else [],
+        terms=[_term(workspace, each, say) for each in figures],
     )
+
+
+def _worked_from(result: Result, name: str) -> list[Figure]:
+    """The figure of that id, if there is one, then its operands, then theirs."""
+    figures = {each.id: each for each in result.figures}
+    found = [name] if name in figures else []
+    for each in found:
+        found.extend(dict.fromkeys(operand for operand in figures[each].operands if operand not in found))
+    return [figures[each] for each in found]
+
+
+def _term(workspace: Workspace, figure: Figure, say: Wording) -> Term:
+    label = figure.metric
+    with suppress(KpiError):
+        label = say.label(workspace.catalog.metric(figure.metric))
+    about = (label, say.segment(figure.segment), say.period(figure.period) if figure.period else "")
+    return Term(subject=" · ".join(filter(None, about)), **figure.model_dump(include=set(Term.model_fields)))
 
 
 def _written(cell: JsonValue, unit: Unit | None) -> str:
@@ -74,10 +122,10 @@ def _written(cell: JsonValue, unit: Unit | None) -> str:
     return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
 
 
-def _part_labels(workspace: Workspace, diagnosis: Diagnosis, name: str) -> Iterator[tuple[str, str]]:
-    """A diagnosis fetches a metric in parts, under names such as part1_of_cvr. An edit may have renumbered them."""
-    catalog, say = workspace.catalog, Wording(diagnosis.language)
-    if diagnosis.definitions.get(name) == catalog.metric(name).fingerprint:
+def _part_labels(workspace: Workspace, result: Result, name: str) -> Iterator[tuple[str, str]]:
+    """An analysis fetches a metric in parts, under names such as part1_of_cvr. An edit may have renumbered them."""
+    catalog, say = workspace.catalog, Wording(result.language)
+    if result.definitions.get(name) == catalog.metric(name).fingerprint:
         for part in workspace.metrics.formula(name).parts:
             yield part.name, say.label(catalog.metric(part.metric)) if part.metric else part.label
             yield part.rows, "count(*)"

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from kpi.assistant.turns.engines import EngineChoice
+from kpi.language import Language
 from kpi.project import Project
 from kpi.web.overview import Overviews
 
@@ -26,3 +27,11 @@ async def _site(request: Request) -> Site:
 
 
 Served = Annotated[Site, Depends(_site)]
+
+
+def accepted_language(request: Request) -> Language:
+    """The page sends its own language, whatever the browser's is."""
+    return "ja" if request.headers.get("accept-language", "").startswith("ja") else "en"
+
+
+Accepted = Annotated[Language, Depends(accepted_language)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from kpi.catalog import Metric
@@ -12,6 +12,7 @@ from kpi.language import Language, Phrases, language_of
 from kpi.metrics import Dimension
 from kpi.period import Period
 from kpi.segment import Segment, Value
+from kpi.text.synonyms import same_terms
 from kpi.units import Unit, percent
 from kpi.wording.quantities import Quantity, Topic
 
@@ -47,13 +48,18 @@ class Wording(Phrases):
         return (fitting or names or [metric.name])[0]
 
     def day(self, day: date, form: str = "full") -> str:
-        return self(f"date.{form}", year=day.year, month=self.entry("date.months")[day.month - 1], day=day.day)
+        """`form` names a pattern under `date` in the catalog."""
+        month, weekday = self.entry("date.months")[day.month - 1], self.entry("date.weekdays")[day.weekday()]
+        return self(f"date.{form}", year=day.year, month=month, day=day.day, weekday=weekday)
 
     def period(self, period: Period) -> str:
+        """`Mar 9–15, 2026`, `Feb 2026`, `2026年3月9日〜15日`: nothing that both ends share is said twice."""
         first, last = period.start, period.end
         if first == last:
             return self.day(first)
         form = "years" if first.year != last.year else "months" if first.month != last.month else "days"
+        if form == "days" and first.day == (last + timedelta(1)).day == 1:
+            return self.day(first, "month")
         opening, closing = self.entry(f"date.range.{form}")
         return self(f"date.range.{form}_joined", first=self.day(first, opening), last=self.day(last, closing))
 
@@ -73,6 +79,8 @@ class Wording(Phrases):
 
     def dimension(self, name: str) -> str:
         known = self._dimensions.get(name)
+        if known and self.language == "ja" and (japanese := _in_japanese(known)):
+            return japanese
         if known and known.label and known.label != known.short_name.replace("_", " "):
             return known.label
         entity, _, short = name.rpartition("__")
@@ -86,7 +94,7 @@ class Wording(Phrases):
         if value is None:
             return self("segment.missing")
         text = str(value).lower() if isinstance(value, bool) else re.sub(r"\s+", " ", str(value)).strip() or '""'
-        return shortened(text, _LONGEST_VALUE)
+        return shortened(value_label(text), _LONGEST_VALUE)
 
     def segment(self, segment: Segment) -> str:
         pairs = (self("segment.pair", name=self.dimension(name), value=self.value(segment[name])) for name in segment)
@@ -112,6 +120,21 @@ class Wording(Phrases):
 
     def sentences(self, *sentences: str) -> str:
         return self("list.space").join(filter(None, sentences))
+
+
+def _in_japanese(dimension: Dimension) -> str | None:
+    """Its own label or alias, or else the usual word for such a dimension."""
+    names = (dimension.label, *getattr(dimension, "aliases", ()), *same_terms().get(dimension.label.lower(), ()))
+    return next((name for name in names if language_of(name) == "ja"), None)
+
+
+def value_label(text: str) -> str:
+    """Words that a warehouse joins with underscores, as people write them. Codes and ids stay as they are.
+
+    >>> [value_label(each) for each in ("skin_care", "sku_104", "EN_us")]
+    ['skin care', 'sku_104', 'EN_us']
+    """
+    return text.replace("_", " ") if re.fullmatch(r"[a-z]+(_[a-z]+)+", text) else text
 
 
 def shortened(text: str, most: int) -> str:

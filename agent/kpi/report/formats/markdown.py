@@ -1,6 +1,8 @@
 """GitHub-flavoured Markdown, with its charts in SVG files beside it."""
 
+import glob
 import re
+from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from html import escape
@@ -45,12 +47,23 @@ def write(document: Document, path: Path) -> None:
             files.enter_context(replacing(path.with_name(name))).write_bytes(content.encode())
 
 
+def with_charts_inside(path: Path) -> str:
+    """A written report as one text, for a download, which would leave the files beside it behind."""
+    text = path.read_text(encoding="utf-8")
+    for picture in path.parent.glob(f"{glob.escape(path.stem)}-chart-*.svg"):
+        if not picture.is_symlink():
+            inside = f"data:image/svg+xml;base64,{b64encode(picture.read_bytes()).decode()}"
+            text = text.replace(f"]({quote(picture.name)})", f"]({inside})")
+    return text
+
+
 def render(document: Document, picture: Callable[[Chart], str] | None = None) -> str:
     """`picture` gives the file that shows a chart. Without it, charts are left out."""
     parts = [f"# {_escaped(document.name)}"]
     if document.conclusion:
         verdict = f"{_text((document.verdict,), document.say)} · " if document.verdict else ""
         parts.append(verdict + _text(document.conclusion, document.say))
+    parts += _blocks(document.supporting, document.say, picture)
     if document.headlines:
         labels = tuple(Cell.of(each.label) for each in document.headlines)
         values = tuple(Cell(each.value.text) for each in document.headlines)

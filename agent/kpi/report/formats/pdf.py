@@ -31,6 +31,7 @@ def write(document: Document, path: Path) -> None:
                 data |= {"blocks": value.blocks(document.say, most=5), "rows": None}
             case Document():
                 data |= {"name": value.name, "statement": value.statement, "wordy": value.wordy, "colours": COLOURS}
+                data["support"] = value.supporting
         return data | {"kind": getattr(value, "kind", None), "number": None}
 
     template = (files("kpi.report") / "templates" / "page.typ").read_text(encoding="utf-8")

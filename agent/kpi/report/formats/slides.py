@@ -34,7 +34,6 @@ from kpi.report.typography import ems
 _GAP = 14
 _COVER_ROOM = 115
 _COVER_SIZES = (32, 28, 24, 22, 20, 18)
-_HEADING = 46
 _INDENT = 24
 _LINE = 1.35
 _TABLE_SIZE = 14
@@ -48,23 +47,25 @@ def write(document: Document, path: Path) -> None:
     opening, sections = document.opening, sorted(document.sections, key=lambda section: section.appendix)
     # A few words of opening stand on the cover, rather than alone on a slide.
     words = [block for block in opening if isinstance(block, Paragraph | Bullets)]
-    on_cover = bool(document.verdict) and len(words) == len(opening) and sum(map(_block_height, words)) <= _COVER_ROOM
-    writer.cover(words if on_cover else ())
+    remarks = [*document.supporting, *words]
+    on_cover = bool(document.conclusion) and len(words) == len(opening) and _fits_on_cover(remarks)
+    writer.cover(remarks if on_cover else document.supporting)
     if not on_cover:
-        writer.flow(document.say("sections.summary") if document.verdict else document.title.text, opening)
-    for before, section, after in zip([None, *sections], sections, [*sections[1:], None], strict=False):
+        writer.flow(document.say("sections.summary") if document.conclusion else document.title.text, opening)
+    for before, section in zip([None, *sections], sections, strict=False):
         if section.appendix and not (before and before.appendix):
             writer.divider(document.say("sections.appendix"), [each.title.text for each in sections if each.appendix])
         queries = [block for block in section.blocks if isinstance(block, QueryBlock)]
         if queries:
             writer.evidence(section.title.text, queries)
         else:
-            # Short sections of a diagnosis share a slide, while those of a deck are its slides.
-            sharing = bool(document.verdict)
-            spare = _section_height(after.blocks) if after and sharing else 0
-            writer.flow(section.title.text, section.blocks, section.notes, may_share=sharing, spare=spare)
+            writer.flow(section.message or section.title.text, section.blocks, section.notes)
     with replacing(path) as scratch:
         writer.deck.save(str(scratch))
+
+
+def _fits_on_cover(remarks: Sequence[Paragraph | Bullets]) -> bool:
+    return sum(map(_block_height, remarks)) <= _COVER_ROOM
 
 
 class _Writer:
@@ -76,7 +77,7 @@ class _Writer:
 
     def cover(self, remarks: Sequence[Paragraph | Bullets]) -> None:
         document = self.document
-        if document.opening and not document.verdict:
+        if document.opening and not document.conclusion:
             return
         self.slide = self.deck.slides.add_slide(self.deck.slide_layouts[0])
         title, subtitle = self.slide.placeholders
@@ -90,10 +91,10 @@ class _Writer:
         for paragraph in title.text_frame.paragraphs[0 if document.wordy else 1 :]:
             for run in paragraph.runs:
                 run.font.bold = False
-        subject = (Span(document.title.text, "strong"), Span(f" · {document.subtitle.text} · "), document.verdict)
-        above = tuple(filter(None, subject)) if document.verdict else (document.subtitle,)
-        self._runs(subtitle.text_frame.paragraphs[0], above, 20)
-        if not document.verdict:
+        self._runs(
+            subtitle.text_frame.paragraphs[0], document.subject if document.conclusion else (document.subtitle,), 20
+        )
+        if not document.conclusion:
             title.left, title.top, title.width, title.height = map(Pt, (LEFT, 130, WIDTH, 150))
             subtitle.left, subtitle.top, subtitle.width, subtitle.height = map(Pt, (LEFT, 285, WIDTH, 70))
             title.text_frame.vertical_anchor, subtitle.text_frame.vertical_anchor = MSO_ANCHOR.BOTTOM, MSO_ANCHOR.TOP
@@ -110,7 +111,8 @@ class _Writer:
             self._runs(frame.add_paragraph(), each.value.note, 14 * scale, "muted")
             left += WIDTH * want / sum(wants)
         self._runs(self._box(LEFT, BOTTOM + 10, WIDTH, 20).paragraphs[0], (document.footer,), 11, "muted")
-        self.y = BOTTOM - _COVER_ROOM + 8
+        self.title = self.say("sections.summary")
+        self.y = BOTTOM - _COVER_ROOM + 8 if document.headlines else 285
         for block in remarks:
             self._text(_paragraphs(block), isinstance(block, Paragraph) and block.role == "warning")
         self.y = BOTTOM
@@ -119,25 +121,20 @@ class _Writer:
         self.flow(title, (Bullets(tuple(map(Cell.of, contents))),))
         self.y = BOTTOM
 
-    def flow(
-        self, title: str, blocks: Sequence[Block], notes: str = "", *, may_share: bool = False, spare: float = 0
-    ) -> None:
-        """Lay blocks down the slide, and go on to another where they don't fit. A chart leaves `spare` room."""
-        if not blocks and (self.document.verdict or title == self.document.title.text):
+    def flow(self, title: str, blocks: Sequence[Block], notes: str = "") -> None:
+        """Lay blocks down a new slide, and go on to another where they don't fit."""
+        if not blocks and (self.document.conclusion or title == self.document.title.text):
             return
         self.title = title
-        if may_share and self.y + _section_height(blocks) <= BOTTOM + 1:
-            heading = self._box(LEFT, self.y + 8, WIDTH, 30).paragraphs[0]
-            self._runs(heading, (Span(title, "strong"),), 22)
-            self.y += _HEADING
-        else:
-            self._new_slide(title)
+        self._new_slide(title)
+        keyed = ((block, *block.key) if isinstance(block, ChartBlock) else (block,) for block in blocks)
+        blocks = [each for several in keyed for each in several]
         if notes:
             self.slide.notes_slide.notes_text_frame.text = notes
         for position, block in enumerate(blocks):
             match block:
                 case ChartBlock():
-                    self._figure(block, sum(map(_block_height, blocks[position + 1 :])), spare)
+                    self._figure(block, sum(map(_block_height, blocks[position + 1 :])))
                 case Table():
                     self._table(block)
                 case Paragraph() | Bullets() | Code():
@@ -174,16 +171,14 @@ class _Writer:
         if self.y + height > BOTTOM and self.y > TOP:
             self._new_slide()
 
-    def _figure(self, figure: ChartBlock, following: float, spare: float) -> None:
+    def _figure(self, figure: ChartBlock, following: float) -> None:
         """The chart leaves room for what follows, if that still leaves it large enough to read."""
         chart = figure.chart
         rows = len(chart.x) + 1 if chart.kind == "waterfall" else 0
         least = max(150, 26 * rows) if rows else 190
         self._make_room(least)
         height = BOTTOM - self.y - _GAP - following
-        if height - spare >= least and not rows:
-            height -= spare
-        elif height < least:
+        if height < least:
             height = min(BOTTOM - self.y - _GAP, 64 * rows or math.inf)
         panels = chart.panels()
         for index, panel in enumerate(panels):
@@ -337,10 +332,6 @@ def _pages(heights: Sequence[float], top: float, bottom: float) -> list[int]:
         used += height
         pages.append(page)
     return pages
-
-
-def _section_height(blocks: Iterable[Block]) -> float:
-    return _HEADING + sum(map(_block_height, blocks))
 
 
 def _block_height(block: Block) -> float:

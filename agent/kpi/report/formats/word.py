@@ -102,12 +102,11 @@ class _Writer:
 
     def head(self) -> None:
         document = self.document
-        if not document.verdict:
+        if not document.conclusion:
             self.file.add_paragraph(document.title.text, "Title")
             self.file.add_paragraph(document.subtitle.text, "Subtitle")
             return
-        subject = (Span(document.title.text, "strong"), Span(f" · {document.subtitle.text} · "), document.verdict)
-        self._text(self.file.add_paragraph(style="Subtitle"), subject)
+        self._text(self.file.add_paragraph(style="Subtitle"), document.subject)
         if document.wordy:
             font = self.file.styles["Title"].font
             font.size, font.bold = Pt(13), False
@@ -115,6 +114,9 @@ class _Writer:
         if asides := document.statement.note:
             self._text(paragraph := self.file.add_paragraph(), asides)
             paragraph.paragraph_format.space_after = Pt(12)
+        self.blocks(document.supporting)
+        if not document.headlines:
+            return
         grid, wanted = self.file.add_table(1, len(document.headlines)), sum(each.width for each in document.headlines)
         grid.autofit = False
         self.file.styles["Key ChartBlock"].font.size = Pt(min(_STYLES["Key ChartBlock"][0], int(_WIDTH.pt / wanted)))

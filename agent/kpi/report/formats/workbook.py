@@ -50,6 +50,7 @@ class _Writer:
             self._line(
                 self._words(Cell(document.conclusion)), font_size=12 if document.wordy else 14, bold=not document.wordy
             )
+        self._blocks(document.supporting, document.title.text)
         for headline in document.headlines:
             cells = (Cell.of(headline.label), Cell(headline.value.text, number=headline.value.number))
             self._cells((*cells, Cell(headline.value.note)), [False, True, False])
@@ -80,6 +81,7 @@ class _Writer:
                 case ChartBlock():
                     for panel in block.chart.panels():
                         self._chart(panel, title)
+                    self._blocks(block.key, title)
                 case QueryBlock():
                     self._evidence(block)
 

@@ -5,15 +5,15 @@
 #let queries = report.sections.map(section => section.blocks).flatten().filter(it => it.kind == "evidence").map(it => it.id.text)
 
 #set document(title: report.name)
-#set text(font: "Noto Sans CJK JP", size: 10pt, lang: report.language, fill: colour("ink"))
-#set par(leading: 0.72em, spacing: 1.1em)
+#set text(font: "Noto Sans CJK JP", size: 9.5pt, lang: report.language, fill: colour("ink"))
+#set par(leading: 0.65em, spacing: 1em)
 #set text(cjk-latin-spacing: none)
 #set page(
   paper: "a4",
-  margin: (x: 20mm, top: 20mm, bottom: 22mm),
+  margin: (x: 20mm, top: 16mm, bottom: 19mm),
   footer: context text(8pt, muted)[#report.footer.text #h(1fr) #counter(page).display("1 / 1", both: true)],
 )
-#show heading: set block(above: 22pt, below: 11pt)
+#show heading: set block(above: 18pt, below: 9pt)
 #show heading.where(level: 1): set text(12.5pt)
 #show heading.where(level: 2): set text(10pt)
 #show heading.where(level: 2): set block(above: 14pt, below: 9pt)
@@ -51,7 +51,7 @@
   table(
     columns: it.widths.map(width => width * 1fr),
     align: it.numeric.map(numeric => if numeric { right } else { left }),
-    inset: (x, _) => (left: if x > 0 { 10pt } else { 0pt }, right: 0pt, y: 0.66em),
+    inset: (x, _) => (left: if x > 0 { 10pt } else { 0pt }, right: 0pt, y: 0.55em),
     stroke: (_, y) => (bottom: if y == 0 { 0.6pt + colour("rest") } else { hairline }),
     table.header(..it.columns.map(column => text(0.9em, muted, cell(column)))),
     ..it.rows.flatten().map(each => table.cell(
@@ -88,28 +88,31 @@
   }
 }
 
-#if report.verdict == none {
+#if report.conclusion.len() == 0 {
   text(20pt, strong(report.title.text))
   parbreak()
   text(12pt, muted, report.subtitle.text)
 } else {
-  let tone = colour(report.verdict.tone)
   grid(
     columns: (1fr, auto),
     column-gutter: 12pt,
     align: horizon,
     text(11.5pt)[#strong(report.title.text) #h(0.5em) #text(muted, report.subtitle.text)],
-    box(stroke: 0.7pt + tone, radius: 9pt, inset: (x: 9pt, y: 5pt), text(8.5pt, tone, strong(report.verdict.text))),
+    if report.verdict != none {
+      let tone = colour(if report.verdict.tone == none { "muted" } else { report.verdict.tone })
+      box(stroke: 0.7pt + tone, radius: 9pt, inset: (x: 9pt, y: 5pt), text(8.5pt, tone, strong(report.verdict.text)))
+    },
   )
   block(above: 18pt, below: 20pt, {
     let (text: main, note: asides) = report.statement
     par(if report.wordy { text(12.5pt, spans(main)) } else { text(14pt, strong(spans(main))) })
     if asides.len() > 0 { par(text(10.5pt, spans(asides))) }
+    draw(report.support)
   })
-  block(width: 100%, inset: (y: 12pt), below: 16pt, stroke: (y: hairline), grid(
+  if report.headlines.len() > 0 { block(width: 100%, inset: (y: 12pt), below: 16pt, stroke: (y: hairline), grid(
     columns: report.headlines.map(_ => (auto, 1fr)).flatten(),
     ..report.headlines.map(it => ([#text(8.5pt, muted, it.label) \ #text(17pt, weight: "bold", cell(it.value))], [])).flatten(),
-  ))
+  )) }
 }
 
 #draw(report.opening)

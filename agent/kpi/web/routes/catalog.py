@@ -1,5 +1,6 @@
 """Metrics and models, with their lineage."""
 
+from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
@@ -7,10 +8,12 @@ from pydantic import BaseModel
 
 from kpi.catalog import Catalog, open_catalog
 from kpi.catalog.values import Failure, Risk
+from kpi.errors import KpiError
 from kpi.language import Language
 from kpi.web.routes.problems import or_not_found
 from kpi.web.site import Served
 from kpi.wording import Wording
+from kpi.workspace import Workspace
 
 router = APIRouter(prefix="/catalog", tags=["catalog"])
 
@@ -58,6 +61,10 @@ class Description(BaseModel):
     lineage: Lineage
     risks: list[Risk]
     failures: list[Failure]
+    labels: dict[str, str]
+    """Of the metrics that its facts name."""
+    grains: list[str]
+    """Of a metric: the units of time that it can be asked for in."""
 
 
 @router.get("")
@@ -87,13 +94,30 @@ def describe_node(site: Served, name: str, language: Language = "en") -> Descrip
         facts = catalog.describe(name, limit=_COLUMNS)
     unique_id = facts["unique_id"]
     concerned = {unique_id, *(node.unique_id for node in catalog.upstream(unique_id))}
+    named = [
+        *(facts.get("companions") or ()),
+        *(facts.get("funnel") or ()),
+        facts.get("plan"),
+        facts.get("cross_check"),
+    ]
     return Description(
         label=_label(catalog, facts["name"], facts["resource_type"], Wording(language)) or facts["name"],
         facts=facts,
         lineage=_lineage(catalog, unique_id),
         risks=list(catalog.risks(unique_id)[::-1][:_CAUTIONS]),
         failures=[each for each in catalog.pipeline_status().failures if concerned & set(each.nodes)][:_CAUTIONS],
+        labels={
+            name: _label(catalog, name, "metric", Wording(language)) for name in named if name in catalog.metric_names()
+        },
+        grains=_grains(site, facts["name"]) if facts["resource_type"] == "metric" else [],
     )
+
+
+def _grains(site: Served, metric: str) -> list[str]:
+    """A metric that can't be compiled still has its page."""
+    with suppress(KpiError), Workspace(site.project) as workspace:
+        return list(workspace.metrics.grains(metric))
+    return []
 
 
 def _label(catalog: Catalog, name: str, resource_type: str, say: Wording) -> str:

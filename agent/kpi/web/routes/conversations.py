@@ -1,7 +1,6 @@
 """Questions and their answers. A turn runs on its own, so a page can leave and come back at any time."""
 
 import json
-import unicodedata
 from collections.abc import AsyncIterator
 from dataclasses import asdict
 from datetime import datetime
@@ -15,16 +14,20 @@ from sse_starlette import EventSourceResponse
 
 from kpi import request as analysis
 from kpi.assistant.conversations.conversation import Conversation
-from kpi.assistant.conversations.events import Answer, Context, Event, Plan, Question
+from kpi.assistant.conversations.events import Answer, Asked, Context, Done, Event, Plan, Question
 from kpi.assistant.conversations.store import Store
 from kpi.assistant.turns.turn import POLL_SECONDS
 from kpi.errors import InputError
 from kpi.language import Language
 from kpi.period import Period
-from kpi.web.answer_html import answer_html
+from kpi.report.editions import without_commands
+from kpi.text.words import fold
+from kpi.web.answer_html import answer_html, main_result
+from kpi.web.chips import chips_of
 from kpi.web.evidence import Grounds, explain
 from kpi.web.routes.problems import or_not_found
 from kpi.web.site import Served
+from kpi.wording.errors import translated
 from kpi.workspace import Workspace
 
 router = APIRouter(prefix="/conversations", tags=["conversations"])
@@ -44,7 +47,9 @@ class Subject(Given):
 
 
 class Message(Given):
-    text: str = Field(description="A question, or a slash command.")
+    text: str = Field("", description="A question, or a slash command. With a request, only its title.")
+    request: analysis.Request | None = Field(None, description="Run exactly this, as an `answer` or a choice gave it.")
+    area: str | None = Field(None, max_length=500, description="What a question that names no area is about.")
     deep: bool | None = Field(None, description="By default, as /deep last set it.")
     plan: bool = Field(False, description="Send a `plan` event, and wait for its approval.")
     interactive: bool = Field(True, description="Whether someone is there to answer a `question` event.")
@@ -54,9 +59,13 @@ class Message(Given):
 
 
 class Reply(Given):
-    """To a `question`, only `text`. To a `plan`, `approved`, and if it is false `text` may say what to change."""
+    """To a `question`, `text`, with the `request` of the option that it names.
+
+    To a `plan`, `approved`. A `request` replaces the plan's own. If it is false, `text` may say what to change.
+    """
 
     text: str = ""
+    request: analysis.Request | None = None
     approved: bool | None = None
 
 
@@ -104,9 +113,9 @@ def recent_conversations(
     text: Annotated[str, Query(max_length=500, description="Words that the title must hold.")] = "",
 ) -> list[Listed]:
     """The latest first, those of `kpi ask` and `kpi chat` included. A search covers the latest 2,000."""
-    store, words = Store(site.project), _folded(text).split()
+    store, words = Store(site.project), fold(text).split()
     recent = store.summaries(_MOST_LISTED if words else limit)
-    found = [each for each in recent if all(word in _folded(each.title) for word in words)][:limit]
+    found = [each for each in recent if all(word in fold(each.title) for word in words)][:limit]
     return [Listed(**asdict(each), running=Conversation(site.project, store, each.id).running) for each in found]
 
 
@@ -142,7 +151,7 @@ def delete_conversation(conversation: Resumed) -> None:
 @router.post("/{conversation_id}/messages", status_code=202)
 def send_message(site: Served, conversation: Resumed, message: Message) -> Sent:
     """Begin a turn. While one is running, the answer is 409."""
-    request = None
+    request = message.request
     if subject := message.diagnose:
         period = Period.parse(subject.period) if subject.period else None
         request = analysis.Request(metric=subject.metric, period=period, area=subject.area)
@@ -154,6 +163,7 @@ def send_message(site: Served, conversation: Resumed, message: Message) -> Sent:
         interactive=message.interactive,
         language=message.language,
         request=request,
+        area=message.area,
     )
     site.begun[conversation.id] = after
     return Sent(conversation=conversation.id, after=after)
@@ -163,11 +173,11 @@ def send_message(site: Served, conversation: Resumed, message: Message) -> Sent:
 def send_reply(conversation: Resumed, reply: Reply) -> None:
     """Answer the `question` or the `plan` that the turn is waiting on."""
     if reply.approved is None:
-        conversation.reply(reply.text)
+        conversation.reply(reply.text, reply.request)
     elif reply.approved:
-        conversation.approve()
+        conversation.approve(reply.request)
     else:
-        conversation.reject(reply.text)
+        conversation.reject(reply.text, reply.request)
 
 
 @router.post("/{conversation_id}/stop", status_code=204)
@@ -190,25 +200,36 @@ async def follow_events(
 ) -> EventStream:
     """The stored events numbered above `after`, then live ones, and an event named `end` once no turn is running.
 
-    An `answer` also has `html`, its text as the page shows it.
+    An `answer` also has `html`, its text as the page shows it, and `result`, the id of its analysis's evidence.
+    It and a `plan` have `chips`, their request in words. A `done` has `told`, its error for the page.
     """
     return EventStream(_follow(conversation, max(after, last_event_id), pause=pause))
 
 
 @router.get("/{conversation_id}/evidence/{evidence_id}")
 def read_evidence(conversation: Resumed, evidence_id: str) -> Grounds:
-    """A result such as `e1` or, as in `e1.q2`, one query of it."""
-    with or_not_found():
-        found = conversation.evidence(evidence_id)
-        queries = [query for query in found.as_queries() if evidence_id in (found.id, query.id)]
-        if evidence_id != found.id and not queries:
-            raise InputError(f"The result {found.id} has no query {evidence_id[:40]!r}.")
-    with Workspace(conversation.project) as workspace:
-        return explain(workspace, found, queries)
+    """A result such as `e1`, one query of it, as in `e1.q2`, or one figure with its arithmetic, as in `e1.f3`."""
+    with or_not_found(), Workspace(conversation.project) as workspace:
+        return explain(workspace, conversation.evidence(evidence_id), evidence_id)
 
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+def _for_the_page(conversation: Conversation, event: Event) -> dict[str, object]:
+    data = event.model_dump(mode="json")
+    if isinstance(event, Answer):
+        found = main_result(conversation, event)
+        data |= {"html": answer_html(conversation, event), "result": found and found.id}
+    if isinstance(event, Answer | Plan) and event.request:
+        chips = chips_of(conversation.project, event.request, _language_at(conversation, event))
+        data["chips"] = [chip.model_dump() for chip in chips]
+    if isinstance(event, Done) and event.error:
+        data["told"] = without_commands(translated(event.error, _language_at(conversation, event)))
+    return data
+
+
+def _language_at(conversation: Conversation, event: Event) -> Language:
+    """That of the turn that the event belongs to."""
+    asked = Store(conversation.project).events(conversation.id, 0, "asked")
+    return [each.language for each in asked if isinstance(each, Asked) and each.number < event.number][-1]
 
 
 async def _follow(conversation: Conversation, after: int, *, pause: bool) -> AsyncIterator[dict[str, str]]:
@@ -219,9 +240,7 @@ async def _follow(conversation: Conversation, after: int, *, pause: bool) -> Asy
         events = await run_in_threadpool(conversation.events, after - 1)
         for event in events:
             if event.number > after:
-                after, data = event.number, event.model_dump(mode="json")
-                if isinstance(event, Answer):
-                    data["html"] = await run_in_threadpool(answer_html, conversation, event)
+                after, data = event.number, await run_in_threadpool(_for_the_page, conversation, event)
                 yield {"id": str(after), "data": json.dumps(data)}
         if not running or (pause and events and isinstance(events[-1], Plan | Question)):
             yield {"event": "end", "data": "{}"}

@@ -10,10 +10,11 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse, Response
 
-from kpi.analyses.reports import write_report
+from kpi.analyses.reports import file_stem, write_report
 from kpi.analyses.saved import load_result
 from kpi.errors import InputError
 from kpi.report import FORMATS, Chart, write_chart
+from kpi.report.formats.markdown import with_charts_inside
 from kpi.result import Result
 from kpi.tools.reports import report_file
 from kpi.web.routes.conversations import Resumed
@@ -38,12 +39,13 @@ _TYPES = {
 _INERT = "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'; frame-ancestors 'self'"
 _SANDBOX = "sandbox allow-popups allow-popups-to-escape-sandbox"
 
+Sql = Annotated[bool, Query(description="Add the workings and each query to a PDF or a deck.")]
 Download = Annotated[bool, Query(description="Have the browser save it, and not show it.")]
 
 
 def report_formats() -> list[str]:
-    """Those that are one file, and whose libraries are installed."""
-    return [name[1:] for name, each in FORMATS.items() if name != ".md" and all(map(find_spec, each.needs))]
+    """Those whose libraries are installed."""
+    return [name[1:] for name, each in FORMATS.items() if all(map(find_spec, each.needs))]
 
 
 @router.get("/files/{name}", response_class=Response)
@@ -58,27 +60,29 @@ def read_file(site: Served, name: str, download: Download = False) -> Response:
 def read_diagnosis(
     site: Served,
     diagnosis_id: str,
-    format: Literal["json", "html", "pdf", "docx", "pptx", "xlsx"] = "json",
+    format: Literal["json", "html", "md", "pdf", "docx", "pptx", "xlsx"] = "json",
     download: Download = False,
+    sql: Sql = False,
 ) -> Response:
     """A saved result as a report, by the id in an `answer` event, or the `last` one. No query is run."""
     with or_not_found():
         result = load_result(site.project, diagnosis_id, Result)
-    return _report(result, format, download)
+    return _report(result, format, download, sql)
 
 
 @router.get("/conversations/{conversation_id}/evidence/{evidence_id}/file", response_class=Response)
 def draw_evidence(
     conversation: Resumed,
     evidence_id: str,
-    format: Literal["svg", "png", "html", "pdf", "docx", "pptx", "xlsx"] = "html",
+    format: Literal["svg", "png", "json", "html", "md", "pdf", "docx", "pptx", "xlsx"] = "html",
     download: Download = False,
+    sql: Sql = False,
 ) -> Response:
     """The chart that a result drew, or the report of its analysis, in any format. No query is run."""
     with or_not_found():
         evidence = conversation.evidence(evidence_id)
     if result := evidence.diagnosis or evidence.result:
-        return _report(result, format, download)
+        return _report(result, format, download, sql)
     for file in evidence.files:
         if file.kind == "chart":
             chart = Chart.model_validate(file.content)
@@ -86,9 +90,8 @@ def draw_evidence(
     raise InputError(f"The result {evidence.id} is neither a chart nor an analysis.")
 
 
-def _report(result: Result, format: str, download: bool) -> Response:
-    name, period = result.request.metric or result.analysis, result.request.period
-    return _written(partial(write_report, result), f"{name}-{period.start}" if period else name, format, download)
+def _report(result: Result, format: str, download: bool, sql: bool) -> Response:
+    return _written(partial(write_report, result, sql=sql), file_stem(result), format, download)
 
 
 def _written(write: Callable[[Path], None], name: str, format: str, download: bool) -> Response:
@@ -106,4 +109,5 @@ def _file(path: Path, download: bool, name: str | None = None) -> Response:
     # Browsers refuse to show a PDF in a sandbox. Their viewer is one of its own.
     policy = _INERT if path.suffix == ".pdf" else f"{_INERT}; {_SANDBOX}"
     headers = {"Content-Disposition": named.headers["content-disposition"], "Content-Security-Policy": policy}
-    return Response(path.read_bytes(), headers=headers, media_type=kind or "application/octet-stream")
+    content = with_charts_inside(path).encode() if path.suffix == ".md" else path.read_bytes()
+    return Response(content, headers=headers, media_type=kind or "application/octet-stream")

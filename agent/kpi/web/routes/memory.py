@@ -8,8 +8,10 @@ from pydantic import BaseModel, ConfigDict
 
 from kpi.context import Entry, Kind, Memory
 from kpi.context.corrections import MetricNames
+from kpi.text.words import fold
 from kpi.web.routes.problems import or_not_found
-from kpi.web.site import Served
+from kpi.web.site import Accepted, Served
+from kpi.wording import Wording
 from kpi.workspace import Workspace
 
 router = APIRouter(prefix="/memory", tags=["memory"])
@@ -29,6 +31,7 @@ class Remembered(BaseModel):
     url: str | None
     area: str | None
     path: str
+    retracted: bool
 
 
 class Timeline(BaseModel):
@@ -55,6 +58,7 @@ class Added(BaseModel):
 
     entry: Remembered
     metrics: list[str]
+    labels: list[str]
 
 
 @router.get("")
@@ -64,21 +68,33 @@ def search_memory(
     kind: Kind | None = None,
     area: str | None = None,
     limit: Annotated[int, Query(ge=1, le=2_000)] = 50,
+    retracted: Annotated[bool, Query(description="List the retracted entries too.")] = False,
 ) -> Timeline:
     """Corrections, and then the entries that match, or with no text the newest. An area sees everyone's too."""
     memory = Memory(site.project)
     area = memory.knowledge.area(area).name if area else None
+    states = (False, True) if retracted else (False,)
     found: list[Entry] = []
     if kind in (None, "correction"):
-        corrections = memory.retractable(text) if text.strip() else memory.knowledge.correction_entries()[::-1]
-        found += (each for each in corrections if each.kind == "correction" and (not area or each.area in (area, None)))
-    found += memory.search(text, [kind] if kind else (), area, limit + 1)
+        corrections = (each for state in states for each in memory.knowledge.correction_entries(retracted=state)[::-1])
+        words = fold(text).split()
+        found += (
+            each
+            for each in corrections
+            if all(word in fold(each.text) for word in words) and (not area or each.area in (area, None))
+        )
+    notes = [
+        each
+        for state in states
+        for each in memory.search(text, [kind] if kind else (), area, limit + 1, retracted=state)
+    ]
+    found += notes if text.strip() else sorted(notes, key=lambda each: each.date or datetime.date.min, reverse=True)
     entries = [Remembered.model_validate(each) for each in found[:limit]]
     return Timeline(entries=entries, more=len(found) > limit, faults=memory.faults()[:5])
 
 
 @router.post("", status_code=201)
-def remember(site: Served, note: Note) -> Added:
+def remember(site: Served, note: Note, language: Accepted) -> Added:
     """As `kpi remember` does. The date is today unless it is given."""
     with Workspace(site.project) as workspace:
         # The names are read first, so that nothing is written by a request that then fails.
@@ -86,7 +102,9 @@ def remember(site: Served, note: Note) -> Added:
         entry = workspace.memory.add(note.text, note.kind, note.date, note.area or None, end=note.end, url=note.url)
         knowledge = workspace.knowledge
         finder = MetricNames(names, knowledge.glossary(), knowledge.area(entry.area).metrics if entry.area else ())
-    return Added(entry=Remembered.model_validate(entry), metrics=list(finder.named_in(entry.text)))
+        metrics, say = list(finder.named_in(entry.text)), Wording(language)
+        labels = [say.label(workspace.catalog.metric(name)) for name in metrics]
+    return Added(entry=Remembered.model_validate(entry), metrics=metrics, labels=labels)
 
 
 @router.delete("/{entry_id}")
@@ -94,3 +112,10 @@ def retract(site: Served, entry_id: str, reason: Annotated[str, Query(max_length
     """As `kpi retract` does: the entry stays in its file, struck through, and is never recalled."""
     with or_not_found():
         return [Remembered.model_validate(each) for each in Memory(site.project).retract(entry_id, reason)]
+
+
+@router.post("/{entry_id}/restore")
+def restore(site: Served, entry_id: str) -> list[Remembered]:
+    """Undo a retraction, as `kpi retract --undo` does."""
+    with or_not_found():
+        return [Remembered.model_validate(each) for each in Memory(site.project).restore(entry_id)]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from fastapi import HTTPException
 from pydantic import BaseModel
 
 from kpi.errors import InputError
@@ -15,10 +14,14 @@ class Problem(BaseModel):
     detail: str
 
 
+class NotFoundError(InputError):
+    """What a path names does not exist."""
+
+
 @contextmanager
 def or_not_found() -> Iterator[None]:
     """For looking up what a path names, where a refusal means that there is no such thing."""
     try:
         yield
     except InputError as error:
-        raise HTTPException(404, str(error)) from None
+        raise NotFoundError(str(error)) from None

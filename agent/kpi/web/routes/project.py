@@ -8,7 +8,7 @@ from kpi.assistant.conversations.conversation import MAX_CHARACTERS
 from kpi.assistant.turns.engines import Engine, choose_engine
 from kpi.context import Knowledge
 from kpi.language import Language
-from kpi.web.overview import Overview, last_overview
+from kpi.web.overview import Glance, Overview, glance_of, last_overview
 from kpi.web.routes.files import report_formats
 from kpi.web.site import Served
 
@@ -57,3 +57,9 @@ def survey_metrics(site: Served, area: str | None = None, language: Language = "
 def recall_metrics(site: Served, area: str | None = None, language: Language = "en") -> Overview | None:
     """What /api/metrics last gave, however long ago, or null. No query is run."""
     return last_overview(site.project, area or None, language)
+
+
+@router.get("/metrics/glance")
+def measure_metric(site: Served, metric: str, language: Language = "en") -> Glance | None:
+    """One metric as /api/metrics gives it, measured now. It is null if the metric can't be judged."""
+    return glance_of(site.project, metric, language)

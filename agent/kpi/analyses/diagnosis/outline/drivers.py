@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import compress
 from typing import Literal
 
+from kpi.analyses.diagnosis.outline.bridge import asked_for
 from kpi.analyses.diagnosis.outline.summary import gap_of
 from kpi.analyses.diagnosis.result import Diagnosis, Driver
 from kpi.language import Phrases
@@ -54,6 +55,8 @@ def drivers(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
     effects = any(driver.effect != "volume" for driver in diagnosis.drivers)
     kept = (True, effects, True, True, True, _has_shares(diagnosis))
     columns = headings(say, "segment", "effect", "expected", "actual", "contribution", "share")
+    if (asked := asked_for(diagnosis)) and asked.period:
+        columns = (*columns[:2], Cell.of(asked.label), *columns[3:])
     yield Table(tuple(compress(columns, kept)), tuple(tuple(compress(row, kept)) for row in rows))
     if caveat := _caveat(diagnosis):
         yield Paragraph((Span(say(f"drivers.{caveat}")),), "note")

@@ -1,6 +1,5 @@
 """Sections cut down to a few lines each, so that a terminal shows the answer on about one screen."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,12 +10,11 @@ from kpi.analyses.diagnosis.outline.trend import happening
 from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.language import Phrases
 from kpi.report.document import Block, Bullets, Cell, Paragraph, Span, Table
+from kpi.report.editions import without_commands
 from kpi.report.typography import day_text
 
 _MOST_EVENTS = 3
 _SIGNS = {"supported": "✓", "untested": "?", "rejected": "✗"}
-# An assumption's last sentence, when it only names the flag or setting that changes it.
-_HOW_TO_CHANGE = re.compile(r"(?:(?<=\.) |(?<=。))(?:(?!\. |。).)*(?:--[a-z]|kpi\.yml)(?:(?!\. |。).)*。?$")
 
 
 def drivers(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
@@ -90,5 +88,5 @@ def earlier_findings(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
 
 def assumptions(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
     if diagnosis.assumptions:
-        brief = say("space").join(_HOW_TO_CHANGE.sub("", each) for each in diagnosis.assumptions)
+        brief = say("space").join(map(without_commands, diagnosis.assumptions))
         yield Paragraph((Span(brief),), "note")

@@ -6,6 +6,7 @@ from kpi.analyses.diagnosis.outline.drivers import headings
 from kpi.analyses.diagnosis.result import Diagnosis, LineageNode, Step
 from kpi.language import Phrases
 from kpi.report.document import Block, Bullets, Cell, Number, Paragraph, Span, Table, cited
+from kpi.report.editions import without_commands
 from kpi.report.palette import Tone
 from kpi.report.typography import day_text
 
@@ -19,7 +20,7 @@ def hypotheses(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
             Cell.of(say(f"statuses.{status}"), "strong", tone),
             Cell(
                 (Span(each.statement, "strong" if status == "supported" else "plain"),),
-                note=cited(each.finding, each.evidence) if each.finding or each.evidence else (),
+                note=cited(without_commands(each.finding), each.evidence) if each.finding or each.evidence else (),
             ),
         )
         for status, tone in STATUSES.items()
@@ -77,7 +78,7 @@ def assumptions(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
     yield from _listed(diagnosis.assumptions)
     rows = tuple(
         (
-            Cell((Span(other.assumption),), note=(Span(other.flags, "code"),) if other.flags else ()),
+            Cell.of(other.assumption),
             Cell.counting(Number(other.expected, diagnosis.unit), say.language),
             Cell.counting(Number(other.actual, diagnosis.unit), say.language),
         )
@@ -99,7 +100,7 @@ def checks(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
     stated = {diagnosis.conclusion, *diagnosis.arithmetic}
 
     def notes(step: Step) -> str:
-        fresh = [note for note in step.notes if note not in stated]
+        fresh = [without_commands(note) for note in step.notes if note not in stated]
         return say("space").join(fresh) if fresh or not step.notes else say("steps.stated")
 
     rows = tuple(

@@ -1,4 +1,4 @@
-import { say } from "./text.js";
+import { language, say } from "./text.js";
 
 class Refusal extends Error {
   /** `status` is 0 when the server can't be reached. */
@@ -15,7 +15,7 @@ export function address(parts, query = {}) {
 }
 
 export async function request(url, options) {
-  const response = await fetch(url, options).catch(() => {
+  const response = await fetch(url, { ...options, headers: { ...options?.headers, "Accept-Language": language } }).catch(() => {
     throw new Refusal(say("errors.offline"), 0);
   });
   if (response.ok) return response;

@@ -10,7 +10,8 @@ import { lineageGraph, nodeAddress, typeName } from "./lineage.js";
 import { language, say } from "./text.js";
 
 const TYPES = ["metric", "model", "source", "exposure"];
-const FACTS = ["definition", "type", "unit", "good_direction", "aliases", "companions", "cross_check", "grain", "owner", "materialized", "relation", "path", "join_keys", "usage"];
+const FACTS = ["definition", "type", "unit", "good_direction", "aliases", "companions", "cross_check", "plan", "funnel", "grains", "grain", "owner", "materialized", "relation", "path", "join_keys", "usage"];
+const NAMING_METRICS = ["companions", "cross_check", "plan", "funnel"];
 const IN_CODE = ["definition", "relation", "path", "join_keys"];
 
 // Kept here, so that coming back from a node finds the list as it was left.
@@ -56,29 +57,30 @@ async function results(query, offset) {
 export function nodePage({ name, title }) {
   const body = h("div");
   const draw = async () => {
-    // What the home view last found costs no query.
-    const [node, overview] = await Promise.all([get(["catalog", name], { language }), get(["metrics", "last"], { language })]);
+    const node = await get(["catalog", name], { language });
     title(node.label);
-    return description(node, node.facts.resource_type === "metric" && overview?.metrics.find((each) => each.metric === node.facts.name));
+    return description(node);
   };
   load(body, draw, waiting());
   return h(".page", h("a.back", { href: "#/catalog" }, icon("back"), say("nav.catalog")), body);
 }
 
-function description({ label, facts, lineage, risks, failures }, glance) {
-  const ask = () => startConversation(say("examples.why", { metric: label }), { diagnose: { metric: facts.name }, language });
+function description({ label, facts, lineage, risks, failures, labels, grains }) {
+  facts = { ...facts, grains };
+  const isMetric = facts.resource_type === "metric";
+  const ask = () => startConversation(say("examples.why", { metric: label }), { request: { metric: facts.name }, language });
   const cautions = (key, items) => items.length && [h("h2", say(`catalog.${key}`)), h("ul.cautions", items)];
   return [
     h(
       "header.heading",
       h("h1", label, h("span.pill", typeName(facts.resource_type))),
-      facts.resource_type === "metric" && button(".button.primary", say("catalog.explain"), ask),
+      isMetric && button(".button.primary", say("catalog.explain"), ask),
       facts.description && h("p.lead", facts.description),
     ),
     h(
       ".profile",
-      h("dl.facts", FACTS.filter((key) => facts[key]).map((key) => h("div", { "data-fact": key }, h("dt", say(`catalog.facts.${key}`)), h("dd", fact(key, facts[key]))))),
-      glance && metricCard(glance),
+      h("dl.facts", FACTS.filter((key) => facts[key]?.length).map((key) => h("div", { "data-fact": key }, h("dt", say(`catalog.facts.${key}`)), h("dd", fact(key, facts[key], labels))))),
+      isMetric && latest(facts.name),
     ),
     h("h2", say("catalog.lineage")),
     lineageGraph(lineage.nodes, facts.unique_id),
@@ -88,6 +90,14 @@ function description({ label, facts, lineage, risks, failures }, glance) {
     facts.columns && [h("h2", say(facts.columns_complete ? "catalog.columns" : "catalog.documented")), columns(facts.columns)],
     facts.more && h("p.footnote", say("catalog.more_columns", { count: facts.columns.length })),
   ];
+}
+
+/** Its figure is measured on each visit, since the data may have been rebuilt. One that can't be has no card. */
+function latest(metric) {
+  const blank = h(".card.blank");
+  const show = (glance) => (glance ? blank.replaceWith(metricCard(glance)) : blank.remove());
+  get(["metrics", "glance"], { metric, language }).then(show, () => show());
+  return blank;
 }
 
 function failure({ name, kind, status, message }) {
@@ -101,10 +111,11 @@ function risk({ kind, note, check_with: check, origin, origin_id: id }) {
   return h("li.warning", icon("alert"), h("div", heading, h("p", note, " ", check && say("catalog.check_with", { name: check }))));
 }
 
-function fact(key, value) {
+function fact(key, value, labels) {
   const values = [value].flat();
   if (["good_direction", "type", "unit"].includes(key)) return say(`catalog.values.${value}`) ?? value;
-  if (key === "companions" || key === "cross_check") return values.map((name) => h("a", { href: nodeAddress(name) }, name));
+  if (key === "grains") return values.map((grain) => say(`catalog.grains.${grain}`) ?? grain).join(say("comma"));
+  if (NAMING_METRICS.includes(key)) return values.map((name, at) => [key === "funnel" && at > 0 && "→ ", h("a", { href: nodeAddress(name) }, labels[name] ?? name)]);
   return IN_CODE.includes(key) ? values.map((each) => h("code", each)) : values.join(say("comma"));
 }
 

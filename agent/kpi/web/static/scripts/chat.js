@@ -2,7 +2,7 @@
 
 import { address, get, post } from "./api.js";
 import { Composer, options } from "./composer.js";
-import { button, problem } from "./controls.js";
+import { areaSelect, button, chosenArea, problem } from "./controls.js";
 import { announce, fill, h } from "./dom.js";
 import { refreshConversations } from "./sidebar.js";
 import { language, say } from "./text.js";
@@ -24,17 +24,22 @@ export async function startConversation(text, more) {
 
 export function newChatPage({ project, title }) {
   title(say("nav.new"));
-  const composer = new Composer({ project, draft: "new", send: startConversation });
-  const examples = h(".suggestions");
+  const area = chosenArea(project);
+  const composer = new Composer({ project, draft: "new", send: (text) => startConversation(text, { area: chosenArea(project)?.name }) });
+  const offered = h(".suggestions");
   const offer = ([first, second = first, third = first]) => {
-    const questions = first ? [["why", first], ["trend", second], ["value", third]] : [];
-    const texts = questions.map(([key, { label }]) => say(`examples.${key}`, { metric: label }));
-    fill(examples, texts.map((text) => button(".chip", text, () => startConversation(text))));
+    const examples = first ? [["why", first, {}], ["trend", second, { analysis: "values", by: ["metric_time__week"] }], ["value", third, { analysis: "values" }]] : [];
+    const example = ([key, { label, metric, name }, fields]) => {
+      const text = say(`examples.${key}`, { metric: label });
+      const request = () => ({ metric: metric ?? name, area: chosenArea(project)?.name, ...fields });
+      return button(".chip", text, () => startConversation(text, { request: request(), language }));
+    };
+    fill(offered, examples.map(example));
   };
   // The metrics that last moved, or else any. Neither costs a query.
-  const metrics = async () => (await get(["metrics", "last"], { language }))?.metrics ?? (await get(["catalog"], { language })).items;
+  const metrics = async () => (await get(["metrics", "last"], { area: area?.name, language }))?.metrics ?? (await get(["catalog"], { language })).items;
   metrics().then(offer, () => {});
-  return h(".page.welcome", h("h1", say("chat.heading")), h("p.lead", say("chat.lead")), composer.element, examples);
+  return h(".page.welcome", h("h1", say("chat.heading")), h("p.lead", say("chat.lead")), project.areas.length && areaSelect(project), composer.element, offered);
 }
 
 export function chatPage(view) {
@@ -62,7 +67,7 @@ class Chat {
     this.trouble = h(".trouble");
     this.scroller = h(".scroller", this.thread);
     this.element = h(".chat", this.heading, this.scroller, h(".dock", this.trouble, this.composer.element));
-    for (const type of ["wheel", "touchmove", "pointerdown", "keydown"]) {
+    for (const type of ["wheel", "touchmove", "pointerdown", "keydown", "placed"]) {
       this.scroller.addEventListener(type, () => (this.#pinned = false), { passive: true });
     }
     signal.addEventListener("abort", () => this.#leave());
@@ -72,8 +77,9 @@ class Chat {
     this.#open();
   }
 
-  ask(text) {
-    return this.#act("messages", message(text));
+  /** With a `request` among `more`, that is what runs, and the text is only its title. */
+  ask(text, more) {
+    return this.#act("messages", message(text, more));
   }
 
   async reply(body) {

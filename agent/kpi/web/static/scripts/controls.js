@@ -1,9 +1,10 @@
 // Small parts that several pages share.
 
-import { announce, fill, h, lightlyMarked } from "./dom.js";
+import { announce, debounced, fill, h, lightlyMarked } from "./dom.js";
 import { icon } from "./icons.js";
 import { say } from "./text.js";
 
+const MOST_UNSEARCHED = 8;
 let groups = 0;
 
 /** A button that shows that it is at work until `action` ends, and shows the error if there is one. */
@@ -51,6 +52,19 @@ export function areaChoices(project) {
   return [["", say("all_areas")], ...project.areas.map((area) => [area.name, area.label])];
 }
 
+/** The area that home shows, and that a new question is about unless it names another. */
+export function chosenArea(project) {
+  return project.areas.find((each) => each.name === localStorage.area);
+}
+
+export function areaSelect(project, changed) {
+  const onchange = ({ target }) => {
+    localStorage.area = target.value;
+    changed?.();
+  };
+  return select({ "aria-label": say("area"), onchange }, areaChoices(project), chosenArea(project)?.name);
+}
+
 export function searchBox(label, value, oninput) {
   const input = h("input", { type: "search", placeholder: label, "aria-label": label, maxlength: 500, value });
   input.addEventListener("input", () => oninput(input.value));
@@ -76,12 +90,12 @@ export async function load(element, draw, placeholder) {
   fill(element, content);
 }
 
-export function toast(text, tone) {
+export function toast(text, tone, link) {
   document.querySelector(".toast")?.remove();
-  const element = h(".toast", { class: tone }, text);
+  const element = h(".toast", { class: tone, onclick: () => element.remove() }, text, link && " ", link);
   document.body.append(element);
   announce(text);
-  setTimeout(() => element.remove(), 2500 + text.length * 60);
+  setTimeout(() => element.remove(), (link ? 7000 : 2500) + text.length * 60);
 }
 
 /** A form in a dialog. It closes once `submit` has taken its values, and stays open on an error. */
@@ -105,4 +119,44 @@ export function dialog({ title, content, action, danger, submit }) {
   });
   document.body.append(element);
   element.showModal();
+}
+
+/** A list in a dialog, where a click chooses. `options` gives all of them, or `search` those that match a text. */
+export function chooser({ title, options, search }) {
+  const list = h(".options", waiting());
+  const folded = (text) => text.normalize("NFKC").toLowerCase();
+  const matching = search ?? (async (text) => (await options()).filter((each) => folded(each.label).includes(folded(text))));
+  const option = ({ label, hint, current, choose }) => {
+    const chosen = async () => {
+      element.close();
+      await choose();
+    };
+    return button("", [h("span", label), hint && h("small", hint), current && icon("check")], chosen, { "aria-current": current && "true" });
+  };
+  const box = searchBox(say("chips.search"), "", () => soon());
+  const show = () =>
+    load(list, async () => {
+      const text = box.lastChild.value.trim();
+      const found = await matching(text);
+      box.hidden = !search && !text && found.length <= MOST_UNSEARCHED;
+      return found.length ? found.map(option) : h("p.empty", say("catalog.none"));
+    });
+  const soon = debounced(show);
+  const onkeydown = async (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    await show();
+    list.querySelector("button")?.click();
+  };
+  box.addEventListener("keydown", onkeydown);
+  box.hidden = !search;
+  const heading = h("header", h("h2", { id: "chooser-title" }, title), iconButton("close", say("close"), () => element.close()));
+  const element = h("dialog.chooser", { "aria-labelledby": "chooser-title", onclose: () => element.remove() }, heading, box, list);
+  box.lastChild.autofocus = matchMedia("(hover: hover)").matches;
+  document.body.append(element);
+  element.showModal();
+  show();
+}
+
+export function field(label, control) {
+  return h("label.field", h("span", label), control);
 }

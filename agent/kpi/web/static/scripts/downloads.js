@@ -14,7 +14,7 @@ export function downloadMenu(choices) {
     await download(url);
     menu.hidePopover();
   };
-  const items = choices.map(([format, url]) => button("", [say(`formats.${format}`) ?? format, h("small", `.${format}`)], save(url)));
+  const items = choices.map(([format, url]) => button("", [say(`formats.${format}`) ?? format, h("small", `.${format.split("_")[0]}`)], save(url)));
   const onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!step) return;

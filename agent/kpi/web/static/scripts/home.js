@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { startConversation } from "./chat.js";
 import { Composer } from "./composer.js";
-import { areaChoices, button, iconButton, load, problem, select, waiting } from "./controls.js";
+import { areaSelect, button, chosenArea, iconButton, load, problem, waiting } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { sparkline } from "./sparkline.js";
@@ -14,10 +14,9 @@ const MOST_LARGE = 4;
 
 export function homePage({ project, title }) {
   title(say("nav.home"));
-  let area = project.areas.find((each) => each.name === localStorage.area);
   const body = h(".overview");
   const show = (refresh) => {
-    const shown = area;
+    const shown = chosenArea(project);
     const placeholder = [waiting(say("home.checking")), h(".cards", Array.from({ length: MOST_LARGE }, () => h(".card.blank")))];
     const query = { area: shown?.name, language };
     const loaded = load(body, async () => overview(await get(["metrics"], { ...query, refresh }), shown), placeholder);
@@ -26,26 +25,21 @@ export function homePage({ project, title }) {
     get(["metrics", "last"], query).then(standIn, () => {});
     return loaded;
   };
-  const onchange = ({ target }) => {
-    localStorage.area = target.value;
-    area = project.areas.find((each) => each.name === target.value);
-    show();
-  };
   show();
   return h(
     ".page",
     h(
       "header.heading",
       h("h1", say("home.heading")),
-      project.areas.length && select({ "aria-label": say("area"), onchange }, areaChoices(project), area?.name),
+      project.areas.length && areaSelect(project, () => show()),
       iconButton("refresh", say("home.refresh"), () => show(true)),
     ),
-    new Composer({ project, draft: "new", send: startConversation }).element,
+    new Composer({ project, draft: "new", send: (text) => startConversation(text, { area: chosenArea(project)?.name }) }).element,
     body,
   );
 }
 
-function overview({ metrics, unchecked, left_out: count, data_ends: ends, checked_at: checked }, area) {
+function overview({ metrics, unchecked, data_ends: ends, checked_at: checked }, area) {
   const reasons = Object.entries(unchecked);
   if (!metrics.length) return reasons.length ? problem(reasons[0][1]) : h("p.empty", say("home.none"));
   const { moved = [], steady = [] } = Object.groupBy(metrics, (each) => (each.moved ? "moved" : "steady"));
@@ -59,7 +53,7 @@ function overview({ metrics, unchecked, left_out: count, data_ends: ends, checke
     steady.length && [h("h2", say("home.steady")), h(".cards.small", cards(steady))],
     reasons.length &&
       h("details.unchecked", h("summary", say("home.unchecked", { count: reasons.length })), h("ul", reasons.map(([name, reason]) => h("li", h("code", name), ` ${reason}`)))),
-    h("p.footnote", [count && say("home.left_out", { count }), say("home.footnote", { day: dayText(ends), time: timeText(checked) })].filter(Boolean).join(" ")),
+    h("p.footnote", say("home.footnote", { day: dayText(ends), time: timeText(checked) })),
   ];
 }
 
@@ -70,7 +64,7 @@ function timeText(moment) {
 export function metricCard({ metric, label, period, moved, behind, tone, written, series }, area, usualPeriod) {
   const subject = area ? say("home.in_area", { metric: label, area: area.label }) : label;
   const question = say(moved ? "home.question" : "home.check", { metric: subject, period: written.period });
-  const diagnose = { metric, period: `${period.start}..${period.end}`, area: area?.name };
+  const request = { metric, period, area: area?.name };
   const content = [
     h("span.name", label),
     h("span.value", written.actual, h("span.change", { class: tone ?? (moved && "accent") }, behind ? say("home.behind") : written.change)),
@@ -78,5 +72,5 @@ export function metricCard({ metric, label, period, moved, behind, tone, written
     sparkline(series, period.start, tone ?? (moved && "accent")),
     moved && h("span.why", say("home.why"), icon("next")),
   ];
-  return button(".card", content, () => startConversation(question, { diagnose, language }), { title: question, "data-metric": metric });
+  return button(".card", content, () => startConversation(question, { request, language }), { title: question, "data-metric": metric });
 }

@@ -9,6 +9,7 @@ import { homePage } from "./home.js";
 import { icon } from "./icons.js";
 import { memoryPage } from "./memory.js";
 import { closePanel, panel } from "./panel.js";
+import { keepPlace, scrollByKey } from "./scrolling.js";
 import { drawSidebar, markCurrent, refreshConversations } from "./sidebar.js";
 import { language, say, setLanguage } from "./text.js";
 
@@ -30,11 +31,14 @@ async function start() {
   drawFrame();
   addEventListener("hashchange", () => show().focus({ preventScroll: true }));
   addEventListener("keydown", onKey);
+  // A phone that is turned may become too wide for the menu, which would leave the page shut off behind nothing.
+  matchMedia("(max-width: 820px)").addEventListener("change", () => showMenu(false));
   addEventListener("focus", refreshConversations);
   navigator.serviceWorker?.register(workerAddress, { scope: "/" }).catch(() => {});
 }
 
 function drawFrame() {
+  document.body.classList.remove("menu-open");
   main = h("main", { tabindex: -1 });
   const sidebar = drawSidebar(project, async (wanted) => {
     await setLanguage((localStorage.language = wanted));
@@ -64,6 +68,7 @@ function show() {
   const { signal } = leaving;
   const title = (text) => signal.aborted || (document.title = `${text} · kpi`);
   fill(main, (name ? named : alone)({ project, name: name && decoded(name), signal, title }));
+  keepPlace(signal);
   markCurrent();
   // On a phone, the focus in a text box would raise the keyboard over the answer.
   return (first === "chat" && matchMedia("(hover: hover)").matches && main.querySelector("textarea")) || main;
@@ -92,7 +97,7 @@ function onKey(event) {
   } else if (event.key === "/" && !event.ctrlKey && !event.metaKey && !event.target.matches(":read-write, select")) {
     event.preventDefault();
     main.querySelector("textarea, [type=search]")?.focus();
-  }
+  } else scrollByKey(event);
 }
 
 /** Shown in the page's place, when the token is missing or the server is off or can't read the project. */

@@ -1,7 +1,7 @@
 // The team's memory as a timeline, where a note or a correction can be added and a wrong entry struck out.
 
 import { get, post, remove } from "./api.js";
-import { areaChoices, button, dialog, iconButton, load, searchBox, select, toast, waiting } from "./controls.js";
+import { areaChoices, button, dialog, field, iconButton, load, searchBox, select, toast, waiting } from "./controls.js";
 import { debounced, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { dayText, say } from "./text.js";
@@ -12,9 +12,10 @@ const MOST = 2000;
 
 const kindChoices = (kinds) => kinds.map((kind) => [kind, say(`memory.kinds.${kind}`)]);
 
-export function memoryPage({ project, title }) {
+/** `name` is the id of an entry to bring into sight. */
+export function memoryPage({ project, name, title }) {
   title(say("nav.memory"));
-  const wanted = { text: "", kind: "", area: "", limit: PAGE };
+  const wanted = { text: "", kind: "", area: "", limit: name ? MOST : PAGE, retracted: true };
   const body = h(".timeline", waiting());
   const show = (changes) =>
     load(body, async () => {
@@ -28,7 +29,11 @@ export function memoryPage({ project, title }) {
     });
   const soon = debounced(show);
   const filter = (name, label, choices) => select({ "aria-label": label, onchange: ({ target }) => show({ [name]: target.value }) }, choices);
-  show();
+  show().then(() => {
+    const found = [...body.querySelectorAll(".entry")].find((each) => each.dataset.id === name);
+    found?.classList.add("sought");
+    found?.scrollIntoView({ block: "center" });
+  });
   return h(
     ".page",
     h(
@@ -54,10 +59,11 @@ function timeline(entries, project, changed) {
   return [...groups].map(([heading, group]) => [h("h2", heading), h("ol", group.map((each) => entry(each, project, changed)))]);
 }
 
-function entry({ id, date, end, kind, text, source, url, area }, project, changed) {
+function entry({ id, date, end, kind, text, source, url, area, retracted }, project, changed) {
   const short = (day) => dayText(day, { month: "short", day: "numeric" });
   const origin = say(`memory.sources.${source}`) ?? source;
   const facts = [
+    retracted && h("span.pill", say("memory.retracted")),
     kind !== "correction" && h("span.kind", say(`memory.kinds.${kind}`)),
     end && h("span", say("memory.until", { day: short(end) })),
     area && h("span", project.areas.find((each) => each.name === area)?.label ?? area),
@@ -74,7 +80,17 @@ function entry({ id, date, end, kind, text, source, url, area }, project, change
         await changed();
       },
     });
-  return h("li.entry", { "data-kind": kind }, h("time", { datetime: date }, date && short(date)), h("div", h("p", text), h("small", facts)), iconButton("trash", say("memory.retract.action"), retract));
+  const restore = async () => {
+    await post(["memory", id, "restore"]);
+    await changed();
+  };
+  return h(
+    "li.entry",
+    { "data-kind": kind, "data-id": id, class: retracted && "retracted" },
+    h("time", { datetime: date }, date && short(date)),
+    h("div", h("p", retracted ? h("s", text) : text), h("small", facts)),
+    retracted ? button(".link", say("memory.restore"), restore) : iconButton("trash", say("memory.retract.action"), retract),
+  );
 }
 
 export function addNote(project, area, changed) {
@@ -98,14 +114,10 @@ export function addNote(project, area, changed) {
     ],
     action: say("memory.save"),
     async submit(values) {
-      const { entry, metrics } = await post(["memory"], Object.fromEntries(Object.entries(values).filter(([, value]) => value)));
+      const { entry, metrics, labels } = await post(["memory"], Object.fromEntries(Object.entries(values).filter(([, value]) => value)));
       const effect = entry.kind !== "correction" ? "saved" : (["unnamed", "cited"][metrics.length] ?? "together");
       await changed?.();
-      toast(say(`memory.effect.${effect}`, { path: entry.path, metrics: metrics.join(say("comma")) }));
+      toast(say(`memory.effect.${effect}`, { metrics: labels.join(say("comma")) }), null, h("a", { href: `#/memory/${entry.id}` }, say("memory.view")));
     },
   });
-}
-
-function field(label, control) {
-  return h("label.field", h("span", label), control);
 }

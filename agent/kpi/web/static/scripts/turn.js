@@ -1,17 +1,21 @@
 // One question and all that follows from it, drawn from its events.
 
+import { requestChips } from "./chips.js";
 import { button, copyButton, iconButton, problem, waiting } from "./controls.js";
 import { fill, h, lightlyMarked, serverHtml } from "./dom.js";
 import { showEvidence } from "./evidence.js";
 import { icon } from "./icons.js";
 import { addNote } from "./memory.js";
-import { formatOf, reportDownloads, showFile, showReport } from "./previews.js";
+import { formatOf, refreshPreview, reportAddress, reportDownloads, showFile, showReport } from "./previews.js";
 import { say } from "./text.js";
 
 // The prompt that one of these raises says all that its card would.
 const PROMPTING = ["ask_user", "propose_plan"];
 
 const leaves = (value) => (value && typeof value === "object" ? Object.values(value).flatMap(leaves) : [value ?? ""]);
+// A conversation stored by an earlier version has only the labels.
+const offered = (choices, labels) => (choices?.length ? choices : labels.map((label) => ({ label })));
+const spoken = (names) => names.replace(/\b\w+__(?=\w)/g, "").replaceAll("_", " ");
 
 export class Turn {
   #cards = new Map();
@@ -69,11 +73,12 @@ export class Turn {
 
   onToolCall({ id, name, input, step }) {
     this.#draft = null;
-    const brief = Object.values(input).map((value) => leaves(value).join(", ")).filter(Boolean);
+    // What the built-in engine runs is told by the answer's chips.
+    const brief = this.asked.engine === "builtin" ? [] : Object.values(input).map((value) => spoken(leaves(value).join(", "))).filter(Boolean);
     const card = h(
       "details.tool",
       { "data-tool": name },
-      h("summary", h("span.spinner"), h("strong", say(`tools.${name}`) ?? name), h("span.brief", brief.join(" · ")), step && h("span.pill", say(`steps.${step}`) ?? step)),
+      h("summary", h("span.spinner"), h("strong", say(`tools.${name}`) ?? spoken(name)), h("span.brief", brief.join(" · ")), step && h("span.pill", say(`steps.${step}`) ?? step)),
       h("h4", say("turn.input"), h("code", name)),
       h("pre.wraps", { tabindex: 0 }, JSON.stringify(input, null, 2)),
     );
@@ -97,22 +102,24 @@ export class Turn {
     this.onProgress({ text: say("turn.working") });
   }
 
-  onPlan({ steps }) {
-    this.#ask([h("h3", say("turn.plan")), h("ol.steps", steps.map((step) => h("li", lightlyMarked(step))))], [
+  /** A change to a chip brings the changed plan, which is then the one to approve. */
+  onPlan({ steps, request, chips }) {
+    const editable = this.#chips(request, chips, (changed) => this.chat.reply({ approved: false, request: changed }));
+    this.#ask([h("h3", say("turn.plan")), editable, h("ol.steps", steps.map((step) => h("li", lightlyMarked(step))))], [
       button(".button.primary", say("turn.approve"), () => this.chat.reply({ approved: true })),
       button(".button", say("cancel"), () => this.chat.reply({ approved: false })),
       h("small", say("turn.or_change")),
     ]);
   }
 
-  onQuestion({ text, choices }) {
-    const buttons = choices.map((choice) => button(".button", choice, () => this.chat.reply({ text: choice })));
-    this.#ask(h("p", lightlyMarked(text)), [buttons, h("small", say(choices.length ? "turn.or_type" : "turn.type"))]);
+  onQuestion({ text, choices, options }) {
+    const buttons = offered(options, choices).map(({ label, request }) => button(".button", label, () => this.chat.reply({ text: label, request })));
+    this.#ask(h("p", lightlyMarked(text)), [buttons, h("small", say(buttons.length ? "turn.or_type" : "turn.type"))]);
   }
 
   /** A question keeps its reply beside it. A plan has been read by now, and folds away. */
-  onReplied({ text, approved }) {
-    const [mark, reply] = [icon(approved || text ? "check" : "close"), text || say(approved ? "turn.approved" : "turn.declined")];
+  onReplied({ text, approved, request }) {
+    const [mark, reply] = [icon(approved || text || request ? "check" : "close"), text || say(`turn.${approved ? "approved" : request ? "changed" : "declined"}`)];
     const steps = this.#prompt?.querySelector(".steps");
     if (steps) this.#prompt.replaceWith(h("details.tool", { class: approved && "finished" }, h("summary", mark, h("strong", say("turn.plan")), h("span.brief", reply)), steps));
     else this.#prompt?.lastChild.replaceWith(h("p.replied", mark, reply));
@@ -122,6 +129,7 @@ export class Turn {
 
   /** A deck comes in two formats, which share a tile. */
   onArtifact({ name, kind, title }) {
+    refreshPreview(name);
     const stem = name.replace(/\.\w+$/, "");
     this.#files.set(stem, { kind, title, names: [...new Set([...(this.#files.get(stem)?.names ?? []), name])] });
     const tile = (file) => {
@@ -137,36 +145,43 @@ export class Turn {
     this.#dropDraft();
     for (const notice of this.work.querySelectorAll(".notice")) notice.classList.toggle("warning", answer.warnings.includes(notice.dataset.text));
     const unverified = answer.unverified.length && h(".prose", h("p.as-warning", say("turn.unverified", { figures: answer.unverified.join(", ") })));
-    fill(this.result, unverified, serverHtml(answer.html));
+    const chips = this.#chips(answer.request, answer.chips, (request) => this.chat.ask("", { request, language: answer.language }));
+    fill(this.result, chips, unverified, serverHtml(answer.html));
     for (const mark of this.result.querySelectorAll("mark")) mark.title = say("turn.unverified_hint");
     this.result.querySelector("summary.subject h2")?.prepend(h("small", say("turn.started_from")));
-    const report = (source) => showReport(source, project, answer.diagnosis);
+    const at = (answer.diagnosis || answer.result) && reportAddress(this.chat.id, answer);
+    const report = (source) => showReport(source, project, at);
     const by = answer.model ? say("turn.by_claude", { model: answer.model }) : say("turn.by_builtin");
     fill(
       this.ending,
       h(
         ".actions",
-        answer.diagnosis && [button(".button", [icon("report"), say("turn.report")], report), reportDownloads(project, answer.diagnosis)],
+        at && [button(".button", [icon("report"), say("turn.report")], report), reportDownloads(project, at)],
         copyButton(answer.text),
         iconButton("pencil", say("turn.correct"), () => addNote(project)),
         h("small", [by, this.asked.deep && say("composer.deep")].filter(Boolean).join(" · ")),
       ),
-      this.#suggest(answer.follow_ups),
+      this.#suggest(offered(answer.suggestions, answer.follow_ups)),
     );
   }
 
-  onDone({ status, error, choices }) {
+  onDone({ status, told: error, choices, options }) {
     this.status.remove();
     this.#prompt?.lastChild.remove();
     for (const id of this.#cards.keys()) this.#settle(id, "close");
-    const again = () => this.chat.ask(this.asked.text);
-    if (status === "refused") fill(this.ending, h("p.refusal", lightlyMarked(error)), this.#suggest(choices));
+    const again = () => this.chat.ask(this.asked.text, { request: this.asked.request, language: this.asked.language });
+    if (status === "refused") fill(this.ending, h("p.refusal", lightlyMarked(error)), this.#suggest(offered(options, choices)));
     else if (status === "stopped") this.ending.append(h("p.notice", say("turn.stopped"), " ", button(".link.again", say("turn.again"), again)));
     else if (status !== "finished") this.ending.append(problem(error || say("turn.interrupted"), again));
   }
 
-  #suggest(questions) {
-    const chips = questions.map((text) => button(".chip", text, () => this.chat.ask(text), { lang: this.asked.language }));
+  #chips(request, chips, run) {
+    return chips?.length && requestChips(this.chat.project, request, chips, run);
+  }
+
+  #suggest(choices) {
+    const { language } = this.asked;
+    const chips = choices.map(({ label, request }) => button(".chip", label, () => this.chat.ask(label, { request, language }), { lang: language }));
     return chips.length && h(".suggestions", { role: "group", "aria-label": say("turn.suggestions") }, chips);
   }
 

@@ -1,0 +1,102 @@
+"""One document for different readers: with or without its workings, and with or without words for a command line."""
+
+import re
+from dataclasses import replace
+from typing import TypeVar
+
+from kpi.report.document import Block, Bullets, Cell, Document, Headline, Paragraph, Span, Table, Text, plain
+from kpi.result import Result
+from kpi.wording import Wording
+
+WORKINGS = ("mix_and_rate", "drill_down", "timeline", "lineage", "arithmetic", "checks", "evidence")
+"""The sections that show how a finding was reached, by their keys in the catalog."""
+
+_SENTENCE = re.compile(r".+?(?:\.(?: |$)|。|$)")
+_COMMAND_LINE = re.compile(r"(?<![\w-])--[a-z]{2}|`kpi |\bkpi (?:collect|remember|lineage|diagnose|query)\b|kpi\.yml")
+_DIMENSION = re.compile(r"(?<![A-Za-z0-9_])[a-z][a-z0-9_]*__[a-z][a-z0-9_]*")
+
+ResultT = TypeVar("ResultT", bound=Result)
+
+
+def without_commands(text: str) -> str:
+    """Without the later sentences that only say what to type.
+
+    >>> without_commands("No period was given. Change it with --period.")
+    'No period was given.'
+    """
+    first, *others = _SENTENCE.findall(text) or [text]
+    kept = [each for each in others if not _COMMAND_LINE.search(each)]
+    return text if kept == others else "".join([first, *kept]).rstrip()
+
+
+def with_labels(text: str, say: Wording) -> str:
+    """Where a sentence quotes a filter, its dimensions go by what people call them."""
+    return _DIMENSION.sub(lambda name: say.dimension(name[0]), text)
+
+
+def for_readers(result: ResultT) -> ResultT:
+    """The result as the page and files state it, to someone who has no command line."""
+    say = Wording(result.language)
+
+    def reworded(sentences: tuple[str, ...]) -> tuple[str, ...]:
+        # A sentence that states figures keeps its characters in their places.
+        return tuple(
+            without_commands(each if each in result.sentences else with_labels(each, say)) for each in sentences
+        )
+
+    return result.model_copy(
+        update={"assumptions": reworded(result.assumptions), "warnings": reworded(result.warnings)}
+    )
+
+
+def leading_with_headline(document: Document, result: Result) -> Document:
+    """The finding in a few words and its lines of support come first. A longer conclusion is kept `in_full`."""
+    support = tuple((Span(each),) for each in result.support)
+    stated = {*map(plain, support)}
+    opening = tuple(
+        block
+        for block in document.opening
+        if not (isinstance(block, Bullets) and {plain(item.text) for item in block.items} <= stated)
+    )
+    document = replace(document, support=support, opening=opening)
+    if not result.headline or result.unverified or result.headline == result.conclusion:
+        return document
+    return replace(document, conclusion=(Span(result.headline),), in_full=(Span(result.conclusion),))
+
+
+def without_workings(document: Document) -> Document:
+    """For paper and slides. The tags that name queries go with the queries."""
+    left_out = {document.say(f"sections.{key}") for key in WORKINGS}
+    sections = (
+        replace(section, blocks=tuple(map(_uncited, section.blocks)))
+        for section in document.sections
+        if section.title.text not in left_out
+    )
+    return replace(
+        document,
+        headlines=tuple(Headline(each.label, _uncited_cell(each.value)) for each in document.headlines),
+        opening=tuple(map(_uncited, document.opening)),
+        sections=tuple(sections),
+    )
+
+
+def _uncited(block: Block) -> Block:
+    match block:
+        case Paragraph():
+            return replace(block, text=_uncited_text(block.text))
+        case Bullets():
+            return replace(block, items=tuple(map(_uncited_cell, block.items)))
+        case Table():
+            return replace(block, rows=tuple(tuple(map(_uncited_cell, row)) for row in block.rows))
+    return block
+
+
+def _uncited_cell(cell: Cell) -> Cell:
+    return replace(cell, text=_uncited_text(cell.text), note=_uncited_text(cell.note))
+
+
+def _uncited_text(text: Text) -> Text:
+    kept = [span for span in text if span.style != "evidence"]
+    while kept and not kept[-1].text.strip():
+        kept.pop()
+    return tuple(kept)
