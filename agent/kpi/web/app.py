@@ -1,10 +1,11 @@
 """The application: the page, its files, and the routes under /api."""
 
 import mimetypes
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import APIRouter, Depends, FastAPI, Request
+from fastapi import APIRouter, Depends, FastAPI, Request, params
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, RedirectResponse, Response
 from fastapi.security import HTTPBearer
@@ -25,7 +26,8 @@ STATIC = Path(__file__).parent / "static"
 _SIGNED_IN_SECONDS = 90 * 24 * 3600
 
 
-def create_app(site: Site, tokens: Tokens) -> FastAPI:
+def create_routes(token: str, checks: Sequence[params.Depends] = ()) -> FastAPI:
+    """All but the guard and the page itself, which differ on a team server. `token` says what a script sends."""
     app = FastAPI(
         title="kpi",
         summary="Questions about a dbt project's metrics, with its catalog and the team's memory.",
@@ -34,16 +36,15 @@ def create_app(site: Site, tokens: Tokens) -> FastAPI:
         # Both viewers load their code from another site.
         docs_url=None,
         redoc_url=None,
+        dependencies=checks,
         max_body_size=MAX_BODY_BYTES,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.site = site
-    app.add_middleware(Guard, tokens=tokens)
     for kind in (KpiError, OSError, RequestValidationError):
         app.add_exception_handler(kind, _explain)
 
     # The guard has checked the token by now. This only says so in the OpenAPI document.
-    bearer = Depends(HTTPBearer(auto_error=False, description="The content of .kpi/web-token."))
+    bearer = Depends(HTTPBearer(auto_error=False, description=token))
     api = APIRouter(prefix="/api", dependencies=[bearer], responses={"4XX": {"model": Problem}})
     for module in (project, analyses, conversations, requests, files, catalog, memory):
         api.include_router(module.router)
@@ -58,6 +59,13 @@ def create_app(site: Site, tokens: Tokens) -> FastAPI:
         return FileResponse(STATIC / "worker.js", headers={"Service-Worker-Allowed": "/"})
 
     app.mount("/static", StaticFiles(directory=STATIC))
+    return app
+
+
+def create_app(site: Site, tokens: Tokens) -> FastAPI:
+    app = create_routes("The content of .kpi/web-token.")
+    app.state.site = site
+    app.add_middleware(Guard, tokens=tokens)
 
     @app.get("/", include_in_schema=False)
     def page(request: Request, token: str = "") -> Response:

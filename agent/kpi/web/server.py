@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import uvicorn
+from fastapi import FastAPI
 
 from kpi.assistant.conversations.store import Store
 from kpi.assistant.turns.engines import EngineChoice, choose_engine
@@ -41,9 +42,9 @@ def serve(
         stop_turns(site)
 
 
-def listen(port: int) -> socket.socket:
+def listen(port: int, host: str = HOST) -> socket.socket:
     try:
-        listener = socket.create_server((HOST, port))
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         reason = "it is in use, perhaps by another kpi serve" if error.errno == errno.EADDRINUSE else "it is reserved"
         raise InputError(f"Can't listen on port {port}: {reason}. Choose another with --port.") from None
@@ -53,9 +54,13 @@ def listen(port: int) -> socket.socket:
 
 
 def server_for(site: Site, tokens: Tokens) -> uvicorn.Server:
+    return running(create_app(site, tokens))
+
+
+def running(app: FastAPI) -> uvicorn.Server:
     """It keeps no access log, where the token of the first address would stand."""
     config = uvicorn.Config(
-        create_app(site, tokens),
+        app,
         log_level="warning",
         access_log=False,
         server_header=False,

@@ -20,13 +20,13 @@ class Site:
     """For each conversation, the number of the last event before the latest turn that this server began."""
 
 
-async def _site(request: Request) -> Site:
+async def current_site(request: Request) -> Site:
     """A project remembers its settings, so each request gets a new one, which sees an edit of kpi.yml."""
     site: Site = request.app.state.site
     return replace(site, project=replace(site.project))
 
 
-Served = Annotated[Site, Depends(_site)]
+Served = Annotated[Site, Depends(current_site)]
 
 
 def accepted_language(request: Request) -> Language:

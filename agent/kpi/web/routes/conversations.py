@@ -1,5 +1,6 @@
 """Questions and their answers. A turn runs on its own, so a page can leave and come back at any time."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator
 from dataclasses import asdict
@@ -15,8 +16,8 @@ from sse_starlette import EventSourceResponse
 from kpi import request as analysis
 from kpi.assistant.conversations.conversation import Conversation
 from kpi.assistant.conversations.events import Answer, Asked, Context, Done, Event, Plan, Question
+from kpi.assistant.conversations.signals import LOOK_AGAIN_SECONDS, listening
 from kpi.assistant.conversations.store import Store
-from kpi.assistant.turns.turn import POLL_SECONDS
 from kpi.errors import InputError
 from kpi.language import Language
 from kpi.period import Period
@@ -234,7 +235,7 @@ def _language_at(conversation: Conversation, event: Event) -> Language:
 
 async def _follow(conversation: Conversation, after: int, *, pause: bool) -> AsyncIterator[dict[str, str]]:
     """`Conversation.follow` would hold a thread for as long as a plan waits, even after its page was closed."""
-    while True:
+    async for _ in _changes(conversation.id):
         running = await run_in_threadpool(lambda: conversation.running)
         # The last one seen is read again, since it may be what the turn is waiting on.
         events = await run_in_threadpool(conversation.events, after - 1)
@@ -245,4 +246,13 @@ async def _follow(conversation: Conversation, after: int, *, pause: bool) -> Asy
         if not running or (pause and events and isinstance(events[-1], Plan | Question)):
             yield {"event": "end", "data": "{}"}
             return
-        await anyio.sleep(2 * POLL_SECONDS)
+
+
+async def _changes(conversation: str) -> AsyncIterator[None]:
+    changed, loop = asyncio.Event(), asyncio.get_running_loop()
+    with listening(conversation, lambda: loop.call_soon_threadsafe(changed.set)):
+        while True:
+            yield
+            with anyio.move_on_after(LOOK_AGAIN_SECONDS):
+                await changed.wait()
+            changed.clear()

@@ -67,7 +67,7 @@ def read_diagnosis(
     """A saved result as a report, by the id in an `answer` event, or the `last` one. No query is run."""
     with or_not_found():
         result = load_result(site.project, diagnosis_id, Result)
-    return _report(result, format, download, sql)
+    return report_response(result, format, download, sql)
 
 
 @router.get("/conversations/{conversation_id}/evidence/{evidence_id}/file", response_class=Response)
@@ -82,7 +82,7 @@ def draw_evidence(
     with or_not_found():
         evidence = conversation.evidence(evidence_id)
     if result := evidence.diagnosis or evidence.result:
-        return _report(result, format, download, sql)
+        return report_response(result, format, download, sql)
     for file in evidence.files:
         if file.kind == "chart":
             chart = Chart.model_validate(file.content)
@@ -90,7 +90,7 @@ def draw_evidence(
     raise InputError(f"The result {evidence.id} is neither a chart nor an analysis.")
 
 
-def _report(result: Result, format: str, download: bool, sql: bool) -> Response:
+def report_response(result: Result, format: str, download: bool, sql: bool = False) -> Response:
     return _written(partial(write_report, result, sql=sql), file_stem(result), format, download)
 
 
