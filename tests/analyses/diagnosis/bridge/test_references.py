@@ -43,6 +43,11 @@ def test_an_unfinished_month_is_set_against_the_same_part(shop, period):
     assert "same part" in found.warnings[0]
 
 
+def test_a_month_that_ends_on_closed_days_is_finished(shop):
+    found = shop.fill("delete from raw_sales where isodow(day) > 5").diagnose("orders", against="previous")
+    assert (found.expected, found.warnings) == (shop.value("count(*)", 5), ())
+
+
 def test_an_empty_day_in_the_reference_is_pointed_out(shop):
     found = shop.fill("delete from raw_sales where day = '2024-05-14'").diagnose("orders", against="previous")
     assert "no rows for May 14, 2024" in found.warnings[0]

@@ -23,9 +23,10 @@ def troubled(shop):
     """Profit is negative, one region has no name, one is new and one is gone."""
     return shop.fill(
         "update raw_sales set cost = 8 * cost",
-        f"update raw_sales set region = 'north' where {JUNE} and region = 'west'",
+        f"delete from raw_sales where {JUNE} and region = 'west'",
         f"update raw_sales set amount = amount / 2, returned = id % 2 where {JUNE} and region is null",
-        f"delete from raw_sales where {JUNE} and region = 'north' and id % 4 > 0",
+        "insert into raw_sales select * replace (-id as id, 'north' as region) from raw_sales "
+        "where day >= '2024-06-06' and item = 'pot' and id % 9 = 0",
     )
 
 

@@ -1,7 +1,7 @@
 """Chooses how a change is split, and closes the bridge."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from kpi.errors import InputError
 from kpi.metrics import Dimension
 from kpi.metrics.dimensions import GRAINS, METRIC_TIME
 from kpi.observation.observer import TOO_LARGE
+from kpi.observation.plan import Plan
 from kpi.observation.query_log import cite
 from kpi.wording import Words, phrase
 
@@ -39,7 +40,8 @@ class Bridge:
 
 def build_bridge(seen: Observations, terms: Terms, decision: Decision) -> Bridge:
     """A split that the user named always wins."""
-    decision = Decision(decision, None, ()) if isinstance(decision, str) else decision
+    if terms.plan:  # The user may have chosen another metric since the terms were settled.
+        terms = replace(terms, plan=Plan(seen.observer, seen.subject, terms.reference.metric))
     named = _named(seen, seen.scope.by)
     entity = holder_of(seen) if not named else named[0] if len(named) == 1 and _is_counted(seen, named[0]) else None
     needs_earlier = bool(entity) or not seen.subject.adds_up

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from datetime import date
 
+import numpy as np
+
 from kpi.errors import InputError
 from kpi.observation.earlier import earlier_days, so_far
 from kpi.observation.extent import find_extent
@@ -48,6 +50,7 @@ def settle_terms(observer: Observer, scope: Scope) -> tuple[Scope, Terms]:
     if latest and latest < period.end:
         # The rows of one segment, or those of a few days, can end before the data does.
         latest = find_extent(observer, subject.metric).loaded
+        latest = period.end if _is_closed_after(history, latest, period) else latest
     # The way that the question says it went is about the reference, which the investigator's own tests don't use.
     scope = replace(scope, direction=None)
     if plan:
@@ -63,6 +66,16 @@ def settle_terms(observer: Observer, scope: Scope) -> tuple[Scope, Terms]:
 
 def _on(reference: Reference, days: Period) -> Reference:
     return reference.model_copy(update={"period": days})
+
+
+def _is_closed_after(history: History, latest: date, period: Period) -> bool:
+    """Whether no rows are due in the rest of the period, as when a month ends with a weekend or a holiday."""
+    timeline, week = history.timeline, history.timeline.cycle
+    rest = range(timeline.step(latest) + 1, timeline.step(period.end) + 1)
+    if latest not in period or not 0 < len(rest) < week or rest[0] < bridges.WEEKDAY_WEEKS * week:
+        return False
+    backs = week * np.arange(1, bridges.WEEKDAY_WEEKS + 1)
+    return all(history.series.holidays[step] or not np.isin(step - backs, history.present).any() for step in rest)
 
 
 def _for_hours(scope: Scope) -> Reference:
