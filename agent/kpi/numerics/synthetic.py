@@ -17,10 +17,8 @@ from kpi.policy import impact
 
 _SOLVER_ROUNDS = 25
 _FEWEST_STEPS = 4
-_FEWEST_PEERS = 3
 _MOST_PEERS = 16
 _PEER_DATES = 6
-_SPARSE_FROM = 0.06
 
 
 @dataclass(frozen=True)
@@ -100,7 +98,7 @@ def estimate(study: Study) -> Estimate:
     study, origins, in_time, doubt = min(tried, key=lambda each: each[-1].deviation)
     real = _fit(study, np.array([study.start]), study.length)
     across = _placebos_across_segments(study, origins, length) * doubt.deviation
-    if len(across) >= _FEWEST_PEERS and impact.SEGMENT_FREEDOM:
+    if len(across) >= impact.FEWEST_PEERS and impact.SEGMENT_FREEDOM:
         doubt = doubt.pooled(Doubt.of(across, min(len(across), impact.SEGMENT_FREEDOM), impact.WILD_PLACEBO))
     error, misfit = float(real.errors[0]), float(real.misfits[0])
     return Estimate(real.paths[0], real.weights[0, :-1], error, doubt, misfit, origins, in_time, across)
@@ -127,7 +125,7 @@ def _judged(study: Study, origins: np.ndarray, length: int, errors: Floats) -> t
 def _placebos_across_segments(study: Study, origins: np.ndarray, length: int) -> Floats:
     """Each large donor is taken as if treated. Its error is in units of the donors' errors on earlier dates."""
     count = min(len(study.values) - 1, _MOST_PEERS)
-    if count < _FEWEST_PEERS or not len(origins):
+    if count < impact.FEWEST_PEERS or not len(origins):
         return np.empty(0)
     turns = 1 + (np.arange(count)[:, None] + np.arange(count)) % count
     now = _fit(study, np.array([study.start]), study.length, turns)
@@ -194,24 +192,26 @@ def _against_pattern(windows: Floats, lead: int, cycle: int, signed: bool) -> tu
         gaps = windows < impact.GAP_SHARE * np.where(usual > 0, usual, np.nan)
         # In a sparse series empty days are ordinary. They come singly, where an outage comes in a run.
         starts = (gaps[..., 1:lead] & ~gaps[..., : lead - 1]).mean(2, keepdims=True)
-        windows = np.where(gaps & (starts < _SPARSE_FROM), np.nan, windows)
+        windows = np.where(gaps & (starts < impact.SPARSE_GAPS), np.nan, windows)
     pattern = mean(by_phase(windows), 2)
     pattern = np.where(np.isnan(pattern), mean(pattern)[..., None], pattern)[..., phases]
     return pattern, windows - pattern if signed else divide(windows, pattern) - 1
 
 
 def _steadied(swings: Floats, lead: int) -> Floats:
-    """Donors' gaps are filled with what the others did, and their own incidents are cut down."""
+    """Donors' gaps, and spans with an event of their own, are filled with what the others did."""
     if not swings.shape[1]:
         return swings
     common = np.nan_to_num(median(swings, 1))
     apart = swings - common
-    if swings.shape[1] >= _FEWEST_PEERS and math.isfinite(impact.DONOR_DEVIATIONS):
+    if swings.shape[1] >= impact.FEWEST_PEERS and math.isfinite(impact.DONOR_DEVIATIONS):
         usual = np.sqrt(mean(apart[..., :lead] ** 2))[..., None]
         # On a holiday, or years on, all donors stand further apart.
         unrest = np.fmax(median(np.abs(divide(apart, usual)), 1) * MAD_TO_DEVIATION, 1)
         limit = impact.DONOR_DEVIATIONS * usual * unrest
+        has_own_event = np.abs(mean(apart[..., lead:])) > limit[..., lead:].mean(2)
         apart = np.clip(apart, -limit, limit)
+        apart[has_own_event, lead:] = 0
     steadied: Floats = common + np.nan_to_num(apart)
     return steadied
 

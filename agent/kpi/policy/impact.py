@@ -19,6 +19,10 @@ MANY_DONORS: Annotated[float, Off(inf)] = 8
 """From this many on, a mix of them can match the weekly pattern itself. That is kept if it does better on placebos."""
 GAP_SHARE: Annotated[float, Off(-inf)] = 0.1
 """A day below this share of its usual level is an outage or a closure, and says nothing of ordinary days."""
+SPARSE_GAPS = 0.06
+"""Where such gaps begin on this share of days, they are the ordinary days of a sparse series."""
+FEWEST_PEERS = 3
+"""With fewer donors, none can be checked against the others."""
 DONOR_DEVIATIONS: Annotated[float, Off(inf)] = 3.0
 """A donor's day is held within this many deviations of what the other donors did. Further out it is its own event."""
 

@@ -68,6 +68,17 @@ def test_traffic_drawn_from_the_other_segments_is_warned_of(shop):
     assert any("moved the other way" in each for each in impact.warnings)
 
 
+def test_an_untouched_segments_own_trouble_is_not_the_actions_effect(shop):
+    shop.fill(f"delete from raw_visits where {DURING} and region = 'west' and chance(id, 9) < 0.5")
+    assert measure(shop).verdict != "effect"
+    shop.fill(
+        "delete from raw_visits where chance(id, 8) < 0.25 * chance(day, 1)",
+        f"delete from raw_visits where {DURING} and device = 'android' and chance(id, 9) < 0.4",
+    )
+    alone = measure(shop, where="visit__device = 'ios'")
+    assert (alone.interval[0] > 0, alone.verdict) == (True, "inconclusive")
+
+
 def test_days_that_failed_to_load_are_not_an_effect(shop):
     impact = measure(shop.fill("delete from raw_visits where region = 'north' and day in ('2024-06-19', '2024-06-20')"))
     assert impact.interval[1] < 0

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
@@ -21,7 +22,7 @@ from kpi.policy import impact
 from kpi.wording import Quantity, Topic
 
 Verdict = Literal["effect", "no_effect", "inconclusive"]
-Doubted = Literal["missing_rows", "poor_fit", "too_noisy"]
+Doubted = Literal["missing_rows", "poor_fit", "donors_moved", "too_noisy"]
 
 MOST_STEPS = 400
 _CYCLES = {"day": 7, "month": 12, "quarter": 4}
@@ -33,16 +34,19 @@ _COARSE_STEPS = 72
 @dataclass(frozen=True)
 class Effect:
     topic: Topic
+    period: Period
     history: History
     donors: Sequence[History]
-    untouched: History | None
-    """Everyone who did not get the action, together."""
     study: Study
     estimate: Estimate
     actual: Quantity
     counterfactual: Quantity
     span: float
     """How many times a step's mean the whole period is."""
+    spill_over: Quantity | None = None
+    """How far the untouched segments moved from their own history, if that is beyond chance and against the effect."""
+    rests_on_donors: bool = False
+    """Whether it is only that one or two donors moved, which may have been for reasons of their own."""
 
     @property
     def size(self) -> Quantity:
@@ -76,7 +80,7 @@ class Effect:
     @property
     def empty_days(self) -> list[date]:
         """Those of the action on which a segment that always had rows has none."""
-        start, length = self.history.timeline.span(self.topic.period)  # type: ignore[arg-type]
+        start, length = self.history.timeline.span(self.period)
         cycle, found = self.study.cycle, set[int]()
         for rows in self.history.rows.values():
             before = rows[start - self.study.fitted_steps : start][::-1]
@@ -93,6 +97,8 @@ class Effect:
             return "missing_rows"
         if not self.study.signed and self.estimate.doubt.deviation > impact.POOR_FIT:
             return "poor_fit"
+        if self.rests_on_donors:
+            return "donors_moved"
         is_precise = max(-low, high) <= impact.USEFUL_EFFECT * abs(self.counterfactual.value or 0)
         return None if low > 0 or high < 0 or is_precise else "too_noisy"
 
@@ -127,18 +133,25 @@ def measure_effect(observer: Observer, subject: Subject, period: Period) -> Effe
         )
     topic = Topic(subject.metric, subject.unit, period, subject.where, queries=cite(evidence))
     figures = topic.value("actual", actual), topic.value("counterfactual", counterfactual)
-    return Effect(topic, history, donors, untouched, study, found, *figures, span)
+    effect = Effect(topic, period, history, donors, study, found, *figures, span)
+    if untouched and donors and effect.verdict == "effect":
+        # The untouched rows may be too new for a forecast of their own.
+        with suppress(InputError):
+            return _with_donors_checked(observer, effect, untouched)
+    return effect
 
 
-def spill_over(observer: Observer, effect: Effect, period: Period) -> Quantity | None:
-    """How far the untouched segments moved from their own history, if that is beyond chance and against the effect."""
-    if not effect.untouched or not effect.donors or effect.verdict != "effect":
-        return None
-    study, found = _estimated(observer, effect.untouched, [], period)
-    if study.signed or not abs(found.error) > found.doubt.margin or found.error * (effect.size.value or 0) > 0:
-        return None
-    topic = replace(effect.topic, where=effect.untouched.subject.where, queries=(effect.untouched.evidence,))
-    return topic.change("spill_over", math.expm1(found.error))
+def _with_donors_checked(observer: Observer, effect: Effect, untouched: History) -> Effect:
+    """A gap between the two groups may be the untouched one's doing, which each group's own history can show."""
+    way = 1 if (effect.size.value or 0) > 0 else -1
+    study, theirs = _estimated(observer, untouched, [], effect.period)
+    if study.signed or not -way * theirs.error > theirs.doubt.margin:
+        return effect
+    topic = replace(effect.topic, where=untouched.subject.where, queries=(untouched.evidence,))
+    _, own = _estimated(observer, effect.history, [], effect.period)
+    rests_on_donors = len(effect.donors) < impact.FEWEST_PEERS and not way * own.error > own.doubt.deviation
+    spill_over = topic.change("spill_over", math.expm1(theirs.error))
+    return replace(effect, spill_over=spill_over, rests_on_donors=rests_on_donors)
 
 
 def _read(observer: Observer, subject: Subject, period: Period) -> History:

@@ -16,7 +16,7 @@ from kpi.observation.observer import Observer
 from kpi.observation.panel import is_flow
 from kpi.observation.scope import Scope
 from kpi.period import Period
-from kpi.wording import Day, Joined, Listed, Narrator, Quantity, Words, days, during, phrase, shortened
+from kpi.wording import Day, Joined, Listed, Narrator, Words, days, during, phrase, shortened
 
 _LEAST_WEIGHT = 0.005
 _MOST_EVENTS = 15
@@ -31,7 +31,6 @@ class Findings:
     extent: Extent
     effect: Effect
     money: Effect | None
-    spill_over: Quantity | None
     events: Sequence[Entry]
     rivals: Sequence[RankedEvent]
     """The events that could have moved the segment too."""
@@ -155,8 +154,8 @@ def _warnings(observer: Observer, found: Findings) -> Iterator[Words]:
     if found.rivals:
         named = [phrase("warn.event", text=shortened(each.text, 60), day=Day(each.date)) for each in found.rivals]
         yield phrase("warn.rivals", events=Listed(named, most=3))
-    if found.spill_over:
-        yield phrase("warn.spill_over", change=found.spill_over)
+    if effect.spill_over:
+        yield phrase("warn.spill_over", change=effect.spill_over)
     if not effect.donors and effect.history.timeline.grain == "day":
         holidays = observer.holidays(period)
         if names := [holidays[day] for day in period if day in holidays]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from kpi.analyses.impact.action import Action, find_action
-from kpi.analyses.impact.effect import Effect, measure_effect, spill_over
+from kpi.analyses.impact.effect import Effect, measure_effect
 from kpi.analyses.impact.narration import Findings, narrate
 from kpi.analyses.impact.result import Impact
 from kpi.context import Change, Entry, RankedEvent, rank_events
@@ -37,7 +37,7 @@ def measure_impact(workspace: Workspace, request: Request, ask: Ask | None = Non
     if scope.where:
         check_filter(observer, subject, scope.where, Period(period.start - timedelta(366), period.end))
     effect = measure_effect(observer, subject, period)
-    period = effect.topic.period or period
+    period = effect.period
     findings = Findings(
         replace(scope, period=asked),
         action,
@@ -45,7 +45,6 @@ def measure_impact(workspace: Workspace, request: Request, ask: Ask | None = Non
         extent,
         effect,
         _in_money(observer, scope, effect, period),
-        spill_over(observer, effect, period),
         *_other_events(workspace, scope, action, effect, period),
         chosen,
     )
