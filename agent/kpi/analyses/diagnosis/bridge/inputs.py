@@ -46,7 +46,7 @@ def period_parts(seen: Observations, ends: Ends) -> tuple[dict[str, np.ndarray],
     history, reference = seen.history, seen.movement.reference
 
     def over(first: int, count: int) -> dict[str, np.ndarray]:
-        return {name: np.nansum(each[first : first + count]) for name, each in history.series.parts.items()}
+        return {name: np.asarray(np.nansum(each[first : first + count])) for name, each in history.series.parts.items()}
 
     expected = {name: np.asarray(value) for name, value in seen.movement.expected_parts.items()}
     before = over(*history.timeline.span(ends.earlier)) if reference.is_reported and ends.earlier else expected

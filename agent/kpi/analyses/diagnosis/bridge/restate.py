@@ -87,16 +87,17 @@ def _restated(
     said = narrator.say(sentences.conclusion(seen, bridge, decision))
     arithmetic = (*_without_reference(diagnosis, diagnosis.arithmetic), *say_each(sentences.arithmetic(bridge)))
     notes = {"conclude": (said,), "arithmetic": arithmetic[:3]}
-    support = [sentence(each) for each in _support(seen, bridge, decision) if each]
+    support = tuple(narrator.say(sentence(each), _capitalized) for each in _support(seen, bridge, decision) if each)
+    if decision.verdict == "data_issue":
+        support = _without_reference(diagnosis, diagnosis.support)
+    plan = [terms.plan.metric.name] if terms.plan else []
     return {
         "request": diagnosis.request.changed(period=terms.period, reference=terms.reference),
         "period": terms.period,
         "expected": ends.expected.value,
         "conclusion": said,
-        "headline": narrator.say(sentences.headline(seen, bridge, decision)),
-        "support": tuple(narrator.say(each, _capitalized) for each in support)
-        if decision.verdict != "data_issue"
-        else diagnosis.support,
+        "headline": narrator.say(sentences.headline(seen, bridge, decision)) or diagnosis.headline,
+        "support": support,
         "facts": _without_reference(diagnosis, diagnosis.facts),
         "drivers": tuple(drivers),
         "unexplained": rest.value,
@@ -105,8 +106,7 @@ def _restated(
         "arithmetic": arithmetic,
         "steps": tuple(each.model_copy(update={"notes": notes.get(each.name, each.notes)}) for each in diagnosis.steps),
         "evidence": cite(diagnosis.evidence, ends.expected.topic.queries),
-        "definitions": diagnosis.definitions
-        | seen.workspace.fingerprints([terms.plan.metric.name] if terms.plan else []),
+        "definitions": diagnosis.definitions | seen.workspace.fingerprints(plan),
     }
 
 
@@ -132,11 +132,8 @@ def _against_reference(narrator: Narrator, seen: Observations, bridge: Bridge, d
     update: dict[str, Any] = {}
     if bridge.terms.plan and line and line.effects:
         update = {"expected": line.before, "contribution": line.amount}
-        update |= (
-            {"rate_part": line.effects.get("rate", 0.0), "mix_part": line.effects.get("mix", 0.0)}
-            if driver.rate_part is not None
-            else {}
-        )
+        if driver.rate_part is not None:
+            update |= {"rate_part": line.effects.get("rate", 0.0), "mix_part": line.effects.get("mix", 0.0)}
     elif bridge.ends.factors and (reported := _as_reported(seen, driver.segment)) is not None:
         shift = driver.expected - reported if driver.effect == "volume" and driver.expected is not None else 0.0
         update = {

@@ -49,8 +49,10 @@ def conclusion(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
 
 def headline(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
     ends, largest = bridge.ends, _stated(bridge)[:1]
-    if ends.gap.value is None or decision.verdict == "data_issue":
+    if decision.verdict == "data_issue":
         return ""
+    if ends.gap.value is None:
+        return sentence(opening(seen, bridge))
     other = bridge.terms.plan.metric if bridge.terms.plan else named(seen, ends.earlier) if ends.earlier else ""
     figures = compared(ends.actual, ends.expected)
     form = {"plan": "plan", "usual": "usual"}.get(bridge.terms.reference.kind, "other")

@@ -58,8 +58,8 @@ def from_cube(seen: Observations, cube: Cube, by: tuple[str, ...]) -> Sides:
     for at in columns:
         key = np.unique(key * len(cube.values[at]) + cube.codes[:, at], return_inverse=True)[1]
     _, first, codes = np.unique(key, return_index=True, return_inverse=True)
-    blocks = {
-        name: np.stack([np.bincount(codes, column) for column in amounts.T], axis=1)
+    blocks: dict[str, Floats] = {
+        name: np.stack([np.bincount(codes, column) for column in amounts.T], axis=1, dtype=float)
         for name, amounts in cube.amounts.items()
     }
     is_anchored = seen.movement.reference.period is not None
@@ -69,7 +69,7 @@ def from_cube(seen: Observations, cube: Cube, by: tuple[str, ...]) -> Sides:
         {name: each[:, 1] if is_anchored else each[:, 1:].mean(1) for name, each in blocks.items()},
         {name: each[:, 0] for name, each in blocks.items()},
         cube.evidence,
-        cube.pooled[first][:, columns].any(1),
+        np.asarray(cube.pooled[first][:, columns].any(1)),
         {name: each[:, 1 + is_anchored :] for name, each in blocks.items()},
     )
 
