@@ -28,6 +28,7 @@ class Dimension:
     """The entities through which other models are joined to reach it."""
     grain: str | None = None
     """Of a time dimension: `day`, `week`, a custom grain, or a part such as `extract_dow`."""
+    aliases: tuple[str, ...] = ()
 
     @property
     def stem(self) -> str:

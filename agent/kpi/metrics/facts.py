@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from kpi.catalog.annotations import items
 from kpi.dbt.semantic_manifest import Element, Json, SemanticModel
 from kpi.metrics.definitions import Aggregation, Definitions, words_in
 from kpi.metrics.dimensions import METRIC_TIME, Dimension, coarseness
@@ -80,6 +81,7 @@ def _dimension(spec: Any, definitions: Definitions, model_of: Callable[[str], st
         model=model_of(models[0].name),
         joins=tuple(links) if is_joined else (),
         grain=grain,
+        aliases=items(elements[0].meta.get("aliases")),
     )
     return dimension, sorted(words_in(elements[0].expr))
 

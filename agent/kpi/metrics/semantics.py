@@ -77,7 +77,8 @@ class Semantics:
             dimensions = []
             for fields, columns in found["dimensions"]:
                 is_personal = fields["pii"] or self.holds_pii(fields["model"], columns)
-                dimensions.append(Dimension(**fields | {"joins": tuple(fields["joins"]), "pii": is_personal}))
+                lists = {name: tuple(fields[name]) for name in ("joins", "aliases")}
+                dimensions.append(Dimension(**fields | lists | {"pii": is_personal}))
             self._facts[metric] = Facts(
                 **found
                 | {

@@ -31,6 +31,14 @@ class Narrator:
         self._figures: dict[str, Figure] = {}
         self._sentences: dict[str, tuple[Mention, ...]] = {}
 
+    @property
+    def figures(self) -> tuple[Figure, ...]:
+        return tuple(self._figures.values())
+
+    @property
+    def sentences(self) -> dict[str, tuple[Mention, ...]]:
+        return dict(self._sentences)
+
     def say(self, words: Words, polish: Callable[[str], str] = str) -> str:
         """`polish` may mend what only the whole sentence shows, such as its first letter's case."""
         text, *pieces = _FENCED.split(polish(self._write(words)))
@@ -79,8 +87,8 @@ class Narrator:
             id=f"{created:%Y%m%d-%H%M%S}-{os.urandom(2).hex()}",
             created_at=created,
             language=self.wording.language,
-            figures=tuple(self._figures.values()),
-            sentences=self._sentences,
+            figures=self.figures,
+            sentences=self.sentences,
             queries=tuple(queries),
             **fields,
         )
