@@ -18,6 +18,7 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackClientError
 
 from kpi.assistant.conversations.conversation import Conversation
+from kpi.assistant.conversations.events import Answer
 from kpi.context import Memory
 from kpi.context.collectors.collector import secret
 from kpi.context.entry import MAX_TEXT
@@ -27,8 +28,8 @@ from kpi.project import Project
 from kpi.team.feedback import MAX_CAUSE, give_feedback
 from kpi.team.records import DAY, Account
 from kpi.team.server import Team
-from kpi.team.slack.poster import APP_VARIABLE, plain, post, slack_client
-from kpi.team.slack.replies import follow_up_buttons, post_answer
+from kpi.team.slack.poster import APP_VARIABLE, button, plain, post, slack_client
+from kpi.team.slack.replies import post_answer
 from kpi.watch.digest import Line
 
 Json = dict[str, Any]
@@ -44,7 +45,7 @@ def connect(team: Team) -> SocketModeHandler:
     app = App(client=client, logger=quiet, listener_executor=pool, token_verification_enabled=False)
     app.event("app_mention")(listener.message)
     app.event("message")(listener.direct_message)
-    app.action(re.compile(r"ask_\d+|report|right|wrong"))(listener.button)
+    app.action(re.compile(r"(choice|suggestion)_\d+|report|right|wrong"))(listener.button)
     app.view("cause")(listener.cause)
     app.message_shortcut("save_event")(listener.save_event)
     app.error(lambda error: _LOG.error("A Slack listener broke: %s", type(error).__name__))
@@ -88,6 +89,8 @@ class _Listener:
         elif kind == "wrong":
             form = self._cause_form(json.dumps([channel, thread, action["value"]]), message.get("text", ""))
             self._client.views_open(trigger_id=body["trigger_id"], view=form)
+        elif kind.startswith("suggestion_"):
+            self._answer(user, channel, thread, action["text"]["text"], (action["value"], int(kind.partition("_")[2])))
         else:
             self._answer(user, channel, thread, action["value"])
 
@@ -111,20 +114,20 @@ class _Listener:
             Memory(project).add(text[:MAX_TEXT], "event", moment.date(), area, url=link, source="slack", time=clock)
             told.append(self._say(text)("slack.saved", day=moment.date()))
 
-    def _answer(self, user: str, channel: str, thread: str, text: str) -> None:
+    def _answer(self, user: str, channel: str, thread: str, text: str, picked: tuple[str, int] | None = None) -> None:
+        """`picked` is an answer's id and one of its suggestions, which means the same however old its button is."""
         try:
             project = self._project(user, channel)
-            conversation = self._conversation(project, channel, thread)
-            if answer := conversation.ask(text or "help", engine=self._team.engine_for(project.who)):
+            conversation, request = self._conversation(project, channel, thread), None
+            for event in conversation.events() if picked else ():
+                if picked and isinstance(event, Answer) and event.id == picked[0]:
+                    text, request = event.suggestions[picked[1]].label, event.suggestions[picked[1]].request
+            if answer := conversation.ask(text or "help", engine=self._team.engine_for(project.who), request=request):
                 post_answer(self._team, self._client, channel, thread, conversation, answer)
         except KpiError as error:
-            post(
-                self._client,
-                channel,
-                [[Line("text", str(error))]],
-                thread,
-                follow_up_buttons(getattr(error, "choices", ())),
-            )
+            choices = enumerate(getattr(error, "choices", ())[:8])
+            buttons = [button(f"choice_{at}", each, value=each) for at, each in choices]
+            post(self._client, channel, [[Line("text", str(error))]], thread, buttons)
 
     def _feedback(self, user: str, channel: str, thread: str, answer: str, cause: str) -> None:
         with self._telling(user, channel) as told:

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from importlib.util import find_spec
-from typing import Any
 
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackClientError
@@ -31,7 +30,7 @@ def post_answer(
 ) -> None:
     say, found = Phrases("kpi.team", answer.language), map(conversation.evidence, answer.evidence)
     result = next(filter(None, (each.diagnosis or each.result for each in found)), None)
-    buttons = follow_up_buttons(answer.follow_ups)
+    buttons = [button(f"suggestion_{at}", each.label, value=answer.id) for at, each in enumerate(answer.suggestions)]
     if result:
         save_result(conversation.project, result)
         buttons.append(
@@ -46,10 +45,6 @@ def post_answer(
             client.files_upload_v2(
                 channel=channel, thread_ts=thread, file=picture, filename="chart.png", alt_txt=result.subject
             )
-
-
-def follow_up_buttons(labels: tuple[str, ...]) -> list[dict[str, Any]]:
-    return [button(f"ask_{at}", label, value=label[:2000]) for at, label in enumerate(labels[:8])]
 
 
 def _lines(answer: Answer, result: Result | None) -> list[Line]:

@@ -14,6 +14,7 @@ _BY_ROLE: dict[Role, str] = {
         page describe_project survey_metrics recall_metrics search_catalog describe_node search_memory
         recent_conversations start_conversation read_conversation delete_conversation send_message send_reply stop_turn
         follow_events read_evidence read_file read_diagnosis draw_evidence
+        list_dimensions list_values read_period measure_metric
         who_am_i share_conversation withdraw_links share_result open_shared send_feedback
         account make_token revoke_token sign_out
     """,
