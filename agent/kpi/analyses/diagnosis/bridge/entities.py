@@ -1,5 +1,6 @@
 """Who came, went, grew and shrank. The warehouse sorts the entities, and returns only totals and the largest few."""
 
+import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Any
@@ -21,6 +22,7 @@ _EFFECTS: dict[str, BridgeEffect] = {
     "grew": "grew",
     "shrank": "shrank",
 }
+_BALANCE = re.compile(r"\b(mrr|arr|recurring|balance|seats|subscri\w+)\b|残高|契約")
 _EARLIEST = date(1970, 1, 1)
 
 
@@ -42,7 +44,10 @@ def holder_of(seen: Observations) -> Dimension | None:
     models = [
         each for each in seen.catalog.upstream(seen.scope.metric.unique_id) if each.resource_type == "semantic_model"
     ]
-    if not is_balance(seen) or len(models) != 1:
+    words = f"{seen.scope.metric.name} {seen.scope.metric.label}".lower().replace("_", " ")
+    # A monthly table may as well hold sales, which their dimensions explain better than who came and went.
+    is_held = seen.subject.snapshot or _BALANCE.search(words) or not seen.dimensions
+    if not is_balance(seen) or not is_held or len(models) != 1:
         return None
     entry = seen.catalog.semantic_model(models[0].name)
     windows = [each.get("non_additive_dimension") or {} for each in entry.get("measures") or ()]

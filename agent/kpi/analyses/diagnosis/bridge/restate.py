@@ -112,7 +112,7 @@ def _restated(
 
 def _support(seen: Observations, bridge: Bridge, decision: Decision) -> list[Words]:
     return [
-        sentences.made_of(bridge),
+        sentences.made_of(bridge) if sentences.stated(bridge)[1:] else "",  # The headline has the first.
         sentences.judgement(seen, bridge, decision),
         sentences.inside_the_shortfall(seen, bridge, decision),
     ]

@@ -48,7 +48,7 @@ def conclusion(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
 
 
 def headline(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
-    ends, largest = bridge.ends, _stated(bridge)[:1]
+    ends, largest = bridge.ends, stated(bridge)[:1]
     if decision.verdict == "data_issue":
         return ""
     if ends.gap.value is None:
@@ -63,7 +63,7 @@ def headline(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
 
 def made_of(bridge: Bridge) -> Words:
     """The largest few lines, as a clause."""
-    split, lines = bridge.split, _stated(bridge)
+    split, lines = bridge.split, stated(bridge)
     if split.method == "none" and bridge.is_asked:
         pairs = [phrase("parts.pair", label=each.label, **compared(*figures_of(bridge, each))) for each in split.lines]
         return Listed(pairs[:_MOST_STATED]) if pairs else ""
@@ -160,7 +160,8 @@ def _days_matter(seen: Observations, bridge: Bridge) -> bool:
     return abs(alike - reported) > _WORTH_STATING * abs(bridge.ends.gap.value or 0.0)
 
 
-def _stated(bridge: Bridge) -> list[Line]:
+def stated(bridge: Bridge) -> list[Line]:
+    """The lines that a sentence names, largest first."""
     lines = [each for each in bridge.split.lines if each.effects and "rest" not in each.effects]
     lines.sort(key=lambda each: -abs(each.amount))
     return [
