@@ -1,11 +1,11 @@
 """A chart as an SVG picture, which has no script and loads nothing."""
 
 from kpi.report.charts.canvas import FONT_SIZE, WIDTH, Canvas, element
-from kpi.report.charts.chart import Chart
+from kpi.report.charts.chart import Chart, Mark
 from kpi.report.charts.pie import draw_pie
 from kpi.report.charts.sideways import draw_sideways, draw_waterfall
 from kpi.report.charts.upright import draw_upright
-from kpi.report.typography import shortened
+from kpi.report.typography import ems, shortened
 
 _DRAW = {"waterfall": draw_waterfall, "horizontal_bar": draw_sideways, "pie": draw_pie}
 _GUTTER = 32
@@ -26,6 +26,8 @@ def chart_svg(chart: Chart, *, in_page: bool = False, margin: int = 16, width: i
             canvas.text(0, bottom + 12, shortened(panel.title, width / 13), "ink", font_weight=600)
             bottom += 26
         bottom = _DRAW.get(panel.kind, draw_upright)(canvas, panel, bottom)
+    for mark in (each for each in chart.marks if each.text):
+        bottom = _explain_flag(canvas, mark, bottom)
     margin = 0 if in_page else margin
     width, height = width + 2 * margin, round(bottom) + 2 * margin
     paper = "" if in_page else element("rect", fill="paper", x=-margin, y=-margin, width=width, height=height)
@@ -41,6 +43,15 @@ def chart_svg(chart: Chart, *, in_page: bool = False, margin: int = 16, width: i
         font_family=None if in_page else _FONTS,
         font_size=FONT_SIZE,
     )
+
+
+def _explain_flag(canvas: Canvas, mark: Mark, top: float) -> float:
+    """A line of the key under the chart."""
+    width = max(18, ems(mark.label) * 11 + 6)
+    canvas.rect(0, top + 4, width, 18, "warning", rx=9)
+    canvas.text(width / 2, top + 13, mark.label, "paper", "middle", font_size=11, font_weight=600)
+    canvas.text(width + 8, top + 13, shortened(mark.text, (canvas.width - width - 8) / FONT_SIZE))
+    return top + 24
 
 
 def _side_by_side(canvas: Canvas, panels: list[Chart], top: float, *, hover: bool) -> float:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from kpi.analyses.analysis import Length
 from kpi.analyses.diagnosis.hours.outline import by_hour
 from kpi.analyses.diagnosis.outline import bridge, drivers, glance, reasoning, related, summary, trend
+from kpi.analyses.diagnosis.outline.messages import message_of
 from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.language import Phrases
 from kpi.report.document import Block, Document, Section, Span
@@ -55,7 +56,8 @@ def outline(diagnosis: Diagnosis, length: Length = "full") -> Document:
         if content and (part.at_a_glance or length == "full") and (blocks := tuple(content(diagnosis, say))):
             title = bridge.title(diagnosis) if part.key == "bridge" else say(f"sections.{part.key}")
             blocks = tuple(bridge.beside_it(diagnosis, blocks)) if part.key == "drivers" else blocks
-            sections.append(Section(Span(title), blocks, appendix=part.appendix))
+            message = message_of(part.key, diagnosis, say)
+            sections.append(Section(Span(title), blocks, appendix=part.appendix, message=message))
     is_localized = diagnosis.verdict == "localized" and diagnosis.drivers
     return Document(
         language,

@@ -1,6 +1,7 @@
 """The metric against its expected band, and what happened around the onset."""
 
 import math
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from datetime import date
@@ -12,6 +13,7 @@ from kpi.language import Phrases
 from kpi.report.charts.chart import MOST_POINTS, Band, Chart, Mark, Series
 from kpi.report.document import Block, Bullets, Cell, ChartBlock, Paragraph, Span, Table, Text
 from kpi.report.typography import day_text
+from kpi.wording.formats import value_label
 
 _MARKED_EVENTS = 5
 _EVENT_CHARACTERS = 400
@@ -98,7 +100,7 @@ def events(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
         items = (
             Cell(
                 (Span(day_text(event.date, say.language, "day"), "strong"), Span(" · "), happening(event)),
-                note=(*_source(event), *([Span(f" · {event.reason}")] if event.reason else [])),
+                note=(*_source(event), *([Span(f" · {_in_labels(event.reason)}")] if event.reason else [])),
             )
             for event in diagnosis.events
         )
@@ -123,4 +125,8 @@ def happening(event: Event) -> Span:
 
 
 def _source(event: Event) -> Text:
-    return (Span(event.source, url=event.url), *([Span(f" · {event.area}")] if event.area else []))
+    return (Span(event.source, url=event.url), *([Span(f" · {_in_labels(event.area)}")] if event.area else []))
+
+
+def _in_labels(text: str) -> str:
+    return re.sub(r"[A-Za-z0-9_]+", lambda name: value_label(name[0]), text)
