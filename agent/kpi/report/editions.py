@@ -7,6 +7,7 @@ from typing import TypeVar
 from kpi.report.document import Block, Bullets, Cell, Document, Headline, Paragraph, Span, Table, Text, plain
 from kpi.result import Result
 from kpi.wording import Wording
+from kpi.wording.formats import value_label
 
 WORKINGS = ("mix_and_rate", "drill_down", "timeline", "lineage", "arithmetic", "checks", "evidence")
 """The sections that show how a finding was reached, by their keys in the catalog."""
@@ -30,8 +31,9 @@ def without_commands(text: str) -> str:
 
 
 def with_labels(text: str, say: Wording) -> str:
-    """Where a sentence quotes a filter, its dimensions go by what people call them."""
-    return _DIMENSION.sub(lambda name: say.dimension(name[0]), text)
+    """Where a sentence quotes a filter, its dimensions and values go by what people call them."""
+    labelled = _DIMENSION.sub(lambda name: say.dimension(name[0]), text)
+    return text if labelled == text else re.sub(r"(?<=')\w+(?=')", lambda value: value_label(value[0]), labelled)
 
 
 def for_readers(result: ResultT) -> ResultT:

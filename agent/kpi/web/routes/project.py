@@ -29,6 +29,8 @@ class About(BaseModel):
     commands: dict[Language, dict[str, str]]
     report_formats: list[str]
     max_characters: int
+    team: bool
+    """Whether this is a team's server, where people sign in."""
 
 
 @router.get("/project")
@@ -44,6 +46,7 @@ def describe_project(site: Served) -> About:
         commands={"en": command_help("en"), "ja": command_help("ja")},
         report_formats=report_formats(),
         max_characters=MAX_CHARACTERS,
+        team=project.person is not None,
     )
 
 

@@ -14,11 +14,19 @@ export function address(parts, query = {}) {
   return `/api/${parts.map(encodeURIComponent).join("/")}${search && `?${search}`}`;
 }
 
+let signedOut;
+
+/** On a team's server, the page itself leads to the sign-in. */
+export function onSignedOut(act) {
+  signedOut = act;
+}
+
 export async function request(url, options) {
   const response = await fetch(url, { ...options, headers: { ...options?.headers, "Accept-Language": language } }).catch(() => {
     throw new Refusal(say("errors.offline"), 0);
   });
   if (response.ok) return response;
+  if (response.status === 401) signedOut?.();
   const { detail } = await response.json().catch(() => ({}));
   throw new Refusal(response.status === 401 ? say("errors.token") : (detail ?? say("errors.server")), response.status);
 }

@@ -24,6 +24,7 @@ const PATHS = {
   report: "M6 3h8l5 5v13H6zM13.5 3v5.5H19M9.5 13h6M9.5 17h6",
   chart: "M4 4v16h16M9 16v-4M13.5 16V8M18 16v-6",
   deck: "M3 5h18v11H3zM12 16v4M8 20h8",
+  person: "M8 8a4 4 0 1 0 8 0 4 4 0 1 0-8 0M5 20c0-7 14-7 14 0",
   theme: `${RING}M12 3v18M12 7h7M12 11h9M12 15h8`,
   language: `${RING}M3 12h18M12 3c-4.5 4.5-4.5 13.5 0 18 4.5-4.5 4.5-13.5 0-18`,
 };

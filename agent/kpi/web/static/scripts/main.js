@@ -1,6 +1,6 @@
 // Starts the page, and shows the view that the address names.
 
-import { get } from "./api.js";
+import { get, onSignedOut } from "./api.js";
 import { catalogPage, nodePage } from "./catalog.js";
 import { chatPage, newChatPage } from "./chat.js";
 import { button, iconButton } from "./controls.js";
@@ -24,6 +24,8 @@ async function start() {
   await setLanguage(chosen ?? (navigator.language.startsWith("ja") ? "ja" : "en"));
   try {
     project = await get(["project"]);
+    if (project.team) project.me = await get(["team", "me"]);
+    if (project.team) onSignedOut(() => location.reload());
   } catch (error) {
     return fill(document.body, gate(error));
   }

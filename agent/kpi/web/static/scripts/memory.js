@@ -4,6 +4,7 @@ import { get, post, remove } from "./api.js";
 import { areaChoices, button, dialog, field, iconButton, load, searchBox, select, toast, waiting } from "./controls.js";
 import { debounced, h } from "./dom.js";
 import { icon } from "./icons.js";
+import { mayWriteMemory } from "./team.js";
 import { dayText, say } from "./text.js";
 
 const WRITTEN_KINDS = ["correction", "event", "trap", "todo", "definition"];
@@ -39,7 +40,7 @@ export function memoryPage({ project, name, title }) {
     h(
       "header.heading",
       h("h1", say("nav.memory")),
-      button(".button.primary", [icon("plus"), say("memory.add")], () => addNote(project, wanted.area, show)),
+      mayWriteMemory(project) && button(".button.primary", [icon("plus"), say("memory.add")], () => addNote(project, wanted.area, show)),
       h("p.lead", say("memory.lead")),
     ),
     h(
@@ -89,7 +90,7 @@ function entry({ id, date, end, kind, text, source, url, area, retracted }, proj
     { "data-kind": kind, "data-id": id, class: retracted && "retracted" },
     h("time", { datetime: date }, date && short(date)),
     h("div", h("p", retracted ? h("s", text) : text), h("small", facts)),
-    retracted ? button(".link", say("memory.restore"), restore) : iconButton("trash", say("memory.retract.action"), retract),
+    mayWriteMemory(project) && (retracted ? button(".link", say("memory.restore"), restore) : iconButton("trash", say("memory.retract.action"), retract)),
   );
 }
 

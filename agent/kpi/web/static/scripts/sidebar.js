@@ -4,6 +4,7 @@ import { get, remove } from "./api.js";
 import { button, dialog, iconButton, searchBox, select } from "./controls.js";
 import { debounced, fill, h } from "./dom.js";
 import { icon } from "./icons.js";
+import { account } from "./team.js";
 import { language, say } from "./text.js";
 
 const PAGE = 40;
@@ -28,6 +29,7 @@ export function drawSidebar(project, chooseLanguage) {
     h(".places", link("#/", "home"), link("#/catalog", "catalog"), link("#/memory", "memory")),
     searchBox(say("nav.search"), wanted.text, (text) => soon((wanted.text = text))),
     recent,
+    account(project),
     h(
       "footer",
       h("label", icon("language"), select({ "aria-label": say("nav.language"), onchange: (event) => chooseLanguage(event.target.value) }, languages, language)),

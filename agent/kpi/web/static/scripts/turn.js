@@ -7,6 +7,7 @@ import { showEvidence } from "./evidence.js";
 import { icon } from "./icons.js";
 import { addNote } from "./memory.js";
 import { formatOf, refreshPreview, reportAddress, reportDownloads, showFile, showReport } from "./previews.js";
+import { feedback, mayWriteMemory, shareButton } from "./team.js";
 import { say } from "./text.js";
 
 // The prompt that one of these raises says all that its card would.
@@ -157,10 +158,12 @@ export class Turn {
       h(
         ".actions",
         at && [button(".button", [icon("report"), say("turn.report")], report), reportDownloads(project, at)],
+        shareButton(this.chat),
         copyButton(answer.text),
-        iconButton("pencil", say("turn.correct"), () => addNote(project)),
+        mayWriteMemory(project) && iconButton("pencil", say("turn.correct"), () => addNote(project)),
         h("small", [by, this.asked.deep && say("composer.deep")].filter(Boolean).join(" · ")),
       ),
+      feedback(this.chat, answer),
       this.#suggest(offered(answer.suggestions, answer.follow_ups)),
     );
   }
