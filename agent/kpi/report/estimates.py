@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 from kpi.language import Language, Phrases
-from kpi.report.document import Block, Bullets, Cell, Headline, Number, Paragraph, Section, Span, Table
+from kpi.report.document import Block, Cell, Headline, Number, Paragraph, Section, Span, Table
 from kpi.report.palette import Tone
+
+Row: TypeAlias = Sequence[str | Number | Cell]
 
 
 def headline(label: str, number: Number, language: Language, note: str = "", tone: Tone | None = None) -> Headline:
@@ -17,7 +20,7 @@ def between(low: Number, high: Number, say: Phrases) -> str:
     return say("range", low=low.text(say.language), high=high.text(say.language))
 
 
-def table(columns: Iterable[str], rows: Iterable[Sequence[str | Number | Cell]], language: Language) -> Table:
+def table(columns: Iterable[str], rows: Iterable[Row], language: Language) -> Table:
     def cell(content: str | Number | Cell) -> Cell:
         if isinstance(content, Number):
             return Cell.counting(content, language)
@@ -30,11 +33,11 @@ def note(text: str) -> Paragraph:
     return Paragraph((Span(text),), "note")
 
 
-def bullets(lines: Sequence[str]) -> list[Block]:
-    return [Bullets(tuple(map(Cell.of, lines)))] if lines else []
-
-
-def sections(say: Phrases, contents: Mapping[str, Iterable[Block]]) -> list[Section]:
+def sections(say: Phrases, contents: Mapping[str, Iterable[Block]], messages: Mapping[str, str]) -> list[Section]:
     """Each is titled by its key under `sections` in the catalog. Empty ones are left out."""
     filled = {key: tuple(blocks) for key, blocks in contents.items()}
-    return [Section(Span(say(f"sections.{key}")), blocks) for key, blocks in filled.items() if blocks]
+    return [
+        Section(Span(say(f"sections.{key}")), blocks, message=messages.get(key, ""))
+        for key, blocks in filled.items()
+        if blocks
+    ]

@@ -74,7 +74,11 @@ def narrate(observer: Observer, request: Request, found: Findings) -> Comparison
         subject=narrator.say(phrase("title", **words)),
         conclusion=narrator.say(Joined([phrase(f"conclusion.{outcome}", **words), _mix(found, narrator)])),
         headline=narrator.say(phrase(f"headline.{gap.verdict}", **words)),
-        support=narrator.say_each(_support(found)),
+        support=narrator.say_each([_mix(found, narrator), *_support(found)]),
+        messages={
+            "trend": narrator.say(phrase("messages.trend", **words)),
+            "mix": narrator.say(phrase("messages.mix", alike=alike, **words) if alike else ""),
+        },
         warnings=narrator.say_each([*observer.warnings(), *_warnings(found)]),
         assumptions=narrator.say_each([*found.notes, *_assumptions(observer, found)]),
         definitions=observer.workspace.fingerprints([scope.metric.name]),

@@ -7,7 +7,7 @@ from kpi.analyses.comparison.result import Comparison
 from kpi.language import Phrases
 from kpi.report.charts.chart import Chart, Series
 from kpi.report.document import Block, ChartBlock, Document, Headline, Number, Span
-from kpi.report.estimates import between, bullets, headline, note, sections, table
+from kpi.report.estimates import Row, between, headline, note, sections, table
 from kpi.report.frame import frame
 from kpi.report.palette import Tone, tone_of
 from kpi.units import Unit
@@ -28,8 +28,7 @@ def outline(comparison: Comparison, length: Length = "full") -> Document:
         length,
         verdict=Span(say(f"verdicts.{comparison.verdict}"), "strong", _TONES[comparison.verdict]),
         headlines=_headlines(comparison, say),
-        opening=bullets(comparison.support),
-        sections=sections(say, contents),
+        sections=sections(say, contents, comparison.messages),
     )
 
 
@@ -61,7 +60,7 @@ def _trend(comparison: Comparison, say: Phrases) -> Iterator[Block]:
 def _mixes(comparison: Comparison, say: Phrases, most: int | None) -> Iterator[Block]:
     unit, mixes = comparison.unit, comparison.mixes[:most]
     largest = max((max(abs(each.mix), abs(each.like_for_like)) for each in mixes), default=0)
-    rows = [
+    rows: list[Row] = [
         (each.label, *(Number(size, unit, "gap", largest) for size in (each.mix, each.like_for_like))) for each in mixes
     ]
     if rows:
@@ -83,7 +82,7 @@ def _strata(comparison: Comparison, say: Phrases, length: Length) -> Iterator[Bl
         )
         names, title = tuple(each.label for each in strata), say("chart.make_up", dimension=dimension)
         yield ChartBlock(Chart(kind="bar", title=title, x=names, series=shares, language=say.language))
-    rows = [
+    rows: list[Row] = [
         (
             each.label,
             *(Number(one, comparison.unit) for one in each.values),

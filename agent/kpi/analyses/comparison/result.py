@@ -3,6 +3,8 @@
 from datetime import date
 from typing import Literal
 
+from pydantic import Field
+
 from kpi.period import Period
 from kpi.record import Record
 from kpi.result import Result
@@ -75,3 +77,5 @@ class Comparison(Result):
     strata: tuple[Stratum, ...] = ()
     experiment: Experiment | None = None
     series: tuple[Point, ...] = ()
+    messages: dict[str, str] = Field(default_factory=dict)
+    """What some sections of the report come to, by their keys."""

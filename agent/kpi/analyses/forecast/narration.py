@@ -65,6 +65,7 @@ def narrate(observer: Observer, request: Request, outlook: Outlook) -> Forecast:
         warnings=narrator.say_each([*observer.warnings(), *_warnings(observer, outlook)]),
         assumptions=narrator.say_each([*outlook.notes, *_assumptions(observer, outlook)]),
         backtest=narrator.say(tested),
+        messages={key: narrator.say(each) for key, each in _messages(outlook)},
         definitions=observer.workspace.fingerprints([metric.name]),
         metric=metric.name,
         unit=landing.topic.unit,
@@ -153,6 +154,14 @@ def _support(outlook: Outlook, pace: tuple[Quantity, Quantity] | None) -> Iterat
     if outlook.segments and (worst := outlook.segments[0]).is_behind:
         segment = worst.forecast.topic.segment
         yield phrase(f"behind.{worst.reference.role}", segment=segment, forecast=worst.forecast, gap=worst.gap)
+
+
+def _messages(outlook: Outlook) -> Iterator[tuple[str, Words]]:
+    low, high = outlook.landing.interval
+    if not outlook.landing.is_over:
+        yield "path", phrase("messages.path", low=low, high=high)
+    if outlook.segments and (worst := outlook.segments[0]).is_behind:
+        yield "segments", phrase("messages.segments", segment=worst.forecast.topic.segment, gap=worst.gap)
 
 
 def _backtest(outlook: Outlook) -> tuple[Words, tuple[float | None, float | None]]:

@@ -7,7 +7,7 @@ from kpi.analyses.forecast.result import Forecast
 from kpi.language import Phrases
 from kpi.report.charts.chart import Band, Chart, Series
 from kpi.report.document import Block, Cell, ChartBlock, Document, Headline, Number, Span
-from kpi.report.estimates import between, bullets, headline, note, sections, table
+from kpi.report.estimates import Row, between, headline, note, sections, table
 from kpi.report.frame import frame
 from kpi.report.palette import Tone, tone_of
 from kpi.report.typography import period_text
@@ -30,8 +30,7 @@ def outline(forecast: Forecast, length: Length = "full") -> Document:
         length,
         verdict=verdict,
         headlines=_headlines(forecast, say),
-        opening=bullets(forecast.support),
-        sections=sections(say, contents),
+        sections=sections(say, contents, forecast.messages),
     )
 
 
@@ -74,7 +73,7 @@ def _segments(forecast: Forecast, say: Phrases, most: int | None) -> Iterator[Bl
     if not forecast.segments:
         return
     unit, largest = forecast.unit, max(abs(each.gap or 0) for each in forecast.segments)
-    rows = (
+    rows: Iterator[Row] = (
         (
             each.label,
             *(Number(value, unit) for value in (each.so_far, each.forecast, each.reference)),

@@ -3,6 +3,8 @@
 from datetime import date
 from typing import Literal
 
+from pydantic import Field
+
 from kpi.period import Period
 from kpi.record import Record
 from kpi.result import Result
@@ -65,3 +67,5 @@ class Forecast(Result):
     segments: tuple[SegmentForecast, ...] = ()
     """The furthest behind first."""
     segments_against: Literal["plan", "expected"] = "expected"
+    messages: dict[str, str] = Field(default_factory=dict)
+    """What some sections of the report come to, by their keys."""

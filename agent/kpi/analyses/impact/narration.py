@@ -64,10 +64,15 @@ def narrate(observer: Observer, found: Findings) -> Impact:
         subject=narrator.say(scope.title),
         conclusion=narrator.say(Joined([phrase(f"conclusion.{outcome}", **figures), in_money])),
         headline=narrator.say(phrase(f"headline.{effect.verdict}", **figures)),
+        messages={
+            "fit": narrator.say(phrase("messages.fit", **figures)),
+            "cumulative": narrator.say(phrase("messages.cumulative", **figures)),
+        },
         support=narrator.say_each(
             [
                 phrase("support.donors" if effect.donors else "support.history", **figures),
-                "" if outcome == "too_noisy" else phrase("support.detectable", **figures),
+                in_money,
+                phrase(f"support.{effect.doubted or 'detectable'}", **figures),
             ]
         ),
         warnings=narrator.say_each([*observer.warnings(), *_warnings(observer, found)]),

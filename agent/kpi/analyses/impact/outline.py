@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from kpi.analyses.analysis import Length
-from kpi.analyses.impact.result import Impact
+from kpi.analyses.impact.result import Impact, Money
 from kpi.language import Phrases
 from kpi.report.charts.chart import Band, Chart, Mark, Series
 from kpi.report.document import Block, Cell, ChartBlock, Document, Headline, Number, Span
-from kpi.report.estimates import between, bullets, headline, note, sections, table
+from kpi.report.estimates import between, headline, note, sections, table
 from kpi.report.frame import frame
 from kpi.report.palette import Tone, tone_of
 from kpi.report.typography import day_text
@@ -29,8 +29,7 @@ def outline(impact: Impact, length: Length = "full") -> Document:
         length,
         verdict=Span(say(f"verdicts.{impact.verdict}"), "strong", _TONES[impact.verdict]),
         headlines=_headlines(impact, say),
-        opening=bullets(impact.support),
-        sections=sections(say, contents),
+        sections=sections(say, contents, impact.messages),
     )
 
 
@@ -38,8 +37,9 @@ def _headlines(impact: Impact, say: Phrases) -> Iterator[Headline]:
     language = impact.language
     yield headline(say("columns.actual"), Number(impact.actual, impact.unit), language)
     yield headline(say("columns.counterfactual"), Number(impact.counterfactual, impact.unit), language)
-    studies = [(say("columns.effect"), impact, impact.good_direction)]
-    for label, study, good in [*studies, *([(impact.money.label, impact.money, "up")] if impact.money else [])]:
+    studies: list[tuple[str, Impact | Money, str | None]] = [(say("columns.effect"), impact, impact.good_direction)]
+    studies += [(impact.money.label, impact.money, "up")] if impact.money else []
+    for label, study, good in studies:
         low, high, size = (Number(each, study.unit, "gap") for each in (*study.interval, study.effect))
         tone = tone_of(study.effect, good) if study.verdict == "effect" else None
         yield headline(label, size, language, between(low, high, say), tone)

@@ -3,6 +3,8 @@
 from datetime import date
 from typing import Literal
 
+from pydantic import Field
+
 from kpi.period import Period
 from kpi.record import Record
 from kpi.result import Result
@@ -69,3 +71,5 @@ class Impact(Result):
     series: tuple[Point, ...] = ()
     donors: tuple[Donor, ...] = ()
     other_events: tuple[OtherEvent, ...] = ()
+    messages: dict[str, str] = Field(default_factory=dict)
+    """What some sections of the report come to, by their keys."""

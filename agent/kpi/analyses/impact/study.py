@@ -87,7 +87,7 @@ def _other_events(
     workspace: Workspace, scope: Scope, action: Action, effect: Effect, period: Period
 ) -> tuple[list[Entry], list[RankedEvent]]:
     """All that began or ended on the action's days, and those that could have moved the segment too."""
-    area, own = scope.area and scope.area.name, action.event and action.event.id
+    area, own = scope.area.name if scope.area else None, action.event and action.event.id
     during = [
         each
         for each in workspace.memory.events(period)
