@@ -13,6 +13,13 @@ from kpi.segment import Value
 
 UNDECIDED = ""
 """In place of an analysis: the question says which."""
+TIME = "metric_time__"
+"""How the name of a grain of time begins, as in `metric_time__week`."""
+DAY_OF_WEEK, WEEKEND = "day_of_week", "weekend"
+"""Values can be split by these too: into seven rows, or into weekdays and weekends."""
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+CHANGE, SIZE_OF_CHANGE = "change", "size_of_change"
+"""Values can be ordered by these too, when they have a reference."""
 
 
 class Filter(Record):
@@ -53,9 +60,9 @@ class Request(Record):
     share: tuple[str, ...] = ()
     """Of values: each as a share of the whole across these dimensions, which `by` splits or a filter narrows."""
     per: str | None = None
-    """Of values: divided by another metric, or averaged over `metric_time__day`, `__week` or `__month`."""
-    weekdays: tuple[int, ...] = ()
-    """Of values: only these days of the week, Monday being 0."""
+    """Of values: divided by another metric, or averaged per `day`, `week` or `month`."""
+    weekdays: tuple[str, ...] = ()
+    """Of values: only these days of the week, from WEEKDAYS."""
     between: tuple[str, ...] = ()
     """Of a comparison: two values of the dimension in `by`."""
     grain: str | None = None
@@ -84,10 +91,6 @@ class Request(Record):
         return (self.area, *self.other_areas) if self.area else self.other_areas
 
     @property
-    def intent(self) -> str:
-        return "why" if self.analysis == "diagnosis" else "what"
-
-    @property
     def is_unread(self) -> bool:
         return bool(self.question and self.question.strip()) and not self.is_read
 
@@ -114,7 +117,9 @@ class Request(Record):
 
     def without_words(self) -> "Request":
         """What is asked for, with no trace of how it was put. Once a field is changed, the words no longer fit."""
-        return self.changed(question=None, is_read=False, direction=None, notes=(), ignored=())
+        kind = self.reference.kind
+        reference = Reference(kind=kind) if kind in ("previous", "last_year") else self.reference
+        return self.changed(question=None, is_read=False, reference=reference, direction=None, notes=(), ignored=())
 
 
 class Choice(Record):

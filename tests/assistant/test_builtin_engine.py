@@ -13,7 +13,7 @@ def test_a_why_is_followed_up_and_corrected(talk, root):
     conversation = talk()
     first = conversation.ask("Why is project A's conversion rate down?")
     assert (first.engine, "organic" in first.text) == ("builtin", True)
-    assert "CVR for Project A by Region" in conversation.ask("Now split that by region").text
+    assert "CVR for Project A by Region" in conversation.ask("Now show that by region").text
     corrected = conversation.ask("No, I meant project B")
     assert conversation.evidence(corrected.evidence[0]).input == {
         "metrics": ["cvr"],
@@ -35,22 +35,21 @@ def test_a_comparison_gives_both_values_and_links_each_to_its_query(talk, root):
             from fct_visits where visit_date between '2026-03-02' and '2026-03-15'"""
         ).fetchone()
     answer = talk().ask("What were visits last week compared with the week before?")
-    assert [(each.text, each.evidence) for each in answer.figures[:2]] == [(f"{before:,}", "e1"), (f"{after:,}", "e2")]
-    assert f"changed by {after - before:+,}" in answer.text
+    assert [(each.text, each.evidence) for each in answer.figures[:2]] == [(f"{after:,}", "e1"), (f"{before:,}", "e1")]
+    assert f"({after - before:+,}," in answer.text
 
 
-def test_totals_of_unequal_periods_are_compared_by_the_day_in_each_segment(talk, root):
+def test_totals_of_unequal_periods_are_compared_by_the_day(talk, root):
     with duckdb.connect(root / "demo.duckdb", read_only=True) as warehouse:
         before, after = warehouse.execute(
-            """select count_if(month(visit_date) = 2), count_if(month(visit_date) = 3)
-            from fct_visits where visit_date between '2026-02-01' and '2026-03-15' and device = 'ios'"""
+            """select count_if(month(visit_date) = 1), count_if(month(visit_date) = 2)
+            from fct_visits where visit_date between '2026-01-01' and '2026-02-28' and device = 'ios'"""
         ).fetchone()
     conversation = talk()
-    text = conversation.ask("What were visits by device this month compared with last month?").text
-    assert "28 days and 15 days" in text
-    (line,) = (line for line in text.splitlines() if f"Visits for ios changed by {after - before:+,}" in line)
-    assert f"Per day, that is {percent((after / 15) / (before / 28) - 1, signed=True)}" in line
-    assert "differ in length" not in conversation.ask("What was CVR this month compared with last month?").text
+    text = conversation.ask("Compare iOS visits, January vs February").text
+    assert "31 days and 28 days" in text
+    assert f"({percent((after / 28) / (before / 31) - 1, signed=True)})" in text
+    assert "differ in length" not in conversation.ask("What was CVR in February compared with January?").text
 
 
 def test_it_answers_and_refuses_in_japanese(talk):
@@ -71,10 +70,10 @@ def test_it_answers_and_refuses_in_japanese(talk):
         ("What was revenue by quarter?", "Jan 1, 2025 – Mar 15, 2026"),
         ("What was revenue_7d last week?", "by Day, Mar 9–15, 2026"),
         ("What was visitor_cvr_7d by week in February?", "last days can read higher"),
-        ("What was revenue in 2026-03-09..2026-03-22 compared with 2026-02-23..2026-03-08?", "only up to Mar 15"),
+        ("What was revenue in 2026-03-09..2026-03-22 compared with 2026-02-23..2026-03-08?", "data up to Mar 15"),
         ("Help!", "Ask what a metric was"),
         ("ありがとう", "質問してください"),
-        ("Show cvr by device last week as a pie chart", "CVR is a ratio"),
+        ("Show cvr by device last week as a pie chart", "drawn as bars instead"),
     ],
 )
 def test_other_questions(talk, question, said):
@@ -86,7 +85,8 @@ def test_results_are_charted_and_gathered_into_a_deck_that_later_messages_revise
         name = next(name for name in conversation.ask(message).files if name.endswith(".pptx"))
         _, *rest = Presentation(root / ".kpi" / "reports" / name).slides
         return [
-            (slide.shapes.title.text, *(s.chart.chart_type.name for s in slide.shapes if s.has_chart)) for slide in rest
+            (slide.shapes.title.text.partition(":")[0], *(s.chart.chart_type.name for s in slide.shapes if s.has_chart))
+            for slide in rest
         ]
 
     conversation = talk()
@@ -104,6 +104,7 @@ def test_results_are_charted_and_gathered_into_a_deck_that_later_messages_revise
     conversation.ask("What was revenue in January?")
     conversation.ask("And in February?")
     assert slides("Add it to the deck")[2:] == [("Revenue, Feb 1–28, 2026",)]
+    assert conversation.ask("For the deck: why the drop in CVR last week?").diagnosis
     with pytest.raises(InputError, match="There is no slide 4"):
         conversation.ask("Remove slide 4")
 

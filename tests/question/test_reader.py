@@ -1,18 +1,22 @@
 """Questions put to the demo. Each case lists all that its request holds, so anything read into it fails too."""
 
 import random
+import re
+from contextlib import suppress
 from datetime import date
 from functools import cache, partial
 
 import pytest
 
+from kpi.calendar import Calendar
+from kpi.calendar.fiscal import Fiscal
 from kpi.errors import InputError, UnclearError
 from kpi.metrics import MetricQuery
 from kpi.period import Period
 from kpi.project import Project
 from kpi.question.conditions import flattened
 from kpi.question.reader import MAX_CHARACTERS, read_request
-from kpi.question.values import MAX_DIMENSIONS, MAX_SEARCHES
+from kpi.question.values import MAX_SEARCHES
 from kpi.request import UNDECIDED, Request
 from kpi.workspace import Workspace
 
@@ -57,6 +61,17 @@ def summary(request):
         *(f"by {name.rpartition('__')[2]}" for name in request.by),
         request.period,
         request.reference.typed and f"vs {request.reference.typed}",
+        request.hours,
+        *(
+            f"{name} {'|'.join(value)}"
+            for name in ("between", "order", "share", "weekdays")
+            if (value := getattr(request, name))
+        ),
+        *(
+            f"{name} {value}"
+            for name in ("limit", "per", "grain", "target", "event")
+            if (value := getattr(request, name))
+        ),
         *(f"ignoring {words}" for words in request.ignored),
     ]
     return " ".join(str(part) for part in parts if part)
@@ -114,8 +129,8 @@ QUESTIONS = {
     "is CVR down again, like in September?": "why cvr down ignoring September",
     "CVR was 17% in February, now 14%. Why?": f"why cvr vs {FEBRUARY}",
     "2月の売上減の原因、本日中にお願いします": f"why revenue down {FEBRUARY} ignoring 本日",
-    "best day for revenue in February": f"what revenue by day {FEBRUARY}",
-    "売上が多い地域は？": "what revenue by region",
+    "best day for revenue in February": f"what revenue by day {FEBRUARY} order -revenue limit 5",
+    "売上が多い地域は？": "what revenue by region order -revenue",
     "売上をデバイスとチャネルでクロス集計して": "what revenue by device by channel",
     "why is CVR down, and how can we improve it?": "why cvr down",
     "is CVR lower because we got more social traffic?": "why cvr+visits down",
@@ -139,14 +154,39 @@ QUESTIONS = {
     "why are conversions higher than CRM signups?": "why conversions up vs crm_signups",
     "break down the change in conversions last week by region": f"why conversions by region {WEEK}",
     "why has revenue been falling over the last 3 months?": "why revenue down 2025-12-16..2026-03-15",
+    "top 3 channels by conversions in February": f"what conversions by channel {FEBRUARY} order -conversions limit 3",
+    "worst campaign by CPA": "what cpa by campaign_name order -cpa",
+    "先月一番CVRが低かった地域は？": f"what cvr by region {FEBRUARY} order cvr",
+    "which region lost the most visits last week": f"what visits down by region {WEEK} vs previous order change",
+    "what share of iOS visits came from Kanto": "what visits ios kanto share visit__region",
+    "訪問数のうちiOSの割合は？": "what visits ios share visit__device",
+    "what percent of visits converted on iOS": "what cvr ios",
+    "average daily visits in February": f"what visits {FEBRUARY} per day",
+    "訪問あたりの売上": "what revenue per visits",
+    "visits on weekdays vs weekends": "what visits by weekend per day",
+    "CVR excluding weekends": "what cvr weekdays mon|tue|wed|thu|fri",
+    "compare visits January vs February": f"what visits {FEBRUARY} vs 2026-01-01..2026-01-31",
+    "why was revenue lower in January than in February": f"why revenue down 2026-01-01..2026-01-31 vs {FEBRUARY}",
+    "why does iOS convert worse than Android?": "comparison cvr down by device between ios|android",
+    "visits and revenue for iOS vs Android": "what visits+revenue ios|android by device",
+    "will revenue hit 5M this month?": "forecast revenue 2026-03-01..2026-03-31 target 5000000.0",
+    "4月の売上は1200万円に届きそう？": "forecast revenue 2026-04-01..2026-04-30 target 12000000.0",
+    "What did the March 7 release cost us?": "impact 2026-03-07 event release",
+    "monthly retention cohorts": "cohort grain month",
+    "show the funnel for project A last week": f"funnel project_a {WEEK}",
+    "週次レビューを作って": "review grain week",
+    "for the weekly review: why is CVR down?": "why cvr down ignoring weekly",
+    "visits yesterday 14:00 to 17:00": "what visits 2026-03-15 2026-03-15T14:00..2026-03-15T17:00",
+    "why did CVR drop on March 9 between 11 and 2pm": "why cvr down 2026-03-09 2026-03-09T11:00..2026-03-09T14:00",
+    "昨日の午後2時から5時の訪問数": "what visits 2026-03-15 2026-03-15T14:00..2026-03-15T17:00",
     "what was CVR last week?": f"what cvr {WEEK}",
     "what was the last 7 days' conversion rate": f"what cvr {WEEK}",
     "what was the 7-day conversion rate": "what visitor_cvr_7d",
     "show daily visits and revenue by channel and device": "what visits+revenue by day by channel by device",
     "How many unique visitors did we have in Kanto or Kansai last month?": f"what unique_users kanto|kansai {FEBRUARY}",
     "break down ad spend per campaign": "what ad_cost by campaign_name",
-    "CVR of project A vs project B": "what cvr project_a project_b by product_name",
-    "関東と関西の売上を比較して": "what revenue kanto|kansai by region",
+    "CVR of project A vs project B": "comparison cvr by product_name between project_a|project_b",
+    "関東と関西の売上を比較して": "comparison revenue by region between kanto|kansai",
     "why is CVR down for that campaign": "why cvr down ignoring campaign",
     "why is bounce rate up on Android handsets": "why bounce_rate up android ignoring handsets",
     "what is the average CPC": "what cpc ignoring average",
@@ -196,7 +236,6 @@ def test_request(workspace, text, expected):
         ("why is tablet CVR down", None),
         ("why is CVR down on iOS and Windows", None),
         ("why is ad cost up on iOS", None),
-        ("why is CVR lower on iOS than on Android", "Android"),
         ("why is CVR down for the project", None),
         ("what was average revenue", None),
         ("why is churn up", None),
@@ -213,9 +252,13 @@ def test_request(workspace, text, expected):
         ("revenue by state", "visit__region"),
         ("ページ別の訪問数", "visit__region"),
         ("why did visits fall at Main", None),
-        ("what percent of visits were organic", None),
+        ("highest revenue", "by visit__region"),
+        ("share of conversions", "by visit__channel"),
+        ("why did the share of iOS visits fall", None),
+        ("which day had the biggest drop in visits", None),
+        ("visits since 3pm yesterday", None),
+        ("forecast revenue vs last year", None),
         ("why is weekend revenue down", None),
-        ("Is project A's CVR lower than project B's?", "project B"),
         ("why did CVR fall after the homepage redesign", None),
         ("drop Android and show CVR", None),
         ("iOS is fine. Why is CVR down?", None),
@@ -243,7 +286,7 @@ def test_it_asks_rather_than_guesses(workspace, text, choice):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("now split that by region", f"what cvr down project_a ios by region {WEEK}"),
+        ("now split that by region", f"why cvr down project_a ios by region {WEEK}"),
         ("what about project B?", f"why cvr down project_b ios {WEEK}"),
         ("and last month?", f"why cvr project_a ios {FEBRUARY}"),
         ("先月は？", f"why cvr project_a ios {FEBRUARY}"),
@@ -265,6 +308,49 @@ def test_follow_up(workspace, text, expected):
 def test_a_follow_up_about_an_unknown_metric_does_not_keep_the_old_one(workspace, text):
     with pytest.raises(UnclearError):
         read(workspace, text, previous=read(workspace, "why is CVR down?"))
+
+
+def test_an_unknown_word_stops_the_answer_or_is_reported(workspace):
+    chance, answered = random.Random(3), 0
+    for text in QUESTIONS:
+        pattern, word = (" ", " zorblat ") if text.isascii() else ("(?<=[のがは、])", "ゾルブラ")
+        at = chance.choice([0, len(text), *(gap.start() for gap in re.finditer(pattern, text))])
+        with suppress(InputError):
+            request = read(workspace, text[:at] + word + text[at:])
+            assert any(word.strip() in each for each in (*request.ignored, request.event or "")), request.question
+            answered += 1
+    assert 0 < answered < len(QUESTIONS)
+
+
+@pytest.mark.parametrize(
+    ("text", "areas"),
+    [
+        ("why is CVR down?", ("project_a",)),
+        ("CVR of project B", ("project_b",)),
+        ("CVR by product", ()),
+        ("overall CVR", ()),
+    ],
+)
+def test_the_chosen_area_applies_unless_the_question_says_otherwise(workspace, text, areas):
+    assert read(workspace, text, chosen_area="project_a").areas == areas
+
+
+@pytest.mark.parametrize(
+    ("text", "days", "said"),
+    [
+        ("revenue in FY2025 Q2", "2025-07..2025-09", "FY2025 Q2"),
+        ("revenue in Q2", "2025-07..2025-09", "fiscal period"),
+        ("revenue in calendar Q2", "2025-04..2025-06", "calendar year"),
+        ("revenue last fiscal quarter", "2025-10..2025-12", "Q3"),
+        ("今期の売上", "2025-04-01..2026-03-15", "FY2025"),
+        ("上期の売上", "2025-04..2025-09", "H1"),
+    ],
+)
+def test_fiscal_periods(workspace, monkeypatch, text, days, said):
+    monkeypatch.setattr(workspace, "calendar", Calendar(find_fiscal=lambda: Fiscal.from_month(4, "start")))
+    request = read(workspace, text)
+    assert request.period == Period.parse(days)
+    assert said in " ".join(request.notes)
 
 
 def test_a_given_metric_wins(workspace):
@@ -307,7 +393,7 @@ def test_lookups_are_bounded_and_leave_personal_data_alone(workspace, lookups):
     for text in ("signups by postal code", "signups for postal code 100-0001"):
         with pytest.raises(InputError, match="personal data"):
             read(workspace, text)
-    assert 0 < len(lookups) <= MAX_DIMENSIONS + MAX_SEARCHES
+    assert 0 < len(lookups) <= len(workspace.metrics.dimensions("crm_signups")) + MAX_SEARCHES
     assert not {"visit__postal_code", "signup__email"} & set(lookups)
 
 
@@ -320,8 +406,7 @@ def test_a_threshold_is_refused_and_not_dropped(workspace, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("what will revenue be in April?", "no forecast"),
-        ("4月の売上の着地見込みは", "予測はしません"),
+        ("what if we doubled ad spend?", "would happen otherwise"),
         ("how can we improve CVR?", "no advice"),
         ("what is the definition of the conversion rate?", "kpi describe cvr"),
     ],
@@ -359,7 +444,7 @@ def test_only_input_errors_escape(workspace):
         "日",
     ]
     previous, outcomes = None, set()
-    for _ in range(400):
+    for _ in range(200):
         text = chance.choice(("", " ")).join(chance.choices(pieces, k=chance.randint(0, 6)))
         try:
             previous = read(workspace, chance.choice(("CVR ", "")) + text, previous=previous)

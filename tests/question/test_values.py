@@ -8,7 +8,7 @@ from kpi.question.conditions import value_filter
 from kpi.question.cues import claim_cues
 from kpi.question.dimensions import name_dimensions
 from kpi.question.sentence import Sentence
-from kpi.question.values import MAX_DIMENSIONS, MAX_VALUES, ValueFinder
+from kpi.question.values import DIMENSIONS_AT_ONCE, MAX_VALUES, ValueFinder
 from kpi.request import Filter
 
 VALUES = {
@@ -62,12 +62,13 @@ def test_a_word_that_fits_two_values_is_asked_about(text):
     assert len(raised.value.choices) == 2
 
 
-def test_a_named_dimension_is_searched_however_many_there_are():
+def test_every_dimension_is_searched_but_only_until_the_word_is_found():
     values = {f"order__field{number}": {f"value{number}": 1} for number in range(100)}
-    looked_up = []
-    assert filters("for value99", values, looked_up) == []
-    assert len(looked_up) == MAX_DIMENSIONS
-    assert filters("for field99 value99", values) == [Filter(dimension="order__field99", values=("value99",))]
+    assert filters("for value99", values) == [Filter(dimension="order__field99", values=("value99",))]
+    for text, most in (("for value3", DIMENSIONS_AT_ONCE), ("for field99 value99", 1)):
+        looked_up = []
+        assert filters(text, values, looked_up)
+        assert len(looked_up) == most
 
 
 @pytest.mark.parametrize("value", ["O'Hare", "a\\", "x' OR 1=1 --", "{{ x }}", "日本"])

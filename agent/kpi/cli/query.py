@@ -22,7 +22,8 @@ def run(
     target: Target = None,
 ) -> None:
     from kpi.analyses.reports import write_report
-    from kpi.analyses.values.look_up import look_up, metric_query
+    from kpi.analyses.values.look_up import look_up
+    from kpi.analyses.values.measuring import metric_query
 
     check_paths(out)
     with open_workspace(project_dir, profiles_dir, target) as workspace:

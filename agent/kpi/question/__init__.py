@@ -1,5 +1,1 @@
 """Reading a question in English or Japanese into a Request, with no model. `reader.py` shows the whole flow."""
-
-from kpi.request import Request as Reading
-
-__all__ = ["Reading"]

@@ -33,9 +33,21 @@ class Gap(Record):
             spellings = (choice.label, str(number), *self.names[number - 1 : number])
             if said in (fold(tidy(each)) for each in spellings):
                 return choice.request
-        if vocabulary.pattern("<why>|<what>").search(said) or len(said) > _LONGEST_REPLY:
-            return None
-        return self.filled(vocabulary.pattern("<reply_frame>").sub(" ", tidy(reply).lower()))
+        words = tidy(reply)
+        for frame in reversed([*vocabulary.pattern("<reply_frame>").finditer(fold(words))]):
+            words = words[: frame.start()] + words[frame.end() :]
+        return None if self._is_a_question(fold(words)) else self.filled(words)
+
+    def _is_a_question(self, words: str) -> bool:
+        """A reply names one thing. It has no word for asking, no split, and no time if the question has its own."""
+        from kpi.question.time_phrases import find_time_phrases
+
+        rest = fold(self.filled("").question or "")
+        is_dated_twice = find_time_phrases(words, None) and find_time_phrases(rest, None)
+        is_split = vocabulary.pattern(r"\S+ by \S+|\S+の\S+の").search(words)
+        return bool(
+            vocabulary.pattern("<why>|<what>").search(words) or is_dated_twice or is_split or words[_LONGEST_REPLY:]
+        )
 
     def filled(self, words: str) -> Request:
         question = self.request.question or ""

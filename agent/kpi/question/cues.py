@@ -1,7 +1,6 @@
 """What a question's small words say: why or what, up or down, and by which grain of time."""
 
 import re
-from collections.abc import Sequence
 from typing import Literal
 
 from kpi.question import vocabulary
@@ -9,12 +8,12 @@ from kpi.question.sentence import Sentence, Span
 from kpi.question.side_remarks import small_talk
 from kpi.question.words import stems_of, terms_of
 
-_GRAINS = ("day", "week", "month", "quarter", "year")
+GRAINS = ("day", "week", "month", "quarter", "year")
 MOVES = ("down", "up", "worse", "better")
 # In the order in which they claim their words.
 KINDS = (
-    *(f"grain_{grain}" for grain in _GRAINS),
-    *("trend", "goal", "outlook", "figure", "why", "idiom", "everything", "follow_up", "what"),
+    *(f"grain_{grain}" for grain in ("hour", *GRAINS)),
+    *("trend", "goal", "outlook", "figure", "why", "idiom", "the_rest", "everything", "follow_up", "what"),
     *MOVES,
     "change",
 )
@@ -48,7 +47,7 @@ def claim_cues(sentence: Sentence) -> None:
 
 def _claim_listed_grains(sentence: Sentence) -> None:
     """A grain that shares its "by" with a dimension: "by channel and day", 「日とチャネル別」."""
-    for grain in _GRAINS:
+    for grain in GRAINS:
         for match in vocabulary.pattern(f"<bare_{grain}>").finditer(sentence.rest()):
             span = Span(*match.span())
             if vocabulary.precedes("before_listed", sentence.before(span)) or vocabulary.follows(
@@ -57,26 +56,26 @@ def _claim_listed_grains(sentence: Sentence) -> None:
                 sentence.claim(span, f"grain_{grain}")
 
 
-def intent(sentence: Sentence, by: Sequence[str]) -> Literal["diagnosis", "values"] | None:
-    """Whether the words ask for an explanation or for figures, if they say."""
-    if sentence.claimed("why"):
-        return "diagnosis"
-    if any(name.startswith("metric_time") for name in by):
-        return "diagnosis" if sentence.claimed(*MOVES) and not sentence.claimed("what") else "values"
-    # "How much did it fall?" and "break down the change" want the size and parts of a change.
-    if sentence.claimed(*MOVES, "change"):
-        return "diagnosis"
-    return "values" if by or sentence.claimed("what") else None
-
-
-def beyond_figures(sentence: Sentence) -> str | None:
-    """What is asked for, when it is a forecast, advice or a definition and no explanation."""
+def refuse_beyond_figures(sentence: Sentence, metric: str) -> None:
+    """Advice, a definition or a what-if is no figure. Nor can a diagnosis that was asked for by name look ahead."""
     text = sentence.without("metric", "goal", "outlook")
-    asked = (kind for kind in ("forecast", "advice", "definition") if vocabulary.pattern(f"<{kind}>").search(text))
-    return None if sentence.claimed("why") else next(asked, None)
+    kinds = ("advice", "definition", "what_if", *["asks_forecast"] * (sentence.analysis == "diagnosis"))
+    for kind in () if sentence.claimed("why") else kinds:
+        if vocabulary.pattern(f"<{kind}>").search(text):
+            raise sentence.unclear(kind, None, metric=metric)
 
 
-def movement(sentence: Sentence, metric: Span | None) -> str | None:
+def direction(sentence: Sentence, metric: Span | None, good: Literal["up", "down"] | None) -> Literal[1, -1] | None:
+    return way(_movement(sentence, metric), good)
+
+
+def way(move: str | None, good: Literal["up", "down"] | None) -> Literal[1, -1] | None:
+    if move in ("better", "worse"):
+        move = good if move == "better" else {"up": "down", "down": "up"}.get(good or "")
+    return 1 if move == "up" else -1 if move == "down" else None
+
+
+def _movement(sentence: Sentence, metric: Span | None) -> str | None:
     """Up, down, better or worse: the first such word in the metric's own clause."""
     moves = sentence.claimed(*MOVES)
     if metric:
@@ -92,7 +91,7 @@ def movement(sentence: Sentence, metric: Span | None) -> str | None:
 
 
 def grains(sentence: Sentence) -> list[str]:
-    named = [grain for grain in _GRAINS if sentence.claimed(f"grain_{grain}")]
+    named = [grain for grain in ("hour", *GRAINS) if sentence.claimed(f"grain_{grain}")]
     return [f"metric_time__{grain}" for grain in named[:1] or ["day"] * bool(sentence.claimed("trend"))]
 
 
@@ -144,6 +143,16 @@ def looks_like_a_filter(sentence: Sentence, phrase: Span) -> bool:
     )
 
 
+def stands_as_a_filter(sentence: Sentence, span: Span) -> bool:
+    """Whether a word stands after "for" and the like, or right beside a name."""
+    names = [each for each in sentence.claimed("metric", "dimension", "value", "area") if each != span]
+    gaps = (sentence.between(*sorted((span, name))) for name in names)
+    is_beside = any(not gap.strip() or vocabulary.joins("list", gap) for gap in gaps)
+    return is_beside or any(
+        vocabulary.precedes(kind, sentence.before(span)) for kind in (*_BEFORE_A_FILTER, "share_verb")
+    )
+
+
 def _is_a_verb(sentence: Sentence, phrase: Span) -> bool:
     """Whether grammar needs a verb here, as in "why did clicks stop" and "recap what happened"."""
     if not re.fullmatch("[a-z]+", sentence[phrase]) or not stems_of("segment").isdisjoint(terms_of(sentence[phrase])):
@@ -166,7 +175,11 @@ def _owns_the_metric(sentence: Sentence, phrase: Span) -> bool:
 
 def _qualifies_a_figure(sentence: Sentence, phrase: Span) -> bool:
     """A plain figure has nothing else to go on, so every word of its clause counts: "orders that were refunded"."""
-    if intent(sentence, ()) != "values" or vocabulary.pattern("<chatter>").fullmatch(sentence[phrase]):
+    if (
+        sentence.claimed("why", *MOVES)
+        or not sentence.claimed("what", "most", "least", "share", "analysis")
+        or vocabulary.pattern("<chatter>").fullmatch(sentence[phrase])
+    ):
         return False
     return sentence.shares_a_clause(phrase, "metric")
 

@@ -13,9 +13,11 @@ _MONTHS = {Unit.MONTH: 1, Unit.QUARTER: 3, Unit.YEAR: 12}
 # A day just past the data is this year's, still loading, and not the same day a year ago.
 _LOADING_DAYS = 3
 _SATURDAY = 5
+_WITH_FISCAL = {"fiscal", "unit", "back", "same"}
 _FRAMES = {"year", "half", "quarter", "month"}
 # Enough for 29 February to come round.
 _TRIES = 9
+_DAYS_AHEAD = 270
 
 
 def months(year: int, first: int, count: int = 1) -> Period:
@@ -28,6 +30,8 @@ class Dater:
 
     latest: date
     calendar: Calendar = field(default_factory=Calendar)
+    looks_ahead: bool = False
+    """For a forecast, "April" in March is next month, and a month is never cut at the end of the data."""
 
     def whole(self, unit: Unit, day: date) -> Period:
         return self.calendar.whole(unit.grain, day)
@@ -72,6 +76,14 @@ class Dater:
         return replace(self, latest=start + timedelta(ahead)).days(phrase)
 
     def _find(self, phrase: TimePhrase) -> Period:
+        if phrase.fiscal and self.calendar.fiscal:
+            name = replace(phrase.fiscal, back=phrase.back) if phrase.unit == Unit.YEAR else phrase.fiscal
+            if not (days := name.days(self.calendar.fiscal, self.latest)) or phrase.said.keys() - _WITH_FISCAL:
+                raise ValueError
+            return days
+        if phrase.count is not None and phrase.refused:
+            first = self.latest + timedelta(1)
+            return Period(first, step_back(first, Unit(phrase.unit or 0).grain, -phrase.count) - timedelta(1))
         if phrase.count is not None:
             return self._run(phrase, phrase.count, Unit(phrase.unit or 0))
         if phrase.year is not None:
@@ -80,7 +92,7 @@ class Dater:
         if phrase.back is not None:
             unit = Unit(phrase.unit or 0)
             # Counting from the day after the data makes "last week" the one that has just ended.
-            day = step_back(self.latest + timedelta(1), unit.grain, phrase.back) if phrase.back else self.latest
+            day = step_back(self.latest + timedelta(phrase.back > 0), unit.grain, phrase.back)
             found = self._within(phrase, self.whole(unit, day), unit)
             return self._latest(phrase) if phrase.holiday and found.start > self.latest else found
         return self._latest(phrase)
@@ -115,6 +127,8 @@ class Dater:
         horizon = self.latest
         if phrase.day and phrase.month:
             horizon = min(self.latest + timedelta(_LOADING_DAYS), date(self.latest.year, 12, 31))
+        if self.looks_ahead and unit == Unit.YEAR:
+            horizon = self.latest + timedelta(_DAYS_AHEAD)
         for back in range(-1, _TRIES):
             with suppress(ValueError):
                 found = self._within(phrase, self.whole(unit, step_back(self.latest, unit.grain, back)), unit)
@@ -178,4 +192,4 @@ def _part(phrase: TimePhrase, frame: Period, unit: Unit) -> Period:
 
 
 def _has_year(phrase: TimePhrase) -> bool:
-    return phrase.year is not None or phrase.unit is not None
+    return phrase.year is not None or phrase.unit is not None or phrase.fiscal is not None

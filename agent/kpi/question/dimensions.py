@@ -30,9 +30,12 @@ def declared_aliases(semantic_manifest: Mapping[str, Any]) -> dict[str, list[str
 
 
 def name_dimensions(
-    sentence: Sentence, dimensions: Sequence["Dimension"], aliases: Mapping[str, Sequence[str]]
+    sentence: Sentence,
+    dimensions: Sequence["Dimension"],
+    aliases: Mapping[str, Sequence[str]],
+    entities: Sequence["Dimension"] = (),
 ) -> list[Mention["Dimension"]]:
-    """Claim the names of dimensions: whole ones, then parts of them, then misspelt ones."""
+    """Claim the names of dimensions: whole ones, then entities and parts of names to split by, then misspelt ones."""
     whole = Names(
         (each, name)
         for each in dimensions
@@ -42,7 +45,7 @@ def name_dimensions(
         (each, word) for each in dimensions for word in {*bare_name(each).split(), *each.name.split("__")[:-1]}
     )
     found: list[Mention[Dimension]] = []
-    for names in (whole, parts):
+    for names in (whole, Names((each, each.name) for each in entities), parts):
         mentions = longest(
             each if names is whole else replace(each, fit=Fit.PARTIAL)
             for each in names.find(sentence, sentence.free_words())
@@ -112,10 +115,10 @@ def _has_no_other_use(sentence: Sentence, group: Sequence[Span]) -> bool:
     before, after = sentence.before(group[0]), sentence.without("metric")[group[-1].end :]
     if sentence.is_marked(cover(group), "missing"):
         return False
-    if vocabulary.pattern("<ranking>").search(sentence.text):
+    if sentence.claimed("most", "least", "best", "worst") or vocabulary.pattern("<which>").search(sentence.text):
         return True
     describes = vocabulary.precedes("before_whole", before) or re.match(r"[ の]?\0", after)
-    return not (describes or sentence.claimed("why", "value", "up", "down", "better", "worse"))
+    return not (describes or sentence.claimed("why", "value", "up", "down", "better", "worse", "analysis"))
 
 
 def _only(sentence: Sentence, mention: Mention["Dimension"]) -> str:

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from kpi.question import vocabulary
 from kpi.question.conditions import filters_on
+from kpi.question.cues import MOVES
 from kpi.question.sentence import Sentence
 from kpi.reference import USUAL, Reference
-from kpi.request import Request
+from kpi.request import TIME, Filter, Request
 
 if TYPE_CHECKING:
     from kpi.context import Area
@@ -15,6 +16,16 @@ if TYPE_CHECKING:
 
 def follow_up(sentence: Sentence, now: Request, previous: Request, areas: Mapping[str, "Area"]) -> Request:
     """`now`, filled in from `previous`. A new value replaces the old one of its dimension, and so does an area."""
+    sentence.notes.insert(0, sentence.say("notes.follow_up"))
+    if previous.analysis == "comparison" and previous.by:
+        is_another_side = any(each.dimension == previous.by[0] for each in now.filters)
+        if is_another_side or now.analysis == "values" or now.reference != USUAL:
+            previous, now = (
+                _as_a_table(previous),
+                now.changed(analysis="values" if now.analysis == "comparison" else now.analysis),
+            )
+        elif now.analysis == "diagnosis" and not sentence.claimed(*MOVES, "change"):
+            now = now.changed(analysis="comparison")
     if sentence.claimed("everything"):
         previous = previous.changed(where=None, filters=(), areas=(), excluded_areas=(), by=())
     named = [areas[name] for name in (*now.areas, *now.excluded_areas)]
@@ -30,18 +41,35 @@ def follow_up(sentence: Sentence, now: Request, previous: Request, areas: Mappin
         stays = (name for name in names if name in areas and not named)
         return tuple(name for name in stays if not any(filters_on(areas[name], each) for each in replaced))
 
+    is_ahead = now.analysis == "forecast" != previous.analysis
     is_the_same_change = now.metric == previous.metric and now.period is None
     return now.changed(
-        period=now.period or previous.period,
+        period=now.period or (None if is_ahead else previous.period),
         reference=_reference(now, previous),
         where=previous.where,
         filters=(*filters, *now.filters),
         areas=now.areas or still(previous.areas),
         excluded_areas=now.excluded_areas or still(previous.excluded_areas),
+        hours=now.hours or (None if now.period else previous.hours),
         by=_breakdown(sentence, now, previous),
         direction=now.direction or (previous.direction if is_the_same_change else None),
-        notes=(sentence.say("notes.follow_up"), *now.notes),
+        **_own_fields(now, previous),
     )
+
+
+def _own_fields(now: Request, previous: Request) -> dict[str, object]:
+    """Those that only one analysis has. A ranking of segments does not carry over to a trend."""
+    if now.analysis != previous.analysis:
+        return {}
+    names = ["share", "per", "weekdays", "between", "grain", "target", "event"]
+    names += [] if any(name.startswith(TIME) for name in now.by) else ["order", "limit"]
+    return {name: getattr(now, name) or getattr(previous, name) for name in names}
+
+
+def _as_a_table(comparison: Request) -> Request:
+    sides = Filter(dimension=comparison.by[0], values=comparison.between)
+    filters = (*comparison.filters, *[sides] * bool(comparison.between))
+    return comparison.changed(analysis="values", by=comparison.by[:1], between=(), filters=filters)
 
 
 def _reference(now: Request, previous: Request) -> Reference:
@@ -50,6 +78,8 @@ def _reference(now: Request, previous: Request) -> Reference:
     if now.reference != USUAL or (old.kind == "metric" and now.metric != previous.metric):
         return now.reference
     if now.analysis != previous.analysis and now.by[:1] and now.by[0].startswith("metric_time"):
+        return USUAL
+    if now.analysis != previous.analysis and now.analysis not in ("values", "diagnosis"):
         return USUAL
     if not now.period:
         return old

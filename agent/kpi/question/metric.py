@@ -46,7 +46,6 @@ class MetricNames:
         for mention in mentions:
             sentence.claim(mention.span, "metric")
         if mentions:
-            mentions = self._divided(sentence, mentions)
             named = asked_about(sentence, mentions)
             if not named:
                 raise self.unclear(sentence, "no_metric", None, self.nearest(""))
@@ -67,18 +66,29 @@ class MetricNames:
             return []
         return self._names.find_misspelt(sentence, sentence.claimed("metric"))
 
-    def _divided(self, sentence: Sentence, mentions: Sequence[Mention[str]]) -> Sequence[Mention[str]]:
-        """ "Revenue per user" and 「ユーザーあたりの売上」 are a metric of their own or none, and never revenue."""
+    def divided(
+        self, sentence: Sentence, mentions: Sequence[Mention[str]]
+    ) -> tuple[Sequence[Mention[str]], str | None]:
+        """ "Revenue per user" is one metric, or else a metric and its divisor."""
         match = vocabulary.pattern("<quotient>").search(sentence.without("metric"))
         if not match:
-            return mentions
-        span = Span(*match.span())
+            return mentions, None
+        span, under = Span(*match.span()), Span(*match.span("under" if match["under"] else "under_"))
         said = self._terms(sentence, [word for word in sentence.words if span.holds(word)])
-        whole = self._best(said, whole=True, needing={"per"})
-        if not whole:
+        if whole := self._best(said, whole=True, needing={"per"}):
+            sentence.claim(span, "metric")
+            return longest([*mentions, Mention(span, whole[0].things, Fit.SYNONYM)]), None
+        partly = self._best([term for term in said if under.holds(term.span)], whole=False)
+        divisor = next((each for each in mentions if each.span == under), partly[0] if partly else None)
+        over = [each for each in mentions if span.holds(each.span) and each.span != under]
+        if not divisor or len(divisor.things) > 1 or not over:
             raise self.unclear(sentence, "no_such_metric", span, self.nearest(sentence[span]))
-        sentence.claim(span, "metric")
-        return longest([*mentions, Mention(span, whole[0].things, Fit.SYNONYM)])
+        is_first = over[0].span < under
+        sentence.claim(
+            Span(over[0].span.end, span.end) if is_first else Span(span.start, over[0].span.start), "divisor"
+        )
+        sentence.note("metric", words=sentence.quote(under), metric=self.label(divisor.things[0]))
+        return [each for each in mentions if each.span != under], divisor.things[0]
 
     def _qualified(self, sentence: Sentence, mention: Mention[str]) -> tuple[Mention[str], list[Span]]:
         """The metric that stray words make of a mention, and those words: "the rate of conversions" is a rate."""

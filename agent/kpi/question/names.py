@@ -14,6 +14,7 @@ from kpi.text.words import is_typo, stem
 Thing = TypeVar("Thing", bound=Hashable)
 
 _PAUSE = re.compile("[,、。?!;]")
+_TWO_KANJI = re.compile("[㐀-鿿々]{2}")
 _LONGEST_NAME = 24  # in words, and each Japanese character is one
 
 
@@ -111,7 +112,7 @@ def _keys(sentence: Sentence, words: Sequence[Span]) -> Iterator[tuple[Fit, Span
                     key += part
                     if fit != Fit.EXACT and _PAUSE.search(sentence.text, first.start, last.end):
                         break
-                    if not _cuts_an_identifier(sentence.text, first.start, last.end):
+                    if not _cuts_a_word(sentence.text, first.start, last.end):
                         yield fit, Span(first.start, last.end), key
 
 
@@ -126,5 +127,9 @@ def _runs(sentence: Sentence, words: Sequence[Span]) -> Iterator[list[Span]]:
     yield run
 
 
-def _cuts_an_identifier(text: str, start: int, end: int) -> bool:
-    return text[start - 1 : start] == "_" or text[end : end + 1] == "_"
+def _cuts_a_word(text: str, start: int, end: int) -> bool:
+    """An identifier, a long vowel, or a word in kanji of which only one character would be taken."""
+    if text[start - 1 : start] == "_" or text[end : end + 1] == "_":
+        return True
+    edges = (text[max(start - 1, 0) : start + 1], text[end - 1 : end + 1])
+    return text[end : end + 1] == "ー" or (end - start == 1 and any(map(_TWO_KANJI.fullmatch, edges)))

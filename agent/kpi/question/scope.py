@@ -1,5 +1,6 @@
 """Which values and areas a question lists together, leaves out, or sets against each other."""
 
+import re
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -42,17 +43,22 @@ def compared(sentence: Sentence) -> list[Span]:
         gap = rest[first.end : second.start]
         if vocabulary.precedes("before_baseline", gap) or vocabulary.follows("after_baseline", gap):
             return [first, second]
-        if vocabulary.follows("after_baseline", rest[second.end :]):
+        if vocabulary.follows(
+            "after_baseline", re.sub(r"^の?\0*", "", sentence.without("time", "metric")[second.end :])
+        ):
             return [first, second]
         is_listed = vocabulary.joins("list", gap) and len(sentence.claimed("time")) < 2
         if is_listed and vocabulary.pattern("<comparison>").search(rest):
             return [first, second]
-    return []
+    named = sentence.claimed("value", "area")
+    return named[-1:] if sentence.claimed("the_rest") else []
 
 
 def apart(sentence: Sentence, spans: Iterable[Span]) -> list[Span]:
     """Two of `spans` that don't make one list, as in "iOS is fine, but Android is down"."""
     others = sentence.claimed("value", "area", "up", "down")
+    if compared(sentence):
+        return []
     for first, second in pairwise(sorted(spans)):
         gap = sentence.between(first, second)
         is_split = any(first.end <= each.start < second.start for each in others)

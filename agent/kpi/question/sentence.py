@@ -42,6 +42,9 @@ class Sentence:
         self.text = fold(self.written)
         self.words = [Span(*word.span()) for word in WORD.finditer(self.text)]
         self.claims: dict[Span, str] = {}
+        self.notes: list[str] = []
+        self.analysis = self.given.analysis
+        """The analysis, once it is given or named outright."""
         self.say = Phrases("kpi.question", self.given.language or language_of(self.written))
 
     def __getitem__(self, span: Span) -> str:
@@ -82,6 +85,22 @@ class Sentence:
     def one_of(self, key: str, rivals: Sequence[Span]) -> GapError:
         """A question back about which of some words to keep. A reply takes the place of them all."""
         return self.unclear(key, cover(rivals), [*map(self.quote, rivals)])
+
+    def keep_or_not(self, span: Span) -> GapError:
+        words = self.quote(span)
+        choices = {
+            f"for {words}": self.say("ask.only", words=words),
+            f"excluding {words}": self.say("ask.all_but", words=words),
+        }
+        return self.unclear("keep_or_not", span).offer(choices | self.leaving_out(span))
+
+    def leaving_out(self, span: Span) -> dict[str, str]:
+        """The choice of asking without some words."""
+        return {"": self.say("ask.without", words=self.quote(span))}
+
+    def note(self, key: str, **values: object) -> None:
+        """Declare how some words were read."""
+        self.notes.append(self.say(f"notes.{key}", **values))
 
     def listed(self, words: Iterable[str]) -> str:
         return self.say("notes.comma").join(words)

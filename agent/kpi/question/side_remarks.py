@@ -78,7 +78,7 @@ def _is_a_period(sentence: Sentence, phrase: TimePhrase) -> bool:
 
 def claim_suspects(sentence: Sentence, spans: Iterable[Span]) -> set[Span]:
     """Those of `spans` that are offered as the cause. To filter on one would hide every rival to it."""
-    suspects = offered_as_causes(sentence, spans)
+    suspects = set() if sentence.analysis == "impact" else offered_as_causes(sentence, spans)
     for span in suspects:
         sentence.claim(span, "suspect")
     return suspects

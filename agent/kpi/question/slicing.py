@@ -1,13 +1,13 @@
 """What the words left after the metric, the area and the time say: a breakdown, filters, or nothing we can use."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from kpi.errors import InputError, UnclearError, nearest
 from kpi.period import Period
 from kpi.question import vocabulary
-from kpi.question.cues import looks_like_a_filter
+from kpi.question.cues import looks_like_a_filter, stands_as_a_filter
 from kpi.question.dimensions import (
     asks_for_breakdown,
     breakdown,
@@ -39,6 +39,8 @@ class Slice:
     """Words that match nothing, and don't stand where a filter would."""
     idle: tuple[Span, ...] = ()
     """Words that are known but select nothing: a dimension with no value, or a word of the metric's description."""
+    named: Mapping[Span, Sequence[str]] = field(default_factory=dict)
+    """The dimensions of each value that is named."""
 
 
 class MisspeltError(UnclearError):
@@ -63,7 +65,10 @@ def read_slice(
         return [(value, float(rows or 0)) for value, rows in table.rows]
 
     dimensions = [each for each in workspace.metrics.dimensions(*metrics) if each.kind == "categorical"]
-    named = name_dimensions(sentence, dimensions, declared_aliases(workspace.catalog.semantic_manifest(metrics)))
+    things = [each for each in workspace.metrics.dimensions(*metrics, entities=True) if each.kind == "entity"]
+    named = name_dimensions(
+        sentence, dimensions, declared_aliases(workspace.catalog.semantic_manifest(metrics)), things
+    )
     finder = ValueFinder(sentence, named, fetch, workspace.knowledge.glossary().synonyms)
     finder.find(dimensions)
     # The "flights" of "flight delays" only says what the rows are.
@@ -81,25 +86,36 @@ def read_slice(
         if spelling := meant(sentence[word]):
             raise MisspeltError(sentence, word, spelling)
     stray = [phrase for phrase in sentence.phrases() if not is_described(phrase)]
-    finder.guess([phrase for phrase in stray if eagerly or looks_like_a_filter(sentence, phrase)])
+    finder.guess(
+        [
+            phrase
+            for phrase in stray
+            if sentence.analysis != "impact" and (eagerly or looks_like_a_filter(sentence, phrase))
+        ]
+    )
     unknown = [phrase for phrase in sentence.phrases() if not is_described(phrase)]
-    for phrase in unknown:
-        if (
-            asks_for_breakdown(sentence, [phrase])
-            and not finder.hints(phrase)
-            and looks_like_a_filter(sentence, phrase)
-        ):
+    # Whatever an impact's question leaves unexplained names the action.
+    for phrase in (each for each in unknown if sentence.analysis != "impact" and looks_like_a_filter(sentence, each)):
+        if asks_for_breakdown(sentence, [phrase]) and not finder.hints(phrase):
             raise _no_such_dimension(sentence, phrase, metrics[0], dimensions)
-        if looks_like_a_filter(sentence, phrase):
-            areas = [area.name for area in workspace.knowledge.areas()]
-            raise _no_such_value(sentence, phrase, metrics[0], finder, areas)
+        raise _no_such_value(sentence, phrase, metrics[0], finder, [area.name for area in workspace.knowledge.areas()])
     without_value = finder.without_value()
     by = breakdown(sentence, without_value)
     empty = missing(sentence, without_value)
     filters = [*finder.filters(), *(Filter(dimension=name, values=(None,)) for name in empty.values())]
     used = {*by.values(), *(each.dimension for each in filters)}
     idle = [mention.span for mention in without_value if used.isdisjoint(each.name for each in mention.things)]
-    return Slice(tuple(by.values()), tuple(filters), tuple(unknown), (*filter(is_described, sentence.phrases()), *idle))
+    for span in sentence.claimed("value"):
+        if not finder.hints(span) and _is_only_a_word(sentence, span):
+            raise sentence.keep_or_not(span)
+    idle += filter(is_described, sentence.phrases())
+    return Slice(tuple(by.values()), tuple(filters), tuple(unknown), tuple(idle), finder.dimensions_named())
+
+
+def _is_only_a_word(sentence: Sentence, span: Span) -> bool:
+    """Whether a value is an everyday word that nothing marks as a filter, as in "is there any other reason?"."""
+    is_everyday = sentence[span] in vocabulary.words("everyday") and not sentence.quote(span).isupper()
+    return is_everyday and bool(sentence.claimed("metric")) and not stands_as_a_filter(sentence, span)
 
 
 def _no_such_dimension(sentence: Sentence, words: Span, metric: str, dimensions: Sequence["Dimension"]) -> UnclearError:
@@ -124,6 +140,5 @@ def _no_such_value(
     say = sentence.say
     offer = say("ask.did_you_mean", choices=say("notes.or").join(choices)) if choices else ""
     offer = offer or (say("ask.searched", dimensions=say("notes.comma").join(searched)) if searched else "")
-    offer += say("ask.unsearched") if finder.unsearched else ""
     error = sentence.unclear("no_such_value", words, choices, metric=metric, offer=offer)
-    return error.offer({"": say("ask.without", words=sentence.quote(words))})
+    return error.offer(sentence.leaving_out(words))

@@ -1,12 +1,13 @@
 """The times that a question names, as written: nothing here knows what day it is."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cache
 from typing import Any
 
+from kpi.calendar.fiscal_names import FiscalName, find_fiscal_names
 from kpi.question import vocabulary
 from kpi.question.holidays import public_holiday_names
 from kpi.question.sentence import Span
@@ -51,12 +52,15 @@ class TimePhrase:
     week_of: int | None = None  # the week that holds (0), starts on (1) or ends on (-1) the day
     shift: int | None = None  # days later: "the day after Christmas"
     past: int | None = None  # "last March" is never the present one
-    same: int | None = None  # "the same week"
+    same: int | None = None  # "the same week"; 2 for "the same month"
     relative: int | None = None  # counted from the period asked about: "the week before"
     compares: int | None = None  # a baseline by itself: "year on year"
     either_order: int | None = None  # the month and the day may be the other way round
     bare: int | None = None  # a number, which is a day only at one end of a range
     in_a_frame: int | None = None  # "the first week" says nothing without its month or year
+    hour: int | None = None
+    noon: int | None = None  # 0 for a.m. and 12 for p.m.
+    fiscal: FiscalName | None = None
     refused: str | None = None
 
     @property
@@ -65,10 +69,11 @@ class TimePhrase:
         return {name: value for name, value in values.items() if value is not None}
 
 
-def find_time_phrases(text: str, country: str | None) -> list[TimePhrase]:
-    """The times in a folded text, in order."""
+def find_time_phrases(text: str, country: str | None, has_fiscal: Callable[[], bool] = bool) -> list[TimePhrase]:
+    """The times in a folded text, in order. `has_fiscal` says whether the business has a fiscal calendar."""
     pieces: list[TimePhrase] = []
-    for piece in sorted(_pieces(text, country), key=lambda each: (each.span.start - each.span.end, each.span)):
+    found = [*_fiscal_pieces(text, has_fiscal), *_pieces(text, country)]
+    for piece in sorted(found, key=lambda each: (each.span.start - each.span.end, each.span)):
         if not any(piece.span.overlaps(other.span) for other in pieces):
             pieces.append(piece)
     pieces.sort(key=lambda each: each.span)
@@ -83,10 +88,18 @@ def find_time_phrases(text: str, country: str | None) -> list[TimePhrase]:
     return [phrase for phrase in phrases if phrase.said.keys() - {"third", "same", "week_of", "shift"}]
 
 
+def _fiscal_pieces(text: str, has_fiscal: Callable[[], bool]) -> Iterator[TimePhrase]:
+    """Where there is a fiscal calendar, "Q2" is its second quarter, unless the question says "calendar"."""
+    for name in find_fiscal_names(text):
+        is_calendar = name.could_be_calendar and vocabulary.pattern("<calendar>").search(text)
+        if not is_calendar and has_fiscal():
+            yield TimePhrase(Span(name.start, name.end), fiscal=name)
+
+
 def _pieces(text: str, country: str | None) -> Iterator[TimePhrase]:
     for pattern, fixed in _patterns():
         for match in pattern.finditer(text):
-            said = {name.rstrip("_"): _number(word) for name, word in match.groupdict().items() if word}
+            said = {name.rstrip("_"): vocabulary.number(word) for name, word in match.groupdict().items() if word}
             if "year" in said and ("era" in fixed or len(match["year"]) == 2):
                 said["year"] += fixed.get("era", 2000)
             phrase: dict[str, Any] = {name: value for name, value in fixed.items() if name != "era"} | said
@@ -105,18 +118,6 @@ def _patterns() -> list[tuple[re.Pattern[str], Mapping[str, Any]]]:
         for section in vocabulary.sections("time")
         for piece in section["pieces"]
     ]
-
-
-def _number(word: str) -> int:
-    if word.isascii() and word.isdigit():
-        return int(word)
-    for kind in ("month", "weekday", "unit", "ordinal", "count", "era"):
-        if word in vocabulary.numbers(kind):
-            return vocabulary.numbers(kind)[word]
-    total = 0
-    for digit in map(vocabulary.numbers("digit").__getitem__, word):
-        total = max(total, 1) * 10 if digit == 10 else total + digit
-    return total
 
 
 def _belong_together(first: TimePhrase, second: TimePhrase, text: str) -> bool:

@@ -7,9 +7,11 @@ from functools import partial
 
 from kpi.calendar import step_back
 from kpi.errors import InputError
+from kpi.hours import Hours
 from kpi.language import Language, Phrases
 from kpi.period import Period
 from kpi.question import vocabulary
+from kpi.question.clock import read_hours, without_hours
 from kpi.question.dating import Dater, months
 from kpi.question.sentence import Sentence, Span
 from kpi.question.time_phrases import TimePhrase, Unit
@@ -17,6 +19,7 @@ from kpi.reference import USUAL, Reference
 
 _YEARS = range(1900, 2201)
 _DAYS_AFTER_AN_EVENT = 7
+_HALF_A_YEAR = 183
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Timing:
     period: Period | None = None
     reference: Reference = USUAL
     notes: tuple[str, ...] = ()
+    hours: Hours | None = None
 
 
 @dataclass(frozen=True)
@@ -49,12 +53,28 @@ def read_timing(
 ) -> Timing:
     """`earlier` is the period of the question before, from which a follow-up's "the week before" is counted."""
     for phrase in phrases:
-        if phrase.refused:
+        if phrase.refused and not (phrase.refused == "future" and dater.looks_ahead):
             raise sentence.unclear(phrase.refused, phrase.span)
+    if any(phrase.hour is not None for phrase in phrases):
+        days = without_hours(phrases)
+        reader = _Reader(sentence, dater, sentence.say, earlier, is_of_hours=True)
+        timing = _read_days(reader, days, language, about_a_change) if days else Timing(earlier)
+        hours = read_hours(sentence, phrases, timing.period)
+        return replace(timing, hours=hours, period=hours and hours.period)
+    if dater.looks_ahead:
+        # A forecast "by the end of March" is of March.
+        phrases = [
+            replace(each, third=None) if each.third == 3 and each.said.keys() - {"third", "past"} else each
+            for each in phrases
+        ]
+    return _read_days(_Reader(sentence, dater, sentence.say, earlier), phrases, language, about_a_change)
+
+
+def _read_days(reader: "_Reader", phrases: Sequence[TimePhrase], language: Language, about_a_change: bool) -> Timing:
+    sentence = reader.sentence
     if all(phrase.in_a_frame and phrase.said.keys() <= {"week", "in_a_frame"} for phrase in phrases) and phrases:
         raise sentence.unclear("no_origin", phrases[0].span)
     times = _pair_up(sentence, _settle_order(sentence, _lend_units(sentence, phrases), language))
-    reader = _Reader(sentence, dater, sentence.say, earlier)
     try:
         timing = reader.read(times, about_a_change)
         periods = filter(None, (timing.period, timing.reference.period))
@@ -119,6 +139,8 @@ class _Reader:
     dater: Dater
     say: Phrases
     earlier: Period | None
+    is_of_hours: bool = False
+    """Words such as "from" then belong to the hours, and not to their day."""
 
     def read(self, times: list[_Time], about_a_change: bool) -> Timing:
         against = [time for time in times if self._is_baseline(time)]
@@ -144,6 +166,12 @@ class _Reader:
             return self._timing(asked[0], period, None, None)
         period = period or self.earlier or self._present(against[0])
         baseline = self._baseline(against[0], period)
+        if asked and period and (moved := self._before_its_neighbour(asked[0], against[0], period)):
+            period, baseline = moved
+        # "January vs February" is a change from the earlier to the later.
+        is_versus = asked and vocabulary.joins("versus", self.sentence.between(asked[0].span, against[0].span))
+        if period and is_versus and baseline.start > period.end and not about_a_change:
+            period, baseline, asked, against = baseline, period, against, asked
         if baseline == period:
             raise self.sentence.unclear("same_days", against[0].span, period=period)
         return self._timing(asked[0] if asked else None, period, against[0], baseline)
@@ -154,6 +182,11 @@ class _Reader:
         notes = []
         if asked and (words := self.sentence.quote(asked.span)) != str(period):
             notes.append(self.say("notes.period", words=words, period=period, latest=self.dater.latest))
+        for time in filter(None, (asked, against)):
+            if time.first.fiscal and (name := self.dater.calendar.fiscal_name(self.dater.days(time.first))):
+                notes.append(self.say("notes.fiscal", words=self.sentence.quote(time.first.span), name=name))
+            elif time.first.quarter and not time.first.april:
+                notes.append(self.say("notes.calendar", words=self.sentence.quote(time.first.span)))
         if not asked and period and not self.earlier:
             notes.append(self.say("notes.chosen_period", period=period))
         if not (against and baseline):
@@ -217,7 +250,11 @@ class _Reader:
         return found if closing.day and closing.week_of is None else self._so_far(found)
 
     def _so_far(self, period: Period) -> Period:
-        return Period(period.start, self.dater.latest) if self.dater.latest in period else period
+        return (
+            Period(period.start, self.dater.latest)
+            if self.dater.latest in period and not self.dater.looks_ahead
+            else period
+        )
 
     def _period(self, time: _Time) -> Period:
         if time.first.relative and self.earlier and _is_an_offset(time):
@@ -225,14 +262,14 @@ class _Reader:
         if time.first.said.keys() == {"relative"}:
             raise self.sentence.unclear("no_origin", time.span)
         found = self._days(time)
-        if time.last:
+        if time.last or self.is_of_hours or self.dater.looks_ahead:
             return found
         is_marked = partial(self.sentence.is_marked, time.span)
         if is_marked("until"):
             raise self.sentence.unclear("no_start", time.span)
         if is_marked("exclusion"):
             raise self.sentence.unclear("days_left_out", time.span)
-        if is_marked("event_day") and found.days == 1:
+        if is_marked("event_day") and found.days == 1 and self.sentence.analysis != "impact":
             is_open = vocabulary.pattern("<ever_since>").search(self.sentence.text)
             week_end = found.start + timedelta(_DAYS_AFTER_AN_EVENT - 1)
             end = self.dater.latest if is_open else min(week_end, self.dater.latest)
@@ -252,6 +289,8 @@ class _Reader:
         phrase = against.first
         if phrase.count:
             return self.dater.days(phrase)
+        if phrase.same == Unit.MONTH:
+            return self.dater.calendar.last_complete("month", self.dater.latest)
         if phrase.unit in (None, Unit.YEAR):
             return Period.ending(self.dater.latest, 7)
         return self._so_far(self.dater.whole(Unit(phrase.unit or 0), self.dater.latest))
@@ -262,14 +301,26 @@ class _Reader:
             return self._days(time)
         if not _is_an_offset(time):
             found = self._days(time)
-            if found.start > period.end or found == period:
-                # "December 2024 against November" means the November of that year.
-                return replace(self, dater=replace(self.dater, latest=period.end))._days(time)
-            return found
+            # "December 2024 against November" means the nearest November, before or after.
+            horizon = min(period.end + timedelta(_HALF_A_YEAR), self.dater.latest) if found != period else period.end
+            is_later = found.start > period.end and not time.first.unit
+            return (
+                replace(self, dater=replace(self.dater, latest=horizon))._days(time)
+                if is_later or found == period
+                else found
+            )
         if phrase.relative or phrase.same or phrase.count or phrase.unit == Unit.YEAR:
             return self._before(period, phrase)
         found = self._days(time)
         return found if found.end < period.start else self._before(period, phrase)
+
+    def _before_its_neighbour(self, asked: _Time, against: _Time, period: Period) -> tuple[Period, Period] | None:
+        """In March, "March vs April" can only be last year's two months."""
+        first, second = asked.first, against.first
+        if first.said.keys() == second.said.keys() == {"month"} and second.month == (first.month or 0) % 12 + 1:
+            later = self._days(against)
+            return (self.dater.calendar.previous(later), later) if later.end < period.start else None
+        return None
 
     def _before(self, period: Period, phrase: TimePhrase) -> Period:
         """The period moved back by the phrase's offset."""

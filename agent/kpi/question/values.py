@@ -19,7 +19,7 @@ from kpi.segment import Value
 if TYPE_CHECKING:
     from kpi.metrics import Dimension
 
-MAX_DIMENSIONS = 12
+DIMENSIONS_AT_ONCE = 12
 MAX_SEARCHES = 6
 MAX_VALUES = 500
 # A value is taken from one dimension without asking when it is this many times commoner there than in any other.
@@ -40,7 +40,7 @@ class Found:
 
 
 class ValueFinder:
-    """Looks up at most MAX_DIMENSIONS + MAX_SEARCHES times, and not at all when every word is explained."""
+    """Looks in the nearest dimensions first, and goes on through all of them only while a word is unexplained."""
 
     def __init__(
         self,
@@ -50,23 +50,23 @@ class ValueFinder:
         synonyms: Callable[[str], Sequence[str]],
     ) -> None:
         self.seen: list[Found] = []
-        self.unsearched: list[Dimension] = []
         self._sentence = sentence
         self._named = named
         self._fetch = fetch
         self._synonyms = synonyms
         self._listed: set[Dimension] = set()
         self._mentions: list[Mention[Found]] = []
+        self._chosen: dict[Span, list[Found]] = {}
 
     def find(self, dimensions: Sequence["Dimension"]) -> None:
         """Claim the values that are written out in full."""
         hinted = [each for phrase in self._sentence.phrases() for each in self.hints(phrase)]
         allowed = sorted((each for each in dimensions if not each.pii), key=lambda each: len(each.joins))
-        first = [each for each in allowed if each in hinted][:MAX_DIMENSIONS]
+        first = [each for each in allowed if each in hinted]
         others = [each for each in allowed if each not in hinted]
-        self.unsearched = others[MAX_DIMENSIONS - len(first) :]
+        batches = [others[at : at + DIMENSIONS_AT_ONCE] for at in range(0, len(others), DIMENSIONS_AT_ONCE)]
         crowded: list[Dimension] = []
-        for batch in (first, others[: MAX_DIMENSIONS - len(first)]):
+        for batch in (first, *batches):
             if self._sentence.unexplained():
                 crowded += [each for each in batch if self._look(each, None) >= MAX_VALUES]
                 self._match()
@@ -111,6 +111,11 @@ class ValueFinder:
         taken = [*map(self._with_its_name, self._mentions)]
         return [mention for mention in self._named if not any(span.overlaps(mention.span) for span in taken)]
 
+    def dimensions_named(self) -> dict[Span, list[str]]:
+        return {
+            each.span: [found.dimension.name for found in self._chosen.get(each.span, ())] for each in self._mentions
+        }
+
     def filters(self) -> list[Filter]:
         # "except the device iOS" and 「iOS端末以外」 reach past the dimension's name.
         mentions = {self._with_its_name(mention): mention for mention in self._mentions}
@@ -123,7 +128,8 @@ class ValueFinder:
         chosen: dict[tuple[str, bool], dict[Value, Span]] = {}
         for group in lists(self._sentence, mentions):
             for span in group:
-                for found in self._choose(mentions[span], [mentions[each] for each in group]):
+                self._chosen[mentions[span].span] = self._choose(mentions[span], [mentions[each] for each in group])
+                for found in self._chosen[mentions[span].span]:
                     chosen.setdefault((found.dimension.name, span in excluded), {})[found.value] = span
         for (_, out), values in chosen.items():
             if not out and (rivals := apart(self._sentence, set(values.values()))):
@@ -159,7 +165,7 @@ class ValueFinder:
             ):
                 continue
             for dimension in name.things:
-                if not dimension.pii and dimension not in self._listed and len(self._listed) < MAX_DIMENSIONS:
+                if not dimension.pii and dimension not in self._listed and dimension.kind != "entity":
                     self._look(dimension, None)
             for mention in longest(self._names().find(self._sentence, self._open_words())):
                 is_longer = mention.span.holds(name.span) and mention.span != name.span

@@ -26,6 +26,19 @@ def numbers(kind: str) -> dict[str, int]:
     return {word: number for section in sections("numbers") for word, number in section.get(kind, {}).items()}
 
 
+def number(word: str) -> int:
+    """Digits, a word that the catalogs give a number, or Japanese numerals below a hundred."""
+    if word.isascii() and word.isdigit():
+        return int(word)
+    for kind in ("month", "weekday", "unit", "ordinal", "count", "era", "noon"):
+        if word in numbers(kind):
+            return numbers(kind)[word]
+    total = 0
+    for digit in map(numbers("digit").__getitem__, word):
+        total = max(total, 1) * 10 if digit == 10 else total + digit
+    return total
+
+
 def expand(source: str) -> str:
     """A pattern with each `<name>` replaced by the alternatives that the catalogs list under it."""
     return re.sub(r"(?<!\?P)<([a-z_]+)>", lambda name: _alternatives(name[1]), source)

@@ -1,14 +1,14 @@
 """What a result and its columns are called where people read them."""
 
-import re
 from collections.abc import Sequence
 
 from kpi.errors import InputError
 from kpi.language import Language, Phrases
-from kpi.wording import Wording
+from kpi.question.conditions import in_words
+from kpi.reference import Reference
+from kpi.request import DAY_OF_WEEK, WEEKEND, Request
+from kpi.wording import Narrator, Wording, Words, phrase
 from kpi.workspace import Workspace
-
-_EQUALITY = re.compile(r"(\w+) *= *'([^']*)'")
 
 
 def column_labels(
@@ -26,28 +26,28 @@ def column_labels(
 
 
 def scope_label(workspace: Workspace, language: Language, where: str, metrics: Sequence[str]) -> str:
-    """A filter in words if it only names areas and values, and otherwise as written, which is always exact."""
-    areas = {area.filter: area.label for area in workspace.knowledge.areas()}
-    say, names = Wording(language), []
-    for part in [where] if where in areas else re.split(r"(?i) and ", where):
-        condition = part.strip().removeprefix("(").removesuffix(")")
-        equality = _EQUALITY.fullmatch(condition)
-        if label := areas.get(part) or areas.get(condition):
-            names.append(label)
-        elif equality and (label := _dimension(workspace, language, equality[1], metrics)):
-            names.append(say("segment.pair", name=label, value=say.value(equality[2])))
-        else:
-            return " ".join(where.split())
-    return say("segment.comma").join(names)
+    """A filter in words as far as it only names areas and values, and otherwise as written."""
+    say = Wording(language, dimensions=workspace.metrics.dimensions(*metrics))
+    return Narrator(say).say(in_words(workspace, Request(metric=metrics[0], where=where, language=language)))
+
+
+def reference_in_words(workspace: Workspace, reference: Reference) -> Words:
+    """Its phrases are in this analysis's text catalog."""
+    if reference.metric:
+        return workspace.catalog.metric(reference.metric)
+    is_dated = reference.kind in ("range", "baseline")
+    return reference.period if is_dated and reference.period else phrase(f"reference.{reference.kind}")
 
 
 def _dimension(workspace: Workspace, language: Language, name: str, metrics: Sequence[str]) -> str | None:
+    grains: dict[str | None, str] = Phrases("kpi.analyses.values", language).entry("time_column")
+    if name in (DAY_OF_WEEK, WEEKEND):
+        return grains[name]
     try:
         dimension = workspace.metrics.dimension(name, metrics[0])
     except InputError:
         return None
     if dimension.stem == "metric_time":
-        grains: dict[str | None, str] = Phrases("kpi.analyses.values", language).entry("time_column")
         return grains.get(dimension.grain)
     if dimension.grain:
         return None

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from kpi.analyses.reports import render_markdown
-from kpi.assistant.builtin.values import ROWS_SHOWN, answer_values
+from kpi.assistant.builtin.values import answer_values
 from kpi.assistant.builtin.visuals import make_visual
 from kpi.assistant.conversations.events import Answer
 from kpi.assistant.turns import markdown
@@ -13,16 +12,18 @@ from kpi.assistant.turns.cues import has_cue
 from kpi.assistant.turns.first_steps import in_words, read, read_or_ask, run
 from kpi.assistant.turns.turn import Turn
 from kpi.errors import InputError
+from kpi.report.queries import table_of
 from kpi.request import Request
-from kpi.tools.evidence import Evidence
 from kpi.workspace import Workspace
+
+ROWS_SHOWN = 40
 
 
 def answer_builtin(turn: Turn) -> Answer:
     question = turn.asked.text
     # After a failure of Claude's service, the diagnosis that it was to start from is already there.
     if done := next((each for each in turn.evidence if each.diagnosis), None):
-        return compose(turn, _explained(done))
+        return compose(turn, markdown.of_result(done))
     if turn.options.request:
         return compose(turn, _answer(turn, read_or_ask(turn, turn.options.request, turn.state.request)))
     if has_cue("help", question):
@@ -43,7 +44,7 @@ def _look_up(turn: Turn, question: str) -> str:
 
 
 def _answer(turn: Turn, request: Request) -> str:
-    return answer_values(turn, request) if request.analysis == "values" else _explained(run(turn, request))
+    return answer_values(turn, request) if request.analysis == "values" else markdown.of_result(run(turn, request))
 
 
 def _asked_for(request: Request) -> Request:
@@ -69,12 +70,6 @@ def _metrics(turn: Turn) -> str:
     return markdown.reply(turn.asked.language, lead, notes=lines)
 
 
-def _explained(evidence: Evidence) -> str:
-    result = evidence.diagnosis or evidence.result
-    assert result
-    return markdown.without_title(render_markdown(result))
-
-
 def _pipeline(turn: Turn) -> str:
     found = run_call(turn, "pipeline_status")
     status = turn.wait(turn.using_workspace(lambda workspace: workspace.catalog.pipeline_status()))
@@ -86,4 +81,5 @@ def _pipeline(turn: Turn) -> str:
         lead = turn.say("answer.build_fine" if status.built_at else "answer.no_build")
     notes = [turn.say("answer.built_at", time=f"{status.built_at:%Y-%m-%d %H:%M}")] if status.built_at else []
     notes += [turn.say("answer.build_replaced")] * bool(status.built_at and not status.from_build)
-    return markdown.reply(turn.asked.language, lead, found, ROWS_SHOWN, notes)
+    table = table_of(found.headings, found.rows[:ROWS_SHOWN], turn.asked.language) if found.columns else None
+    return markdown.reply(turn.asked.language, lead, table, notes)

@@ -3,8 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import partial
 from typing import Any, get_args
 
+from kpi.analyses.values.measuring import GRAINS, is_total
+from kpi.analyses.values.result import Values
 from kpi.assistant.turns import markdown
 from kpi.assistant.turns.calls import run_call
 from kpi.assistant.turns.cues import has_cue, without_cues
@@ -13,6 +16,8 @@ from kpi.assistant.turns.turn import Turn
 from kpi.errors import InputError
 from kpi.tools.evidence import Evidence
 from kpi.tools.reports import Format
+from kpi.wording import Wording
+from kpi.workspace import Workspace
 
 # The particular kinds come first, since "stacked bar" also says "bar".
 _KINDS = ("stacked_bar", "horizontal_bar", "waterfall", "scatter", "pie", "area", "bar", "line")
@@ -22,39 +27,63 @@ _FORMAT_WORDS = {"word": "docx", "excel": "xlsx", "markdown": "md", "ワード":
 def make_visual(turn: Turn, look_up: Callable[[str], str]) -> str | None:
     """The reply, if the message asks for a file. `look_up` first answers whatever else it asks."""
     text = turn.asked.text
-    if has_cue("deck", text):
+    # "Why did it slide?" and "for my deck: why the drop?" are questions, unless they say to add the answer.
+    if has_cue("deck", text) and (not has_cue("why", text) or has_cue("adding", text)):
         return _said(turn, _deck(turn, text, look_up))
     if not has_cue("chart", text) and not has_cue("report", text):
         return None
     rest = without_cues(text, "chart", "report", *_KINDS, "formats")
     answer = look_up(rest) if re.search(r"[^\W_]", without_cues(rest, "filler")) else ""
-    return f"{answer}\n\n{_said(turn, _chart(turn, text) if has_cue('chart', text) else _report(turn, text))}".strip()
+    return f"{answer}\n\n{_chart(turn, text) if has_cue('chart', text) else _said(turn, _report(turn, text))}".strip()
 
 
-def _said(turn: Turn, evidence: Evidence) -> str:
+def _said(turn: Turn, evidence: Evidence, *notes: str) -> str:
     """A deck's slides are listed with their numbers, by which the next message can change them."""
     lead = turn.say(f"answer.{evidence.files[0].kind}", name=evidence.files[-1].name)
     titles = [slide["title"] for slide in _slides(evidence)] if evidence.tool == "write_deck" else []
-    return markdown.reply(turn.asked.language, lead, notes=titles or evidence.caveats, numbered=bool(titles))
+    return markdown.reply(turn.asked.language, lead, notes=titles or (*notes, *evidence.caveats), numbered=bool(titles))
 
 
-def _chart(turn: Turn, text: str) -> Evidence:
+def _chart(turn: Turn, text: str) -> str:
     source = _latest(turn, lambda each: each.basis == "measured", "chart")
     kind = next((kind for kind in _KINDS if has_cue(kind, text)), None)
-    chart = run_call(turn, "make_chart", id=source.id, kind=kind)
+    rate = turn.wait(turn.using_workspace(partial(_no_total, source))) if kind in ("pie", "stacked_bar") else None
+    chart = _draw(turn, source, "bar" if rate else kind)
     # A deck that shows this chart is redrawn with it.
     deck = _current_deck(turn)
     for slide in (slide for slide in deck["slides"] if _source(turn, slide.get("show")) == source.id):
         slide["show"] = chart.id
     if any(slide.get("show") == chart.id for slide in deck["slides"]):
         run_call(turn, "write_deck", **deck)
-    return chart
+    return _said(turn, chart, *[turn.say("answer.no_pie", metric=rate)] * bool(rate))
+
+
+def _draw(turn: Turn, source: Evidence, kind: str | None = None) -> Evidence:
+    """A result that has a chart already gets it revised."""
+    charts = [each.id for each in turn.casefile.evidence.values() if each.tool == "make_chart"]
+    earlier = [each for each in charts if _source(turn, each) == source.id]
+    drawn = list(source.result.drawn) if isinstance(source.result, Values) and len(source.units) > 1 else None
+    return run_call(turn, "make_chart", id=(earlier or [source.id])[-1], kind=kind, y=drawn)
+
+
+def _no_total(source: Evidence, workspace: Workspace) -> str | None:
+    """The label of a metric in the result whose parts don't add up."""
+    if not (result := source.diagnosis or source.result):
+        return None
+    for name in result.request.metrics:
+        if result.request.per not in (None, *GRAINS) or not is_total(workspace.metrics.formula(name)):
+            return Wording(result.language).label(workspace.catalog.metric(name))
+    return None
 
 
 def _report(turn: Turn, text: str) -> Evidence:
     words = {each: each for each in get_args(Format)} | _FORMAT_WORDS
     named = [name for word, name in words.items() if re.search(rf"(?<![a-z]){word}(?![a-z])", text.lower())]
-    source = _latest(turn, lambda each: each.diagnosis is not None, "report")
+    source = _latest(
+        turn,
+        lambda each: each.diagnosis is not None or bool(each.result and not isinstance(each.result, Values)),
+        "report",
+    )
     return run_call(turn, "write_report", id=source.id, format=next(iter(named), "html"))
 
 
@@ -103,9 +132,10 @@ def _new_slides(turn: Turn, results: list[Evidence]) -> list[dict[str, Any]]:
     charts = {_source(turn, each.id): each.id for each in every if each.tool == "make_chart"}
     slides = []
     for each in (each for each in results if each.id not in held and not each.is_empty):
-        title = each.title or each.queries[0].purpose
-        bullets = [each.diagnosis.conclusion] if each.diagnosis else []
-        show = charts.get(each.id) or (run_call(turn, "make_chart", id=each.id).id if len(each.rows) > 12 else each.id)
+        result = each.diagnosis or each.result
+        title = (result.headline or result.conclusion) if result else each.title or each.queries[0].purpose
+        bullets = list(result.support) if result else []
+        show = charts.get(each.id) or (_draw(turn, each).id if len(each.rows) > 12 else each.id)
         slides.append({"title": title, "bullets": bullets, "show": show})
     return slides
 

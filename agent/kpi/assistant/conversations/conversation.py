@@ -2,8 +2,8 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, Self
 
 from filelock import FileLock, Timeout
@@ -11,17 +11,19 @@ from filelock import FileLock, Timeout
 from kpi.analyses import find_analysis
 from kpi.assistant.conversations.commands import run_command
 from kpi.assistant.conversations.events import Answer, Asked, Context, Done, Event, Replied, Stopping
+from kpi.assistant.conversations.signals import changes
 from kpi.assistant.conversations.store import Store, Summary, new_id
 from kpi.assistant.turns.engines import EngineChoice, choose_engine
 from kpi.assistant.turns.plans import title_of
 from kpi.assistant.turns.reply import reply_to
-from kpi.assistant.turns.turn import POLL_SECONDS, Options, StoppedError, Turn
+from kpi.assistant.turns.turn import Options, StoppedError, Turn
 from kpi.errors import InputError, KpiError, UnclearError
 from kpi.language import Language, language_of
 from kpi.project import Project
 from kpi.question.asking import GapError
 from kpi.request import Request
 from kpi.tools.evidence import Evidence
+from kpi.wording.errors import translated
 from kpi.workspace import Workspace
 
 MAX_CHARACTERS = 8_000
@@ -120,6 +122,7 @@ class Conversation:
             engine="builtin" if is_exact else chosen,
             language=language or self._language(text),
             deep=self.deep if deep is None else deep,
+            request=request,
         )
         options = Options(engine, plan, interactive, save, second_opinion=second_opinion, request=request, area=area)
         lock = self._lock(0.5)
@@ -130,7 +133,11 @@ class Conversation:
             self._store.update(self.id, gap=None)
             self._store.touch(self.id, "" if text.startswith("/") else " ".join(text.split())[:100])
             asked = asked.model_copy(update={"number": self._store.append(self.id, asked)})
-            threading.Thread(target=self._run, args=(asked, options, lock), daemon=True).start()
+            work = partial(self._run, asked, options, lock)
+            if self.project.server:
+                self.project.server.run_turn(self.project.who, text, work)
+            else:
+                threading.Thread(target=work, daemon=True).start()
         except BaseException:
             lock.release()
             raise
@@ -166,14 +173,13 @@ class Conversation:
 
     def follow(self, after: int = 0) -> Iterator[Event]:
         """The stored events and then the live ones, until no turn is running."""
-        while True:
+        for _ in changes(self.id):
             running = self.running
             for event in self.events(after):
                 after = event.number
                 yield event
             if not running:
                 return
-            time.sleep(POLL_SECONDS)
 
     def stop(self) -> None:
         if self.running:
@@ -207,11 +213,16 @@ class Conversation:
             raise BusyError("This conversation is still answering. Stop it before you delete it.")
         self._store.delete(self.id)
 
-    def _run(self, asked: Asked, options: Options, lock: FileLock) -> None:
+    def _run(self, asked: Asked, options: Options, lock: FileLock) -> int:
+        """It returns the model tokens that the answer used."""
         try:
-            self._store.append(self.id, self._answer(asked, options))
+            done = self._answer(asked, options)
+            answers = self._store.events(self.id, asked.number, "answer")
+            self._store.append(self.id, done)
+            return sum(each.usage.tokens for each in answers if isinstance(each, Answer) and each.usage)
         except KpiError as error:
             logging.getLogger(__name__).error("%s", error)
+            return 0
         finally:
             lock.release()
 

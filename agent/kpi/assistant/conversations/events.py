@@ -63,6 +63,8 @@ class Asked(Numbered):
     engine: Literal["builtin", "claude"]
     language: Language = "en"
     deep: bool = False
+    request: Request | None = None
+    """What was sent in place of words, which `text` then only names."""
 
 
 class Notice(Numbered):

@@ -18,6 +18,7 @@ from pydantic import Field, TypeAdapter, model_validator
 
 from kpi.assistant.conversations.events import Answer, Event
 from kpi.assistant.conversations.released import request_of
+from kpi.assistant.conversations.signals import signal
 from kpi.errors import InputError, KpiError
 from kpi.project import Project
 from kpi.question.asking import Gap
@@ -69,10 +70,6 @@ class State(Record):
     """The last event that Claude's history covers."""
     context_tokens: int = 0
     layers: dict[str, int] = Field(default_factory=dict)
-
-    @property
-    def reading(self) -> Request | None:
-        return self.request
 
     @model_validator(mode="before")
     @classmethod
@@ -130,8 +127,6 @@ class Store:
         return State.model_validate_json(self._run("select state from conversations where id = ?", conversation)[0][0])
 
     def update(self, conversation: str, **changes: object) -> None:
-        if "reading" in changes:
-            changes["request"] = changes.pop("reading")
         with self._lock:
             state = self.state(conversation).model_copy(update=changes)
             self._run("update conversations set state = ? where id = ?", state.model_dump_json(), conversation)
@@ -148,6 +143,7 @@ class Store:
             event.model_dump_json(),
             while_open,
         )
+        signal(conversation)
         return int(rows[0][0]) if rows else 0
 
     def events(self, conversation: str, after: int = 0, *types: str) -> list[Event]:

@@ -7,9 +7,9 @@ from kpi.assistant.turns.calls import run_analysis
 from kpi.assistant.turns.plans import plan_steps
 from kpi.assistant.turns.turn import Turn
 from kpi.observation.extent import latest_complete_day
-from kpi.question import reader
 from kpi.question.asking import GapError
 from kpi.question.conditions import editable, flattened
+from kpi.question.reader import read_request
 from kpi.request import UNDECIDED, Request
 from kpi.tools.evidence import Evidence
 from kpi.workspace import Workspace
@@ -21,16 +21,14 @@ def in_words(text: str) -> Request:
     return Request(analysis=UNDECIDED, question=text)
 
 
-def read(turn: Turn, given: Request | str, previous: Request | None) -> Request:
+def read(turn: Turn, given: Request, previous: Request | None) -> Request:
     """The request with its words read, as a follow-up to `previous` if they are one."""
 
     def work(workspace: Workspace) -> Request:
         workspace.metrics.hide_pii()
-        latest_day, asked = (
-            partial(latest_complete_day, workspace),
-            (in_words(given) if isinstance(given, str) else given).changed(language=turn.asked.language),
-        )
-        request = reader.read_request(workspace, asked, latest_day, previous=previous, area=turn.options.area)
+        latest_day, asked = partial(latest_complete_day, workspace), given.changed(language=turn.asked.language)
+        before = previous and editable(workspace, previous)
+        request = read_request(workspace, asked, latest_day, previous=before, area=turn.options.area)
         request = request.changed(metrics=[workspace.catalog.metric(name).name for name in request.metrics])
         return editable(workspace, request)
 
@@ -71,11 +69,3 @@ def run(turn: Turn, request: Request) -> Evidence:
     turn.request = request.changed(metrics=result.request.metrics or request.metrics, period=result.request.period)
     turn.update(request=turn.request, **{"subject": evidence.id} if evidence.diagnosis else {})
     return evidence
-
-
-def run_diagnosis(turn: Turn, request: Request) -> Evidence:
-    return run(turn, request.changed(analysis="diagnosis"))
-
-
-def read_request(turn: Turn, request: Request) -> Request:
-    return read(turn, request, None)

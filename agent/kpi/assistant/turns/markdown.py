@@ -2,32 +2,31 @@
 
 from collections.abc import Sequence
 
+from kpi.analyses.reports import render_markdown
 from kpi.assistant.conversations.events import Answer
 from kpi.assistant.turns.answers import full_text
 from kpi.language import Language
-from kpi.report.document import Block, Bullets, Cell, Code, Document, Paragraph, Section, Span
+from kpi.report.document import Block, Bullets, Cell, Code, Document, Paragraph, Section, Span, Table
 from kpi.report.formats.markdown import render
 from kpi.report.narrative import read_markdown
-from kpi.report.queries import table_of
 from kpi.tools.evidence import Evidence, Output
 
 
 def reply(
-    language: Language,
-    lead: str,
-    table: Evidence | None = None,
-    rows: int = 0,
-    notes: Sequence[str] = (),
-    *,
-    numbered: bool = False,
+    language: Language, lead: str, table: Table | None = None, notes: Sequence[str] = (), *, numbered: bool = False
 ) -> str:
-    """A sentence, then the first `rows` of a result, then notes."""
-    blocks: list[Block] = [Paragraph((Span(lead),))]
-    if table and table.columns and rows:
-        blocks.append(table_of(table.headings, table.rows[:rows], language, table.heading_units))
+    """A sentence, then a table, then notes."""
+    blocks: list[Block] = [Paragraph((Span(lead),)), *filter(None, [table])]
     if notes:
         blocks.append(Bullets(tuple(map(Cell.of, notes)), 1 if numbered else None))
-    return without_title(render(Document(language, table or Output(), Span(""), opening=tuple(blocks))))
+    return without_title(render(Document(language, Output(), Span(""), opening=tuple(blocks))))
+
+
+def of_result(evidence: Evidence) -> str:
+    """The brief report of an analysis."""
+    result = evidence.diagnosis or evidence.result
+    assert result
+    return without_title(render_markdown(result))
 
 
 def without_title(markdown: str) -> str:

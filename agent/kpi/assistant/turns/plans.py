@@ -1,9 +1,9 @@
 """A request in words: the title of a turn that began with none, and the steps of its plan."""
 
+from kpi.analyses.values.labels import column_labels, reference_in_words
 from kpi.assistant.turns.turn import Turn
 from kpi.language import Language
 from kpi.question.conditions import in_words
-from kpi.reference import Reference
 from kpi.request import Request
 from kpi.wording import Joined, Listed, Narrator, Wording, Words, phrase
 from kpi.workspace import Workspace
@@ -17,7 +17,7 @@ def title_of(workspace: Workspace, request: Request, language: Language) -> str:
         Listed([*map(workspace.catalog.metric, request.metrics)]),
         in_words(workspace, request.changed(language=language)),
         request.hours or request.period or "",
-        phrase("request.against", reference=_reference(workspace, request.reference))
+        phrase("request.against", reference=reference_in_words(workspace, request.reference))
         if request.reference.kind != "usual"
         else "",
         phrase("request.by", dimensions=_dimensions(workspace, request, language)) if request.by else "",
@@ -39,7 +39,7 @@ def plan_steps(turn: Turn, request: Request, workspace: Workspace) -> list[str]:
     if request.where or request.filters or request.areas or request.excluded_areas:
         steps.append(phrase("plan.filter", where=in_words(workspace, request)))
     if is_diagnosis or request.reference.kind != "usual":
-        steps.append(phrase("plan.baseline", baseline=_reference(workspace, request.reference)))
+        steps.append(phrase("plan.baseline", baseline=reference_in_words(workspace, request.reference)))
     if request.by:
         steps.append(phrase("plan.by", dimensions=_dimensions(workspace, request, language)))
     if is_diagnosis and request.metric:
@@ -54,18 +54,9 @@ def plan_steps(turn: Turn, request: Request, workspace: Workspace) -> list[str]:
 
 def _narrator(workspace: Workspace, request: Request, language: Language) -> Narrator:
     dimensions = workspace.metrics.dimensions(request.metric) if request.metric else ()
-    return Narrator(Wording(language, "kpi.assistant", dimensions=dimensions))
+    return Narrator(Wording(language, "kpi.assistant", "kpi.analyses.values", dimensions=dimensions))
 
 
 def _dimensions(workspace: Workspace, request: Request, language: Language) -> Words:
-    from kpi.analyses.values.labels import column_labels
-
     labels = column_labels(workspace, language, request.by, request.metrics)
     return Listed([labels.get(name, name) for name in request.by])
-
-
-def _reference(workspace: Workspace, reference: Reference) -> Words:
-    if reference.metric:
-        return workspace.catalog.metric(reference.metric)
-    is_dated = reference.period and reference.kind in ("range", "baseline")
-    return reference.period if is_dated and reference.period else phrase(f"request.{reference.kind}")

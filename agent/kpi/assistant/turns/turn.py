@@ -4,8 +4,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import TypeVar
 
 from pydantic import JsonValue
@@ -22,6 +23,7 @@ from kpi.assistant.conversations.events import (
     ToolCall,
     ToolResult,
 )
+from kpi.assistant.conversations.signals import changes
 from kpi.assistant.conversations.store import State, Store
 from kpi.assistant.turns.engines import EngineChoice
 from kpi.language import Phrases
@@ -191,11 +193,11 @@ class Turn:
 
     def _reply_to(self, event: Plan | Question) -> Replied:
         number, deadline = self.emit(event), time.monotonic() + REPLY_SECONDS
-        while time.monotonic() < deadline:
-            for reply in self.store.events(self.conversation, number, "replied"):
-                assert isinstance(reply, Replied)
-                self.casefile.quoted.append(reply.text)
-                return reply
-            self.check()
-            time.sleep(POLL_SECONDS)
+        with self.project.server.waiting() if self.project.server else nullcontext():
+            for _ in takewhile(lambda _: time.monotonic() < deadline, changes(self.conversation)):
+                for reply in self.store.events(self.conversation, number, "replied"):
+                    assert isinstance(reply, Replied)
+                    self.casefile.quoted.append(reply.text)
+                    return reply
+                self.check()
         raise StoppedError

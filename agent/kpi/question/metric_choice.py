@@ -1,0 +1,91 @@
+"""The metrics that an answer will be about: those that the question names, or else those that it builds on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from kpi.errors import UnclearError
+from kpi.question import vocabulary
+from kpi.question.dimensions import asks_for_breakdown
+from kpi.question.metric import MetricNames
+from kpi.question.names import Fit, Mention
+from kpi.question.sentence import Sentence, Span
+
+
+@dataclass
+class Metrics:
+    known: MetricNames
+    sentence: Sentence
+    offered: Sequence[str]
+    """Those to offer first when asking back."""
+    names: list[str] = field(default_factory=list)
+    subject: Span | None = None
+    """The words for the first one."""
+    rival: str | None = None
+    """One that the first is set against: "lower than sign-ups"."""
+    divisor: str | None = None
+    is_certain: bool = True
+
+    @property
+    def sample(self) -> str:
+        """The first or, for an analysis that chooses its own, any: its data dates the question and holds its values."""
+        return (self.names or self.known.nearest("", self.offered))[0]
+
+    def none_is_named(self) -> UnclearError:
+        words = next(iter(self.sentence.phrases()), None)
+        choices = self.known.nearest(self.sentence.text, self.offered)
+        return self.known.unclear(self.sentence, "no_such_metric" if words else "no_metric", words, choices)
+
+    def refuse_if_another_is_meant(self, unknown: Sequence[Span]) -> None:
+        """With a metric named in part, only a word beside it can be the rest of another name."""
+        named, between = self.sentence.claimed("metric"), self.sentence.between
+        for phrase in () if self.is_certain else unknown:
+            if not named or any(not between(*sorted((each, phrase))).strip() for each in named):
+                raise self.none_is_named()
+
+
+def choose_metrics(
+    known: MetricNames,
+    sentence: Sentence,
+    mentions: Sequence[Mention[str]],
+    fallback: Sequence[str] | None,
+    favoured: Sequence[str],
+    offered: Sequence[str],
+) -> Metrics:
+    """`fallback` serves if the words name none, and `favoured` settle a name that fits several."""
+    metrics, is_given = Metrics(known, sentence, offered), bool(sentence.given.metric)
+    mentions = _without_what_is_ranked(sentence, mentions)
+    mentions, metrics.divisor = known.divided(sentence, mentions)
+    is_whole = bool(sentence.claimed("why", "what")) and not sentence.claimed("follow_up")
+    named = known.settle(sentence, mentions, loosely=fallback is None or (is_whole and bool(fallback)))
+    metrics.subject = named[0].span if named else None
+    if is_given or not named:
+        every = known.nearest("")
+        if not every or (fallback is None and len(every) != 1):
+            raise metrics.none_is_named()
+        metrics.names = list(every if fallback is None else fallback)
+        metrics.is_certain = is_given or not metrics.names or bool(sentence.claimed("analysis"))
+        if fallback is None:
+            sentence.note("only_metric", metric=known.label(every[0]))
+    for mention in () if is_given else named:
+        choices = [each for each in mention.things if each in favoured] or mention.things
+        if len(choices) > 1:
+            raise known.unclear(sentence, "several_metrics", mention.span, choices)
+        if mention.fit > Fit.EXACT or len(mention.things) > 1:
+            sentence.note("metric", words=sentence.quote(mention.span), metric=known.label(choices[0]))
+        metrics.is_certain &= mention.fit != Fit.PARTIAL
+        if choices[0] not in metrics.names:
+            metrics.rival = choices[0] if metrics.names and sentence.is_marked(mention.span, "baseline") else None
+            metrics.names.append(choices[0])
+    for span in known.own_words(sentence, metrics.names[0]) if metrics.names else ():
+        if not asks_for_breakdown(sentence, [span]):
+            sentence.claim(span, "connective")
+    return metrics
+
+
+def _without_what_is_ranked(sentence: Sentence, mentions: Sequence[Mention[str]]) -> Sequence[Mention[str]]:
+    """In "top 5 customers by revenue" the customers are the rows, though a metric counts them too."""
+    is_ranked = mentions[1:] and vocabulary.precedes("before_ranked", sentence.before(mentions[0].span))
+    if not is_ranked or vocabulary.joins("list", sentence.between(mentions[0].span, mentions[1].span)):
+        return mentions
+    sentence.release(mentions[0].span)
+    return mentions[1:]
