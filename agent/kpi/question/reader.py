@@ -6,7 +6,7 @@ are looked up. What the words add up to is decided last.
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cache
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from kpi.errors import InputError
 from kpi.language import language_of
 from kpi.period import Period
-from kpi.question import analysis, arithmetic, cues, scope, side_remarks
+from kpi.question import analysis, arithmetic, cues, scope, side_remarks, vocabulary
 from kpi.question.asking import GapError
 from kpi.question.conditions import filters_on
 from kpi.question.dating import Dater
@@ -99,6 +99,7 @@ class _Reader:
         self.names = MetricNames(workspace.catalog.metric_names(), lambda name: label(workspace.catalog.metric(name)))
         self.areas = {area.name: area for area in workspace.knowledge.areas()}
         self.target: float | None = None
+        self.is_against_plan = False
 
     def read(self) -> Request:
         sentence, given, chosen = self.sentence, self.sentence.given, self.setting.area
@@ -156,8 +157,8 @@ class _Reader:
         metrics = self.names.spelt_out(sentence, (phrase.span for phrase in self._time_phrases()))
         areas = [each for each in area_names.find(sentence, sentence.words) if not sentence.is_filler(each.span)]
         winners = longest([*metrics, *areas])
-        metrics = [each for each in metrics if each in winners]
         areas = [each for each in winners if each not in metrics]
+        metrics = self._without_plans([each for each in metrics if each in winners])
         for kind, mentions in (("metric", metrics), ("area", areas)):
             for mention in mentions:
                 sentence.claim(mention.span, kind)
@@ -174,6 +175,26 @@ class _Reader:
             areas.append(mention)
         suspects = side_remarks.claim_suspects(sentence, (mention.span for mention in areas))
         return [mention for mention in areas if mention.span not in suspects], metrics
+
+    def _without_plans(self, mentions: list[Mention[str]]) -> list[Mention[str]]:
+        """A plan is a metric too, but in "behind budget" and "hit the revenue budget" it is the reference."""
+        sentence, catalog, kept = self.sentence, self.workspace.catalog, []
+        for mention in mentions:
+            is_a_goal = vocabulary.pattern("<a_goal>").search(sentence[mention.span])
+            is_aimed_at = vocabulary.pattern("<before_goal>(?:the |our )?$").search(sentence.before(mention.span))
+            is_aimed_at = is_aimed_at or vocabulary.follows("after_goal", sentence.after(mention.span))
+            if not (is_a_goal and is_aimed_at):
+                kept.append(mention)
+                continue
+            owners = [name for name in catalog.metric_names() if catalog.metric(name).plan in mention.things]
+            if not owners:
+                kept.append(mention)
+            elif mentions[1:] or (self.setting.previous and self.setting.previous.metric):
+                sentence.claim(mention.span, "goal")
+            else:
+                kept.append(replace(mention, things=tuple(owners)))
+                self.is_against_plan = True
+        return kept
 
     def _kept_and_excluded(self, areas: Sequence[Mention[str]]) -> tuple[list["Area"], list["Area"]]:
         sentence = self.sentence
@@ -237,7 +258,7 @@ class _Reader:
 
     def _reference(self, timing: Timing) -> Reference:
         """An answer has one reference, so the plan and other days together are asked about."""
-        if not (goals := self.sentence.claimed("goal")):
+        if not (goals := self.sentence.claimed("goal", *["metric"] * self.is_against_plan)):
             return timing.reference
         if timing.reference != USUAL:
             raise self.sentence.unclear("two_references", goals[0]).offer({"": self.sentence.say("ask.without_plan")})

@@ -290,7 +290,7 @@ class _Reader:
         if phrase.count:
             return self.dater.days(phrase)
         if phrase.same == Unit.MONTH:
-            return self.dater.calendar.last_complete("month", self.dater.latest)
+            return self._so_far(self.dater.whole(Unit.MONTH, self.dater.latest))
         if phrase.unit in (None, Unit.YEAR):
             return Period.ending(self.dater.latest, 7)
         return self._so_far(self.dater.whole(Unit(phrase.unit or 0), self.dater.latest))

@@ -237,11 +237,18 @@ class Conversation:
             return Done(status="stopped")
         except GapError as error:
             self._store.update(self.id, gap=error.gap if error.gap.is_open else None)
-            return Done(status="refused", error=str(error), choices=error.choices, options=error.gap.choices)
+            return Done(
+                status="refused",
+                error=translated(str(error), asked.language),
+                choices=error.choices,
+                options=error.gap.choices,
+            )
         except InputError as error:
-            return Done(status="refused", error=str(error), choices=getattr(error, "choices", ()))
+            return Done(
+                status="refused", error=translated(str(error), asked.language), choices=getattr(error, "choices", ())
+            )
         except (KpiError, OSError) as error:
-            return Done(status="failed", error=str(error))
+            return Done(status="failed", error=translated(str(error), asked.language))
         except Exception as error:
             logging.getLogger(__name__).exception("A turn broke.")
             return Done(status="failed", error=f"A fault in kpi ended this answer: {type(error).__name__}.")
