@@ -49,6 +49,8 @@ def _assess(seen: Observations, decision: Decision) -> tuple[Level, str]:
         return "medium", "cut_short"
     if answer.kind == "segment":
         return _in_the_segments(seen)
+    if answer.kind == "missed_peak":
+        return "medium", "no_peak"
     if answer.kind in ("hours", "hours_everywhere"):
         return "medium", "hours"
     if answer.kind == "everywhere":
@@ -69,6 +71,8 @@ def _that_nothing_changed(seen: Observations) -> tuple[Level, str]:
     if seen.drivers:
         large = abs(seen.drivers[0].contribution) >= confidence.STIRRING * abs(movement.expected or 0)
         return ("low" if large else "medium"), "segment_moved"
+    if seen.older_change:
+        return "medium", "older"
     if abs(movement.z) > confidence.CALM_Z or movement.usual_error > confidence.NARROW * abs(movement.expected or 0):
         return "medium", "could_hide"
     return "high", "calm"

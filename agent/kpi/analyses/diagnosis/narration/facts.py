@@ -12,7 +12,8 @@ from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.result import Point
 from kpi.observation.movement import Movement, known
 from kpi.policy import changes
-from kpi.wording import Words, compared, during, phrase, within
+from kpi.units import relative_change
+from kpi.wording import Quantity, Words, compared, during, phrase, within
 
 _WEEKS_SHOWN = 8
 
@@ -41,6 +42,8 @@ def course_of_change(seen: Observations, decision: Decision, onset: date | None)
     if not decision.answer:
         if older := seen.older_change:
             yield phrase("facts.older", day=older.period.start, **_at_end(older))
+        elif trend := absorbed_trend(seen):
+            yield phrase("facts.trend", count=seen.movement.expectation.weeks, grain=_fitted_unit(seen), change=trend)
         return
     moving = moving_part(seen, decision)
     if onset and not decision.answer.onset and moving.fade_start is not None:
@@ -55,6 +58,30 @@ def course_of_change(seen: Observations, decision: Decision, onset: date | None)
         yield phrase("facts.onset", day=onset)
     if back := _recovery(seen, moving):
         yield phrase("facts.recovered", day=back)
+
+
+def absorbed_trend(seen: Observations) -> Quantity | None:
+    """How far the trend within the expected value has gone over the fitted weeks, if it goes the way that was asked."""
+    movement, week = seen.movement, seen.history.timeline.cycle
+    series, expectation = seen.history.series, movement.expectation
+    if movement.reference.period or movement.steps_known < expectation.lead or series.cycle_days.any():
+        return None
+    first, last = (
+        movement.topic.value(
+            role,
+            known(
+                series.evaluate(series.over({name: days[at : at + week] for name, days in expectation.days.items()}))
+            ),
+        )
+        for role, at in (("trend_start", 0), ("trend_end", expectation.lead - week))
+    )
+    change = relative_change(last.value, first.value) or 0
+    return last.change_from(first) if change * (seen.scope.direction or 0) >= changes.LEAST_LASTING else None
+
+
+def _fitted_unit(seen: Observations) -> Words:
+    grain = seen.history.timeline.grain
+    return phrase(f"grain.{'week' if grain == 'day' else grain}")
 
 
 def _at_end(movement: Movement) -> dict[str, Words]:

@@ -6,23 +6,31 @@ from datetime import date
 from kpi.analyses.diagnosis.decision import Decision
 from kpi.analyses.diagnosis.driver_words import describe_driver
 from kpi.analyses.diagnosis.narration.conclusion import form_of, polished
-from kpi.analyses.diagnosis.narration.facts import course_of_change
+from kpi.analyses.diagnosis.narration.facts import absorbed_trend, course_of_change
 from kpi.analyses.diagnosis.observations import Observations
-from kpi.wording import Narrator, Words, compared, phrase, sentence
+from kpi.wording import Day, Narrator, Words, compared, phrase, sentence
 
 _MOST_LINES = 3
 
 
 def write_headline(narrator: Narrator, seen: Observations, decision: Decision) -> str:
     answer, form = decision.answer, form_of(seen.movement, decision)
-    beneath = phrase("headline.beneath", segment=seen.drivers[0].segment) if seen.drivers else ""
     words = phrase(
         f"headline.{form}",
         subject=seen.scope.title,
-        brief=(answer.brief or answer.cause) if answer else beneath,
+        brief=(answer.brief or answer.cause) if answer else _beneath(seen),
         **compared(*seen.movement.quantities),
     )
     return polished(narrator, seen, words)
+
+
+def _beneath(seen: Observations) -> Words:
+    """What a steady period hides, as far as it bears on the question."""
+    if seen.scope.direction and seen.older_change:
+        return phrase("headline.older", day=Day(seen.older_change.period.start))
+    if absorbed_trend(seen):
+        return phrase("headline.falling" if seen.scope.direction == -1 else "headline.rising")
+    return phrase("headline.beneath", segment=seen.drivers[0].segment) if seen.drivers else ""
 
 
 def write_support(narrator: Narrator, seen: Observations, decision: Decision, onset: date | None) -> tuple[str, ...]:
