@@ -38,7 +38,7 @@ def narrate(
     facts = say_each(state_facts(seen, decision, onset))
     assumptions = say_each(declare_assumptions(seen, start.period_choice, others))
     drivers = tuple(list_driver(narrator, seen, decision, each) for each in all_drivers(seen, decision))
-    related = list_related(narrator, [*decision.related, *checks.cross_check.related])
+    related = list_related(narrator, [*decision.related, *checks.cross_check.related], seen.subject.unit)
     match = next((each.events for each in decision.findings if each.events), None)
     sureness = assess(seen, decision)
     setbacks = observer.warnings()

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from kpi.analyses.diagnosis.decision import Decision
-from kpi.analyses.diagnosis.driver_words import contribution_of, topic_of
+from kpi.analyses.diagnosis.driver_words import contribution_of, rest_of, topic_of
 from kpi.analyses.diagnosis.finding import Finding, Related
 from kpi.analyses.diagnosis.follow_ups.onset import moving_part
 from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.result import Driver, Hypothesis, RelatedMetric
 from kpi.observation.query_log import cite
+from kpi.units import Unit
 from kpi.wording import (
     Narrator,
     Quantity,
@@ -19,7 +20,8 @@ from kpi.wording import (
 def list_driver(narrator: Narrator, seen: Observations, decision: Decision, driver: Driver) -> Driver:
     topic, gap, contribution = topic_of(seen, driver), seen.movement.gap_quantity, contribution_of(seen, driver)
     _record_change(narrator, topic.value("actual", driver.actual), topic.value("expected", driver.expected))
-    narrator.record(contribution.share_of(gap))
+    for part in (contribution, rest_of(seen, seen.drivers), gap):
+        narrator.record(part.share_of(gap))
     narrator.record(topic.share("weight", driver.weight))
     narrator.record(topic.share("expected_weight", driver.expected_weight))
     for step in driver.path[:-1]:
@@ -31,12 +33,12 @@ def list_driver(narrator: Narrator, seen: Observations, decision: Decision, driv
     return driver.model_copy(update=listed)
 
 
-def list_related(narrator: Narrator, related: Iterable[Related]) -> tuple[RelatedMetric, ...]:
+def list_related(narrator: Narrator, related: Iterable[Related], unit: Unit) -> tuple[RelatedMetric, ...]:
     kept: dict[tuple[str, str], RelatedMetric] = {}
     for each in related:
         movement, subject = each.movement, each.movement.history.subject
         _record_change(narrator, *movement.quantities)
-        narrator.record(movement.topic.gap("contribution", each.contribution))
+        narrator.record(replace(movement.topic, unit=unit).gap("contribution", each.contribution))
         label = narrator.say(subject.segment)
         # An input keeps its contribution, whichever hypothesis came to the metric first.
         if (subject.metric, label) not in kept or each.contribution is not None:
@@ -68,5 +70,5 @@ def list_hypothesis(narrator: Narrator, finding: Finding) -> Hypothesis:
 
 
 def _record_change(narrator: Narrator, actual: Quantity, expected: Quantity) -> None:
-    for each in (actual, expected, actual.change_from(expected)):
+    for each in (actual, expected, actual.minus(expected), actual.change_from(expected)):
         narrator.record(each)
