@@ -88,3 +88,11 @@ def test_the_demo_s_revenue_stands_against_last_year_and_plan_on_a_slide_each(de
     write_document(outline(result), tmp_path / "review.pptx")
     titles = [slide.shapes.title.text for slide in Presentation(tmp_path / "review.pptx").slides]
     assert {result.stories[0].title, result.outlook.title, revenue.title} <= set(titles)
+
+
+def test_a_metric_whose_rows_end_early_is_not_told_as_a_fall(demo_copy):
+    with duckdb.connect(demo_copy / "demo.duckdb") as warehouse:
+        warehouse.execute("delete from fct_search where search_date > '2026-03-05'")
+    result = review_of(demo_copy, "search_clicks", "ad_cost")
+    assert (result.points[0].tone, [each.is_sound for each in result.standings]) == ("warning", [False, True])
+    assert any("Mar 5" in each for each in result.data_problems)

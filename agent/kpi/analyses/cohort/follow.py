@@ -151,6 +151,14 @@ def _findings(
     later = [each for each in later if each.value == 0][:1] or later[-1:]
     shown = [averages[0 if measure == "value" else 1], *(later or averages[1:2] * (measure == "value"))]
     values = [topic.value(_role(measure, each.age), each.value) for each in shown]
+    if measure == "value":
+        # A running total is told of the same cohorts at both ages, or it could seem to fall.
+        same = cohorts[: shown[-1].cohorts]
+        opening, own = (
+            average(same, 0, measure),
+            replace(topic, period=Period(same[0].period.start, same[-1].period.end)),
+        )
+        values[0] = own.value(_role(measure, 0), opening.value if opening else None)
     age = phrase(f"age.{grain}", age=shown[-1].age)
     yield phrase(f"{measure}.{'two' if len(shown) > 1 else 'one'}", first=values[0], later=values[-1], age=age, **words)
 

@@ -8,13 +8,14 @@ from kpi.analyses.review.evidence import Evidence
 from kpi.analyses.review.followers import moved_inputs
 from kpi.analyses.review.last_time import Aftermath
 from kpi.analyses.review.references import References
-from kpi.analyses.review.result import LEAST_CHANCE, Tone
+from kpi.analyses.review.result import LEAST_CHANCE, Grain, Tone
 from kpi.analyses.review.stories import Member, Story, rate_segment_of, segment_of
-from kpi.catalog import Catalog
 from kpi.observation.panel import is_flow
+from kpi.period import Period
 from kpi.policy import reviews
 from kpi.units import relative_change
 from kpi.wording import Day, Joined, Listed, Quantity, Values, Words, compared, phrase, shortened, within
+from kpi.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,10 @@ class Draft:
 
 
 class Messages:
-    """`grain` is `week`, `month` or `period`."""
-
-    def __init__(self, catalog: Catalog, evidence: Evidence, grain: str) -> None:
-        self._metric, self._evidence, self._grain = catalog.metric, evidence, grain
+    def __init__(self, workspace: Workspace, evidence: Evidence, period: Period) -> None:
+        self._metric, self._calendar = workspace.catalog.metric, workspace.calendar
+        self._evidence, self._period = evidence, period
+        self.grain = self._grain_of(period)
 
     def story(self, story: Story) -> Draft:
         lead, (first, *others) = story.lead, story.members
@@ -64,27 +65,31 @@ class Messages:
         lead, segment = story.lead, rate_segment_of(story.lead)
         inside = [lead.figure(role, segment=segment) for role in ("actual", "expected")] if segment else []
         if lead.verdict != "localized" or not inside or None in inside:
-            return self._evidence.quote(lead, lead.conclusion)
+            told = (lead.headline,) if lead.verdict == "data_issue" else lead.support
+            return self._evidence.quote(lead, next(filter(None, told), lead.conclusion))
         now, due = (self._evidence.figure(lead, each) for each in inside if each)
         since = phrase("story.since", day=Day(lead.onset)) if lead.onset else ""
         return phrase("story.cause", segment=segment, now=now, due=due, since=since)
 
     def standing(self, references: References) -> Words:
         """A metric's figure against the references that it has."""
-        actual = references.actual
-        others = {self._grain: references.previous, "year": references.last_year, "plan": references.plan}
+        actual, period = references.actual, references.reading.period
+        others = {self._grain_of(period): references.previous, "year": references.last_year, "plan": references.plan}
         changes = [
             phrase(f"standing.{key}", change=actual.change_from(each))
             for key, each in others.items()
             if each and each.value is not None and actual.value is not None
         ]
-        label = self._metric(references.reading.metric)
+        label: Words = self._metric(references.reading.metric)
+        label = label if period == self._period else phrase("standing.dated", label=label, period=period)
         form = "compared" if changes else "alone"
         return phrase(f"standing.{form}", label=label, actual=actual, changes=Joined(changes, "list.comma"))
 
     def outlook(self, references: References, *, has_moved: bool) -> Draft | None:
         """Of a metric with a plan: how its month is heading or, with no forecast, how the period stood."""
-        landing, name, this = references.landing, references.reading.metric, phrase(f"this.{self._grain}")
+        landing, name, this = references.landing, references.reading.metric, phrase(f"this.{self.grain}")
+        if references.reading.period != self._period:
+            this = phrase("this.other", period=references.reading.period)
         value, plan, kind, lines = references.actual, references.plan, "stood", list[Words]()
         if plan and plan.value is not None:
             lines.append(phrase("plan.period", grain=this, actual=value, plan=plan))
@@ -107,21 +112,17 @@ class Messages:
         subject = phrase("last_time.subject", label=self._metric(each.story.lead.metric), within=within(each.segment))
         kind = "fault" if each.story.lead.verdict == "data_issue" else "change"
         line = phrase(
-            "last_time.figures", then=each.then, usual=each.usual, now=each.now, last=phrase(f"last.{self._grain}")
+            "last_time.figures", then=each.then, usual=each.usual, now=each.now, last=phrase(f"last.{self.grain}")
         )
         return Draft(phrase(f"last_time.{kind}.{each.status}", subject=subject), [line])
 
-    def quiet(self, steady: Sequence[References], *, is_all: bool) -> Iterator[Draft]:
-        """That these metrics held, and their largest changes on last year."""
-        if steady:
+    def quiet(self, steady: Sequence[References], total: int) -> Iterator[Draft]:
+        """That these of `total` metrics held, and their largest changes on last year."""
+        if steady and len(steady) == total:
+            yield Draft(phrase("steady.all", grain=phrase(f"this.{self.grain}")), [self.standing(steady[0])])
+        elif steady:
             labels = Listed([self._metric(each.reading.metric) for each in steady], most=8)
-            lines = [self.standing(each) for each in steady[:1]] if is_all else []
-            yield Draft(
-                phrase("steady.all", grain=phrase(f"this.{self._grain}"))
-                if is_all
-                else phrase("steady.some", labels=labels),
-                lines,
-            )
+            yield Draft(phrase("steady.some", count=len(steady), total=total), [labels])
         sized = [(abs(relative_change(each.actual.value, each.last_year.value) or 0), each) for each in steady]
         for size, each in sorted(sized, key=lambda pair: -pair[0]):
             if size >= reviews.NOTABLE_YEARLY_CHANGE:
@@ -130,6 +131,9 @@ class Messages:
                 yield Draft(
                     title, [phrase("yearly.line", actual=actual, before=before)], self._tone(name, actual, before)
                 )
+
+    def _grain_of(self, period: Period) -> Grain:
+        return "week" if period.days == 7 else "month" if self._calendar.months_in(period) == 1 else "period"
 
     def _figures(self, member: Member) -> tuple[Quantity, Quantity]:
         actual, expected = (

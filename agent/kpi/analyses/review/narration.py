@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
 
 from kpi.analyses.diagnosis.narration.facts import chart_points
 from kpi.analyses.diagnosis.result import Verdict
@@ -18,7 +17,6 @@ from kpi.analyses.review.stories import Story, rate_segment_of, segment_of
 from kpi.context.markdown import one_line, safe_url
 from kpi.observation.observer import Observer
 from kpi.observation.scope import Scope
-from kpi.period import Period
 from kpi.policy import reviews
 from kpi.request import Request
 from kpi.wording import Listed, Narrator, Wording, Words, phrase, shortened, within
@@ -44,9 +42,8 @@ def narrate(observer: Observer, request: Request, names: Sequence[str], found: F
     workspace, scope, period = observer.workspace, found.scope, found.screening.period
     dimensions = [each for one in found.references for each in workspace.metrics.dimensions(one.reading.metric)]
     narrator = Narrator(Wording(observer.say.language, "kpi.analyses.review", "kpi.observation", dimensions=dimensions))
-    say, grain = narrator.say, _grain(workspace, period)
-    messages = Messages(workspace.catalog, evidence, grain)
-
+    messages = Messages(workspace, evidence, period)
+    say, grain = narrator.say, messages.grain
     drafts: dict[str, Words] = {}
 
     def write(draft: Draft) -> Message:
@@ -63,16 +60,28 @@ def narrate(observer: Observer, request: Request, names: Sequence[str], found: F
     aftermaths = [write(messages.aftermath(each)) for each in found.aftermaths]
     moved, told = {each.metric for each in found.moved}, list(zip(found.aftermaths, aftermaths, strict=True))
     steady = [each for each in sound if each.reading.metric not in moved and not each.reading.movement.moved]
-    points = [
+    stopped = [
+        write(
+            Draft(
+                phrase("problem.stopped", label=workspace.catalog.metric(each.metric), day=found.complete[each.metric]),
+                [phrase("problem.why_stopped")],
+                "warning",
+            )
+        )
+        for each in found.screening.readings
+        if each.is_behind and each.metric not in verdicts
+    ]
+    alarms = [
         *(stories[id(each)] for each in found.stories if each.lead.verdict != "seasonal"),
         *(each for each in outlooks if each.tone == "bad"),
+        *stopped[:1],
         *(message for each, message in told if each.status != "over" and each.story.lead.metric not in verdicts),
         *(stories[id(each)] for each in found.stories if each.lead.verdict == "seasonal"),
-        *(each for each in outlooks if each.tone != "bad"),
-        *(message for each, message in told if each.status == "over"),
     ]
-    quiet = list(map(write, messages.quiet(steady, is_all=len(steady) == len(names))))
-    points = [*points, *quiet] if found.stories else [*quiet[:1], *points, *quiet[1:]]
+    news = [*(each for each in outlooks if each.tone != "bad"), *(one for each, one in told if each.status == "over")]
+    quiet = list(map(write, messages.quiet(steady, len(names))))
+    # With nothing amiss, that is the first thing to say.
+    points = [*alarms, *news, *quiet] if alarms else [*quiet[:1], *news, *quiet[1:]]
     points = points[: reviews.MOST_POINTS] or [write(Draft(messages.standing(found.references[0])))]
 
     events = [
@@ -126,10 +135,6 @@ def narrate(observer: Observer, request: Request, names: Sequence[str], found: F
         definitions=workspace.fingerprints(names),
         bytes_billed=workspace.warehouse.bytes_billed,
     )
-
-
-def _grain(workspace: Workspace, period: Period) -> Literal["week", "month", "period"]:
-    return "week" if period.days == 7 else "month" if workspace.calendar.months_in(period) == 1 else "period"
 
 
 def _is_sound(found: Findings, references: References, verdict: str | None) -> bool:

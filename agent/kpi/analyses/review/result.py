@@ -11,6 +11,7 @@ from kpi.segment import Value
 from kpi.units import Unit
 
 Tone = Literal["good", "bad", "warning"]
+Grain = Literal["week", "month", "period"]
 
 LEAST_CHANCE = 0.01
 """A chance nearer than this to none or to certainty is written as a bound."""
@@ -97,7 +98,7 @@ class FollowUp(Message):
 class Review(Result):
     analysis: str = "review"
     period: Period
-    grain: Literal["week", "month", "period"]
+    grain: Grain
     points: tuple[Message, ...]
     """What matters most, first things first."""
     standings: tuple[Standing, ...]

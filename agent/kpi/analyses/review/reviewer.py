@@ -36,6 +36,9 @@ def review(workspace: Workspace, request: Request, ask: Ask | None = None) -> Re
 
     screening = screen(workspace, names, scope.period or request.grain or "week", like, own_budgets=False)
     screening.require_readings()
+    if not (scope.period or request.grain) and screening.period.days > 7:
+        screening = screen(workspace, names, "month", like, own_budgets=False)
+        screening.require_readings()
     complete = _complete_days(workspace, screening)
     if scope.period and scope.period.end > (last := max(complete.values())):
         raise InputError(
@@ -44,13 +47,20 @@ def review(workspace: Workspace, request: Request, ask: Ask | None = None) -> Re
         )
     moved, evidence, references = stand_out(screening.readings), Evidence(), []
     first = names if request.metrics or (area and area.metrics) else ()
+    # A metric that lacks the period's last days is low for that reason. Only a fault in its data is a story.
+    short = {each.metric for each in screening.readings if complete[each.metric] < each.period.end}
     stories, _ = find_stories(workspace, screening, moved, first)
+    stories = [each for each in stories if each.lead.metric not in short or each.lead.verdict == "data_issue"]
+    told = {member.metric for each in stories for member in each.members}
+    moved = [each for each in moved if each.metric in told or each.metric not in short]
     for reading in screening.readings:
         with screening.attempt(workspace, reading.metric) as own:
             references.append(look_up_references(own, evidence, reading, complete[reading.metric]))
     if not references:
         replace(screening, readings=[]).require_readings()
-    aftermaths = list(follow_up(workspace, screening, evidence, first))
+    aftermaths = [
+        each for each in follow_up(workspace, screening, evidence, first) if each.story.lead.metric not in short
+    ]
     scope = replace(scope, period=screening.period)
     findings = Findings(scope, screening, complete, references, moved, stories, aftermaths, choice)
     return narrate(observer, request, names, findings, evidence)
