@@ -51,7 +51,7 @@ def narrate(observer: Observer, request: Request, names: Sequence[str], found: F
         return Message(title=title, lines=narrator.say_each(draft.lines), tone=draft.tone)
 
     stories = {id(each): write(messages.story(each)) for each in found.stories}
-    verdicts = {member.metric: each.lead.verdict for each in found.stories for member in each.members}
+    verdicts = {member.metric: member.diagnosis.verdict for each in found.stories for member in each.members}
     # Neither a forecast nor a shortfall on plan means anything while rows are missing or doubled.
     sound = [each for each in found.references if _is_sound(found, each, verdicts.get(each.reading.metric))]
     real = {metric for metric, verdict in verdicts.items() if verdict in ("localized", "broad")}

@@ -62,7 +62,7 @@ class Standing(Record):
     is_sound: bool
     """False while its data is at fault or incomplete."""
     verdict: Verdict | None
-    """Of the story that it is part of."""
+    """Of the diagnosis that accounts for it, if it is part of a story."""
     title: str
     outlook: Outlook | None
     weeks: tuple[TrendPoint, ...]
