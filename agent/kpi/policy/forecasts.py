@@ -33,9 +33,9 @@ BACKTEST_YEARS = 2
 """A year holds each season once. Much older errors are those of a different business."""
 FEWEST_BACKTESTS = 3
 """With fewer separate earlier periods than this, the interval is flagged as rough."""
-MOST_FREEDOM = 8.0
+MOST_FREEDOM = 20.0
 """However many backtests there are, errors have heavier tails than a normal distribution's."""
-WILD_ERROR: Annotated[float, Off(inf)] = 3.0
+WILD_ERROR: Annotated[float, Off(inf)] = 2.5
 """A backtest's error counts as at most this many typical ones, so that one outage doesn't widen a year's intervals."""
 BREAK_DEVIATIONS: Annotated[float, Off(inf)] = 3.0
 """A last week this far from the level may be an incident that lasts. The interval is widened to hold that outcome."""

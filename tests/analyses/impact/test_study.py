@@ -86,6 +86,16 @@ def test_days_that_failed_to_load_are_not_an_effect(shop):
     assert any("Jun 19–20" in each for each in impact.warnings)
 
 
+def test_a_day_on_which_everyone_was_closed_is_left_out(shop):
+    truth = shop.fill("delete from raw_visits where day = '2024-06-19'").number(
+        f"select -count(*) from raw_visits where {LOST}"
+    )
+    shop.run(f"delete from raw_visits where {LOST}")
+    impact = measure(shop)
+    assert impact.verdict == "effect"
+    assert impact.interval[0] <= truth <= impact.interval[1]
+
+
 def test_days_past_the_data_are_not_counted_as_zero(shop):
     impact = measure(shop.fill(), period="2024-06-17..2024-07-14")
     assert (str(impact.period), str(impact.request.period)) == (DAYS, "2024-06-17..2024-07-14")

@@ -79,13 +79,15 @@ class Effect:
 
     @property
     def empty_days(self) -> list[date]:
-        """Those of the action on which a segment that always had rows has none."""
+        """Those of the action on which a segment that always had rows has none, while others do."""
         start, length = self.history.timeline.span(self.period)
         cycle, found = self.study.cycle, set[int]()
         for rows in self.history.rows.values():
             before = rows[start - self.study.fitted_steps : start][::-1]
             always = [bool((before[phase::cycle] > 0).all()) for phase in range(cycle)]
             found |= {at for at in range(length) if not rows[start + at] and always[(-at - 1) % cycle]}
+        if self.donors:
+            found = {at for at in found if any(start + at in each.present for each in (self.history, *self.donors))}
         is_sparse = any(np.nanmean(rows[:start][-28:] == 0) > 0.3 for rows in self.history.rows.values())
         return [] if is_sparse else [self.history.timeline.day(start + at) for at in sorted(found)]
 
@@ -118,7 +120,7 @@ def measure_effect(observer: Observer, subject: Subject, period: Period) -> Effe
     own = study.values[0, study.start :], study.weights[0, study.start :]
     by_step, due = (float(study.over_span(each, *own)) for each in (own[0], found.path[-length:]))
     evidence = [history.evidence, *(each.evidence for each in donors)]
-    span = float(length if is_flow(subject) else 1)
+    span = float(np.isfinite(own[0]).sum() if is_flow(subject) else 1)
     actual = float(history.series.value(np.array([start]), length)[0]) if subject.adds_up else by_step
     if not (subject.adds_up or subject.formula.needs_time):
         (whole,), query = observer.whole(subject, [period])
@@ -202,6 +204,11 @@ def _estimated(
     first = min(max(first, start - _DONOR_DAYS - 2 * length) if donors else first, start)
     steps, everyone = slice(first, start + length), (history, *donors)
     values = np.stack([each.series.daily[steps] for each in everyone])
+    if donors:
+        # A day on which nobody has rows, such as a holiday, says nothing of the action.
+        values[:, ~np.isin(np.arange(first, start + length), np.concatenate([each.present for each in everyone]))] = (
+            np.nan
+        )
     weights = np.ones_like(values)
     if history.series.ratio:
         weights = np.stack([each.series.parts[history.series.ratio[1]][steps] for each in everyone])
