@@ -82,7 +82,7 @@ def _setting_rows(section, prefix):
             yield _row(f"`{prefix}{name}`", _default(field), field.description)
         for inner in (field.annotation, *get_args(field.annotation)):
             if inspect.isclass(inner) and issubclass(inner, BaseModel):
-                each = "" if inner is field.annotation else "[]" if isinstance(field.default, list) else ".NAME"
+                each = "[]" if isinstance(field.default, list) else ".NAME" if isinstance(field.default, dict) else ""
                 yield from _setting_rows(inner, f"{prefix}{name}{each}.")
 
 
