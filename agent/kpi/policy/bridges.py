@@ -21,6 +21,9 @@ NOISE_GROWTH = 0.75
 WEEKDAY_WEEKS = 4
 """The fewest weeks from which the weight of each weekday is read. A median of four survives a holiday."""
 
+FEWEST_DAYS_TO_SCALE = 14
+"""Under this, other weekdays are too unlike to be scaled, and the usual level says whether a change is unusual."""
+
 LUMP_TIMES = 3.0
 """A day this many times its weekday's usual is a billing day or the like, which a longer month has no more of."""
 

@@ -48,6 +48,17 @@ def test_a_month_that_ends_on_closed_days_is_finished(shop):
     assert (found.expected, found.warnings) == (shop.value("count(*)", 5), ())
 
 
+def test_a_monday_after_a_sunday_is_judged_against_mondays(shop):
+    shop.fill("delete from raw_sales where isodow(day) > 5 and channel = 'store'")
+    found = shop.diagnose("orders", "2024-06-24", against="previous", by=["channel"])
+    assert (found.verdict, found.drivers) == ("no_change", ())
+    assert found.expected == shop.value("count(*)", 6, "day(day) = 23")
+    assert total(found) == pytest.approx(found.actual - found.expected)
+    shop.run("delete from raw_sales where day = '2024-06-24' and channel = 'web' and id % 9 > 0")
+    (driver,) = shop.diagnose("orders", "2024-06-24", against="previous").drivers
+    assert driver.expected == shop.value("count(*)", 6, "day(day) = 23 and channel = 'web'")
+
+
 def test_an_empty_day_in_the_reference_is_pointed_out(shop):
     found = shop.fill("delete from raw_sales where day = '2024-05-14'").diagnose("orders", against="previous")
     assert "no rows for May 14, 2024" in found.warnings[0]

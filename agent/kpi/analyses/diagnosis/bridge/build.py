@@ -1,11 +1,12 @@
 """Chooses how a change is split, and closes the bridge."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
 import numpy as np
 
-from kpi.analyses.diagnosis.bridge.ends import Ends, find_ends, midway
+from kpi.analyses.diagnosis.bridge.ends import Ends, as_reported, find_ends, midway
 from kpi.analyses.diagnosis.bridge.entities import by_entity, has_movements, holder_of
 from kpi.analyses.diagnosis.bridge.inputs import by_input, period_parts
 from kpi.analyses.diagnosis.bridge.lines import Line, Split, closed
@@ -13,6 +14,7 @@ from kpi.analyses.diagnosis.bridge.plans import against_plan
 from kpi.analyses.diagnosis.bridge.prices import are_items, by_price_and_volume, find_quantity
 from kpi.analyses.diagnosis.bridge.result import BridgeEffect
 from kpi.analyses.diagnosis.bridge.segments import best_dimension, by_segment
+from kpi.analyses.diagnosis.bridge.sides import has_in_cube
 from kpi.analyses.diagnosis.bridge.terms import Terms
 from kpi.analyses.diagnosis.decision import Decision
 from kpi.analyses.diagnosis.driver_words import all_drivers
@@ -21,10 +23,14 @@ from kpi.analyses.diagnosis.result import Driver
 from kpi.errors import InputError
 from kpi.metrics import Dimension
 from kpi.metrics.dimensions import GRAINS, METRIC_TIME
+from kpi.observation.movement import known
 from kpi.observation.observer import TOO_LARGE
 from kpi.observation.plan import Plan
 from kpi.observation.query_log import cite
+from kpi.segment import Segment, Value
 from kpi.wording import Words, phrase
+
+SegmentKey: TypeAlias = frozenset[tuple[str, Value]]
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,12 @@ class Bridge:
     """Whether the user named the split."""
     from_earlier: bool
     """Whether the lines start from the earlier period as reported."""
+    drivers_before: Mapping[SegmentKey, float | None] = field(default_factory=dict)
+    """Each driver's own figure in an earlier period, where the investigator set it against another."""
+
+
+def key_of(segment: Segment) -> SegmentKey:
+    return frozenset(segment.items())
 
 
 def build_bridge(seen: Observations, terms: Terms, decision: Decision) -> Bridge:
@@ -59,7 +71,19 @@ def build_bridge(seen: Observations, terms: Terms, decision: Decision) -> Bridge
         split = Split("whole", note=phrase("method.too_large"))
     if split.method != "none":
         split = closed(_opening(seen, ends, split, from_earlier=from_earlier), split, gap, size)
-    return Bridge(terms, ends, split, bool(named), from_earlier)
+    return Bridge(terms, ends, split, bool(named), from_earlier, _drivers_before(seen, terms, ends))
+
+
+def _drivers_before(seen: Observations, terms: Terms, ends: Ends) -> dict[SegmentKey, float | None]:
+    found, subject = {}, seen.subject
+    for segment in (each.segment for each in seen.drivers if terms.earlier):
+        if not seen.movement.reference.period and ends.earlier:
+            found[key_of(segment)] = as_reported(seen, seen.within(segment), ends.earlier).value
+        elif ends.factors and seen.cube and has_in_cube(seen, list(segment)):
+            leaves = seen.cube.leaves(segment)
+            parts = {name: each[leaves, 1].sum() for name, each in seen.cube.amounts.items()}
+            found[key_of(segment)] = known(subject.formula.evaluate(parts))
+    return found
 
 
 def _split(

@@ -23,7 +23,10 @@ def assumptions(seen: Observations, bridge: Bridge) -> Iterator[Words]:
             yield phrase("terms.spread", step=named(seen, step), share=part, label=seen.scope.metric)
     elif ends.earlier:
         yield phrase("terms.earlier", period=ends.earlier)
-        yield phrase("terms.like_for_like") if ends.factors else ""
+        if not seen.movement.reference.period:
+            yield phrase("terms.by_usual")
+        elif ends.factors:
+            yield phrase("terms.like_for_like")
 
 
 def warnings(seen: Observations, bridge: Bridge) -> Iterator[Words]:

@@ -8,7 +8,7 @@ import numpy as np
 from kpi.analyses.diagnosis.bridge.terms import Terms
 from kpi.analyses.diagnosis.observations import Observations
 from kpi.numerics.bridge_days import day_factor
-from kpi.observation.movement import known
+from kpi.observation.movement import Movement, known
 from kpi.observation.plan import Planned
 from kpi.observation.query_log import cite
 from kpi.period import Period
@@ -40,7 +40,7 @@ def find_ends(seen: Observations, terms: Terms, *, needs_earlier: bool) -> Ends:
         planned = terms.plan.over(seen.period)
         topic = replace(movement.topic, queries=planned.topic.queries)
         return Ends(actual, topic.value("expected", planned.quantity.value), planned=planned)
-    earlier = reference.period
+    earlier = terms.earlier or reference.period
     if not earlier and (needs_earlier or calendar.is_whole(seen.period)):
         start, length = seen.history.timeline.span(seen.period)
         is_daily = seen.history.timeline.grain == "day"
@@ -48,7 +48,7 @@ def find_ends(seen: Observations, terms: Terms, *, needs_earlier: bool) -> Ends:
         earlier = earlier if seen.history.reaches(earlier.start) else None
     if not earlier:
         return Ends(actual, expected)
-    reported = _reported(seen, earlier)
+    reported = as_reported(seen, movement, earlier)
     if not reference.is_reported:
         return Ends(actual, expected, earlier, reported)
     expected = replace(movement.topic, queries=reported.topic.queries).value("expected", reported.value)
@@ -66,10 +66,11 @@ def span_sql(seen: Observations, metrics: Sequence[str], span: Period, by: Seque
     return seen.workspace.metrics.compile(subject.query(tuple(metrics), span, tuple(by)))
 
 
-def _reported(seen: Observations, days: Period) -> Quantity:
-    subject, series, movement = seen.subject, seen.history.series, seen.movement
-    first, count = seen.history.timeline.span(days)
-    evidence: tuple[str, ...] = (seen.history.evidence,)
+def as_reported(seen: Observations, movement: Movement, days: Period) -> Quantity:
+    """The figure for other days of the metric, or the segment, that a movement is about."""
+    history = movement.history
+    subject, series, (first, count) = history.subject, history.series, history.timeline.span(days)
+    evidence: tuple[str, ...] = (history.evidence,)
     if subject.adds_up or subject.formula.needs_time:
         parts = series.over(series.days(np.array([first]), count))
         if series.over_time == "sum":

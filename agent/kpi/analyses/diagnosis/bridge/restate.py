@@ -5,17 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from kpi.analyses.diagnosis.bridge import caveats, sentences
-from kpi.analyses.diagnosis.bridge.build import Bridge
+from kpi.analyses.diagnosis.bridge.build import Bridge, key_of
 from kpi.analyses.diagnosis.bridge.result import Comparison
-from kpi.analyses.diagnosis.bridge.sides import has_in_cube
 from kpi.analyses.diagnosis.bridge.tables import list_comparison, list_rows
 from kpi.analyses.diagnosis.decision import Decision
 from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.result import Diagnosis, Driver, Point
-from kpi.observation.movement import known
 from kpi.observation.query_log import cite
 from kpi.result import Figure, Mention
-from kpi.segment import Segment
 from kpi.wording import Narrator, Words, sentence
 
 _OF_THE_REFERENCE = ("expected", "gap", "change", "ratio", "contribution", "share", "unexplained")
@@ -33,25 +30,19 @@ def with_bridge(
         fields["series"] = _points(diagnosis, comparison, seen)
     else:
         fields = _added(diagnosis, narrator, seen, decision, bridge)
-    told = narrator.result(type(diagnosis), (), **_own_fields(diagnosis))
     fields |= {
         "bridge": list_rows(narrator, comparison.lines),
         "comparison": comparison,
-        "sentences": told.sentences | _mentions(fields.get("conclusion", ""), told.sentences),
-        "figures": _renamed(diagnosis, told.figures, bridge) if is_reported else told.figures,
+        "sentences": narrator.sentences | _mentions(fields.get("conclusion", ""), narrator.sentences),
+        "figures": _renamed(diagnosis, narrator.figures, seen) if is_reported else narrator.figures,
     }
     return diagnosis.model_copy(update=fields)
-
-
-def _own_fields(diagnosis: Diagnosis) -> dict[str, Any]:
-    narrators = ("id", "created_at", "language", "figures", "sentences", "queries")
-    return {name: value for name, value in diagnosis if name not in narrators}
 
 
 def _added(
     diagnosis: Diagnosis, narrator: Narrator, seen: Observations, decision: Decision, bridge: Bridge
 ) -> dict[str, Any]:
-    """Under the usual level the verdict stands, and gains the breakdown that it would otherwise hide."""
+    """Under the usual level the conclusion stands. It gains a split that was asked for, or a balance's movements."""
     earlier, parts = sentences.earlier_figure(seen, bridge), sentences.made_of(bridge)
     is_news = bridge.is_asked or bridge.split.method == "movements"
     breakdown = sentence(parts) if parts and bridge.split.method != "drivers" else ""
@@ -64,8 +55,6 @@ def _added(
         fields["conclusion"] = narrator.wording.sentences(diagnosis.conclusion, *added)
         fields["support"] = (*added, diagnosis.headline or diagnosis.conclusion)
         fields["headline"] = narrator.say(sentences.headline(seen, bridge, decision)) or diagnosis.headline
-    elif breakdown and decision.verdict == "no_change":
-        fields["support"] = (*diagnosis.support[:2], narrator.say(breakdown, _capitalized))
     return fields
 
 
@@ -134,7 +123,7 @@ def _against_reference(narrator: Narrator, seen: Observations, bridge: Bridge, d
         update = {"expected": line.before, "contribution": line.amount}
         if driver.rate_part is not None:
             update |= {"rate_part": line.effects.get("rate", 0.0), "mix_part": line.effects.get("mix", 0.0)}
-    elif bridge.ends.factors and (reported := _as_reported(seen, driver.segment)) is not None:
+    elif (reported := bridge.drivers_before.get(key_of(driver.segment))) is not None:
         shift = driver.expected - reported if driver.effect == "volume" and driver.expected is not None else 0.0
         update = {
             "expected": reported if driver.expected is not None else None,
@@ -152,13 +141,6 @@ def _against_reference(narrator: Narrator, seen: Observations, bridge: Bridge, d
     return moved.model_copy(update={"share": share.value, "path": tuple(last)})
 
 
-def _as_reported(seen: Observations, segment: Segment) -> float | None:
-    if not (cube := seen.cube) or not has_in_cube(seen, list(segment)):
-        return None
-    leaves = cube.leaves(segment)
-    return known(seen.subject.formula.evaluate({name: each[leaves, 1].sum() for name, each in cube.amounts.items()}))
-
-
 def _points(diagnosis: Diagnosis, comparison: Comparison, seen: Observations) -> tuple[Point, ...]:
     """The reference's days beside the period's. The band of usual days belongs to another comparison."""
     timeline, start = seen.history.timeline, seen.movement.start
@@ -169,9 +151,9 @@ def _points(diagnosis: Diagnosis, comparison: Comparison, seen: Observations) ->
     )
 
 
-def _renamed(diagnosis: Diagnosis, figures: tuple[Figure, ...], bridge: Bridge) -> tuple[Figure, ...]:
+def _renamed(diagnosis: Diagnosis, figures: tuple[Figure, ...], seen: Observations) -> tuple[Figure, ...]:
     """The investigator's own comparison keeps its figures, under roles that tell them from those asked for."""
-    basis = "usual" if bridge.terms.plan else "like_for_like"
+    basis = "like_for_like" if seen.movement.reference.period else "usual"
 
     def key(figure: Figure) -> object:
         return figure.role, figure.metric, figure.period, sorted(figure.segment.items())

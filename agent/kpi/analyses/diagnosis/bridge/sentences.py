@@ -13,6 +13,7 @@ from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.result import Driver
 from kpi.numerics.robust import Floats, Mask, divide
 from kpi.observation.movement import known
+from kpi.period import Period
 from kpi.segment import Segment
 from kpi.wording import Joined, Listed, Values, Words, compared, during, phrase, sentence, went
 
@@ -29,8 +30,8 @@ def opening(seen: Observations, bridge: Bridge) -> Words:
     return phrase(
         f"against.{form}",
         subject=seen.scope.title,
-        when=_when(seen),
-        then=named(seen, ends.earlier) if ends.earlier else "",
+        when=_when(seen, seen.period),
+        then=_when(seen, ends.earlier) if ends.earlier else "",
         other=terms.plan.metric if terms.plan else "",
         **compared(ends.actual, reference),
     )
@@ -77,7 +78,7 @@ def judgement(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
     movement, ends = seen.movement, bridge.ends
     if movement.actual is None or movement.expected is None or ends.gap.value is None:
         return ""
-    form = "usual" if bridge.terms.plan else "like_for_like" if _days_matter(seen, bridge) else "as_it_is"
+    form = "usual" if not movement.reference.period else "like_for_like" if _days_matter(seen, bridge) else "as_it_is"
     return phrase(f"judged.{form}", verdict=_verdict(seen, bridge, decision), **compared(*movement.quantities))
 
 
@@ -185,6 +186,6 @@ def _overlaps(driver: Driver, line: Line) -> bool:
     return all(driver.segment.get(name, value) == value for name, value in line.segment.items())
 
 
-def _when(seen: Observations) -> Words:
-    name = named(seen, seen.period)
-    return during(seen.period) if name == seen.period or seen.scope.hours else phrase("against.in", name=name)
+def _when(seen: Observations, period: Period) -> Words:
+    name = named(seen, period)
+    return during(period) if name == period else phrase("against.in", name=name)

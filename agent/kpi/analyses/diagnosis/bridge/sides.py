@@ -44,12 +44,14 @@ def has_in_cube(seen: Observations, by: Sequence[str]) -> bool:
 
 def read_sides(seen: Observations, ends: Ends, by: tuple[str, ...], metrics: Sequence[str], *, exact: bool) -> Sides:
     """With `exact`, every value stands apart. Under the usual level or a baseline, `before` adds up to `expected`."""
-    cube = (seen.cube if _joins_names(seen, ends) else seen.raw_cube) if has_in_cube(seen, by) else None
+    reference = seen.movement.reference
+    has_both = has_in_cube(seen, by) and (reference.period or not reference.is_reported or ends.planned)
+    cube = (seen.cube if _joins_names(seen, ends) else seen.raw_cube) if has_both else None
     sides = from_cube(seen, cube, by) if cube else None
     if not sides or not set(metrics) <= set(sides.after) or (exact and sides.pooled.any()):
         queried = _from_query(seen, ends, by, metrics)
         sides = replace(queried, weeks=_weeks_of(sides, queried.segments)) if sides else queried
-    return sides if seen.movement.reference.is_reported or not seen.subject.adds_up else _scaled(seen, sides)
+    return sides if reference.is_reported or not seen.subject.adds_up else _scaled(seen, sides)
 
 
 def from_cube(seen: Observations, cube: Cube, by: tuple[str, ...]) -> Sides:
@@ -114,7 +116,7 @@ def _read_before(seen: Observations, ends: Ends) -> Period | None:
     """The days that `before` is read from. The usual level is shared among segments as the last weeks were."""
     if ends.planned:
         return None
-    if seen.movement.reference.period or not seen.subject.adds_up:
+    if seen.movement.reference.kind != "usual" or not seen.subject.adds_up:
         return ends.earlier
     timeline = seen.history.timeline
     first = timeline.day(seen.movement.start - drivers.EARLIER_WEEKS * timeline.cycle)

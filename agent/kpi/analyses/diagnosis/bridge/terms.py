@@ -24,6 +24,8 @@ class Terms:
     period: Period | None = None
     reference: Reference = USUAL
     plan: Plan | None = None
+    earlier: Period | None = None
+    """The reference's days. The scope has them too, unless the change is judged against the usual level."""
     direction: int | None = None
     """The way that the question says the metric stands against the reference."""
     is_part: bool = False
@@ -43,7 +45,7 @@ def settle_terms(observer: Observer, scope: Scope) -> tuple[Scope, Terms]:
     )
     plan = _plan(observer, scope) if reference.kind in ("plan", "metric") else None
     period = scope.period or _latest_period(observer, scope)
-    terms = Terms(period, scope.reference, plan, scope.direction, is_chosen=not scope.period)
+    terms = Terms(period, scope.reference, plan, direction=scope.direction, is_chosen=not scope.period)
     first_guess = reference if plan else _on(reference, earlier_days(calendar, period, reference, None).earlier)
     history = observer.history(subject, period, first_guess)
     latest = history.last_day()
@@ -61,10 +63,22 @@ def settle_terms(observer: Observer, scope: Scope) -> tuple[Scope, Terms]:
     if history.timeline.grain != "day":
         earlier = _in_whole_steps(history, covered, earlier, reference)
     _refuse_without_rows(observer, history, covered, earlier, latest)
-    return replace(scope, period=covered, reference=_on(reference, earlier)), replace(terms, is_part=is_part)
+    judged = _on(reference, None if _has_other_weekdays(observer, history, covered, earlier) else earlier)
+    return replace(scope, period=covered, reference=judged), replace(terms, earlier=earlier, is_part=is_part)
 
 
-def _on(reference: Reference, days: Period) -> Reference:
+def _has_other_weekdays(observer: Observer, history: History, period: Period, earlier: Period) -> bool:
+    """Each segment has a week of its own, so a Monday beside a Sunday would make every commuter a cause."""
+    is_alike = (
+        period.days % 7 == earlier.days % 7 == 0
+        or earlier.shifted((period.start - earlier.start).days // 7 * 7) == period
+    )
+    reach = observer.reach(history.subject, period, USUAL, observer.settings.diagnosis.earlier_years)
+    is_short = min(period.days, earlier.days) < bridges.FEWEST_DAYS_TO_SCALE
+    return history.timeline.grain == "day" and is_short and not is_alike and reach.start <= earlier.start < period.start
+
+
+def _on(reference: Reference, days: Period | None) -> Reference:
     return reference.model_copy(update={"period": days})
 
 
