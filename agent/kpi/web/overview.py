@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from kpi.analyses.diagnosis.confidence import can_judge
 from kpi.analyses.diagnosis.result import Point
 from kpi.analyses.review.screening import Screened, Screening, metrics_to_screen, screen, stand_out
 from kpi.files import write_atomically
@@ -48,6 +49,8 @@ class Glance(BaseModel):
     expected: float | None
     moved: bool
     behind: bool
+    can_judge: bool = True
+    """False where it is far from usual, yet varies too much to be called either moved or steady."""
     tone: Tone | None
     written: Written
     series: list[Point]
@@ -160,7 +163,12 @@ def _glance(workspace: Workspace, reading: Screened, moved: bool, say: Wording) 
         expected=movement.expected,
         moved=moved,
         behind=reading.is_behind,
-        tone="warning" if reading.is_behind else tone_of(movement.gap, metric.good_direction) if moved else None,
+        can_judge=can_judge(movement),
+        tone="warning"
+        if reading.is_behind or reading.is_amiss
+        else tone_of(movement.gap, metric.good_direction)
+        if moved
+        else None,
         written=Written(
             period=period_text(reading.period, say.language),
             actual=unit.value(movement.actual),

@@ -96,3 +96,10 @@ def test_a_metric_whose_rows_end_early_is_not_told_as_a_fall(demo_copy):
     result = review_of(demo_copy, "search_clicks", "ad_cost")
     assert (result.points[0].tone, [each.is_sound for each in result.standings]) == ("warning", [False, True])
     assert any("Mar 5" in each for each in result.data_problems)
+
+
+def test_a_value_that_is_no_number_stands_out_as_it_does_in_a_diagnosis(site):
+    site.fill("update raw_visits set amount = 'nan' where id = (select max(id) from raw_visits)", first=SINCE, daily=50)
+    assert [(each.metrics, each.verdict) for each in review_of(site.folder, "profit").stories] == [
+        (("profit",), "data_issue")
+    ]

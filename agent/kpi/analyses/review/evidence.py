@@ -31,13 +31,13 @@ class Evidence:
             self.topic(topic, result.queries), figure.role, figure.value, figure.form, figure.operation, operands
         )
 
-    def quote(self, result: Result, sentence: str) -> Words:
+    def quote(self, result: Result, sentence: str, *, full_stop: bool = True) -> Words:
         """Another result's sentence, with its figures."""
         pieces, done = list[Words](), 0
         for mention in result.sentences.get(sentence, ()):
             pieces += [sentence[done : mention.start], self.figure(result, _by_id(result, mention.figure))]
             done = mention.end
-        return Joined([*pieces, sentence[done:]], "")
+        return Joined([*pieces, sentence[done:].rstrip("" if full_stop else ".。")], "")
 
 
 def _by_id(result: Result, figure: str) -> Figure:

@@ -37,12 +37,14 @@ class Messages:
         lead, (first, *others) = story.lead, story.members
         segment, (actual, expected) = segment_of(lead), self._figures(first)
         form = "mix" if lead.verdict == "localized" and segment != rate_segment_of(lead) else lead.verdict
-        title = phrase(
+        title: Words = phrase(
             f"story.{'broad' if form == 'localized' and not segment else form}",
             label=self._metric(lead.metric),
             **compared(actual, expected),
             values=Values(list(segment.values())),
         )
+        if first.reading.is_amiss and form != "data_issue":
+            title = self._evidence.quote(lead, lead.headline, full_stop=False)
         readings = [each.reading for each in story.members]
         inputs = {each.metric: moved_inputs(each.reading, readings) for each in others}
         parts = [each for each in others if each.metric in moved_inputs(first.reading, readings)]
@@ -58,7 +60,8 @@ class Messages:
             phrase("story.event", day=Day(event.date), text=shortened(event.text, 140)) if event else "",
         ]
         is_real = lead.verdict in ("localized", "broad")
-        tone = self._tone(lead.metric, actual, expected) if is_real else "warning" if form == "data_issue" else None
+        is_alarm = form == "data_issue" or first.reading.is_amiss
+        tone = "warning" if is_alarm else self._tone(lead.metric, actual, expected) if is_real else None
         return Draft(title, lines, tone)
 
     def _cause(self, story: Story) -> Words:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from kpi.analyses.diagnosis.confidence import can_judge
 from kpi.analyses.diagnosis.narration.facts import chart_points
 from kpi.analyses.diagnosis.result import Verdict
 from kpi.analyses.review.evidence import Evidence
@@ -15,6 +16,7 @@ from kpi.analyses.review.result import FollowUp, Happening, Message, Outlook, Re
 from kpi.analyses.review.screening import Screened, Screening
 from kpi.analyses.review.stories import Story, rate_segment_of, segment_of
 from kpi.context.markdown import one_line, safe_url
+from kpi.observation.movement import Movement
 from kpi.observation.observer import Observer
 from kpi.observation.scope import Scope
 from kpi.policy import reviews
@@ -59,7 +61,7 @@ def narrate(observer: Observer, request: Request, names: Sequence[str], found: F
     outlooks = list(map(write, filter(None, ahead)))
     aftermaths = [write(messages.aftermath(each)) for each in found.aftermaths]
     moved, told = {each.metric for each in found.moved}, list(zip(found.aftermaths, aftermaths, strict=True))
-    steady = [each for each in sound if each.reading.metric not in moved and not each.reading.movement.moved]
+    steady = [each for each in sound if each.reading.metric not in moved and _is_steady(each.reading.movement)]
     stopped = [
         write(
             Draft(
@@ -137,6 +139,10 @@ def narrate(observer: Observer, request: Request, names: Sequence[str], found: F
     )
 
 
+def _is_steady(movement: Movement) -> bool:
+    return not movement.moved and can_judge(movement)
+
+
 def _is_sound(found: Findings, references: References, verdict: str | None) -> bool:
     reading = references.reading
     return verdict != "data_issue" and not reading.is_behind and found.complete[reading.metric] >= reading.period.end
@@ -200,6 +206,7 @@ def _standing(
         plan=references.plan.value if references.plan else None,
         moved=moved,
         is_sound=is_sound,
+        can_judge=can_judge(references.reading.movement),
         verdict=verdicts.get(metric.name),
         title=narrator.say(messages.standing(references) if is_sound else doubted),
         outlook=outlook,

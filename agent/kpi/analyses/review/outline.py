@@ -118,6 +118,7 @@ def _scorecard(review: Review, say: Wording, is_full: bool) -> Section:
             if each.period != review.period
             else ""
         )
+        note = note or ("" if each.can_judge else say("marks.wild"))
         usual = _change(each, each.expected, say, tone)
         rows.append(
             (

@@ -61,6 +61,8 @@ class Standing(Record):
     moved: bool
     is_sound: bool
     """False while its data is at fault or incomplete."""
+    can_judge: bool
+    """False for a metric that is far from usual, yet varies too much for that to mean anything."""
     verdict: Verdict | None
     """Of the diagnosis that accounts for it, if it is part of a story."""
     title: str

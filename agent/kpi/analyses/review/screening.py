@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
+from kpi.analyses.diagnosis.hypotheses import missed_peak
 from kpi.analyses.diagnosis.observations.start import observe
 from kpi.context import Area
 from kpi.errors import InputError, KpiError
@@ -33,6 +34,8 @@ class Screened:
     queries: Sequence[Query] = ()
     """Those whose ids the movement cites."""
     is_behind: bool = False
+    is_amiss: bool = False
+    """Its figure doesn't show it, but some days have no finite value, or a yearly peak did not come."""
 
     @property
     def metric(self) -> str:
@@ -49,7 +52,7 @@ class Screened:
     @property
     def chance(self) -> float:
         """How often an ordinary period lands this far out, either way."""
-        return 0.0 if self.is_behind else math.erfc(abs(self.z) / math.sqrt(2))
+        return 0.0 if self.is_behind or self.is_amiss else math.erfc(abs(self.z) / math.sqrt(2))
 
 
 @dataclass
@@ -191,7 +194,8 @@ def _read_latest(observer: SharedObserver, request: Request, grain: str, extent:
 
 def _read(observer: SharedObserver, request: Request, period: Period) -> Screened:
     request = request.changed(period=period)
-    movement = observe(observer.workspace, request, observer=observer).seen.movement
-    if movement.expected is None or movement.variation is None:
+    seen = observe(observer.workspace, request, observer=observer).seen
+    movement, is_amiss = seen.movement, bool(seen.unreadable_steps or missed_peak.examine(seen))
+    if not is_amiss and (movement.expected is None or movement.variation is None):
         raise InputError(Phrases("kpi.analyses.review", request.language or "en")("no_history"))
-    return Screened(request, movement, observer.log.queries)
+    return Screened(request, movement, observer.log.queries, is_amiss=is_amiss)
