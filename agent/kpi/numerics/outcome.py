@@ -24,7 +24,7 @@ class Outcome:
         `tie` is `value` if the dimension is made from the column that the metric aggregates, and `condition` if the
         metric's definition tests it.
         """
-        hits, tries = np.bincount(codes, np.abs(self.amount)), np.bincount(codes, self.out_of)
+        hits, tries = (np.bincount(codes, each).astype(float) for each in (np.abs(self.amount), self.out_of))
         everything = np.ones(len(hits), bool)
         if (tries > 0).sum() < 2 or not hits.any():
             return ~everything
@@ -40,7 +40,7 @@ class Outcome:
         if _explained_share(hits, tries) >= drivers.DETERMINED_SHARE:
             return everything
         always: Mask = (hits >= drivers.SATURATED * tries) & (tries >= drivers.FEWEST_ROWS_FOR_OUTCOME)
-        return always & (hits.sum() < drivers.RARE_OUTCOME * tries.sum())
+        return always if hits.sum() < drivers.RARE_OUTCOME * tries.sum() else ~everything
 
     def _is_part(self) -> bool:
         """Whether the amount is a part of what it is out of."""

@@ -88,7 +88,8 @@ class SnapshotJudge:
 
     def change(self, leaves: Mask, others: Mask) -> float:
         """The noise's centre already stands for the `others`."""
-        return float(divide(*(self._columns[:2] @ leaves), 0.0))
+        total, size = self._columns[:2] @ leaves
+        return float(divide(total, size, 0.0))
 
     def deviate(self, cuboid: Cuboid, leaves: Mask, others: Mask) -> float:
         total, variance = self._columns[2:4] @ leaves
@@ -98,7 +99,8 @@ class SnapshotJudge:
         """The evidence that a segment's leaves lean one way."""
         # Half of the prior is spread evenly over the segments and half by volume, so large ones need less proof.
         prior = (1 + cuboid.size * np.maximum(totals[4], 0) / self._volume) / 2
-        return divide(totals[2] ** 2, 2 * totals[3], 0.0) + np.log(prior) - segments.EFFECT_NATS
+        nats: Floats = divide(totals[2] ** 2, 2 * totals[3], 0.0) + np.log(prior) - segments.EFFECT_NATS
+        return nats
 
     def _total_nats(self, cuboid: Cuboid, totals: Floats) -> Floats:
         """How unusual each segment's total is, by the noise and by its peers in the cuboid."""

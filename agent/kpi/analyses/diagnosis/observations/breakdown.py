@@ -80,7 +80,7 @@ def break_down(cube: Cube, movement: Movement, ties: Mapping[str, str] | None = 
         members = tuple(map(segment_of, cause.members))
         moved.append(MovedSegment(driver.model_copy(update=figures | named), cover, members))
     tried = sum(cuboid.size for cuboid in lattice.cuboids)
-    restating = tuple(name for name, left_out in zip(cube.dimensions, outcomes.all(0), strict=True) if left_out)
+    restating = tuple(name for at, name in enumerate(cube.dimensions) if outcomes[:, at].all())
     spread = _spread(lattice, judge.measure, sheet, movement.direction)
     return Breakdown(largest_first(moved), tried, spread, restating)
 
