@@ -24,7 +24,6 @@ from tests.numerics.snapshot_worlds import DRIFTING, KINDS, world
 
 SHAPES = ((6,), (3, 4), (3, 5, 8), (4, 6, 8, 10))
 EVENTS = (5, 100, 10_000)
-WORLDS = 25
 
 
 def labelled_cases(folder):
@@ -77,9 +76,9 @@ def simulated_cases(worlds, seed):
         yield (kind, events), world(random, kind, shape, events, [(cause, 0.5)]), as_set([cause])
 
 
-def simulate():
+def simulate(worlds):
     right = defaultdict(list)
-    for sort, snapshots, causes in simulated_cases(WORLDS, seed=0):
+    for sort, snapshots, causes in simulated_cases(worlds, seed=0):
         right[*sort, bool(causes)].append(as_set(driver.segment for driver in explain(snapshots).drivers) == causes)
     print("kind       false alarms at 5, 100 and 10,000 events a leaf   a halved segment named exactly, at the same")
     for kind in (*KINDS, DRIFTING):
@@ -91,8 +90,9 @@ def simulate():
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="*", type=Path)
+    parser.add_argument("--worlds", type=int, default=25, help="of each of four shapes, for each figure")
     arguments = parser.parse_args()
     for each in arguments.folders:
         score(each)
     if not arguments.folders:
-        simulate()
+        simulate(arguments.worlds)
