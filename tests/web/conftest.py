@@ -2,6 +2,7 @@ import pytest
 
 from tests.claude_server import claude  # noqa: F401
 from tests.conversing import root  # noqa: F401
+from tests.web.browsing import chromium, visit  # noqa: F401
 from tests.web.serving import serving
 
 

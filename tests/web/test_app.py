@@ -16,7 +16,8 @@ ROUTES = """
 get /project, get /metrics, get /metrics/last, get /catalog, get /catalog/{}, get /files/{}, get /diagnoses/{},
 get /memory, post /memory, delete /memory/{}, get /conversations, post /conversations, get /conversations/{},
 delete /conversations/{}, post /conversations/{}/messages, post /conversations/{}/reply, post /conversations/{}/stop,
-get /conversations/{}/events, get /conversations/{}/evidence/{}, get /conversations/{}/evidence/{}/file
+get /conversations/{}/events, get /conversations/{}/evidence/{}, get /conversations/{}/evidence/{}/file,
+get /metrics/glance, post /memory/{}/restore, get /requests/dimensions, get /requests/values, get /requests/period
 """
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from kpi.project import Project
 from kpi.web.overview import Overviews
+from tests.web.serving import serving
 
 
 def test_the_overview_puts_what_moved_first_and_is_kept(web, root):
@@ -66,3 +67,34 @@ def test_a_bad_note_writes_nothing(web, note):
     before = web.read("memory", limit=2000)
     assert web.post("/api/memory", json={"text": "A sale"} | note).status_code in (400, 422)
     assert web.read("memory", limit=2000) == before
+
+
+def test_an_entry_is_kept_as_typed_found_by_the_start_of_a_word_and_restored(web):
+    text = "-5% on mobile is usual in the rainy season"
+    entry = web.post("/api/memory", json={"text": text, "kind": "correction"}).json()["entry"]
+    web.delete(f"/api/memory/{entry['id']}")
+    assert web.read("memory", text="rai seas")["entries"] == []
+    (marked,) = web.read("memory", text="rai seas", retracted=True)["entries"]
+    assert (marked["text"], marked["retracted"]) == (text, True)
+    assert web.post(f"/api/memory/{entry['id']}/restore").ok
+    assert [each["text"] for each in web.read("memory", text="rai seas")["entries"]] == [text]
+    assert "revenue" in [each["name"] for each in web.read("catalog", text="reven")["items"]]
+
+
+def test_a_refusal_is_in_the_language_of_the_page(web):
+    note, japanese = {"text": "A sale", "date": "0026-03-07"}, {"Accept-Language": "ja"}
+    assert "is in the year 26" in web.post("/api/memory", json=note).json()["detail"]
+    assert "西暦 26 年" in web.post("/api/memory", json=note, headers=japanese).json()["detail"]
+
+
+def test_a_metrics_page_has_its_plan_its_grains_and_todays_figure(demo_copy):
+    with serving(demo_copy) as web:
+        revenue = web.read("catalog/revenue")
+        assert revenue["facts"]["plan"] in revenue["labels"]
+        assert {"day", "month"} <= set(revenue["grains"])
+        before = web.read("metrics/glance", metric="visits")["actual"]
+        with duckdb.connect(demo_copy / "demo.duckdb") as warehouse:
+            (gone,) = warehouse.execute(
+                "delete from fct_visits where visit_date = '2026-03-10' and device = 'ios'"
+            ).fetchone()
+        assert web.read("metrics/glance", metric="visits")["actual"] == before - gone < before

@@ -49,11 +49,17 @@ def render_markdown(result: Result) -> str:
 
 def file_stem(result: Result) -> str:
     """`cvr-project_a-2026-03-09-to-2026-03-15`, or `revenue-forecast-2026-03` for another analysis of a month."""
+    from kpi.wording.phrases import is_a_month
+
     request, period = result.request, result.request.period
-    kind = result.analysis if result.analysis not in ("diagnosis", "values") or not request.metric else None
-    names = (re.sub(r"\W+", "-", each)[:_LONGEST_NAME] for each in (request.metric, kind, request.area) if each)
+    kind = None if result.analysis in ("diagnosis", "values") else result.analysis
+    metric = None if kind and request.other_metrics else request.metric
+    names = (re.sub(r"\W+", "-", each)[:_LONGEST_NAME] for each in (metric, kind, request.area) if each)
     if not period:
         return "-".join(names)
-    is_month = period.start.day == 1 and period.shifted(1).end.day == 1 and period.days <= 31
-    days = f"{period.start:%Y-%m}" if is_month else "-to-".join(dict.fromkeys(map(str, (period.start, period.end))))
+    days = (
+        f"{period.start:%Y-%m}"
+        if is_a_month(period)
+        else "-to-".join(dict.fromkeys(map(str, (period.start, period.end))))
+    )
     return "-".join([*names, days])

@@ -57,7 +57,11 @@ def _laid_out(conversation: Conversation, answer: Answer) -> str:
     text, result = full_text(answer), found and (found.diagnosis or found.result)
     if result and answer.engine == "builtin":
         before, same, after = text.partition(without_title(render_markdown(result)))
-        text = before + after if same else ""
+        # Values that were worded apart from their report, as by an earlier version, may span several results.
+        if same or result.analysis != "values":
+            text = before + after if same else ""
+        else:
+            result = None
     linker = Linker(_CheckedFigures(answer).find, found.id if found else None)
     blocks = linker.blocks(read_markdown(text, answer.unverified))
     if answer.engine == "builtin":
@@ -107,7 +111,8 @@ def _result(result: Result, evidence: str, *, folded: bool) -> Markup:
         key = keys.get(section.title.text, "")
         if key not in WORKINGS or (key == "checks" and result.request.deep):
             html = _html((measured if key == "drivers" else quoting).blocks(section.blocks))
-            sections.append(_Shown(key, section.title.text, not section.appendix and key != "hypotheses", html))
+            title = quoting.cells([Cell((section.title,))])[0].text[0].text
+            sections.append(_Shown(key, title, not section.appendix and key != "hypotheses", html))
 
     # The chips above say how the question was read, and a diagnosis's further facts can wait.
     opening = [

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
 from kpi.catalog import Metric
@@ -14,6 +14,7 @@ from kpi.period import Period
 from kpi.segment import Segment, Value
 from kpi.text.synonyms import same_terms
 from kpi.units import Unit, percent
+from kpi.wording.phrases import is_a_month
 from kpi.wording.quantities import Quantity, Topic
 
 _LONGEST_VALUE = 60
@@ -58,7 +59,7 @@ class Wording(Phrases):
         if first == last:
             return self.day(first)
         form = "years" if first.year != last.year else "months" if first.month != last.month else "days"
-        if form == "days" and first.day == (last + timedelta(1)).day == 1:
+        if is_a_month(period):
             return self.day(first, "month")
         opening, closing = self.entry(f"date.range.{form}")
         return self(f"date.range.{form}_joined", first=self.day(first, opening), last=self.day(last, closing))
@@ -124,7 +125,7 @@ class Wording(Phrases):
 
 def _in_japanese(dimension: Dimension) -> str | None:
     """Its own label or alias, or else the usual word for such a dimension."""
-    names = (dimension.label, *getattr(dimension, "aliases", ()), *same_terms().get(dimension.label.lower(), ()))
+    names = (dimension.label, *dimension.aliases, *same_terms().get(dimension.label.lower(), ()))
     return next((name for name in names if language_of(name) == "ja"), None)
 
 

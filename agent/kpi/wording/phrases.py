@@ -64,7 +64,13 @@ def sentence(*clauses: Words) -> Phrase:
 
 
 def during(period: Period) -> Phrase:
-    return phrase("date.on" if period.days == 1 else "date.in", period=period)
+    return phrase(
+        "date.on" if period.days == 1 else "date.in_month" if is_a_month(period) else "date.in", period=period
+    )
+
+
+def is_a_month(period: Period) -> bool:
+    return period.start.day == 1 and period.end.day == period.days and period.shifted(1).end.day == 1
 
 
 def within(segment: Segment) -> Words:

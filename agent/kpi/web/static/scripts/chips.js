@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import { button, chooser, dialog, field, load, searchBox, waiting } from "./controls.js";
 import { debounced, h } from "./dom.js";
 import { icon } from "./icons.js";
-import { language as pageLanguage, say } from "./text.js";
+import { dayText, language as pageLanguage, say, spoken } from "./text.js";
 
 // The analyses that have a reference or a split to choose.
 const COMPARING = ["diagnosis", "values"];
@@ -18,7 +18,7 @@ export function requestChips(project, request, chips, run) {
     h(
       "span.part",
       { "data-field": name },
-      button("", [h("small", say(`chips.${name}`)), h("span", text)], edit, { title: text, disabled: !edit }),
+      button("", [name !== "detail" && h("small", say(`chips.${name}`)), h("span", text)], edit, { title: text, disabled: !edit }),
       remove && button(".remove", icon("close"), remove, { "aria-label": say("chips.remove", { name: text }) }),
     );
   const adding = (name, edit) => h("span.part.adds", { "data-field": name }, button("", [icon("plus"), say(`chips.${name}`)], edit));
@@ -35,10 +35,26 @@ export function requestChips(project, request, chips, run) {
     chip("period", period?.text ?? say("chips.latest"), () => editor.period()),
     reference && COMPARING.includes(request.analysis) && !isBare && chip("reference", reference.text || say(`chips.references.${reference.name}`), () => editor.reference()),
     of("split").map((each) => chip("split", each.text, splits && (() => editor.split(each.name)), splits && (() => editor.without(each)))),
+    finerPoints(request).map(([text, unset]) => chip("detail", text, null, unset && (() => editor.change(unset)))),
     (request.metric || project.areas.length) && adding("filter", () => editor.filter()),
     isBare && adding("reference", () => editor.reference()),
     request.metric && splits && (!request.by.length || request.analysis === "values") && adding("split", () => editor.split()),
   );
+}
+
+/** What else shapes the answer, each with the change that takes it off. */
+function finerPoints({ limit, share, per, weekdays, between, target, event }) {
+  // The first of January 2024 was a Monday.
+  const days = weekdays.map((day) => dayText(`2024-01-0${day + 1}`, { weekday: "short" }));
+  return [
+    limit && [say("chips.limit", { count: limit }), { limit: null }],
+    share.length && [say("chips.share"), { share: [] }],
+    per && [say("chips.per", { name: say(`catalog.grains.${per.split("__").pop()}`) ?? spoken(per) }), { per: null }],
+    days.length && [days.join(say("comma")), { weekdays: [] }],
+    between.length && [between.map(spoken).join(" / ")],
+    target !== null && [say("chips.target", { target }), { target: null }],
+    event && [event],
+  ].filter(Boolean);
 }
 
 const replaced = (names, old, name) => [...new Set(old ? names.map((each) => (each === old ? name : each)) : [...names, name])];

@@ -19,3 +19,8 @@ export function say(key, values = {}) {
 export function dayText(day, parts = { dateStyle: "medium" }) {
   return new Date(day).toLocaleDateString(language, { ...parts, timeZone: "UTC" });
 }
+
+/** Names from the warehouse, such as visit__channel or skin_care, as words. */
+export function spoken(names) {
+  return names.replace(/\b\w+__(?=\w)/g, "").replaceAll("_", " ");
+}

@@ -8,7 +8,7 @@ import { icon } from "./icons.js";
 import { addNote } from "./memory.js";
 import { formatOf, refreshPreview, reportAddress, reportDownloads, showFile, showReport } from "./previews.js";
 import { feedback, mayWriteMemory, shareButton } from "./team.js";
-import { say } from "./text.js";
+import { say, spoken } from "./text.js";
 
 // The prompt that one of these raises says all that its card would.
 const PROMPTING = ["ask_user", "propose_plan"];
@@ -16,7 +16,6 @@ const PROMPTING = ["ask_user", "propose_plan"];
 const leaves = (value) => (value && typeof value === "object" ? Object.values(value).flatMap(leaves) : [value ?? ""]);
 // A conversation stored by an earlier version has only the labels.
 const offered = (choices, labels) => (choices?.length ? choices : labels.map((label) => ({ label })));
-const spoken = (names) => names.replace(/\b\w+__(?=\w)/g, "").replaceAll("_", " ");
 
 export class Turn {
   #cards = new Map();
