@@ -133,6 +133,8 @@ class Table:
     kind: ClassVar[str] = "table"
     columns: tuple[Cell, ...]
     rows: tuple[tuple[Cell, ...], ...]
+    digest: "tuple[Table | Paragraph, ...]" = ()
+    """What stands in its place on paper and slides, if it is too long for them."""
 
     @property
     def numeric(self) -> list[bool]:

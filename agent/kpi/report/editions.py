@@ -70,7 +70,7 @@ def without_workings(document: Document) -> Document:
     """For paper and slides. The tags that name queries go with the queries."""
     left_out = {document.say(f"sections.{key}") for key in WORKINGS}
     sections = (
-        replace(section, blocks=tuple(map(_uncited, section.blocks)))
+        replace(section, blocks=tuple(_uncited(each) for block in section.blocks for each in _shortened(block)))
         for section in document.sections
         if section.title.text not in left_out
     )
@@ -80,6 +80,10 @@ def without_workings(document: Document) -> Document:
         opening=tuple(map(_uncited, document.opening)),
         sections=tuple(sections),
     )
+
+
+def _shortened(block: Block) -> tuple[Block, ...]:
+    return block.digest if isinstance(block, Table) and block.digest else (block,)
 
 
 def _uncited(block: Block) -> Block:

@@ -107,6 +107,7 @@
     let (text: main, note: asides) = report.statement
     par(if report.wordy { text(12.5pt, spans(main)) } else { text(14pt, strong(spans(main))) })
     if asides.len() > 0 { par(text(10.5pt, spans(asides))) }
+    v(4pt)
     draw(report.support)
   })
   if report.headlines.len() > 0 { block(width: 100%, inset: (y: 12pt), below: 16pt, stroke: (y: hairline), grid(

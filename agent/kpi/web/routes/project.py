@@ -11,6 +11,7 @@ from kpi.language import Language
 from kpi.web.overview import Glance, Overview, glance_of, last_overview
 from kpi.web.routes.files import report_formats
 from kpi.web.site import Served
+from kpi.wording.errors import translated
 
 router = APIRouter(tags=["project"])
 
@@ -53,7 +54,9 @@ def describe_project(site: Served) -> About:
 @router.get("/metrics")
 def survey_metrics(site: Served, area: str | None = None, language: Language = "en", refresh: bool = False) -> Overview:
     """Each metric's latest complete period beside what was expected, with its trend. Those that moved come first."""
-    return site.overviews.get(site.project, area or None, language, refresh=refresh)
+    overview = site.overviews.get(site.project, area or None, language, refresh=refresh)
+    unchecked = {name: translated(reason, language) for name, reason in overview.unchecked.items()}
+    return overview.model_copy(update={"unchecked": unchecked})
 
 
 @router.get("/metrics/last")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from kpi.analyses.diagnosis.outline import drivers as in_full
-from kpi.analyses.diagnosis.outline.reasoning import STATUSES
+from kpi.analyses.diagnosis.outline.reasoning import STATUSES, short_names
 from kpi.analyses.diagnosis.outline.related import by_segment, change_of
 from kpi.analyses.diagnosis.outline.trend import happening
 from kpi.analyses.diagnosis.result import Diagnosis
@@ -63,15 +63,9 @@ def related(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
 
 
 def hypotheses(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
-    """Those that don't hold go by a short name, since "Rows are missing" at the start of a line reads as a fact."""
-    wording = Phrases("kpi.analyses.diagnosis", say.language)
-    names = {wording(f"{kind}.statement"): name for kind, name in wording.entry("short_names").items()}
     items = []
     for status, tone in STATUSES.items():
-        statements = [each.statement.rstrip(".。") for each in diagnosis.hypotheses if each.status == status]
-        if status != "supported":
-            statements = [names.get(each, each) for each in statements]
-        if statements:
+        if statements := short_names(diagnosis, status):
             label = Span(say("lead_in", words=say(f"statuses.{status}")), "strong", tone)
             listed = Span(" · ".join(statements), tone="muted" if status == "rejected" else None)
             items.append(Cell((label, listed), marker=_SIGNS[status]))

@@ -27,8 +27,21 @@ def hypotheses(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
         for each in diagnosis.hypotheses
         if each.status == status
     )
+    columns, rejected = headings(say, "result", "hypothesis"), short_names(diagnosis, "rejected")
+    digest: list[Table | Paragraph] = [Table(columns, rows[: -len(rejected)])] if rows[len(rejected) :] else []
+    label = Span(say("lead_in", words=say("statuses.rejected")), "strong")
     if rows:
-        yield Table(headings(say, "result", "hypothesis"), rows)
+        yield Table(
+            columns, rows, (*digest, Paragraph((label, Span(" · ".join(rejected))), "note")) if rejected else ()
+        )
+
+
+def short_names(diagnosis: Diagnosis, status: str) -> list[str]:
+    """For those that don't hold, since "Rows are missing" at the start of a line reads as a fact."""
+    wording = Phrases("kpi.analyses.diagnosis", diagnosis.language)
+    names = {wording(f"{kind}.statement"): name for kind, name in wording.entry("short_names").items()}
+    statements = [each.statement.rstrip(".。") for each in diagnosis.hypotheses if each.status == status]
+    return statements if status == "supported" else [names.get(each, each) for each in statements]
 
 
 def earlier_findings(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:

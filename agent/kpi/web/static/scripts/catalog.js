@@ -15,13 +15,13 @@ const NAMING_METRICS = ["companions", "cross_check", "plan", "funnel"];
 const IN_CODE = ["definition", "relation", "path", "join_keys"];
 
 // Kept here, so that coming back from a node finds the list as it was left.
-const wanted = { text: "", resource_type: "metric" };
+const wanted = { text: "", resource_type: "metric", shown: 0 };
 
 export function catalogPage({ title }) {
   title(say("nav.catalog"));
   const body = h(".results", waiting());
   const types = segmented(say("catalog.kind"), TYPES.map((type) => [type, say(`catalog.lists.${type}`)]), wanted.resource_type, (type) => {
-    wanted.resource_type = type;
+    Object.assign(wanted, { resource_type: type, shown: 0 });
     show();
   });
   const show = () => {
@@ -34,7 +34,7 @@ export function catalogPage({ title }) {
   return h(
     ".page",
     h("header.heading", h("h1", say("nav.catalog")), h("p.lead", say("catalog.lead"))),
-    h(".filters", searchBox(say("catalog.search"), wanted.text, (text) => soon((wanted.text = text))), types),
+    h(".filters", searchBox(say("catalog.search"), wanted.text, (text) => soon(Object.assign(wanted, { text, shown: 0 }))), types),
     body,
   );
 }
@@ -50,7 +50,12 @@ async function results(query, offset) {
       h("span.about", description),
       query.text && h("span.pill", typeName(type)),
     );
-  const next = async (element) => element.replaceWith(...(await results(query, offset + items.length)));
+  const end = offset + items.length;
+  if (more && end < wanted.shown) return [...items.map(row), ...(await results(query, end))];
+  const next = async (element) => {
+    wanted.shown = end + 1;
+    element.replaceWith(...(await results(query, end)));
+  };
   return [...items.map(row), ...(more ? [button(".button.quiet", say("more"), next)] : [])];
 }
 
