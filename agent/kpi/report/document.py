@@ -20,7 +20,7 @@ Form = Literal["value", "gap", "share", "change", "exact"]
 
 _HEADLINE_EMS = 115
 _SHORT_EMS = 9
-_FLAG_EMS = 40
+_FLAG_EMS = 60
 _WEB_ADDRESS = re.compile(r"https?://\S{1,2000}")
 
 

@@ -45,12 +45,15 @@ _PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 def write(document: Document, path: Path) -> None:
     writer = _Writer(document)
     opening, sections = document.opening, sorted(document.sections, key=lambda section: section.appendix)
-    # A few words of opening stand on the cover, rather than alone on a slide.
+    # A few words of opening stand on the cover, or else asides in its notes, rather than alone on a slide.
     words = [block for block in opening if isinstance(block, Paragraph | Bullets)]
     remarks = [*document.supporting, *words]
     on_cover = bool(document.conclusion) and len(words) == len(opening) and _fits_on_cover(remarks)
     writer.cover(remarks if on_cover else document.supporting)
-    if not on_cover:
+    asides = [plain(each.text) for each in opening if isinstance(each, Paragraph) and each.role == "note"]
+    if not on_cover and document.conclusion and asides and len(asides) == len(opening):
+        writer.slide.notes_slide.notes_text_frame.text = "\n".join(asides)
+    elif not on_cover:
         writer.flow(document.say("sections.summary") if document.conclusion else document.title.text, opening)
     for before, section in zip([None, *sections], sections, strict=False):
         if section.appendix and not (before and before.appendix):

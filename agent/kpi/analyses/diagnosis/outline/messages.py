@@ -2,10 +2,10 @@
 
 from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.language import Phrases
-from kpi.report.typography import day_text, shortened
+from kpi.report.typography import day_text
 from kpi.units import percent
 
-_QUOTED_EMS = 32
+_SECOND_SOURCES = ("cross_check", "check_with")
 
 
 def message_of(section: str, diagnosis: Diagnosis, say: Phrases) -> str:
@@ -28,17 +28,22 @@ def message_of(section: str, diagnosis: Diagnosis, say: Phrases) -> str:
             line = max(diagnosis.comparison.lines, key=lambda each: ("rest" not in each.effects, abs(each.amount)))
             return say("messages.bridge", part=line.label, amount=unit.gap(line.amount, language))
         case "events" if diagnosis.events:
-            event = diagnosis.events[0]
-            return say(
-                "messages.events", day=day_text(event.date, language, "day"), event=shortened(event.text, _QUOTED_EMS)
-            )
+            return say("messages.events", day=day_text(diagnosis.events[0].date, language, "day"))
         case "drivers" if diagnosis.drivers:
             driver = diagnosis.drivers[0]
-            if verdict == "localized" and driver.share and 0 < round(driver.share, 2) <= 1:
-                return say("messages.driver_share", segment=driver.label, share=percent(driver.share))
+            if verdict == "localized" and driver.share and driver.share > 0:
+                return say(
+                    "messages.driver_share" if round(driver.share, 2) < 1 else "messages.driver_all",
+                    segment=driver.label,
+                    share=percent(driver.share),
+                )
             return say("messages.driver", segment=driver.label, amount=unit.gap(driver.contribution, language))
         case "related" if diagnosis.related:
-            moved = list(dict.fromkeys(each.label for each in diagnosis.related if each.moved))
+            moved = list(
+                dict.fromkeys(
+                    each.label for each in diagnosis.related if each.moved and each.role not in _SECOND_SOURCES
+                )
+            )
             return say("messages.related", labels=say("comma").join(moved[:3])) if moved else say("messages.unrelated")
         case "hypotheses" if diagnosis.hypotheses:
             statuses = [each.status for each in diagnosis.hypotheses]
