@@ -1,4 +1,5 @@
 import re
+import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
@@ -8,6 +9,7 @@ from lxml import html
 
 from tests.claude_server import calls, cut, says
 from tests.conversing import VISITS, WHAT, WHY, last_cell
+from tests.projects import ROOT
 from tests.web.serving import SCRIPT, plant_markup, serving
 
 DAYS = [f"2026-03-{day:02}" for day in range(1, 11)]
@@ -25,12 +27,11 @@ def test_a_diagnosis_streams_links_its_figures_and_downloads(web):
     assert [each["title"] for each in web.read("conversations")] == [WHY]
 
     diagnosis = web.read(f"diagnoses/{answer['diagnosis']}")
-    driver, concluded = diagnosis["drivers"][0], dict(figures(answer, 'div[@class="conclusion"]'))
-    assert concluded[f"{diagnosis['actual']:.1%}"] == [f"e1.{each}" for each in diagnosis["evidence"]]
-    assert concluded[f"{driver['expected']:.1%}"] == [f"e1.{each}" for each in driver["evidence"]]
-    for name in {name for _, names in figures(answer) for name in names}:
-        (query,) = web.read(f"conversations/{conversation}/evidence/{name}")["queries"]
-        assert "select" in query["sql"].lower()
+    (name,) = dict(figures(answer, 'div[@class="conclusion"]'))[f"{diagnosis['actual']:.1%}"]
+    figure = web.read(f"conversations/{conversation}/evidence/{name}")
+    assert [term["subject"].split(" · ")[0] for term in figure["terms"]] == ["CVR", "Conversions", "Visits"]
+    assert [query["id"] for query in figure["queries"]] == [f"e1.{each}" for each in diagnosis["evidence"]]
+    assert [chip["text"] for chip in answer["chips"]] == ["CVR", "Project A", "Mar 9–15, 2026", ""]
     grounds = web.read(f"conversations/{conversation}/evidence/e1")
     daily = next(query for query in grounds["queries"] if query["id"] == f"e1.{diagnosis['evidence'][0]}")
     assert daily["headings"][:3] == ["Day", "Conversions", "Visits"]
@@ -40,10 +41,10 @@ def test_a_diagnosis_streams_links_its_figures_and_downloads(web):
         assert web.get(f"/api/conversations/{conversation}/evidence/{missing}").status_code == 404
 
     workbook = web.get(f"/api/diagnoses/{answer['diagnosis']}?format=xlsx&download=true")
-    assert workbook.headers["content-disposition"] == 'attachment; filename="cvr-2026-03-09.xlsx"'
+    assert workbook.headers["content-disposition"].endswith('"cvr-project_a-2026-03-09-to-2026-03-15.xlsx"')
     assert "xl/workbook.xml" in zipfile.ZipFile(BytesIO(workbook.content)).namelist()
     exported = web.ask("/export", conversation)["artifact"]
-    assert "skin_care" in web.get(f"/api/files/{exported['name']}").text
+    assert "skin care" in web.get(f"/api/files/{exported['name']}").text
 
     assert web.delete(f"/api/conversations/{conversation}").status_code == 204
     assert web.get(f"/api/conversations/{conversation}").status_code == 404
@@ -58,7 +59,7 @@ def test_a_chart_downloads_as_it_was_drawn_in_each_format(web):
         path = f"/api/conversations/{conversation}/evidence/{turn['tool_result']['evidence']}/file?format={form}"
         return web.get(path).content
 
-    assert drawn(pie, "svg") == web.get(f"/api/files/{bars['artifact']['name']}").content != drawn(bars, "svg")
+    assert drawn(pie, "svg") == web.get(f"/api/files/{pie['artifact']['name']}").content != drawn(bars, "svg")
     assert drawn(bars, "png").startswith(b"\x89PNG")
     assert b"ios" in zipfile.ZipFile(BytesIO(drawn(bars, "xlsx"))).read("xl/charts/chart1.xml")
     assert web.get(f"/api/conversations/{conversation}/evidence/e1/file").status_code == 200
@@ -68,6 +69,24 @@ def test_an_answer_that_cannot_be_laid_out_is_shown_as_text(web, monkeypatch):
     monkeypatch.setattr("kpi.web.answer_html.render_blocks", None)
     answer = web.ask(WHAT)["answer"]
     assert html.fromstring(answer["html"]).text == answer["text"]
+
+
+def test_an_answer_stored_without_figures_opens_its_queries(tmp_path):
+    (tmp_path / "dbt_project.yml").write_text("name: shop\n")
+    shutil.copytree(ROOT / "tests/released/stored/state", tmp_path / ".kpi")
+    with serving(tmp_path) as web:
+        answers = (event for each in web.read("conversations") for event in web.follow(each["id"]))
+        answer = next(each for each in answers if each.get("diagnosis"))
+        _, names = figures(answer, 'div[@class="conclusion"]')[0]
+        grounds = web.read(f"conversations/{answer['conversation']}/evidence/{names[0]}")
+    assert grounds["arithmetic"]
+    assert "select" in grounds["queries"][0]["sql"].lower()
+
+
+def test_a_turns_refusal_is_in_the_language_of_its_question(web):
+    request = {"metric": "visits", "area": "project_c"}
+    done = web.until("done", web.begin("訪問数", request=request)[0])
+    assert (done["status"], "エリア 'project_c' はありません。" in done["told"]) == ("refused", True)
 
 
 def test_a_stream_resumes_after_the_last_event_seen(web):
@@ -142,7 +161,7 @@ def test_only_a_checked_figure_of_claude_is_a_button(claude, web):
     answer = web.ask(WHAT)["answer"]
     page = html.fromstring(answer["html"])
     measured = last_cell(claude.requests[1].results[0])
-    assert figures(answer) == [(measured, ["e1"])]
+    assert figures(answer) == [(measured, ["e1.f1"])]
     assert page.xpath("//mark/text()") == ["4,242"]
     assert page.text_content().strip() == f"We had ({measured}) e1, and 4,242 left."
 

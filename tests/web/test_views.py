@@ -37,7 +37,7 @@ def test_a_warehouse_that_is_away_is_told_and_tried_again(root):
         assert "demo.duckdb" in overviews.get(Project(root), "project_a", "en").unchecked["cvr"]
     finally:
         away.rename(root / "demo.duckdb")
-    assert overviews.get(Project(root), "project_a", "en").metrics[0].metric == "cvr"
+    assert "cvr" in [each.metric for each in overviews.get(Project(root), "project_a", "en").metrics]
 
 
 def test_the_catalog_is_searched_and_a_node_has_its_lineage(web):

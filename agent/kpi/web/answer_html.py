@@ -38,7 +38,8 @@ def main_result(conversation: Conversation, answer: Answer) -> Evidence | None:
     """The analysis that an answer is about. Under Claude's text, a table of values is only a step on the way."""
     evidence = [conversation.evidence(name) for name in answer.evidence]
     diagnosed = (each for each in evidence if each.diagnosis and each.diagnosis.id == answer.diagnosis)
-    others = (each for each in evidence if each.result and (answer.request or each.result.analysis != "values"))
+    shows_values = answer.engine == "builtin" and answer.request
+    others = (each for each in evidence if each.result and (shows_values or each.result.analysis != "values"))
     return next(diagnosed, None) or next(others, None)
 
 
