@@ -252,10 +252,10 @@ def expect(series: Series, start: int, length: int) -> Expectation:
     scale = _scale(series, series.value(np.append(trials, start), length), length)
     methods = [Method(memory, trend) for memory in baseline.MEMORIES for trend in baseline.TREND_SHARES]
     errors = {method: scale.gap(actuals, tried.value(length, method)) for method in methods}
-    methods.sort(key=lambda each, first=errors[methods[0]]: _loss(errors[each], first))  # type: ignore[misc]
+    ranked = sorted(methods, key=lambda each: _loss(errors[each], errors[methods[0]]))
     low, high = _possible(series, start, weeks)
-    flat = next(each for each in methods if each.trend == min(baseline.TREND_SHARES))
-    method = next((each for each in methods if low <= forecast.value(length, each)[0] <= high), flat)
+    flat = min(ranked, key=lambda each: each.trend)
+    method = next((each for each in ranked if low <= forecast.value(length, each)[0] <= high), flat)
 
     steps = np.arange(-weeks * series.cycle, len(series) - start)
     recent = Forecast(series, np.array([start]), baseline.NEW_NORMAL_WEEKS)

@@ -144,11 +144,13 @@ def read_history(
     is_count = len(formula.parts) == 1 and formula.parts[0].kind == "distinct"
     parts = {name: column(name, 0.0 if subject.over_time == "sum" or is_count else np.nan) for name in subject.measured}
     unreadable = {}
-    for name, values in parts.items() if len(formula.parts) == len(parts) else ():
+    for name in parts if all(part.kind not in ("conversion", "offset", "opaque") for part in formula.parts) else ():
         blank = steps[np.array([row[table.columns.index(name)] is None for row in rows], bool)]
-        if not any(part.kind in ("conversion", "offset", "opaque") for part in formula.parts):
-            unreadable[name] = blank[(counted[blank] > 0) & (blank >= begun)]
-            values[unreadable[name]] = np.nan
+        blank = blank[(counted[blank] > 0) & (blank >= begun)]
+        # A sum is never NULL here. A median or a maximum is where its column is, which may be its habit.
+        is_rare = len(formula.parts) == 1 and len(blank) <= data_checks.RARELY_BLANK * np.count_nonzero(counted)
+        if subject.over_time == "sum" or is_rare:
+            unreadable[name], parts[name][blank] = blank, np.nan
     if subject.snapshot and like and len(parts) == len(formula.parts):
         # On a day when the whole has a balance, a segment with no rows has none.
         taken = like.present[(like.present >= begun) & (like.present < size)]

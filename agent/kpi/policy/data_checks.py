@@ -59,6 +59,9 @@ NULL_DEVIATIONS = 5
 """A day's share of NULL amounts must pass that of nearly all earlier days by `NULL_AMOUNTS`, and by this many of
 chance's deviations."""
 
+RARELY_BLANK = 0.03
+"""A median or the like that has no value on more than this share of its days with rows is not broken, but sparse."""
+
 BROKEN_EXPLAIN = 0.4
 """When the total moved, broken values are the answer if they are this share of its relative gap, and else a warning."""
 

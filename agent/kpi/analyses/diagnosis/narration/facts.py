@@ -66,15 +66,12 @@ def absorbed_trend(seen: Observations) -> Quantity | None:
     series, expectation = seen.history.series, movement.expectation
     if movement.reference.period or movement.steps_known < expectation.lead or series.cycle_days.any():
         return None
-    first, last = (
-        movement.topic.value(
-            role,
-            known(
-                series.evaluate(series.over({name: days[at : at + week] for name, days in expectation.days.items()}))
-            ),
-        )
-        for role, at in (("trend_start", 0), ("trend_end", expectation.lead - week))
-    )
+
+    def fitted(role: str, first: int) -> Quantity:
+        days = {name: values[first : first + week] for name, values in expectation.days.items()}
+        return movement.topic.value(role, known(series.evaluate(series.over(days))))
+
+    first, last = fitted("trend_start", 0), fitted("trend_end", expectation.lead - week)
     change = relative_change(last.value, first.value) or 0
     return last.change_from(first) if change * (seen.scope.direction or 0) >= changes.LEAST_LASTING else None
 

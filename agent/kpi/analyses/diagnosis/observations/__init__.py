@@ -72,11 +72,9 @@ class Observations:
     def breakdown(self) -> Breakdown | None:
         records = self.records.found if self.records else None
         found = self._standing_out and worth_showing(self._standing_out, self.movement, records)
-        return (
-            self.hours.added_to(found, self.movement)
-            if found and self.subject.over_time == "sum" and self.hours
-            else found
-        )
+        if found and self.subject.over_time == "sum" and self.hours:
+            return self.hours.added_to(found, self.movement)
+        return found
 
     @cached_property
     def _standing_out(self) -> Breakdown | None:
