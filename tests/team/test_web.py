@@ -130,7 +130,7 @@ TOOL_CALLS = {
     "measure_impact": ASKED | {"where": "visit__channel = 'organic'"},
     "forecast": {"metric": "visits", "period": "2026-03"},
     "compare_segments": ASKED | {"by": ["product__product_name"]},
-    "cohort": {"metric": "visits", "period": "2026-02"},
+    "cohort": {"metrics": ["visits"], "period": "2026-02"},
     "funnel": {"metrics": ["visits", "conversions"], "period": WEEK},
     "review": {"area": "project_b"},
     "query_metrics": {"metrics": ["visits"], "by": ["product__product_name"]},
@@ -144,7 +144,7 @@ TOOL_CALLS = {
     "query_draft": {"draft": "d1", "metrics": ["visits"]},
     "read_knowledge": {},
     "search_memory": {"text": "landing page"},
-    "remember": {"text": "A note"},
+    "remember": {"text": "A note", "kind": "event"},
 }
 # These read only dbt's artifacts, which everyone may see, or the caller's own earlier results.
 NO_FIGURES = {name for name, tool in TOOLS.items() if tool.access in ("catalog", "casefile")} - TOOL_CALLS.keys()
