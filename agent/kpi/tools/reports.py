@@ -15,6 +15,7 @@ from kpi.language import Phrases
 from kpi.project import Project
 from kpi.report.charts.chart import ChartKind
 from kpi.tools.casefile import Casefile
+from kpi.tools.claims.causes import unsupported_causes
 from kpi.tools.evidence import Evidence, File, Output
 from kpi.tools.tool import Input, tool
 from kpi.workspace import Workspace
@@ -90,6 +91,9 @@ def write_deck(workspace: Workspace, casefile: Casefile, given: WriteDeck) -> Ou
     # The program's own sentences are not checked, but they still say what the bullets under them are about.
     outline = (f"{mark} {re.sub(r'[0-9]', '', text) if text in own else text}" for mark, text in parts)
     casefile.refuse_unsupported(workspace, "\n".join(outline))
+    written = [text for _, text in parts if text not in own and not any(text in each for each in casefile.quoted)]
+    for cause in unsupported_causes("\n".join(written), casefile.checker, casefile.since(None)):
+        raise InputError(str(cause))
     slides = tuple(_slide(slide, casefile) for slide in given.slides)
     deck = report.Deck(title=casefile.printed(given.title).text, slides=slides, language=casefile.language or "en")
     formats = ("html", "pptx") if find_spec("pptx") else ("html",)

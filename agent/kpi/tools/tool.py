@@ -15,6 +15,7 @@ from kpi.tools.casefile import Casefile
 from kpi.tools.evidence import Output
 from kpi.workspace import Workspace
 
+_LIMITS = ("minLength", "maxLength", "minItems", "maxItems", "minimum", "maximum", "propertyNames")
 _SAID_IN_THE_METHOD = ("YYYY-MM-DD..YYYY-MM-DD", "SQL condition on dimensions")
 
 Days = Annotated[
@@ -56,12 +57,11 @@ class Tool(Generic[InputT]):
 
     @property
     def short_schema(self) -> dict[str, Any]:
-        """For a model that has the method, which gives the form of `period` and `where` once for all tools."""
-        schema = self.schema
-        for field in schema.get("properties", {}).values():
-            if field.get("description") in _SAID_IN_THE_METHOD:
-                del field["description"]
-        return schema
+        """For Claude's loop, which sends every schema with every request.
+
+        It has no limits, which a refusal names, and not the forms of `period` and `where`, which the method gives once.
+        """
+        return _shortened(self.schema)
 
     def read(self, given: Mapping[str, object]) -> InputT:
         try:
@@ -80,6 +80,15 @@ def tool(access: Access, step: StepName) -> Callable[[Callable[[Workspace, Casef
         return Tool(run.__name__, given.annotation, run, access, step)
 
     return make
+
+
+def _shortened(schema: dict[str, Any]) -> dict[str, Any]:
+    short = {key: value for key, value in schema.items() if key not in _LIMITS and value not in _SAID_IN_THE_METHOD}
+    for key in short.keys() & {"items", "additionalProperties"}:
+        short[key] = _shortened(short[key])
+    for key in short.keys() & {"properties", "$defs"}:
+        short[key] = {name: _shortened(each) for name, each in short[key].items()}
+    return short
 
 
 class _Terse(GenerateJsonSchema):

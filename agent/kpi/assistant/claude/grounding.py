@@ -39,7 +39,7 @@ class Review:
     def faults(self) -> list[str]:
         """What Claude is told to mend."""
         faults = figure_faults(self.supports, self.unknown_references)
-        faults += [f"{each.sentence!r} states a cause as found. {each.reason}" for each in self.causes]
+        faults += map(str, self.causes)
         if self.premature:
             faults.append(
                 f"It names a cause, and only {self.tested} of the {MIN_HYPOTHESES} hypotheses needed were tested. Call"

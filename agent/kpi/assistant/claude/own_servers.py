@@ -45,6 +45,10 @@ class _OwnTool(Tool[_Unchecked]):
     def schema(self) -> dict[str, Any]:
         return self.input_schema
 
+    @property
+    def short_schema(self) -> dict[str, Any]:
+        return self.input_schema
+
 
 @contextmanager
 def own_tools(turn: Turn) -> Iterator[dict[str, Tool[Any]]]:

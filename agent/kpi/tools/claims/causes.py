@@ -29,6 +29,9 @@ class UnsupportedCause:
     end: int
     reason: str
 
+    def __str__(self) -> str:
+        return f"{self.sentence!r} states a cause as found. {self.reason}"
+
     @property
     def mark(self) -> str:
         return Phrases("kpi.tools.claims", language_of(self.sentence))("mark.cause")
