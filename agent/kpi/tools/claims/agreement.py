@@ -146,7 +146,9 @@ class Judge:
     def _names_both_periods(self, claim: Claim, fact: Fact, period: Period) -> bool:
         """As in "it had 9 in May, a 10% fall on April", whichever words join them."""
         named = [each.days.near(period) for each in claim.periods_in_sentence if each.days and not each.is_versus]
-        return bool(fact.other_periods) and named[:2] == [period, *fact.other_periods[:1]]
+        both = [period, *fact.other_periods[:1]]
+        is_undated = not any(each.text in claim.clause for each in claim.periods_in_sentence)
+        return bool(fact.other_periods) and (named[:2] == both or (is_undated and named[:2] == both[::-1]))
 
     def _covers(self, claim: Claim, term: Term, period: Period, reach: Reach) -> bool:
         if not term.days:
@@ -277,7 +279,7 @@ class Judge:
 
 def is_worded_as_change(claim: Claim) -> bool:
     cues = ("role.change", "direction.up", "direction.down")
-    is_plain = claim.numeral.signed or claim.numeral.kind == "points" or bool(claim.direction)
+    is_plain = claim.numeral.signed or claim.numeral.kind == "points" or bool(claim.direction or claim.versus)
     return is_plain or any(has(each, claim.sentence) for each in cues)
 
 

@@ -136,7 +136,11 @@ class Checker:
             claim = claims[start]
             others = [at for at in levels if claims[at].passage == claim.passage and not claims[at].is_versus]
             others = [at for at in others if levels[at].metrics == base.metrics]
-            if not claim.is_versus or not others:
+            if not claim.is_versus:
+                # As in "rose between May (3) and June (4)", where no word marks the first as the start.
+                is_plain = len(others) == 2 and not has("direction.compares", claim.sentence)
+                others = [at for at in others if is_plain and base in self.judge.earlier_levels(levels[at])]
+            if not others:
                 continue
             at = min(others, key=lambda each: abs(each - start))
             level, text = levels[at], claims[at].numeral.text

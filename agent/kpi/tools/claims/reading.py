@@ -272,7 +272,9 @@ class _Reader:
                 yield [each for each in terms if each.facet in carried], Reach.NEARBY
                 yield terms, Reach.EARLIER
         for clause in later:
-            if not clause.is_versus:
+            if clause.is_versus:
+                yield [each for each in clause.terms if each.facet == METRIC], Reach.NEARBY
+            else:
                 shared = (METRIC,) if own.is_versus else (METRIC, PERIOD)
                 is_tail = not clause.numeral and self._text[clause.start] == ")"
                 is_level = clause.numeral and ends_with("role.to", self._text[: clause.numeral.start])
@@ -367,7 +369,7 @@ class _Reader:
         if _JAPANESE.search(text, same[0].start, same[-1].end):
             rest = text[numeral.end : same[-1].end].partition("、")[0]
             return _direction_of(rest, first=True) or (
-                0 if rest.strip(" )。") else _direction_of(text[same[0].start : numeral.start])
+                0 if rest.strip(" )。") and not clause.is_versus else _direction_of(text[same[0].start : numeral.start])
             ), False
         own = _direction_of(text[clause.start : clause.end])
         for each in reversed(same[: same.index(clause) + 1]):
