@@ -25,7 +25,7 @@ _NOT_FIGURES = re.compile(
             rf"{YEAR}[-/.]\d\d?[-/.]\d\d?(?:[T ]\d\d:\d\d[\d:.+Z]*|\.\.(?:{YEAR}-)?(?:\d\d-)?\d\d(?!\d))?",
             rf"{YEAR}[-/](?:0[1-9]|1[0-2])(?!\d)|\d\d?:\d\d(?::\d\d)?",
             rf"{MONTH} (?:{YEAR}|{_DAYS}(?:,? {YEAR})?)|{_DAYS} (?:of )?{MONTH}(?:,? {YEAR})?",
-            rf"{YEAR}[-–]{YEAR}(?![-\d])|{YEAR}年|\d\d?月(?:\d\d?日?(?:(?:[〜~～-]|から)\d\d?日)?)?|\d\d?時(?!間)(?:\d\d?分)?",
+            rf"{YEAR}[-–]{YEAR}(?![-\d])|{YEAR}年|\d\d?月(?:\d\d?(?:日?(?:[〜~～-]|から)\d\d?)?日)?|\d\d?時(?!間)(?:\d\d?分)?",
             rf"(?i:in|of|since|from|to|and|than|during|for|year|Q[1-4]|H[12]) {YEAR}(?![\d%]|[-/.,]\d| ?(?!to |and |was |is )[a-z]+s\b)",  # noqa: E501
             rf"(?:1[0-2]|0?[1-9])/{DAY}(?:/{YEAR})?(?! ?[=≈])",
             # A name such as e3 or ios_17. Japanese puts a figure right after a word, as in CVR3.1%.

@@ -121,6 +121,16 @@ class Judge:
         if not period:
             return fact.is_open or said.reach < Reach.OWN or not any(each.days for each in said.terms)
         terms = [each for each in said.terms if not self._is_event_day(each, period)]
+        dated = [each for each in terms if each.days and not each.days.is_one_day]
+        if (
+            fact.is_change
+            and fact.other_periods
+            and len({each.days for each in dated}) == 2
+            and said.reach == Reach.OWN
+        ):
+            return all(
+                any(self._covers(claim, t, p, said.reach) for t in dated) for p in (period, fact.other_periods[0])
+            )
         if not terms or any(self._covers(claim, each, period, said.reach) for each in terms):
             return True
         named = [days for each in (*terms, *claim.versus) if each.days and (days := each.days.near(period))]

@@ -74,11 +74,9 @@ def _causes(clause: str, tests: "_Tests") -> Iterator[tuple[str, bool]]:
         )
         if has("cause.denied", denial) or has("cause.method", effect) or not cause.strip(" .。"):
             continue
-        if (
-            tests.is_event(cause)
-            if side == "acts"
-            else is_about_move or tests.names_a_metric(effect) or tests.is_event(cause)
-        ):
+        # In Japanese the same words also say whose a figure is, so a metric's name alone shows no effect.
+        is_of_metric = is_about_move or (not is_japanese and tests.names_a_metric(effect))
+        if tests.is_event(cause) or (is_of_metric and side != "acts"):
             yield cause, is_hedged
 
 

@@ -89,7 +89,9 @@ def claims_in(text: str, numerals: Sequence[Numeral], vocabulary: Vocabulary, qu
     read = plain(text)
     masked = _blanked(read, ((each.start, each.end) for each in numerals), "0")
     masked = _blanked(masked, (each.span() for each in _CITATION.finditer(read)), " ")
-    every = [each for line in re.finditer(r".+", masked) for each in _terms(vocabulary, masked, line.span())]
+    without_numbers = _blanked(masked, ((each.start, each.end) for each in numerals), "|")
+    lines = (each.span() for each in re.finditer(r".+", masked))
+    every = [term for line in lines for term in _terms(vocabulary, masked, without_numbers, line)]
     reader = _Reader(read, masked, numerals, every)
     earlier, previous = [vocabulary.terms(plain(question))], None
     for passage in passages(text):
@@ -99,8 +101,8 @@ def claims_in(text: str, numerals: Sequence[Numeral], vocabulary: Vocabulary, qu
         earlier, previous = [reader.terms_in(passage.span), *earlier], passage
 
 
-def _terms(vocabulary: Vocabulary, text: str, span: Span) -> Iterator[Term]:
-    for term in vocabulary.terms(text[slice(*span)]):
+def _terms(vocabulary: Vocabulary, text: str, without_numbers: str, span: Span) -> Iterator[Term]:
+    for term in vocabulary.terms(without_numbers[slice(*span)]):
         start, end = term.start + span[0], term.end + span[0]
         is_since = term.facet == PERIOD and ends_with("term.since", text[span[0] : start])
         is_compared = term.facet != METRIC and starts_with("term.compared", text[end : span[1]])
@@ -187,6 +189,8 @@ class _Reader:
         cuts = {
             m.start(): kind for kind in ("pause", "turn", "versus") for m in cue(f"clause.{kind}").finditer(text, *span)
         }
+        for match in cue("clause.versus").finditer(text, *span):
+            cuts = {at: kind for at, kind in cuts.items() if not match.start() < at < match.end()}
         for numeral in numerals:
             cuts |= self._cuts_around(numeral, span, terms, cuts)
         clauses, part, is_versus = [], 0, False
