@@ -53,11 +53,12 @@ class Judge:
             for each in fact.metrics
         ):
             return True
-        if fact.form == "share" and fact.role.endswith(("weight", "rate")):
+        if fact.role.endswith(("weight", "rate")) and fact.numeral.kind == "percent":
             return True
         is_its_own = any(term.text in claim.clause for term in own)
         is_base = starts_with("role.whole", claim.after)
-        if (is_base or not is_its_own) and any(vocabulary.is_hinted_in(each, claim.clause) for each in fact.metrics):
+        verbs = claim.clause if is_base or not is_its_own else " ".join(term.text for term in own)
+        if any(vocabulary.is_hinted_in(each, verbs) for each in fact.metrics):
             return True
         kinds = {unit.kind if (unit := vocabulary.units.get(name)) else None for name in names}
         if fact.form == "value" and fact.unit and fact.unit.kind not in kinds:
@@ -230,6 +231,12 @@ class Judge:
                 yield "gives it as what happened"
         elif fact.role == "forecast" and not has("role.forecast", claim.sentence):
             yield "gives it as what happened"
+        elif (
+            fact.role.startswith("per_")
+            and not has("role.per", claim.sentence)
+            and not has("role.daily", claim.sentence)
+        ):
+            yield "gives it as a total"
         elif fact.role in _BOUNDS and not has("role.bound", claim.sentence):
             yield "doesn't give it as the end of a range"
         elif fact.role.startswith(("actual", "so_far", "sum_of")) and _is_called_unreal(claim):

@@ -12,6 +12,7 @@ from kpi.tools.claims.cues import cue, has
 from kpi.tools.claims.layout import passages, plain
 from kpi.tools.claims.vocabulary import METRIC, PERIOD
 from kpi.tools.evidence import Evidence
+from kpi.tools.figures import figures_in
 
 _PART = re.compile(r"(?:(?!;| but | although | though |(?<=[たすん])が、|ものの).)+")
 # In Japanese, what is explained often comes first: CVRの低下は…によるものです.
@@ -118,7 +119,7 @@ class _Tests:
             return self._objection_to_event()
         if is_supported or has("cause.length", cause):
             return None
-        if kinds or not (terms or self._refers_back(cause)):
+        if kinds or not (terms or self._refers_back(cause) or any(figures_in(cause))):
             return "No recorded test supports that cause. Test it and call record_hypothesis, or give it as untested."
         steady = {each.metric for d in self._diagnoses for each in d.related} - {
             name for d in self._diagnoses for name in (d.metric, *(each.metric for each in d.related if each.moved))

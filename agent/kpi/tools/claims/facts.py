@@ -91,9 +91,9 @@ def facts_of(evidence: Evidence, source: Evidence) -> list[Fact]:
     typed = [*_figures(result, source.id)] if result else []
     if isinstance(result, Diagnosis) and not result.figures:
         typed += _stored_diagnosis(result, source.id)
-    known = {(each.value, each.period, each.segment) for each in typed}
+    known = {(each.value, each.segment): each for each in typed}
     table = source if evidence.tool == "read_result" else evidence
-    cells = [each for each in _cells(table, source) if (each.value, each.period, each.segment) not in known]
+    cells = [each for each in _cells(table, source) if not _is_typed(each, known)]
     prose = "\n".join([evidence.text, *evidence.caveats]) if table is evidence or not table.columns else ""
     loose = [
         # A metric of 0.148 must not pass for 0.148%.
@@ -103,6 +103,12 @@ def facts_of(evidence: Evidence, source: Evidence) -> list[Fact]:
     ]
     own = [*typed, *cells, *loose] if evidence is source else [*loose, *(cells if table is evidence else ())]
     return [each for each in own if abs(each.value) not in evidence.supplied]
+
+
+def _is_typed(cell: Fact, typed: Mapping[tuple[float, frozenset[Pair]], Fact]) -> bool:
+    """A column worked out from others has a figure that knows more of it. Two days may have the same value."""
+    figure = typed.get((cell.value, cell.segment))
+    return bool(figure and (cell.form is None or figure.role != cell.role or figure.period == cell.period))
 
 
 def pairs(segment: Mapping[str, Value] | Iterable[tuple[str, Value]]) -> frozenset[Pair]:
@@ -128,8 +134,10 @@ def _figures(result: Result, evidence: str) -> Iterator[Fact]:
             fact = replace(fact, segment=segment, other_periods=periods, other_values=second.values - segment)
             is_usual = second.role == "expected" and result.request.reference.kind == "usual"
             fact = replace(fact, is_against_usual=is_usual and not periods)
-        elif figure.form != "value":
-            fact = replace(fact, other_values=compared - fact.segment)
+        if compared and fact.is_change:
+            # Each part of a comparison's gap is that of the first segment over the second.
+            segment = fact.segment or pairs([(result.request.by[0], result.request.between[0])])
+            fact = replace(fact, segment=segment, other_values=compared - segment)
         if figure.metric != result.request.metric and fact.segment:
             # A related metric is looked at in the driver, as far as it has the driver's dimensions.
             fact = replace(fact, other_values=fact.other_values.union(*(d for d in drivers if fact.segment < d)))

@@ -60,8 +60,9 @@ def _find(evidence: Evidence, source: Evidence, figure: str | None, cell: str | 
     fact = row_facts(table, source, rows[0]).get(column) if len(rows) == 1 else None
     if not fact or abs(fact.value) in table.supplied:
         return None
-    same = (each for each in facts_of(source, source) if each.figure and each.value == fact.value)
-    return next((each for each in same if (each.period, each.segment) == (fact.period, fact.segment)), fact)
+    typed = (each for each in facts_of(source, source) if each.figure)
+    same = [each for each in typed if (each.value, each.segment) == (fact.value, fact.segment)]
+    return max(same, key=lambda each: (each.metrics == fact.metrics, each.period == fact.period), default=fact)
 
 
 def _written(fact: Fact, language: Language) -> str:

@@ -83,7 +83,7 @@ class ProjectNames:
 class Vocabulary:
     def __init__(self, project: ProjectNames, facts: Sequence[Fact], labels: Mapping[str, str]) -> None:
         self.project = project
-        self.units = {metric: each.unit for each in facts if each.form == "value" for metric in each.metrics}
+        self.units = {metric: each.unit for each in facts if each.role == "actual" for metric in each.metrics}
         self._measured = {metric for each in facts for metric in each.metrics}
         self._seen = {pair for each in facts for pair in (*each.values, *each.other_values)}
         self._metrics: Lexicon[str] = Lexicon()
