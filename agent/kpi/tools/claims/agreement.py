@@ -57,7 +57,7 @@ class Judge:
             return True
         is_its_own = any(term.text in claim.clause for term in own)
         is_base = starts_with("role.whole", claim.after)
-        verbs = claim.clause if is_base or not is_its_own else " ".join(term.text for term in own)
+        verbs = " ".join([*(term.text for term in own), *[claim.before, claim.clause] * (is_base or not is_its_own)])
         if any(vocabulary.is_hinted_in(each, verbs) for each in fact.metrics):
             return True
         kinds = {unit.kind if (unit := vocabulary.units.get(name)) else None for name in names}
@@ -214,8 +214,11 @@ class Judge:
             yield "doesn't give it as a share"
         if (age := _AGE.search(fact.role)) and (said_age := cue("period.age").search(claim.clause)):
             yield from [f"gives it as of {said_age[0]!r}"] * (re.findall(r"\d+", said_age[0]) != [age[1]])
-        if fact.form not in ("value", "share"):
-            return
+        if fact.form in ("value", "share"):
+            yield from self._level_role(claim, fact)
+
+    def _level_role(self, claim: Claim, fact: Fact) -> Iterator[str]:
+        """Whether it is given as what happened, what was expected, a forecast or a bound."""
         if fact.role in EXPECTED or fact.role.startswith("expected_"):
             is_dated = (said := claim.said.get(PERIOD)) and any(
                 t.text in claim.clause and (t.days or t.names) for t in said.terms
