@@ -1,5 +1,7 @@
 """What a text may claim of recorded figures. The results are written out here, so no warehouse is needed."""
 
+import random
+
 import pytest
 
 from kpi.tools.casefile import Casefile, figure_faults
@@ -82,3 +84,23 @@ def test_a_false_claim_is_told_what_the_figure_is(text, said):
 def test_the_question_says_what_a_bare_answer_is_of_and_its_own_numbers_stand():
     assert faults("¥1,285,000, short of your 2 million.", "Did February iOS revenue reach 2 million?") == ""
     assert "as of 'January'" in faults("¥1,285,000.", "What was iOS revenue in January?")
+
+
+def test_any_text_is_checked_without_an_error():
+    draw = random.Random(5)
+    pieces = [
+        *"|\n\n  -*#:()[]{}%。、のはが→/０",
+        "1. ",
+        "18,450",
+        "41.8%",
+        "¥1.44M",
+        "0",
+        "[e1]",
+        "[e9",
+        "{e1:visits}",
+        "\r",
+    ]
+    pieces += ["iOS", "visits", " from ", " to ", " vs ", "Feb 30", "13月", "2026-02-31", "February", " rose ", " and "]
+    for _ in range(60):
+        text = "".join(draw.choices(pieces, k=draw.randrange(1, 25)))
+        assert "987,654" in faults(f"{text}\n\nIt was 987,654.")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 from functools import cached_property
 from typing import Literal
 
@@ -11,7 +10,7 @@ from kpi.tools.arithmetic import is_constant, shown_sum
 from kpi.tools.claims.agreement import Judge
 from kpi.tools.claims.cues import has
 from kpi.tools.claims.derived import derived, totals_of
-from kpi.tools.claims.facts import Fact, facts_of
+from kpi.tools.claims.facts import Fact, day_of, facts_of
 from kpi.tools.claims.reading import Claim, claims_in
 from kpi.tools.claims.vocabulary import PERIOD, ProjectNames, Vocabulary
 from kpi.tools.evidence import Evidence, citable
@@ -52,7 +51,7 @@ class Checker:
     def judge(self) -> Judge:
         labels = {name: label for each in self._evidence.values() for name, label in each.labels.items()}
         told = (each.text for each in self._evidence.values() if each.diagnosis or each.tool == "search_memory")
-        days = frozenset(date.fromisoformat(day) for text in told for day in _EVENT_DAY.findall(text))
+        days = frozenset(day for text in told for each in _EVENT_DAY.findall(text) if (day := day_of(each)))
         return Judge(Vocabulary(self.names, self.facts, labels), self.facts, days)
 
     @cached_property
@@ -72,7 +71,10 @@ class Checker:
         found: dict[int, Support] = {}
         for numeral in numerals:
             pinned = next((fact for end, fact in printed.items() if numeral.start < end <= numeral.end), None)
-            claim = claims[numeral.start]
+            if not (claim := claims.get(numeral.start)):
+                # It stands where the layout has no words, such as in a list's marker.
+                found[numeral.start] = Support(numeral, "unverified")
+                continue
             candidates = [pinned] if pinned else self.holding(claim.numeral)
             found[numeral.start] = self._best(claim, candidates, found.values())
         self._accept_starting_points(claims, found)

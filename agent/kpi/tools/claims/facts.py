@@ -19,7 +19,7 @@ from kpi.units import Unit
 Pair = tuple[str, str]
 """A dimension, without its entity, and one of its values."""
 
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_DAY = re.compile(r"(?:19|20)\d\d-\d\d-\d\d")
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _MAY_SCALE = ("calculate", "metric_sql", "run_template")
 
@@ -246,10 +246,17 @@ def _scope(evidence: Evidence, source: Evidence) -> Scope:
     return Scope(is_open=True)
 
 
+def day_of(text: str) -> date | None:
+    """The day that a cell begins with. A placeholder such as 9999-12-31 is none."""
+    with suppress(ValueError):
+        return date.fromisoformat(text[:10]) if _DAY.match(text) else None
+    return None
+
+
 def _split_time(keys: Mapping[str, Value], whole: Period | None) -> tuple[Period | None, frozenset[Pair]]:
     """The days that a row covers, and its other keys."""
-    days = {name: value for name, value in keys.items() if isinstance(value, str) and _DAY.match(value)}
-    spans = [_span(date.fromisoformat(value[:10]), name) for name, value in days.items()]
+    days = {name: day for name, value in keys.items() if isinstance(value, str) and (day := day_of(value))}
+    spans = [_span(day, name) for name, day in days.items()]
     period = min(spans, key=lambda span: span.days, default=whole)
     if period and whole and period.start <= whole.end and whole.start <= period.end:
         period = Period(max(period.start, whole.start), min(period.end, whole.end))
