@@ -17,7 +17,7 @@ from kpi.observation.extent import find_extent
 from kpi.observation.filter_check import check_filter
 from kpi.observation.history import History
 from kpi.observation.observer import Observer
-from kpi.observation.scope import Ask, resolve
+from kpi.observation.scope import Ask, read, resolve
 from kpi.period import Period
 from kpi.policy import comparisons
 from kpi.request import Request
@@ -29,6 +29,7 @@ def compare(workspace: Workspace, request: Request, ask: Ask | None = None) -> C
     if len(request.by) > 2:
         raise InputError("Give --by once for the dimension, and at most once more for the entity that was randomised.")
     observer = Observer.for_request(workspace, request)
+    request = read(observer, request, ask)
     scope = resolve(observer, request, ask)
     subject, extent = observer.subject(scope.metric.name, scope.where), find_extent(observer, scope.metric.name)
     by, entity = (*request.by, None, None)[:2]

@@ -13,7 +13,7 @@ from kpi.observation.extent import find_extent
 from kpi.observation.filter_check import check_filter
 from kpi.observation.observer import TOO_LARGE, Observer
 from kpi.observation.plan import NoPlanError, Plan
-from kpi.observation.scope import Ask, resolve
+from kpi.observation.scope import Ask, read, resolve
 from kpi.period import Period
 from kpi.request import Request
 from kpi.wording import Words, phrase
@@ -22,6 +22,7 @@ from kpi.workspace import Workspace
 
 def forecast(workspace: Workspace, request: Request, ask: Ask | None = None) -> Forecast:
     observer = Observer.for_request(workspace, request)
+    request = read(observer, request, ask)
     scope = resolve(observer, request, ask)
     subject, extent = observer.subject(scope.metric.name, scope.where), find_extent(observer, scope.metric.name)
     by = [workspace.metrics.dimension(name, subject.metric) for name in request.by]

@@ -15,7 +15,7 @@ from kpi.observation.extent import Extent, find_extent
 from kpi.observation.filter_check import check_filter
 from kpi.observation.observer import TOO_LARGE, Observer
 from kpi.observation.panel import is_flow
-from kpi.observation.scope import Ask, Scope, resolve
+from kpi.observation.scope import Ask, Scope, read, resolve
 from kpi.period import Period
 from kpi.policy import impact
 from kpi.request import Request
@@ -28,7 +28,7 @@ _MOST_CONSIDERED = 30
 
 def measure_impact(workspace: Workspace, request: Request, ask: Ask | None = None) -> Impact:
     observer = Observer.for_request(workspace, request)
-    action = find_action(observer, request, ask)
+    action = find_action(observer, read(observer, request, ask), ask)
     # Years of yearly data are few steps, so the limit on a period's length is applied once its grain is known.
     scope = resolve(observer, action.request.changed(period=None), ask)
     extent = find_extent(observer, scope.metric.name)
