@@ -34,7 +34,10 @@ export async function showEvidence(source, conversation, names, figure) {
 /** The first term is the figure that was clicked. Each that was worked out has its sum, and any operand can be opened. */
 function working(terms, open) {
   const [first] = terms;
-  const named = (term) => [say(`evidence.roles.${term.role}`), term.subject].filter(Boolean).join(" · ");
+  const named = (term) => {
+    const role = say(`evidence.roles.${term.role}`);
+    return [role, (term === first || !role || term.subject !== first.subject) && term.subject].filter(Boolean).join(" · ");
+  };
   const sum = (term) => {
     const operands = term.operands.map((id) => terms.find((each) => each.id === id));
     const texts = operands.map(({ text }, at) => (at && /^[-+]/.test(text) ? `(${text})` : text));

@@ -61,7 +61,7 @@ function timeText(moment) {
   return new Date(moment).toLocaleString(language, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 }
 
-export function metricCard({ metric, label, period, moved, behind, tone, written, series }, area, usualPeriod) {
+export function metricCard({ metric, label, period, moved, behind, can_judge: canJudge, tone, written, series }, area, usualPeriod) {
   const subject = area ? say("home.in_area", { metric: label, area: area.label }) : label;
   const question = say(moved ? "home.question" : "home.check", { metric: subject, period: written.period });
   const request = { metric, period, area: area?.name };
@@ -69,6 +69,7 @@ export function metricCard({ metric, label, period, moved, behind, tone, written
     h("span.name", label),
     h("span.value", written.actual, h("span.change", { class: tone ?? (moved && "accent") }, behind ? say("home.behind") : written.change)),
     h("small", say("home.expected", { value: written.expected }), written.period !== usualPeriod && ` · ${written.period}`),
+    canJudge === false && h("small", say("home.erratic")),
     sparkline(series, period.start, tone ?? (moved && "accent")),
     moved && h("span.why", say("home.why"), icon("next")),
   ];
