@@ -14,6 +14,7 @@ from kpi.period import Period
 from kpi.report.charts.chart import MOST_POINTS, MOST_SERIES, Chart, ChartKind, Series
 from kpi.report.typography import day_in
 from kpi.units import Unit
+from kpi.wording.formats import value_label
 
 _MOST_LABELS = {"pie": MOST_SERIES, "horizontal_bar": 60, "waterfall": 60, "bar": 800, "stacked_bar": 800}
 
@@ -56,14 +57,14 @@ def chart_from_rows(
     _check_size(kind, len(order), len(names) * len(y))
     series = [
         Series(
-            name=" · ".join(filter(None, (name, column if len(y) > 1 or not name else ""))),
+            name=" · ".join(filter(None, (value_label(name), column if len(y) > 1 or not name else ""))),
             values=tuple(table[column][row_at[key, name]] if (key, name) in row_at else None for key in order),
             unit=(units or {}).get(column, Unit()),
         )
         for column in y
         for name in names
     ]
-    shown = tuple(along if kind == "scatter" else order)
+    shown = tuple(map(value_label, along if kind == "scatter" else order))
     try:
         return Chart(kind=kind, title=title, x=shown, series=tuple(series), x_title=x or "", language=language)
     except ValidationError as error:
