@@ -4,7 +4,7 @@ from kpi.analyses.analysis import Length
 from kpi.analyses.cohort.result import CohortCell, Cohorts
 from kpi.language import Phrases
 from kpi.report.charts.chart import Chart, Series
-from kpi.report.document import Block, Bullets, Cell, ChartBlock, Document, Number, Paragraph, Section, Span, Table
+from kpi.report.document import Block, Cell, ChartBlock, Document, Number, Paragraph, Section, Span, Table
 from kpi.report.frame import frame
 from kpi.report.typography import day_text
 
@@ -16,8 +16,7 @@ def outline(result: Cohorts, length: Length = "full") -> Document:
     sections = [Section(Span(say(f"sections.{result.measure}")), _triangle(result, say, _AGES_SHOWN[length]))]
     if length == "full" and len(result.averages) > 2:
         sections.append(Section(Span(say("sections.curve")), (ChartBlock(_curve(result, say)),)))
-    opening = [Bullets(tuple(map(Cell.of, result.support)))] if result.support else []
-    return frame(result, length, verdict=Span(say("verdict"), "strong", "accent"), opening=opening, sections=sections)
+    return frame(result, length, verdict=Span(say("verdict"), "strong", "accent"), sections=sections)
 
 
 def _first_age(result: Cohorts) -> int:

@@ -7,7 +7,7 @@ from kpi.analyses.analysis import Length
 from kpi.analyses.funnel.result import Funnel, FunnelStep
 from kpi.language import Phrases
 from kpi.report.charts.chart import Chart, Series
-from kpi.report.document import Bullets, Cell, ChartBlock, Document, Number, Section, Span, Table
+from kpi.report.document import Cell, ChartBlock, Document, Number, Section, Span, Table
 from kpi.report.frame import frame
 from kpi.report.palette import Tone, tone_of
 from kpi.units import Unit
@@ -28,9 +28,7 @@ def outline(funnel: Funnel, length: Length = "full") -> Document:
     if funnel.split:
         sections.append(Section(Span(say("sections.split")), (_split(funnel, say),)))
     verdict = Span(say(f"verdicts.{funnel.verdict}"), "strong", _TONES.get(funnel.verdict, "muted"))
-    return frame(
-        funnel, length, verdict=verdict, opening=[Bullets(tuple(map(Cell.of, funnel.support)))], sections=sections
-    )
+    return frame(funnel, length, verdict=verdict, sections=sections)
 
 
 def _steps(funnel: Funnel, steps: Sequence[FunnelStep], say: Phrases) -> Table:

@@ -27,11 +27,12 @@ from kpi.units import NO_VALUE
 from kpi.wording import Topic, Wording
 
 _HEADLINES = 4
+_PROBLEMS_ON_SCORECARD = 2
 
 
 def outline(review: Review, length: Length = "full") -> Document:
     say, is_full = Wording(review.language, "kpi.analyses.review"), length == "full"
-    points = _messages(review.points, None if length == "brief" else 1, start=1)
+    points = _messages(review.points, None if length == "brief" else 1)
     sections = [Section(Span(say(f"sections.points.{review.grain}")), (points,)), _scorecard(review, say, is_full)]
     if is_full:
         sections += (
@@ -57,12 +58,12 @@ def outline(review: Review, length: Length = "full") -> Document:
     return replace(document, sections=tuple(shown))
 
 
-def _messages(messages: Sequence[Message], lines: int | None = 1, start: int | None = None) -> Bullets:
+def _messages(messages: Sequence[Message], lines: int | None = 1) -> Bullets:
     items = []
     for each in messages:
         items.append(Cell.of(each.title, "strong", each.tone))
         items += (Cell((Span(line),), depth=1) for line in each.lines[:lines])
-    return Bullets(tuple(items), start)
+    return Bullets(tuple(items))
 
 
 def _lines(lines: Sequence[str]) -> Bullets:
@@ -148,6 +149,8 @@ def _scorecard(review: Review, say: Wording, is_full: bool) -> Section:
     blocks: list[Block] = [Table(tuple(map(Cell.of, columns)), tuple(rows))]
     moved = [each.label for each in standings if each.moved]
     blocks += [Paragraph((Span(say("marks.moved")),), "note")] if moved else []
+    if len(review.data_problems) <= _PROBLEMS_ON_SCORECARD:
+        blocks += (Paragraph((Span(each),), "warning") for each in review.data_problems)
     title = say("sections.moved", labels=say.listed(moved, most=4)) if moved else say("sections.steady")
     return Section(Span(title), tuple(blocks))
 
@@ -182,11 +185,8 @@ def _chance(chance: float | None, say: Phrases) -> Cell:
 
 def _housekeeping(review: Review, say: Wording, length: Length) -> Iterator[Section]:
     """Data problems, events and last time's findings. Where there are none, that needs no slide."""
-    if problems := review.data_problems:
-        yield Section(
-            Span(say("sections.problem" if len(problems) == 1 else "sections.problems", count=len(problems))),
-            (_lines(problems),),
-        )
+    if len(problems := review.data_problems) > _PROBLEMS_ON_SCORECARD:
+        yield Section(Span(say("sections.problems", count=len(problems))), (_lines(problems),))
     if review.events and length != "glance":
         rows = tuple(
             (
