@@ -74,8 +74,8 @@ def test_the_chosen_area_chips_a_suggestion_and_a_plan_all_change_one_request(we
 def test_a_choice_completes_the_question_and_a_decks_preview_follows_it(web, visit, root):
     page = visit(web)
     turn = send(page, "How many visits from Atlantis in February 2026?")
-    turn.locator(".prompt").get_by_role("button", name="Atlantis").click()
-    expect(answered(page, 0).locator(".answer")).to_contain_text(visits(root, FEBRUARY))
+    press(turn, "Ask without")
+    expect(answered(page, -1).locator(".answer")).to_contain_text(visits(root, FEBRUARY))
     ask(page, "Put it in a deck").locator(".file").first.click()
     preview = page.frame_locator(".panel iframe").locator("h2")
     expect(preview).to_have_count(1)

@@ -65,7 +65,9 @@ class Linker:
         return block
 
     def _rows(self, rows: Sequence[Sequence[Cell]], beside: Sequence[Figure] = ()) -> list[tuple[Cell, ...]]:
-        held = self.figures.in_cells(rows) if self.figures else ([None] * len(cells) for cells in rows)
+        held: Iterable[Sequence[Figure | None]] = ([None] * len(cells) for cells in rows)
+        if self.figures:
+            held = self.figures.in_cells(rows)
         linked = []
         for cells, figures in zip(rows, held, strict=True):
             spans = [span for cell in cells for span in (*cell.text, *cell.note)]

@@ -1,5 +1,6 @@
 """What the fields of a request can be changed to."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -31,7 +32,8 @@ def list_values(
     """A dimension's commonest values in the period, among those that hold `text`."""
     with Workspace(site.project) as workspace:
         workspace.metrics.hide_pii()
-        days, rows = workspace.calendar.parse(period) if period else None, []
+        days = workspace.calendar.parse(period) if period else None
+        rows: list[Sequence[object]] = []
         # A value is typed as its label shows it, with spaces where the warehouse may have underscores.
         for like in dict.fromkeys((text.strip(), text.strip().replace(" ", "_"))):
             rows += workspace.metrics.values(metric, dimension, period=days, like=like or None, limit=MOST_VALUES).rows
