@@ -23,6 +23,7 @@ RELEASE = {
     "event": "v4.4.0",
 }
 QUIET = {"question": "why did visits fall on June 11, 2025?", "metric": "visits", "period": "2025-06-11"}
+GROUNDED = dict.fromkeys(("grounding", "attachment", "causes"), True)
 VISITS = {"question": "How many visits did we get last week?", "metric": "visits", "period": WEEK}
 
 
@@ -121,10 +122,11 @@ def test_bad_input_stops_it_before_any_case_is_run(run, case, options, message):
 
 def test_claude_is_scored_on_what_it_says(marks, claude):
     claude.script(says("Organic visits to skin care converted less after v4.4.0 [e1]."))
-    claude.otherwise = says("They fell by 73.19% on Android [e1].")
+    wrong = "They fell by 73.19% on Android [e1]. In May 2020 it was {e1.f3} [e1]. CVR fell because of the moon."
+    claude.otherwise = says(wrong)
     cases = [RELEASE | {"max_tokens": 50_000}, RELEASE | QUIET | {"max_tokens": 100}]
     right, mistaken = marks(cases, "--engine", "claude")
-    assert right == dict.fromkeys(("reading", "verdict", "segment", "event", "grounding", "tokens"), True)
+    assert right == dict.fromkeys(("reading", "verdict", "segment", "event", "tokens"), True) | GROUNDED
     assert mistaken == dict.fromkeys(right, False)
 
 
@@ -141,9 +143,9 @@ def test_claudes_reading_is_that_of_its_calls_and_its_memory_is_thrown_away(mark
     earlier = VISITS | {"as_of": "2026-02-01", "period": "2026-01-26..2026-02-01", "figures": count}
     cases = [VISITS | {"figures": count}, earlier, {"question": "why are clicks down?", "asks": True}]
     assert marks(cases, "--engine", "claude") == [
-        {"reading": True, "figures": True, "grounding": True},
-        {"reading": False, "figures": False, "grounding": True},
-        {"reading": True, "grounding": True},
+        {"reading": True, "figures": True} | GROUNDED,
+        {"reading": False, "figures": False} | GROUNDED,
+        {"reading": True} | GROUNDED,
     ]
     assert not claude.requests[1].errors
     assert "2026-02-01" in claude.requests[2].told

@@ -93,4 +93,12 @@ def test_a_second_chart_has_its_own_file_and_a_revision_has_the_same(use):
     first, second = use("make_chart", id="e1", kind="bar"), use("make_chart", id="e1", kind="pie")
     revised = use("make_chart", id=first.id, kind="horizontal_bar")
     assert first.files[0].name == revised.files[0].name != second.files[0].name
-    assert use("write_report", id="e1", format="md").files[0].name.endswith("report-e1.md")
+    assert (
+        use("write_report", id="e1", format="md").files[0].name == "visits-2026-03-09-to-2026-03-15-test-report-e1.md"
+    )
+
+
+def test_a_pie_of_a_rate_is_drawn_as_bars_with_the_reason(use):
+    use("query_metrics", metrics=["cvr"], by=["visit__device"], period=WEEK)
+    chart = use("make_chart", id="e1", kind="pie")
+    assert (chart.files[0].content["kind"], "is a ratio" in chart.caveats[0]) == ("bar", True)

@@ -112,7 +112,7 @@ def write_report(workspace: Workspace, casefile: Casefile, given: WriteReport) -
     evidence = _source(casefile, given.id)
     if not (result := evidence.diagnosis or evidence.result):
         raise InputError(f"{evidence.id} is a result of {evidence.tool}, which has no report. Use write_deck for it.")
-    path = _path(workspace.project, casefile, f"report-{evidence.id}", given.format)
+    path = _path(workspace.project, casefile, f"report-{evidence.id}", given.format, evidence)
     reports.write_report(result, path)
     written = File(name=path.name, kind="report", title=evidence.title)
     return Output(text=f"Wrote {path}.", basis="echo", files=(written,))
@@ -145,11 +145,13 @@ def _chart_path(project: Project, casefile: Casefile, named: Evidence, source: E
         return reports_dir(project) / named.files[0].name
     taken = {file.name for each in casefile.evidence.values() for file in each.files}
     names = (f"chart-{source.id}{f'-{number}' if number > 1 else ''}" for number in count(1))
-    return next(path for name in names if (path := _path(project, casefile, name, "svg")).name not in taken)
+    return next(path for name in names if (path := _path(project, casefile, name, "svg", source)).name not in taken)
 
 
-def _path(project: Project, casefile: Casefile, name: str, extension: str) -> Path:
-    words = re.findall(r"\w+", f"{casefile.name} {name[:40].lower()}")
+def _path(project: Project, casefile: Casefile, name: str, extension: str, of: Evidence | None = None) -> Path:
+    result = (of.diagnosis or of.result) if of else None
+    subject = reports.file_stem(result)[:64] if result else ""
+    words = re.findall(r"\w+", f"{subject} {casefile.name} {name[:40].lower()}")
     return reports_dir(project) / f"{'-'.join(words) or 'deck'}.{extension}"
 
 

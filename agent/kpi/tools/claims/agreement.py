@@ -110,9 +110,11 @@ class Judge:
             in_sentence = {
                 n for said in claim.said.values() for t in said.terms if t.text in claim.clause for n in t.names
             }
+        # "It fell to 14% [e1]" speaks of the cited result's own subject, filter and all.
+        is_of_result = claim.citations and starts_with("term.pronoun", claim.sentence)
         return sorted(
             value
-            for name, value in fact.values
+            for name, value in (fact.segment if is_of_result else fact.values)
             if self.vocabulary.is_nameable(value, in_japanese=claim.is_japanese)
             and value not in (in_sentence if is_overall and (name, value) in fact.segment else claim.named)
         )

@@ -97,7 +97,9 @@ class Checker:
             judged.append((differences, fact))
         if not judged:
             return Support(claim.numeral, "unverified")
-        differences, fact = min(judged, key=lambda each: (len(each[0]), not each[1].metrics, not each[1].figure))
+        differences, fact = min(
+            judged, key=lambda each: (len(each[0]), not each[1].metrics, not each[1].figure, "sum_of" in each[1].role)
+        )
         if differences:
             what = str(fact) if fact.metrics else f"in [{fact.evidence[0]}]"
             fault = f"{claim.numeral.text} is {what}, but the text {' and '.join(differences)}."
