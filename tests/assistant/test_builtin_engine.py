@@ -103,7 +103,7 @@ def test_results_are_charted_and_gathered_into_a_deck_that_later_messages_revise
     assert slides("Add a slide with cvr by region last week")[1:] == [("CVR by Region, Mar 9–15, 2026",)]
     conversation.ask("What was revenue in January?")
     conversation.ask("And in February?")
-    assert slides("Add it to the deck")[2:] == [("Revenue, Feb 1–28, 2026",)]
+    assert slides("Add it to the deck")[2:] == [("Revenue, Feb 2026",)]
     assert conversation.ask("For the deck: why the drop in CVR last week?").diagnosis
     with pytest.raises(InputError, match="There is no slide 4"):
         conversation.ask("Remove slide 4")

@@ -50,7 +50,9 @@ def choose(sentence: Sentence, by: Sequence[str], previous: Request | None) -> t
     implied = _implied(sentence, by)
     is_whole = (implied or sentence.claimed("analysis")) and sentence.claimed("metric")
     is_whole = is_whole or (sentence.analysis == "review" and sentence.claimed("analysis"))
-    if not previous or (is_whole and not sentence.claimed("follow_up")):
+    if not previous or (
+        is_whole and not sentence.claimed("follow_up") and not vocabulary.pattern("<refers_back>").search(sentence.text)
+    ):
         return sentence.analysis or implied or "values", None
     # "And by region?" changes only the split.
     is_only_a_split = (

@@ -106,6 +106,8 @@ def looks_like_a_filter(sentence: Sentence, phrase: Span) -> bool:
     is_an_event = vocabulary.pattern(r"<event>[^,.?、。]*$").search(before) or vocabulary.follows("after_event", after)
     if is_talk:
         return not stems_of("segment").isdisjoint(terms_of(written))
+    if _qualifies_a_figure(sentence, phrase):
+        return True
     if _is_a_verb(sentence, phrase):
         return False
     if sentence[phrase][0].isdigit() and any(
@@ -136,7 +138,6 @@ def looks_like_a_filter(sentence: Sentence, phrase: Span) -> bool:
         or bool(vocabulary.pattern("<vague_time>").search(sentence[phrase]))
         or _is_beside_the_metric(sentence, phrase)
         or _owns_the_metric(sentence, phrase)
-        or _qualifies_a_figure(sentence, phrase)
         or (before.endswith("(") and after.startswith(")"))
         or any(vocabulary.precedes(kind, before) for kind in _BEFORE_A_FILTER)
         or any(vocabulary.follows(kind, after) for kind in ("after_filter", "after_exclusion", "after_breakdown"))
@@ -174,14 +175,13 @@ def _owns_the_metric(sentence: Sentence, phrase: Span) -> bool:
 
 
 def _qualifies_a_figure(sentence: Sentence, phrase: Span) -> bool:
-    """A plain figure has nothing else to go on, so every word of its clause counts: "orders that were refunded"."""
-    if (
-        sentence.claimed("why", *MOVES)
-        or not sentence.claimed("what", "most", "least", "share", "analysis")
-        or vocabulary.pattern("<chatter>").fullmatch(sentence[phrase])
-    ):
+    """A figure has nothing else to go on, so every word of its sentence counts: "orders that were refunded"."""
+    is_of_a_change = sentence.claimed(*MOVES, "change") and not sentence.claimed("most", "least", "analysis")
+    if sentence.claimed("why") or is_of_a_change or sentence.analysis == "diagnosis":
         return False
-    return sentence.shares_a_clause(phrase, "metric")
+    gaps = [sentence.between(*sorted((phrase, each))) for each in sentence.claimed("metric", "analysis")]
+    is_apart = gaps and all(re.search(r"[.?!] |[。?!]", gap) for gap in gaps)
+    return not (is_apart or vocabulary.pattern("<chatter>").fullmatch(sentence[phrase]))
 
 
 def _is_beside_the_metric(sentence: Sentence, phrase: Span) -> bool:

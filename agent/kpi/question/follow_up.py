@@ -43,7 +43,11 @@ def follow_up(sentence: Sentence, now: Request, previous: Request, areas: Mappin
 
     is_ahead = now.analysis == "forecast" != previous.analysis
     is_the_same_change = now.metric == previous.metric and now.period is None
+    is_added = (
+        now.analysis == "values" and sentence.claimed("metric") and vocabulary.pattern("<also>").search(sentence.text)
+    )
     return now.changed(
+        metrics=dict.fromkeys((*previous.metrics, *now.metrics)) if is_added else now.metrics,
         period=now.period or (None if is_ahead else previous.period),
         reference=_reference(now, previous),
         where=previous.where,

@@ -1,7 +1,7 @@
 """Which metrics a question names, and which of them it is about."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from kpi.errors import UnclearError
@@ -42,23 +42,42 @@ class MetricNames:
 
     def settle(self, sentence: Sentence, mentions: Sequence[Mention[str]], *, loosely: bool) -> list[Mention[str]]:
         """The metrics asked about, the subject first. `loosely` accepts a part of a name when there is no whole one."""
-        mentions = longest([*mentions, *self._misspelt(sentence)])
+        # What is left out is some rows, as in "without cancellations", though a metric counts them.
+        left_out = [
+            each.span
+            for each in mentions
+            if sentence.is_marked(each.span, "exclusion") and not is_dismissed(sentence, each.span)
+        ]
+        sentence.release(*left_out)
+        mentions = longest([*(each for each in mentions if each.span not in left_out), *self._misspelt(sentence)])
         for mention in mentions:
             sentence.claim(mention.span, "metric")
         if mentions:
-            named = asked_about(sentence, mentions)
+            named = [*mentions] if sentence.analysis == "funnel" else asked_about(sentence, mentions)
             if not named:
                 raise self.unclear(sentence, "no_metric", None, self.nearest(""))
             asides = [each.span for each in mentions if each not in named and not is_dismissed(sentence, each.span)]
             named[0], words = self._qualified(sentence, named[0])
             sentence.release(*asides)
+            for each in self._listed_in_part(sentence):
+                sentence.claim(each.span, "metric")
+                named.append(each)
         else:
             terms = self._terms(sentence, sentence.unexplained())
             found = self._best(terms, whole=True) or (self._best(terms, whole=False) if loosely else None)
-            named, words = ([found[0]], found[1]) if found else ([], [])
+            is_meant = found and not sentence.is_marked(found[0].span, "exclusion")
+            named, words = ([found[0]], found[1]) if found and is_meant else ([], [])
         for span in words:
             sentence.claim(span, "metric")
         return named
+
+    def _listed_in_part(self, sentence: Sentence) -> Iterator[Mention[str]]:
+        """The "margin" of "orders, sales and margin"."""
+        for phrase in sentence.phrases():
+            if any(vocabulary.joins("list", sentence.between(each, phrase)) for each in sentence.claimed("metric")):
+                terms = self._terms(sentence, [word for word in sentence.words if phrase.holds(word)])
+                if (found := self._best(terms, whole=False)) and found[0].span == phrase:
+                    yield found[0]
 
     def _misspelt(self, sentence: Sentence) -> list[Mention[str]]:
         """Slips, also in a name of which a shorter one was found: "convresion rate", "organic convesions"."""

@@ -9,6 +9,8 @@ from kpi.question.dimensions import asks_for_breakdown
 from kpi.question.metric import MetricNames
 from kpi.question.names import Fit, Mention
 from kpi.question.sentence import Sentence, Span
+from kpi.question.words import split, stems_of
+from kpi.text.words import stem
 
 
 @dataclass
@@ -28,7 +30,8 @@ class Metrics:
     @property
     def sample(self) -> str:
         """The first or, for an analysis that chooses its own, any: its data dates the question and holds its values."""
-        return (self.names or self.known.nearest("", self.offered))[0]
+        every = self.known.nearest("")
+        return (self.names or [name for name in self.offered if name in every] or every)[0]
 
     def none_is_named(self) -> UnclearError:
         words = next(iter(self.sentence.phrases()), None)
@@ -56,7 +59,9 @@ def choose_metrics(
     mentions = _without_what_is_ranked(sentence, mentions)
     mentions, metrics.divisor = known.divided(sentence, mentions)
     is_whole = bool(sentence.claimed("why", "what")) and not sentence.claimed("follow_up")
-    named = known.settle(sentence, mentions, loosely=fallback is None or (is_whole and bool(fallback)))
+    named = known.settle(
+        sentence, mentions, loosely=fallback is None or (is_whole and bool(fallback)) or sentence.analysis == "funnel"
+    )
     metrics.subject = named[0].span if named else None
     if is_given or not named:
         every = known.nearest("")
@@ -68,6 +73,11 @@ def choose_metrics(
             sentence.note("only_metric", metric=known.label(every[0]))
     for mention in () if is_given else named:
         choices = [each for each in mention.things if each in favoured] or mention.things
+        # 「注文数」 is `orders` rather than `order_total`, whose name fits only once "total" is left out.
+        if mention.fit == Fit.SYNONYM and not vocabulary.pattern("<sum_of_money>").search(sentence.text):
+            choices = [
+                each for each in choices if not stems_of("light").intersection(map(stem, split(each)))
+            ] or choices
         if len(choices) > 1:
             raise known.unclear(sentence, "several_metrics", mention.span, choices)
         if mention.fit > Fit.EXACT or len(mention.things) > 1:

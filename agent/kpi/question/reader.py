@@ -106,12 +106,21 @@ class _Reader:
         areas, mentions = self._claim_names()
         kept, excluded = self._kept_and_excluded(areas)
         favoured = [name for area in kept or filter(None, [chosen]) for name in area.metrics]
+        if sentence.analysis == "funnel":
+            favoured = [name for name in self.names.nearest("") if self.workspace.catalog.metric(name).funnel]
         favoured_or_any = favoured or [name for area in self.areas.values() for name in area.metrics]
         metrics = choose_metrics(self.names, sentence, mentions, self._fallback(), favoured, favoured_or_any)
+        if metrics.names and (plan := self.workspace.catalog.metric(metrics.sample).plan) in metrics.names:
+            metrics.names.remove(plan or "")
+            metrics.rival, self.is_against_plan = None, True
         cues.refuse_beyond_figures(sentence, metrics.sample)
         rows = self._slice(metrics)
         if doubt := scope.in_doubt(sentence, excludes=bool(excluded) or any(each.excluded for each in rows.filters)):
-            raise sentence.keep_or_not(doubt)
+            raise (
+                sentence.keep_or_not(doubt)
+                if doubt in sentence.claimed("value", "area")
+                else sentence.unclear("leave_out_what", doubt)
+            )
 
         by = (*cues.grains(sentence), *rows.by, *arithmetic.kinds_of_day(sentence))
         asked, previous = analysis.choose(sentence, by, self.setting.previous)
@@ -153,7 +162,7 @@ class _Reader:
         area_names = Names(
             (area.name, name) for area in self.areas.values() for name in (area.name, area.label, *area.aliases)
         )
-        sentence.take("verb")
+        sentence.take("no_metric")
         metrics = self.names.spelt_out(sentence, (phrase.span for phrase in self._time_phrases()))
         areas = [each for each in area_names.find(sentence, sentence.words) if not sentence.is_filler(each.span)]
         winners = longest([*metrics, *areas])

@@ -33,7 +33,11 @@ def in_doubt(sentence: Sentence, *, excludes: bool) -> Span | None:
         is_fine = vocabulary.follows("after_steady", text[span.end :]) and any(move > span for move in moves)
         if is_stray or is_fine:
             return span
-    return None
+    return (
+        Span(*is_stray.span())
+        if is_stray and not sentence.claimed("why", "on_weekends", "on_weekdays", "on_a_weekday")
+        else None
+    )
 
 
 def compared(sentence: Sentence) -> list[Span]:
@@ -48,7 +52,7 @@ def compared(sentence: Sentence) -> list[Span]:
         ):
             return [first, second]
         is_listed = vocabulary.joins("list", gap) and len(sentence.claimed("time")) < 2
-        if is_listed and vocabulary.pattern("<comparison>").search(rest):
+        if vocabulary.pattern("<comparison>").search(rest if is_listed else gap.replace("between", "")):
             return [first, second]
     named = sentence.claimed("value", "area")
     return named[-1:] if sentence.claimed("the_rest") else []

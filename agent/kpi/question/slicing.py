@@ -80,7 +80,10 @@ def read_slice(
         described |= set(terms_of("average"))
 
     def is_described(phrase: Span) -> bool:
-        return len(sentence[phrase]) > 1 and described.issuperset(terms_of(sentence[phrase]))
+        """A word of the metric's description may be what it leaves out, so only one beside its name is a part of it."""
+        gaps = (sentence.between(*sorted((phrase, each))) for each in sentence.claimed("metric"))
+        is_beside = sentence.claimed("why") or any(gap.strip() in ("", "の", "of") for gap in gaps)
+        return bool(is_beside) and len(sentence[phrase]) > 1 and described.issuperset(terms_of(sentence[phrase]))
 
     for word in sentence.unexplained():
         if spelling := meant(sentence[word]):
@@ -99,15 +102,18 @@ def read_slice(
         if asks_for_breakdown(sentence, [phrase]) and not finder.hints(phrase):
             raise _no_such_dimension(sentence, phrase, metrics[0], dimensions)
         raise _no_such_value(sentence, phrase, metrics[0], finder, [area.name for area in workspace.knowledge.areas()])
+    if sentence.analysis == "impact":
+        finder.claim_actions()
     without_value = finder.without_value()
     by = breakdown(sentence, without_value)
     empty = missing(sentence, without_value)
     filters = [*finder.filters(), *(Filter(dimension=name, values=(None,)) for name in empty.values())]
     used = {*by.values(), *(each.dimension for each in filters)}
     idle = [mention.span for mention in without_value if used.isdisjoint(each.name for each in mention.things)]
-    for span in sentence.claimed("value"):
-        if not finder.hints(span) and _is_only_a_word(sentence, span):
-            raise sentence.keep_or_not(span)
+    if doubt := next(
+        (each for each in sentence.claimed("value") if not finder.hints(each) and _is_only_a_word(sentence, each)), None
+    ):
+        raise sentence.keep_or_not(doubt)
     idle += filter(is_described, sentence.phrases())
     return Slice(tuple(by.values()), tuple(filters), tuple(unknown), tuple(idle), finder.dimensions_named())
 

@@ -111,6 +111,13 @@ class ValueFinder:
         taken = [*map(self._with_its_name, self._mentions)]
         return [mention for mention in self._named if not any(span.overlaps(mention.span) for span in taken)]
 
+    def claim_actions(self) -> None:
+        """A campaign whose impact is asked for is the action, and not the segment that got it."""
+        for mention in [*self._mentions]:
+            if all(vocabulary.pattern("<action>").search(bare_name(each.dimension)) for each in mention.things):
+                self._mentions.remove(mention)
+                self._sentence.claim(mention.span, "action")
+
     def dimensions_named(self) -> dict[Span, list[str]]:
         return {
             each.span: [found.dimension.name for found in self._chosen.get(each.span, ())] for each in self._mentions

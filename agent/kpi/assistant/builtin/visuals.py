@@ -30,7 +30,7 @@ def make_visual(turn: Turn, look_up: Callable[[str], str]) -> str | None:
     # "Why did it slide?" and "for my deck: why the drop?" are questions, unless they say to add the answer.
     if has_cue("deck", text) and (not has_cue("why", text) or has_cue("adding", text)):
         return _said(turn, _deck(turn, text, look_up))
-    if not has_cue("chart", text) and not has_cue("report", text):
+    if not has_cue("chart", text) and (not has_cue("report", text) or has_cue("review", text)):
         return None
     rest = without_cues(text, "chart", "report", *_KINDS, "formats")
     answer = look_up(rest) if re.search(r"[^\W_]", without_cues(rest, "filler")) else ""
