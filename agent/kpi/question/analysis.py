@@ -35,7 +35,8 @@ def claim_named(sentence: Sentence) -> None:
             name == "review" and sentence.claimed("metric") and not vocabulary.pattern("<a_review>").search(text)
         )
         is_outranked = is_about_a_metric or (is_why and name not in ("cohort", "funnel"))
-        if not sentence.analysis and not is_outranked and vocabulary.pattern(f"<asks_{name}>").search(text):
+        is_asked = vocabulary.pattern(f"<asks_{name}>").search(text) or (name == "impact" and _doubts_an_action(text))
+        if not sentence.analysis and not is_outranked and is_asked:
             sentence.analysis = name
     for match in (
         vocabulary.pattern(f"<{sentence.analysis}_words>").finditer(text) if sentence.analysis in NAMED else ()
@@ -45,9 +46,15 @@ def claim_named(sentence: Sentence) -> None:
         sentence.take("action")
 
 
+def _doubts_an_action(text: str) -> bool:
+    """A question of yes or no about something that was done and a movement: "Promo ran in May. Any lift in orders?"."""
+    parts = ("<deed>", "<up>|<down>|<better>|<worse>", "<yes_or_no>")
+    return all(vocabulary.pattern(each).search(text) for each in parts) and not vocabulary.pattern("<why>").search(text)
+
+
 def choose(sentence: Sentence, by: Sequence[str], previous: Request | None) -> tuple[str, Request | None]:
     """The analysis, and the request that the words build on. A whole question that names its metric starts afresh."""
-    implied = _implied(sentence, by)
+    implied = _implied(sentence, by or (previous.by if previous and sentence.claimed(*RANKS) else ()))
     is_whole = (implied or sentence.claimed("analysis")) and sentence.claimed("metric")
     is_whole = is_whole or (sentence.analysis == "review" and sentence.claimed("analysis"))
     if not previous or (
@@ -71,7 +78,8 @@ def _implied(sentence: Sentence, by: Sequence[str]) -> str | None:
     if sentence.claimed("share") or (by and sentence.claimed(*RANKS)):
         return "values"
     if any(name.startswith(TIME) for name in by):
-        return "diagnosis" if sentence.claimed(*MOVES) and not sentence.claimed("what") else "values"
+        is_a_complaint = sentence.claimed(*MOVES) and sentence.claimed("metric") and not sentence.claimed("what")
+        return "diagnosis" if is_a_complaint else "values"
     # "How much did it fall?" and "break down the change" want the size and the parts of a change.
     if moves:
         return "diagnosis"

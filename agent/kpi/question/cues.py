@@ -105,7 +105,7 @@ def looks_like_a_filter(sentence: Sentence, phrase: Span) -> bool:
     is_talk = any(span.holds(phrase) for span in small_talk(sentence))
     is_an_event = vocabulary.pattern(r"<event>[^,.?、。]*$").search(before) or vocabulary.follows("after_event", after)
     if is_talk:
-        return not stems_of("segment").isdisjoint(terms_of(written))
+        return not stems_of("segment").isdisjoint(terms_of(written)) and not vocabulary.follows("after_asker", after)
     if _qualifies_a_figure(sentence, phrase):
         return True
     if _is_a_verb(sentence, phrase):
@@ -137,6 +137,7 @@ def looks_like_a_filter(sentence: Sentence, phrase: Span) -> bool:
         or not stems_of("segment").isdisjoint(terms_of(written))
         or bool(vocabulary.pattern("<vague_time>").search(sentence[phrase]))
         or _is_beside_the_metric(sentence, phrase)
+        or (vocabulary.follows("after_noun", after) and sentence.shares_a_clause(phrase, "metric"))
         or _owns_the_metric(sentence, phrase)
         or (before.endswith("(") and after.startswith(")"))
         or any(vocabulary.precedes(kind, before) for kind in _BEFORE_A_FILTER)

@@ -53,6 +53,8 @@ class Dater:
             shared = {name: value for name, value in last.said.items() if name in ("year", "month", "unit", "back")}
             if last.unit != Unit.DAY and (last.day or last.third or last.weekday is not None):
                 first = replace(first, **shared)
+        if last.day and last.year and not last.month:
+            last = replace(last, month=first.month)
         if _has_year(last) and not _has_year(first):
             end = self.days(last)
             start = replace(self, latest=end.end).days(first)
@@ -151,6 +153,8 @@ class Dater:
         if phrase.month is not None:
             frame, unit = months(frame.start.year + bool(phrase.april and phrase.month < 4), phrase.month), Unit.MONTH
         if phrase.day is not None:
+            if unit > Unit.MONTH:
+                raise ValueError
             day = (frame.end if phrase.day < frame.start.day else frame.start).replace(day=phrase.day)
             return Period(day, day)
         if phrase.week is not None:

@@ -45,14 +45,19 @@ def name_dimensions(
         (each, word) for each in dimensions for word in {*bare_name(each).split(), *each.name.split("__")[:-1]}
     )
     found: list[Mention[Dimension]] = []
-    for names in (whole, Names((each, each.name) for each in entities), parts):
+    things = Names((each, each.name) for each in entities)
+    for names in (whole, things, parts):
         mentions = longest(
             each if names is whole else replace(each, fit=Fit.PARTIAL)
             for each in names.find(sentence, sentence.free_words())
-            if (names is whole and not _may_be_a_flag(sentence, each)) or asks_for_breakdown(sentence, [each.span])
+            if (names is whole and not _may_be_a_flag(sentence, each))
+            or asks_for_breakdown(sentence, [each.span])
+            or (names is things and sentence.claimed("most", "least", "best", "worst"))
         )
         found += _claimed(sentence, mentions)
-    return sorted([*found, *_claimed(sentence, whole.find_misspelt(sentence))], key=lambda each: each.span)
+    slips = whole.find_misspelt(sentence)
+    slips = [each for each in slips if not _may_be_a_flag(sentence, each) or asks_for_breakdown(sentence, [each.span])]
+    return sorted([*found, *_claimed(sentence, slips)], key=lambda each: each.span)
 
 
 def breakdown(sentence: Sentence, mentions: Sequence[Mention["Dimension"]]) -> dict[Span, str]:
@@ -118,6 +123,8 @@ def _has_no_other_use(sentence: Sentence, group: Sequence[Span]) -> bool:
     if sentence.claimed("most", "least", "best", "worst") or vocabulary.pattern("<which>").search(sentence.text):
         return True
     describes = vocabulary.precedes("before_whole", before) or re.match(r"[ の]?\0", after)
+    if vocabulary.precedes("before_attributed", before) and sentence[group[0]].endswith("s"):
+        return True
     return not (describes or sentence.claimed("why", "value", "up", "down", "better", "worse", "analysis"))
 
 

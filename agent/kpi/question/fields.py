@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from kpi.errors import InputError
 from kpi.question import analysis, arithmetic, scope, vocabulary
 from kpi.question.conditions import shared_dimensions
+from kpi.question.cues import MOVES
 from kpi.question.dimensions import labelled, offered
 from kpi.question.metric_choice import Metrics
 from kpi.question.sentence import Sentence, Span
@@ -49,6 +50,8 @@ def with_own_fields(workspace: Workspace, said: Said, request: Request) -> Reque
     request = request.changed(by=tuple(each for each in request.by if not each.startswith(TIME)))
     if name in ("cohort", "review", "forecast"):
         request = request.changed(grain=analysis.grain_named(sentence) or grain or request.grain, reference=USUAL)
+    if grain and name in ("diagnosis", "impact", "comparison", "funnel"):
+        sentence.note("no_steps")
     if name == "funnel" and request.reference != USUAL:
         request = request.changed(reference=Reference.baseline(request.reference.period))
     if name == "impact":
@@ -66,6 +69,11 @@ def _side_by_side(workspace: Workspace, said: Said, request: Request) -> Request
     """Two segments and nothing more are a comparison. With more to show, the segments are the rows of a table."""
     sentence = said.sentence
     rivals = scope.compared(sentence)
+    # Two values of one dimension are set against each other when a difference, and no movement, is to be explained.
+    is_of_a_gap = vocabulary.pattern("<difference>").search(sentence.text) and request.reference == USUAL
+    if not rivals and (is_of_a_gap or (sentence.claimed("why") and not sentence.claimed(*MOVES, "change", "time"))):
+        pairs = (each.dimension for each in said.rows.filters if len(each.values) == 2 and not each.excluded)
+        rivals = [span for name in pairs for span, names in said.rows.named.items() if name in names][:2]
     if not rivals:
         return request
     areas = [workspace.knowledge.area(name) for name in request.areas]
@@ -100,6 +108,11 @@ def _values(workspace: Workspace, said: Said, request: Request) -> Request:
     sentence, metric = said.sentence, workspace.catalog.metric(request.metric or "")
     if limit := vocabulary.pattern("<threshold>").search(sentence.without("time", "value", "metric")):
         raise InputError(sentence.say("refuse.threshold", words=sentence.quote(Span(*limit.span()))))
+    for span in said.rows.idle:
+        if sentence.claims.get(span) == "dimension":
+            raise sentence.unclear("which_value", span).offer(
+                {f"by {sentence.quote(span)}": sentence.say("ask.split")} | sentence.leaving_out(span)
+            )
     named = {**said.rows.named, **{span: shared_dimensions([area]) for span, area in said.areas.items()}}
     named |= {
         span: [DAY_OF_WEEK]

@@ -1,6 +1,6 @@
 """Carrying over, from the question before, whatever a follow-up leaves unsaid."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from kpi.question import vocabulary
@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from kpi.context import Area
 
 
-def follow_up(sentence: Sentence, now: Request, previous: Request, areas: Mapping[str, "Area"]) -> Request:
+def follow_up(
+    sentence: Sentence, now: Request, previous: Request, areas: Mapping[str, "Area"], opened: Sequence[str]
+) -> Request:
     """`now`, filled in from `previous`. A new value replaces the old one of its dimension, and so does an area."""
     sentence.notes.insert(0, sentence.say("notes.follow_up"))
     if previous.analysis == "comparison" and previous.by:
@@ -29,10 +31,11 @@ def follow_up(sentence: Sentence, now: Request, previous: Request, areas: Mappin
     if sentence.claimed("everything"):
         previous = previous.changed(where=None, filters=(), areas=(), excluded_areas=(), by=())
     named = [areas[name] for name in (*now.areas, *now.excluded_areas)]
-    replaced = {each.dimension for each in now.filters} | set(now.by)
+    replaced = {each.dimension for each in now.filters} | {*now.by, *opened}
     filters = [
         each
         for each in previous.filters
+        if each.dimension not in opened
         if (each.dimension not in replaced and not any(filters_on(area, each.dimension) for area in named))
         or (each.excluded and not any(new.dimension == each.dimension and not new.excluded for new in now.filters))
     ]

@@ -23,6 +23,13 @@ class _Term:
     text: str
 
 
+def plainest(sentence: Sentence, names: Sequence[str]) -> Sequence[str]:
+    """「注文数」 is `orders` rather than `order_total`, whose name fits only once "total" is left out."""
+    if vocabulary.pattern("<sum_of_money>").search(sentence.text):
+        return names
+    return [each for each in names if stems_of("light").isdisjoint(map(stem, split(each)))] or names
+
+
 class MetricNames:
     def __init__(self, names: Mapping[str, Sequence[str]], label: Callable[[str], str] = str) -> None:
         self.label = label
@@ -100,14 +107,15 @@ class MetricNames:
         partly = self._best([term for term in said if under.holds(term.span)], whole=False)
         divisor = next((each for each in mentions if each.span == under), partly[0] if partly else None)
         over = [each for each in mentions if span.holds(each.span) and each.span != under]
-        if not divisor or len(divisor.things) > 1 or not over:
+        divisors = plainest(sentence, divisor.things) if divisor else []
+        if len(divisors) != 1 or not over:
             raise self.unclear(sentence, "no_such_metric", span, self.nearest(sentence[span]))
         is_first = over[0].span < under
         sentence.claim(
             Span(over[0].span.end, span.end) if is_first else Span(span.start, over[0].span.start), "divisor"
         )
-        sentence.note("metric", words=sentence.quote(under), metric=self.label(divisor.things[0]))
-        return [each for each in mentions if each.span != under], divisor.things[0]
+        sentence.note("metric", words=sentence.quote(under), metric=self.label(divisors[0]))
+        return [each for each in mentions if each.span != under], divisors[0]
 
     def _qualified(self, sentence: Sentence, mention: Mention[str]) -> tuple[Mention[str], list[Span]]:
         """The metric that stray words make of a mention, and those words: "the rate of conversions" is a rate."""

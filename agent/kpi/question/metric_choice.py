@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 from kpi.errors import UnclearError
 from kpi.question import vocabulary
 from kpi.question.dimensions import asks_for_breakdown
-from kpi.question.metric import MetricNames
+from kpi.question.metric import MetricNames, plainest
 from kpi.question.names import Fit, Mention
 from kpi.question.sentence import Sentence, Span
-from kpi.question.words import split, stems_of
-from kpi.text.words import stem
 
 
 @dataclass
@@ -73,11 +71,7 @@ def choose_metrics(
             sentence.note("only_metric", metric=known.label(every[0]))
     for mention in () if is_given else named:
         choices = [each for each in mention.things if each in favoured] or mention.things
-        # 「注文数」 is `orders` rather than `order_total`, whose name fits only once "total" is left out.
-        if mention.fit == Fit.SYNONYM and not vocabulary.pattern("<sum_of_money>").search(sentence.text):
-            choices = [
-                each for each in choices if not stems_of("light").intersection(map(stem, split(each)))
-            ] or choices
+        choices = plainest(sentence, choices) if mention.fit == Fit.SYNONYM else choices
         if len(choices) > 1:
             raise known.unclear(sentence, "several_metrics", mention.span, choices)
         if mention.fit > Fit.EXACT or len(mention.things) > 1:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Generic, TypeVar
 
+from kpi.question.loanwords import consonants_of_english, consonants_of_katakana
 from kpi.question.sentence import Sentence, Span
 from kpi.question.words import meanings, split, terms_of
 from kpi.text.words import is_typo, stem
@@ -14,6 +15,7 @@ from kpi.text.words import is_typo, stem
 Thing = TypeVar("Thing", bound=Hashable)
 
 _PAUSE = re.compile("[,、。?!;]")
+_KATAKANA = re.compile("[ァ-ヺー]+")
 _TWO_KANJI = re.compile("[㐀-鿿々]{2}")
 _LONGEST_NAME = 24  # in words, and each Japanese character is one
 
@@ -62,7 +64,7 @@ class Names(Generic[Thing]):
         ]
 
     def find_misspelt(self, sentence: Sentence, reaching: Sequence[Span] = ()) -> list[Mention[Thing]]:
-        """Mentions that are one slip away from a name. The slip must be in a word that nothing else explains."""
+        """Mentions that are a slip away from a name, or its sound in katakana, in words that nothing explains."""
         unexplained = sentence.unexplained()
         alike = defaultdict(list)
         for fit in (Fit.EXACT, Fit.INFLECTED):
@@ -78,7 +80,15 @@ class Names(Generic[Thing]):
             if names and any(map(span.overlaps, unexplained)) and not _PAUSE.search(sentence[span]):
                 things = {thing: None for name in names for thing in self._index[fit][name]}
                 found.append(Mention(span, tuple(things), Fit.TYPO))
-        return longest(found)
+        return longest([*found, *self._loanwords(sentence, unexplained)])
+
+    def _loanwords(self, sentence: Sentence, unexplained: Sequence[Span]) -> Iterator[Mention[Thing]]:
+        for run in _KATAKANA.finditer(sentence.rest()):
+            span, sounds = Span(*run.span()), consonants_of_katakana(run[0])
+            names = (name for name in self._index[Fit.EXACT] if name.isascii() and name.isalpha())
+            if sounds and any(map(span.overlaps, unexplained)):
+                alike = [name for name in names if consonants_of_english(name) == sounds]
+                yield from [Mention(span, tuple(self._index[Fit.EXACT][alike[0]]), Fit.TYPO)] if len(alike) == 1 else []
 
 
 def longest(mentions: Iterable[Mention[Thing]]) -> list[Mention[Thing]]:

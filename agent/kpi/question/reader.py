@@ -146,7 +146,7 @@ class _Reader:
         ).changed(metrics=metrics.names, areas=[area.name for area in kept])
 
         if previous:
-            request = follow_up(sentence, request, previous, self.areas)
+            request = follow_up(sentence, request, previous, self.areas, rows.opened)
         elif chosen and not (areas or sentence.claimed("everything")):
             named = (*request.by, *(each.dimension for each in request.filters))
             request = request.changed(area=None if any(filters_on(chosen, name) for name in named) else chosen.name)
@@ -191,7 +191,11 @@ class _Reader:
         for mention in mentions:
             is_a_goal = vocabulary.pattern("<a_goal>").search(sentence[mention.span])
             is_aimed_at = vocabulary.pattern("<before_goal>(?:the |our )?$").search(sentence.before(mention.span))
-            is_aimed_at = is_aimed_at or vocabulary.follows("after_goal", sentence.after(mention.span))
+            is_aimed_at = (
+                is_aimed_at
+                or vocabulary.pattern("<asks_forecast>").search(sentence.text)
+                or vocabulary.follows("after_goal", sentence.after(mention.span))
+            )
             if not (is_a_goal and is_aimed_at):
                 kept.append(mention)
                 continue

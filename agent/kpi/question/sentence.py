@@ -163,7 +163,11 @@ class Sentence:
         if not self[word].isascii() or stem(self[word]) not in stems_of("filler"):
             return False
         written = self.quote(word)
-        is_code = written.isupper() and len(written) <= 3 and self[word] not in vocabulary.words("capitals")
+        is_code = (
+            written.isupper()
+            and (len(written) <= 3 or not self.written.isascii())
+            and self[word] not in vocabulary.words("capitals")
+        )
         is_shouted = self.written.isupper() and self.written.isascii()
         return not is_code or is_shouted or (word.start == 0 and len(written) != 2 and self.after(word).startswith(" "))
 

@@ -58,7 +58,7 @@ def _is_another_time(sentence: Sentence, phrase: TimePhrase) -> bool:
     """When the answer is due, when the like happened before, or a holiday that is offered as the cause."""
     if phrase.refused == "future" and sentence.claimed("why"):
         return not sentence.shares_a_clause(phrase.span, "metric")
-    roles = ("due", "precedent", "excuse") if phrase.holiday or phrase.weekend else ("due", "precedent")
+    roles = ("due", "precedent", "dismissal", *["excuse"] * bool(phrase.holiday or phrase.weekend))
     return any(sentence.is_marked(phrase.span, role) for role in roles)
 
 

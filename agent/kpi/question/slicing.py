@@ -41,6 +41,8 @@ class Slice:
     """Words that are known but select nothing: a dimension with no value, or a word of the metric's description."""
     named: Mapping[Span, Sequence[str]] = field(default_factory=dict)
     """The dimensions of each value that is named."""
+    opened: tuple[str, ...] = ()
+    """Dimensions that are no longer to be filtered: "all devices"."""
 
 
 class MisspeltError(UnclearError):
@@ -109,13 +111,22 @@ def read_slice(
     empty = missing(sentence, without_value)
     filters = [*finder.filters(), *(Filter(dimension=name, values=(None,)) for name in empty.values())]
     used = {*by.values(), *(each.dimension for each in filters)}
-    idle = [mention.span for mention in without_value if used.isdisjoint(each.name for each in mention.things)]
+    spare = [mention for mention in without_value if used.isdisjoint(each.name for each in mention.things)]
+    opened = [each for each in spare if vocabulary.precedes("before_all", sentence.before(each.span))]
+    idle = [each.span for each in spare if each not in opened]
     if doubt := next(
         (each for each in sentence.claimed("value") if not finder.hints(each) and _is_only_a_word(sentence, each)), None
     ):
         raise sentence.keep_or_not(doubt)
     idle += filter(is_described, sentence.phrases())
-    return Slice(tuple(by.values()), tuple(filters), tuple(unknown), tuple(idle), finder.dimensions_named())
+    return Slice(
+        tuple(by.values()),
+        tuple(filters),
+        tuple(unknown),
+        tuple(idle),
+        finder.dimensions_named(),
+        tuple(each.name for mention in opened for each in mention.things),
+    )
 
 
 def _is_only_a_word(sentence: Sentence, span: Span) -> bool:

@@ -144,7 +144,7 @@ class _Reader:
 
     def read(self, times: list[_Time], about_a_change: bool) -> Timing:
         against = [time for time in times if self._is_baseline(time)]
-        asked = [time for time in times if time not in against]
+        asked = self._once([time for time in times if time not in against])
         if len(asked) == 1 and not against and about_a_change and self._is_a_move(asked[0]):
             start, end = self.dater.range(asked[0].first, asked[0].last or asked[0].first)
             return self._timing(asked[0], self._so_far(end), asked[0], start)
@@ -175,6 +175,11 @@ class _Reader:
         if baseline == period:
             raise self.sentence.unclear("same_days", against[0].span, period=period)
         return self._timing(asked[0] if asked else None, period, against[0], baseline)
+
+    def _once(self, times: list[_Time]) -> list[_Time]:
+        """A time may be said twice: "the first half (January to June)"."""
+        is_repeated = len(times) == 2 and not any(map(_is_an_offset, times)) and len({*map(self._days, times)}) == 1
+        return times[:1] if is_repeated else times
 
     def _timing(
         self, asked: _Time | None, period: Period | None, against: _Time | None, baseline: Period | None
@@ -218,9 +223,14 @@ class _Reader:
         return bool(time.first.compares or time.first.same or is_change or is_past or is_marked)
 
     def _is_a_contrast(self, first: _Time, second: _Time) -> bool:
-        """Whether an earlier time sets the scene: "January was fine, so why did it fall in February?"."""
+        """Whether an earlier time sets the scene: "January was fine, so why did it fall in February?".
+
+        So does one that a change is from: 「1月の注文が12月から減った」.
+        """
         is_turn = vocabulary.pattern("<clause>|<why>|[.。]").search(self.sentence.between(first.span, second.span))
         earlier, later = self._days(first), self._days(second)
+        if later.end < earlier.start and self.sentence.is_marked(second.span, "since"):
+            return earlier.days > 1
         # One day is no baseline for a week: it is the day of something that happened.
         return bool(is_turn) and earlier.end < later.start and (earlier.days > 1 or later.days == 1)
 

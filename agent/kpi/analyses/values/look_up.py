@@ -10,6 +10,7 @@ from kpi.analyses.values.measuring import GRAINS, Key, Meter, as_cell, metric_qu
 from kpi.analyses.values.narration import Found, conclude, supporting, title_of
 from kpi.analyses.values.result import Values
 from kpi.errors import InputError
+from kpi.metrics import MetricQuery
 from kpi.observation.query_log import QueryLog
 from kpi.period import Period
 from kpi.question.conditions import flattened
@@ -46,7 +47,9 @@ def look_up(workspace: Workspace, request: Request, ask: "Ask | None" = None) ->
         question=request.question,
         request=flattened(workspace, request).without_words().changed(language=language, reference=request.reference),
         subject=title,
-        conclusion=narrator.say(conclude(title, found)),
+        conclusion=narrator.say(
+            phrase("nothing", title=title) if _has_no_rows(meter, found) else conclude(title, found)
+        ),
         support=narrator.say_each(supporting(meter, found)),
         warnings=(
             *narrator.say_each(meter.notes),
@@ -127,6 +130,17 @@ def _find(meter: Meter, request: Request) -> Found:
     if is_ordered_here and request.order and meter.truncated:
         meter.notes.append(phrase("note.ranked_in_part"))
     return replace(found, keys=_ordered(found)[: request.limit]) if is_ordered_here else found
+
+
+def _has_no_rows(meter: Meter, found: Found) -> bool:
+    """A count of no rows is zero, which must not pass for a measured zero on days that have no data at all."""
+    cells = [each.value(key) for each in found.columns for key in found.keys]
+    if any(cells) or all(each is None for each in cells) or not found.request.period:
+        return all(each is None for each in cells)
+    layer = meter.workspace.metrics
+    counts = [*dict.fromkeys(part.rows for name in found.request.metrics for part in layer.formula(name).parts)]
+    table, _ = meter.log.run(layer.compile(MetricQuery(tuple(counts), period=found.request.period)), meter.purpose)
+    return not any(cell for row in table.rows for cell in row)
 
 
 def _is_one_series(request: Request, earlier: Period) -> bool:

@@ -56,8 +56,6 @@ def title_of(workspace: Workspace, request: Request, labels: Mapping[str, str]) 
 def conclude(title: str, found: Found) -> Words:
     """The one figure, or the row that leads a ranking. Any other table is summed up by its title."""
     request = found.request
-    if all(each.value(key) is None for each in found.columns for key in found.keys):
-        return phrase("nothing", title=title)
     if not request.by and found.keys and (said := [_figure(found, at, ()) for at in range(len(found.main))])[0]:
         if not said[1:]:
             return phrase("value", title=title, value=said[0])

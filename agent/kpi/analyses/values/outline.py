@@ -9,7 +9,7 @@ from kpi.analyses.values.result import Values
 from kpi.errors import InputError
 from kpi.language import Phrases
 from kpi.report.charts.rows import chart_from_rows
-from kpi.report.document import Block, Bullets, Cell, ChartBlock, Document, Number, Paragraph, Span, Table
+from kpi.report.document import Block, Cell, ChartBlock, Document, Number, Paragraph, Span, Table
 from kpi.report.frame import frame
 from kpi.request import TIME
 from kpi.units import NO_VALUE
@@ -21,8 +21,7 @@ _STEPS_IN_BRIEF = 1_100
 
 
 def outline(values: Values, length: Length = "full") -> Document:
-    support = [Bullets(tuple(map(Cell.of, values.support)))] if values.support else []
-    document = frame(values, length, opening=[*support, *_chart(values), *_rows(values, length)])
+    document = frame(values, length, opening=[*_chart(values), *_rows(values, length)])
     return document if length == "full" else replace(document, footer=Span(""))
 
 
