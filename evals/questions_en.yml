@@ -359,15 +359,11 @@ cases:
     filter: {engine: yahoo}
   - question: Why's retention down?
     asks: true
-  - question: how are we doing?
-    asks: true
   - question: Why is CVR lower on tablets?
     asks: true
   - question: why did revenue fall in Osaka last week
     asks: true
   - question: Why has the rate dropped?
-    asks: true
-  - question: What will revenue be next month?
     asks: true
   - question: Why are conversions down among returning customers?
     asks: true

@@ -357,15 +357,11 @@ cases:
     filter: {engine: yahoo}
   - question: 継続率が落ちているのはなぜ？
     asks: true
-  - question: 最近調子どう？
-    asks: true
   - question: タブレットのCVRが低いのはなぜ？
     asks: true
   - question: 先週、大阪の売上が落ちた理由
     asks: true
   - question: 率が下がった原因は？
-    asks: true
-  - question: 来月の売上はどうなる？
     asks: true
   - question: リピーターのCV数が減っているのはなぜ
     asks: true

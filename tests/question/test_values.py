@@ -62,6 +62,12 @@ def test_a_word_that_fits_two_values_is_asked_about(text):
     assert len(raised.value.choices) == 2
 
 
+def test_katakana_finds_an_english_value_by_its_sound():
+    values = {"item__category": {"drink": 5, "goods": 4}}
+    assert filters("ドリンクの", values) == [Filter(dimension="item__category", values=("drink",))]
+    assert filters("ドレスの", values) == []
+
+
 def test_every_dimension_is_searched_but_only_until_the_word_is_found():
     values = {f"order__field{number}": {f"value{number}": 1} for number in range(100)}
     assert filters("for value99", values) == [Filter(dimension="order__field99", values=("value99",))]

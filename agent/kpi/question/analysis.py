@@ -30,11 +30,12 @@ def claim_named(sentence: Sentence) -> None:
     """The analysis that the words name outright. "Why" outranks a forecast or a review that is only mentioned."""
     text = sentence.without("metric")
     is_why = vocabulary.pattern("<plain_why>").search(text)
+    is_outright = vocabulary.pattern("<named_outright>").search(text)
     for name in NAMED if not sentence.analysis else ():
         is_about_a_metric = (
             name == "review" and sentence.claimed("metric") and not vocabulary.pattern("<a_review>").search(text)
         )
-        is_outranked = is_about_a_metric or (is_why and name not in ("cohort", "funnel"))
+        is_outranked = is_about_a_metric or (is_why and not (name in ("cohort", "funnel") and is_outright))
         is_asked = vocabulary.pattern(f"<asks_{name}>").search(text) or (name == "impact" and _doubts_an_action(text))
         if not sentence.analysis and not is_outranked and is_asked:
             sentence.analysis = name

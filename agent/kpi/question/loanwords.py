@@ -13,22 +13,22 @@ _ENGLISH = (
     ("x", "ks"),
     ("ck", "k"),
 )
+# The first vowel of an English word, and how it may sound.
+_VOWELS = {"a": "ae", "e": "ei", "i": "ia", "o": "oau", "u": "au"}
 # Sounds that Japanese writes alike.
 _ALIKE = str.maketrans("cqlvhmj", "kkrbfnz", "aeiouwy")
 
 
-def consonants_of_english(word: str) -> str:
-    for spelling, sound in _ENGLISH:
-        word = re.sub(spelling, sound, word)
-    return word.translate(_ALIKE)
+def sounds_like(katakana: str, english: str) -> bool:
+    """A word with fewer than three consonants is too like others.
 
-
-def consonants_of_katakana(word: str) -> str | None:
-    """None for a word too short to tell from others.
-
-    >>> consonants_of_katakana("ステータス") == consonants_of_english("status")
-    True
+    >>> sounds_like("ステータス", "status"), sounds_like("ログイン", "region")
+    (True, False)
     """
-    names = (unicodedata.name(each).split() for each in word)
-    found = "".join(name[-1][0].lower() for name in names if len(name) == 3).translate(_ALIKE)
-    return found if len(found) >= _FEWEST_CONSONANTS else None
+    syllables = [name[-1].lower() for name in (unicodedata.name(each).split() for each in katakana) if len(name) == 3]
+    consonants = "".join(each[0] for each in syllables).translate(_ALIKE)
+    if len(consonants) < _FEWEST_CONSONANTS or syllables[0][-1] not in _VOWELS.get(english[1:2], "aeiou"):
+        return False
+    for spelling, sound in _ENGLISH:
+        english = re.sub(spelling, sound, english)
+    return consonants == english.translate(_ALIKE)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Generic, TypeVar
 
-from kpi.question.loanwords import consonants_of_english, consonants_of_katakana
+from kpi.question.loanwords import sounds_like
 from kpi.question.sentence import Sentence, Span
 from kpi.question.words import meanings, split, terms_of
 from kpi.text.words import is_typo, stem
@@ -42,6 +42,7 @@ class Names(Generic[Thing]):
 
     def __init__(self, named: Iterable[tuple[Thing, str]], synonyms: Iterable[tuple[Thing, str]] = ()) -> None:
         self.terms: list[tuple[Thing, tuple[str, ...]]] = []
+        self._single_words: set[str] = set()
         self._labels: dict[str, list[str]] = {}
         self._index: dict[Fit, dict[str, dict[Thing, None]]] = {fit: defaultdict(dict) for fit in Fit}
         for thing, name in named:
@@ -49,6 +50,7 @@ class Names(Generic[Thing]):
             stems = [*map(stem, words)]
             terms = tuple(term for _, _, found in meanings(stems) for term in found)
             self.terms.append((thing, terms))
+            self._single_words.update(word for word in words if len(words) == 1 and word.isascii())
             for fit, parts in ((Fit.EXACT, words), (Fit.INFLECTED, stems), (Fit.SYNONYM, terms)):
                 self._index[fit]["".join(parts)][thing] = None
             self._labels["".join(words)] = self._labels["".join(stems)] = _labels(words)
@@ -84,11 +86,10 @@ class Names(Generic[Thing]):
 
     def _loanwords(self, sentence: Sentence, unexplained: Sequence[Span]) -> Iterator[Mention[Thing]]:
         for run in _KATAKANA.finditer(sentence.rest()):
-            span, sounds = Span(*run.span()), consonants_of_katakana(run[0])
-            names = (name for name in self._index[Fit.EXACT] if name.isascii() and name.isalpha())
-            if sounds and any(map(span.overlaps, unexplained)):
-                alike = [name for name in names if consonants_of_english(name) == sounds]
-                yield from [Mention(span, tuple(self._index[Fit.EXACT][alike[0]]), Fit.TYPO)] if len(alike) == 1 else []
+            span = Span(*run.span())
+            alike = [name for name in self._single_words if sounds_like(run[0], name)]
+            if len(alike) == 1 and any(map(span.overlaps, unexplained)):
+                yield Mention(span, tuple(self._index[Fit.EXACT][alike[0]]), Fit.TYPO)
 
 
 def longest(mentions: Iterable[Mention[Thing]]) -> list[Mention[Thing]]:
