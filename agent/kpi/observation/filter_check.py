@@ -23,7 +23,8 @@ def check_filter(observer: Observer, subject: Subject, where: str, reach: Period
         table, id_ = observer.log.run(layer.compile(commonest), purpose)
         evidence.append(id_)
         real = [str(row[0]) for row in table.rows if row[0] is not None]
-        if not all(isinstance(row[0], str | None) for row in table.rows):
+        # With no rows at all, it is the period that is wrong, and not the value.
+        if not real or not all(isinstance(row[0], str | None) for row in table.rows):
             continue
         for value in (value for value in texts if value not in real):
             exactly = layer.compile(MetricQuery((rows,), (), reach, segment={name: value}))
