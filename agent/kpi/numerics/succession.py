@@ -163,4 +163,5 @@ def _cost(
     if balance < (labels.CLEAN_BALANCE if clean and is_large else labels.BALANCE):
         return None
     likeness = min(SequenceMatcher(None, _plain(names[mover]), _plain(names[at])).ratio() for at in group)
-    return 1 - balance + labels.COST_OF_A_VALUE * (len(group) + (not clean)) - labels.WORTH_OF_A_NAME * likeness
+    cost = labels.COST_OF_A_VALUE * len(group) + labels.COST_OF_A_PARTNER * (not clean)
+    return 1 - balance + cost - labels.WORTH_OF_A_NAME * likeness

@@ -28,8 +28,10 @@ PARTNER_DEVIATIONS = 4.0
 PARTNER_CHANGE = 0.1
 """A value that stayed took part in a merge or a split only if it changed by this many deviations, and by this share."""
 COST_OF_A_VALUE = 0.05
+COST_OF_A_PARTNER = 0.25
 WORTH_OF_A_NAME = 0.4
-"""Of several handovers that balance, the one with fewer values and more alike names is taken."""
+"""Of several handovers that balance, the one with fewer values and more alike names is taken. One that needs a value
+that stayed is a last resort, since that value may have moved for a real reason."""
 
 TURNOVER_ARRIVALS: Annotated[float, Off(inf)] = 3
 """A dimension turns over if new values arrived in this many of the weeks compared."""
