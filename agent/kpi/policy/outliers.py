@@ -10,6 +10,8 @@ MOST_ENTITIES = 3
 """Each kind of record costs a scan of the period: the model's own key, and then two such as its customer."""
 FEWEST_RECORDS = 30
 """An entity with fewer keys in the period, such as a store, is a segment and not a record."""
+TIMES_THE_NEXT = 2.0
+"""Earlier periods are scanned only if the largest record is this many times the one after `MOST_RECORDS`."""
 TIMES_LARGEST = 3.0
 EARLIER_SPANS = 3
 """A record must be `TIMES_LARGEST` times the largest of a usual period, which is the median of `EARLIER_SPANS`."""

@@ -110,7 +110,8 @@ def _outsized(observer: Observer, movement: Movement, entity: Dimension, evidenc
         return None
     way = np.sign(top[0][2] @ weights)
     sizes = [float(way * parts @ weights) for _, _, parts in top]
-    if sum(size for size in sizes[:-1] if size > 0) < outliers.MATTERS * movement.usual_error:
+    stands_alone = sizes[0] > outliers.TIMES_THE_NEXT * abs(sizes[-1])
+    if not stands_alone or sum(size for size in sizes[:-1] if size > 0) < outliers.MATTERS * movement.usual_error:
         return None
     earlier = [abs(float(rows[0][2] @ weights)) for rows in largest(_earlier_spans(movement)) if rows]
     usual = median(earlier) if earlier else abs(sizes[-1])
