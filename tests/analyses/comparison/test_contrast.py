@@ -49,7 +49,10 @@ def test_an_experiments_variance_is_that_of_its_users_and_not_of_their_visits(sh
         with users as (select arm, user_id, sum(paid) y, count(*) n from raw_visits group by all),
         rates as (select *, sum(y) over (partition by arm) / sum(n) over (partition by arm) r from users)
         select count(*), var_samp(y - r * n) / avg(n) ^ 2 / count(*) from rates group by arm order by arm desc""")
-    assert [(each.label, each.units) for each in found.sides] == [("new_page", arms[0][0]), ("control", arms[1][0])]
+    assert [(each.segment["visit__arm"], each.units) for each in found.sides] == [
+        ("new_page", arms[0][0]),
+        ("control", arms[1][0]),
+    ]
     assert (found.experiment.entity, found.experiment.planned_share) == ("user", 0.5)
     assert found.interval[1] - found.gap == pytest.approx(1.96 * math.sqrt(arms[0][1] + arms[1][1]), rel=0.005)
 
