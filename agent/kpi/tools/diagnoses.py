@@ -19,7 +19,7 @@ from kpi.units import percent, relative_change
 from kpi.wording import Wording
 from kpi.workspace import Workspace
 
-FINDINGS_TOKENS = 1_300
+FINDINGS_TOKENS = 1_200
 _LINE_TOKENS = 240
 _BRIDGE_ROWS = 8
 

@@ -15,7 +15,7 @@ from kpi.tools.casefile import Casefile
 from kpi.tools.evidence import Output
 from kpi.workspace import Workspace
 
-_LIMITS = ("minLength", "maxLength", "minItems", "maxItems", "minimum", "maximum", "propertyNames")
+_LIMITS = ("minLength", "maxLength", "minItems", "maxItems", "minimum", "maximum", "propertyNames", "default")
 _SAID_IN_THE_METHOD = ("YYYY-MM-DD..YYYY-MM-DD", "SQL condition on dimensions")
 
 Days = Annotated[
@@ -59,7 +59,8 @@ class Tool(Generic[InputT]):
     def short_schema(self) -> dict[str, Any]:
         """For Claude's loop, which sends every schema with every request.
 
-        It has no limits, which a refusal names, and not the forms of `period` and `where`, which the method gives once.
+        It leaves out defaults, limits, which a refusal names, and the forms of `period` and `where`, which the method
+        gives once.
         """
         return _shortened(self.schema)
 
