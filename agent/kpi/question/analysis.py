@@ -49,7 +49,7 @@ def claim_named(sentence: Sentence) -> None:
 
 def _doubts_an_action(text: str) -> bool:
     """A question of yes or no about something that was done and a movement: "Promo ran in May. Any lift in orders?"."""
-    parts = ("<deed>", "<up>|<down>|<better>|<worse>", "<yes_or_no>")
+    parts = ("<deed>", "<up>|<down>|<better>|<worse>|<change>|<benefit>", "<yes_or_no>")
     return all(vocabulary.pattern(each).search(text) for each in parts) and not vocabulary.pattern("<why>").search(text)
 
 

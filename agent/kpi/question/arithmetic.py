@@ -69,7 +69,7 @@ def weekdays(sentence: Sentence) -> tuple[str, ...]:
 
 
 def averaged_over(sentence: Sentence, by: Sequence[str]) -> str | None:
-    """ "Average daily visits" and "how many visits per day" are one figure, where "visits per day" is a trend."""
+    """ "Average daily visits" and "visits per day" are one figure, where "show visits per day" is a trend."""
     for kind in _AVERAGES:
         if sentence.claimed(kind):
             return kind.removeprefix("average_")

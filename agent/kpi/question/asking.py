@@ -36,7 +36,7 @@ class Gap(Record):
         words = tidy(reply)
         for frame in reversed([*vocabulary.pattern("<reply_frame>").finditer(fold(words))]):
             words = words[: frame.start()] + words[frame.end() :]
-        return None if self._is_a_question(fold(words)) else self.filled(words)
+        return None if not self.request.question or self._is_a_question(fold(words)) else self.filled(words)
 
     def _is_a_question(self, words: str) -> bool:
         """A reply names one thing. It has no word for asking, no split, and no time if the question has its own."""

@@ -37,6 +37,7 @@ class Said:
 
 def with_own_fields(workspace: Workspace, said: Said, request: Request) -> Request:
     request = _side_by_side(workspace, said, request)
+    _refuse_idle_dimension(said, request)
     if request.analysis == "values":
         return _values(workspace, said, request)
     sentence, name = said.sentence, request.analysis
@@ -63,6 +64,15 @@ def with_own_fields(workspace: Workspace, said: Said, request: Request) -> Reque
         label, *labels = map(said.metrics.known.label, request.metrics)
         sentence.note("other_metrics", metric=label, others=sentence.listed(labels))
     return request
+
+
+def _refuse_idle_dimension(said: Said, request: Request) -> None:
+    """Only a "why" can pass over a dimension that has no value, since it searches every dimension anyway."""
+    sentence = said.sentence
+    for span in said.rows.idle if not sentence.claimed("why") and request.analysis in ("values", "diagnosis") else ():
+        if sentence.claims.get(span) == "dimension":
+            choices = {f"by {sentence.quote(span)}": sentence.say("ask.split")} | sentence.leaving_out(span)
+            raise sentence.unclear("which_value", span).offer(choices)
 
 
 def _side_by_side(workspace: Workspace, said: Said, request: Request) -> Request:
@@ -108,11 +118,6 @@ def _values(workspace: Workspace, said: Said, request: Request) -> Request:
     sentence, metric = said.sentence, workspace.catalog.metric(request.metric or "")
     if limit := vocabulary.pattern("<threshold>").search(sentence.without("time", "value", "metric")):
         raise InputError(sentence.say("refuse.threshold", words=sentence.quote(Span(*limit.span()))))
-    for span in said.rows.idle:
-        if sentence.claims.get(span) == "dimension":
-            raise sentence.unclear("which_value", span).offer(
-                {f"by {sentence.quote(span)}": sentence.say("ask.split")} | sentence.leaving_out(span)
-            )
     named = {**said.rows.named, **{span: shared_dimensions([area]) for span, area in said.areas.items()}}
     named |= {
         span: [DAY_OF_WEEK]

@@ -20,6 +20,10 @@ def asked_about(sentence: Sentence, mentions: Sequence[Mention[str]]) -> list[Me
         if mention and not (following and _modifies(sentence, mention.span, following.span))
     ]
     heads = [each for each in heads if not is_dismissed(sentence, each.span)]
+    # "Delivered orders only: AOV" is about the second.
+    heads = [each for each in heads[:-1] if not vocabulary.follows("after_rows", sentence.after(each.span))] + heads[
+        -1:
+    ]
     if not heads:
         return []
     candidates = heads

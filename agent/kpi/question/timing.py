@@ -272,6 +272,13 @@ class _Reader:
         if time.first.said.keys() == {"relative"}:
             raise self.sentence.unclear("no_origin", time.span)
         found = self._days(time)
+        if (
+            self.dater.looks_ahead
+            and not time.last
+            and found.days == 1
+            and self.sentence.is_marked(time.span, "horizon")
+        ):
+            return Period(min(found.start, self.dater.latest).replace(day=1), found.end)
         if time.last or self.is_of_hours or self.dater.looks_ahead:
             return found
         is_marked = partial(self.sentence.is_marked, time.span)

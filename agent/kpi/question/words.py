@@ -67,7 +67,7 @@ def stems_of(kind: str) -> frozenset[str]:
 
 def meant(typed: str) -> str | None:
     """The word of time or direction that a slip was meant to be: "Febrary", "wek", "dwon"."""
-    for word in sorted(vocabulary.words("spelling")):
+    for word in sorted(vocabulary.words("spelling")) if typed not in vocabulary.words("spelling") else ():
         # In a short word another letter makes another word.
         is_slip = is_typo(typed, word) if len(word) > 5 else typed in _dropped_or_swapped(word)
         if is_slip and not typed.startswith(word):

@@ -1,16 +1,19 @@
 """How both engines begin: read the question once, agree on a plan if one is wanted, and run the request."""
 
+import re
 from functools import partial
 
 from kpi.analyses import ANALYSES, find_analysis
 from kpi.assistant.turns.calls import run_analysis
 from kpi.assistant.turns.plans import plan_steps
 from kpi.assistant.turns.turn import Turn
+from kpi.errors import UnclearError
 from kpi.observation.extent import latest_complete_day
-from kpi.question.asking import GapError
+from kpi.period import Period
+from kpi.question.asking import Gap, GapError
 from kpi.question.conditions import editable, flattened
 from kpi.question.reader import read_request
-from kpi.request import UNDECIDED, Request
+from kpi.request import UNDECIDED, Choice, Request
 from kpi.tools.evidence import Evidence
 from kpi.workspace import Workspace
 
@@ -63,9 +66,24 @@ def run(turn: Turn, request: Request) -> Evidence:
     find_analysis(request.analysis)
     request = agree(turn, request)
     flat = turn.wait(turn.using_workspace(lambda workspace: flattened(workspace, request)))
-    evidence = run_analysis(turn, ANALYSES[request.analysis], flat.changed(deep=False))
+    try:
+        evidence = run_analysis(turn, ANALYSES[request.analysis], flat.changed(deep=False))
+    except UnclearError as error:
+        raise _with_actions(request, error) from None
     result = evidence.diagnosis or evidence.result
     assert result
     turn.request = request.changed(metrics=result.request.metrics or request.metrics, period=result.request.period)
     turn.update(request=turn.request, **{"subject": evidence.id} if evidence.diagnosis else {})
     return evidence
+
+
+def _with_actions(request: Request, error: UnclearError) -> UnclearError:
+    """An impact that could be of several actions lists them by their days, and each choice then carries its own."""
+    dated = [found for each in error.choices if (found := re.fullmatch(r"(\d{4}-\d\d-\d\d) (.+)", each))]
+    if request.analysis != "impact" or not dated:
+        return error
+    exact = request.without_words()
+    choices = (
+        Choice(label=each[0], request=exact.changed(period=Period.parse(each[1]), event=each[2])) for each in dated
+    )
+    return GapError(str(error), Gap(request=exact, names=error.choices, choices=tuple(choices)))
