@@ -57,7 +57,13 @@ def build_bridge(seen: Observations, terms: Terms, decision: Decision) -> Bridge
     named = _named(seen, seen.scope.by)
     entity = holder_of(seen) if not named else named[0] if len(named) == 1 and _is_counted(seen, named[0]) else None
     needs_earlier = bool(entity) or not seen.subject.adds_up
-    ends = find_ends(seen, terms, needs_earlier=needs_earlier)
+    try:
+        ends = find_ends(seen, terms, needs_earlier=needs_earlier)
+    except TOO_LARGE as error:
+        if terms.reference.is_reported:
+            raise
+        seen.observer.setbacks.append(str(error))
+        ends = Ends(*seen.movement.quantities)
     from_earlier = not terms.plan and (needs_earlier or terms.reference.is_reported)
     gap, size = ends.gap.value, max(abs(ends.actual.value or 0), abs(ends.expected.value or 0))
     if gap is None:
