@@ -61,9 +61,10 @@ def test_ask_expand_reload_resume_and_download(request, visit, web, engine):
         assert "ppt/presentation.xml" in zipfile.ZipFile(slides.path()).namelist()
 
     press(turn, "Show it by day")
-    expect(page.locator(".turn").nth(1).locator(".answer")).to_contain_text(
-        "Still skin care" if engine == "claude" else "2026-03-15"
-    )
+    expect(page.locator(".turn").nth(1).locator(".answer")).to_contain_text("2026-03-15")
+    if engine == "claude":
+        expect(page.locator(".waiting")).to_have_count(0)
+        expect(ask(page, "And what should we do?").locator(".answer")).to_contain_text("Still skin care")
 
 
 def test_a_reload_in_the_middle_of_claudes_answer_and_a_stop(claude, web, visit):

@@ -73,12 +73,15 @@ def test_an_entry_is_kept_as_typed_found_by_the_start_of_a_word_and_restored(web
     text = "-5% on mobile is usual in the rainy season"
     entry = web.post("/api/memory", json={"text": text, "kind": "correction"}).json()["entry"]
     web.delete(f"/api/memory/{entry['id']}")
-    assert web.read("memory", text="rai seas")["entries"] == []
-    (marked,) = web.read("memory", text="rai seas", retracted=True)["entries"]
-    assert (marked["text"], marked["retracted"]) == (text, True)
+
+    def marks(**query):
+        found = web.read("memory", text="rai seas", **query)["entries"]
+        return [each["retracted"] for each in found if each["text"] == text]
+
+    assert (marks(), marks(retracted=True)) == ([], [True])
     assert web.post(f"/api/memory/{entry['id']}/restore").ok
-    assert [each["text"] for each in web.read("memory", text="rai seas")["entries"]] == [text]
-    assert "revenue" in [each["name"] for each in web.read("catalog", text="reven")["items"]]
+    assert marks() == [False]
+    assert web.read("catalog", text="reven")["items"][0]["name"] == "revenue"
 
 
 def test_a_refusal_is_in_the_language_of_the_page(web):

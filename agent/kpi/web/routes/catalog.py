@@ -1,5 +1,6 @@
 """Metrics and models, with their lineage."""
 
+import math
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ from kpi.catalog import Catalog, open_catalog
 from kpi.catalog.values import Failure, Risk
 from kpi.errors import KpiError
 from kpi.language import Language
+from kpi.text.words import fold
 from kpi.web.routes.problems import or_not_found
 from kpi.web.site import Served
 from kpi.wording import Wording
@@ -83,6 +85,8 @@ def search_catalog(
         Item(id=key, name=name, resource_type=kind, label=_label(catalog, name, kind, say), description=about[:300])
         for key, name, kind, about in found[:_PAGE]
     ]
+    if typed := fold(text.strip()):
+        items.sort(key=lambda item: _left_to_type(item, typed))
     return Items(items=items, more=len(found) > _PAGE)
 
 
@@ -118,6 +122,12 @@ def _grains(site: Served, metric: str) -> list[str]:
     with suppress(KpiError), Workspace(site.project) as workspace:
         return list(workspace.metrics.grains(metric))
     return []
+
+
+def _left_to_type(item: Item, typed: str) -> float:
+    """Someone who has typed the start of a name most likely means the shortest that starts so."""
+    names = (fold(item.name), fold(item.label))
+    return min((len(name) - len(typed) for name in names if name.startswith(typed)), default=math.inf)
 
 
 def _label(catalog: Catalog, name: str, resource_type: str, say: Wording) -> str:
