@@ -174,7 +174,7 @@ def test_home_catalog_and_memory_on_a_phone_in_japanese_and_dark(web, visit, roo
         page.get_by_role("link", name=name).first.click()
 
     page.locator(".card[data-metric=cvr]").click()
-    expect(page.locator(".conclusion")).to_contain_text("3月9日")
+    expect(page.locator(".analysis .subject")).to_contain_text("3月9日")
     expect(page.locator(".trend .for-phones svg")).to_be_visible()
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 24, 31)")
     go("カタログ")
@@ -206,7 +206,7 @@ def test_markup_stays_text_on_every_page(claude, demo_copy, visit):
         expect(turn.locator(".conclusion")).to_contain_text(SCRIPT)
         turn.locator("summary.subject").click()
         turn.locator(".drivers td .figure").first.click()
-        expect(page.locator(".panel summary").first).to_contain_text(SCRIPT)
+        expect(page.locator(".panel .subject-of")).to_contain_text(SCRIPT)
         turn.locator(".file").click()
         expect(page.locator(".panel h2")).to_have_text(SCRIPT)
         press(turn, "View report")
