@@ -34,7 +34,7 @@ def only(value, dimension="visit__channel"):
 
 
 def verdict(name):
-    return lambda answer: answer.verdict == name and not answer.drivers
+    return lambda answer: answer.verdict == name and answer.judged and not answer.drivers
 
 
 def onset(day, within):
@@ -87,7 +87,7 @@ MESSES = {
     "a test row": Mess(
         ("insert into raw_visits values (-1, '2024-01-10', 'ads', 1, 1, 0, 1)",),
         verdict("no_change"),
-        fill={"first": "2024-05-06"},
+        fill={"first": "2024-05-13"},
     ),
 }
 

@@ -4,8 +4,10 @@ from datetime import date
 
 from kpi.analyses.diagnosis.decision import Decision
 from kpi.analyses.diagnosis.observations import Observations
+from kpi.analyses.diagnosis.observations.recent import lasting_change
 from kpi.observation.movement import Movement
 from kpi.observation.observer import TOO_LARGE
+from kpi.policy import changes
 
 
 def moving_part(seen: Observations, decision: Decision) -> Movement:
@@ -24,4 +26,11 @@ def onset_of(seen: Observations, decision: Decision) -> date | None:
     if decision.answer.onset:
         return decision.answer.onset
     movement = moving_part(seen, decision)
-    return None if movement.expected is None else movement.onset()
+    if movement.expected is None:
+        return None
+    onset, timeline = movement.onset(), movement.history.timeline
+    # A change that reaches back as far as was searched may be older still, as its own segment can show.
+    if timeline.step(onset) <= movement.start - (changes.ONSET_WEEKS - 1) * timeline.cycle and decision.focus:
+        older = lasting_change(movement.history, movement.stop, movement.direction)
+        return min(onset, older.period.start) if older else onset
+    return onset
