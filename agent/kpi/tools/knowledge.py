@@ -11,6 +11,7 @@ from kpi.tools.tool import Days, Input, tool
 from kpi.workspace import Workspace
 
 _ENTRIES = 200
+_NOTHING = "Memory holds nothing that matches. A period with no text lists all of its events."
 
 
 class ReadKnowledge(Input):
@@ -61,7 +62,7 @@ def search_memory(workspace: Workspace, casefile: Casefile, given: SearchMemory)
     if len(entries) > _ENTRIES:
         lines.insert(0, "There are more than these. Narrow the period, or add words.")
     text = without_quoted_values("\n".join(lines), workspace.catalog)
-    return Output(text=text or "Memory holds nothing that matches.", basis="recorded")
+    return Output(text=text or _NOTHING, basis="recorded")
 
 
 @tool("files", "conclude")

@@ -35,3 +35,35 @@ def test_only_supported_causes_pass_and_an_event_needs_its_impact_measured(study
     assert not is_refused(release)
     chart, report = (call(workspace, casefile, tool, {"id": impact.id}) for tool in ("make_chart", "write_report"))
     assert [each.files[0].kind for each in (chart, report)] == ["chart", "report"]
+
+
+def test_figures_of_plans_cohorts_funnels_and_comparisons_pass_only_as_what_they_are(root):
+    casefile = Casefile()
+    with Workspace(Project(root)) as workspace:
+
+        def run(tool, **given):
+            return call(workspace, casefile, tool, given).result
+
+        target = next(
+            each for each in run("forecast", metric="revenue").figures if each.role == "plan" and not each.segment
+        )
+        cohorts = run("cohort", metrics=["visits"], by=["visitor"], grain="month", period="2025-12-01..2025-12-31")
+        back = cohorts.figure("retention_at_age_1")
+        lost = run("funnel", metrics=["visits", "conversions"]).figure("effect_of_conversions", "conversions")
+        run("compare_segments", metric="cvr", between=["ios", "android"])
+        run("query_metrics", metrics=["visits"], period="2026-02", per="day", against="previous")
+        casefile.learn_names(workspace)
+    daily = next(each for each in casefile.checker.facts if each.role == "per_day_change")
+    for text, passes in {
+        f"March revenue has a plan of {target.text} [e1].": True,
+        f"March revenue was {target.text} [e1].": False,
+        f"Of the visitors who first came in December, {back.text} came back in January [e2].": True,
+        f"Of the visitors who first came in December, {back.text} came back in February [e2].": False,
+        f"That step's rate fell, which cost {-lost.value:.0f} of the 1,132 conversions [e3].": True,
+        "iOS does not convert significantly worse than Android [e4].": True,
+        "iOS converts significantly worse than Android [e4].": False,
+        f"Visits per day changed {daily.value:+.1%} in February [e5].": True,
+        f"Visits changed {daily.value:+.1%} in February [e5].": False,
+    }.items():
+        found = review_text(casefile, "", text)
+        assert (not found.faults) == passes, (text, found.faults)

@@ -146,6 +146,8 @@ class Judge:
             return not claim.versus
         if fact.is_change and self._names_both_periods(claim, fact, period):
             return True
+        if (age := _AGE.search(fact.role)) and self._names_return(claim, terms, period, int(age[1])):
+            return True
         if fact.is_open and fact.form is None and not is_its_own:
             return True
         if said.reach == Reach.OWN:
@@ -155,6 +157,12 @@ class Judge:
             each.period and self._covers(claim, t, each.period, Reach.OWN) for each in rivals for t in terms
         )
         return not is_rivalled and (said.reach == Reach.EARLIER or fact.role in EXPECTED)
+
+    def _names_return(self, claim: Claim, terms: Sequence[Term], cohort: Period, age: int) -> bool:
+        """As in "of December's visitors, 33% came back in January"."""
+        is_named = any(each.days and each.days.near(cohort) == cohort for each in claim.periods_in_sentence)
+        returns = (days for each in terms if each.days and (days := each.days.near(cohort)))
+        return is_named and any(round((each.start - cohort.start).days / cohort.days) == age for each in returns)
 
     def _names_both_periods(self, claim: Claim, fact: Fact, period: Period) -> bool:
         """As in "it had 9 in May, a 10% fall on April", whichever words join them."""
@@ -216,6 +224,8 @@ class Judge:
             yield "doesn't give it as a share"
         if (age := _AGE.search(fact.role)) and (said_age := cue("period.age").search(claim.clause)):
             yield from [f"gives it as of {said_age[0]!r}"] * (re.findall(r"\d+", said_age[0]) != [age[1]])
+        if fact.is_change and fact.role.startswith("per_") and not has("role.per", claim.sentence):
+            yield from ["gives it as the change in the total"] * (not has("role.daily", claim.sentence))
         if fact.form in ("value", "share"):
             yield from self._level_role(claim, fact)
 
@@ -225,8 +235,13 @@ class Judge:
             is_dated = (said := claim.said.get(PERIOD)) and any(
                 t.text in claim.clause and (t.days or t.names) for t in said.terms
             )
-            is_reported = fact.role != "expected" or not any(
-                each.period == fact.period and each.role == "actual" for each in self.levels
+            # A reference that is an earlier period's own figure did happen, and its date says so.
+            is_reported = fact.role in ("expected", "previous", "last_year") and not any(
+                (each.period, each.role, each.evidence) == (fact.period, "actual", fact.evidence)
+                and each.value != fact.value
+                and each.values == fact.values
+                and each.metrics & fact.metrics
+                for each in self.levels
             )
             words = f"{claim.before} {claim.clause}" if not claim.passage.header else claim.clause
             words = cue("clause.versus", after=r" (?:the |its )?\w+").sub("", words) if not claim.is_versus else words

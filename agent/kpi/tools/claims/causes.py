@@ -19,6 +19,7 @@ _PART = re.compile(r"(?:(?!;| but | although | though |(?<=[たすん])が、|�
 _TOPIC = re.compile(r".*(?<!で)は、?(?=.)")
 _QUOTATION = re.compile(r"“[^”]*”|「[^」]*」")
 _SUBJECT = re.compile(r"(.+)が(.+を).?")
+_WITHIN_CHANCE = ("inconclusive", "no_change", "no_effect", "alike")
 _DATA_KINDS = ("collapse", "duplicates", "late_rows", "missing_rows", "null_surge", "failed_build", "relabelled")
 # One word in common with an event's text may be chance.
 _WORDS_OF_AN_EVENT = 2
@@ -31,7 +32,7 @@ class UnsupportedCause:
     reason: str
 
     def __str__(self) -> str:
-        return f"{self.sentence!r} states a cause as found. {self.reason}"
+        return f"{self.sentence!r} states as found what is not. {self.reason}"
 
     @property
     def mark(self) -> str:
@@ -50,9 +51,21 @@ def unsupported_causes(text: str, checker: Checker, evidence: Sequence[Evidence]
         if sentence.rstrip().endswith("?") or is_ruled_out or is_quoted:
             continue
         reasons = (tests.objection(*each) for part in _PART.findall(sentence) for each in _causes(part, tests))
-        if reason := next(filter(None, reasons), None):
+        if reason := _overstatement(read[start:end], evidence) or next(filter(None, reasons), None):
             found.append(UnsupportedCause(text[start:end].strip(), start + len(text[start:end].rstrip()), reason))
     return found
+
+
+def _overstatement(sentence: str, evidence: Sequence[Evidence]) -> str | None:
+    """A difference is called more than chance, and every result that is cited for it found otherwise."""
+    if not has("cause.significant", sentence) or has("cause.denied", cue("cause.significant").sub("", sentence)):
+        return None
+    cited = [each for each in evidence if re.search(rf"\b{each.id}\b", sentence, re.ASCII)]
+    verdicts = [getattr(each.diagnosis or each.result, "verdict", None) for each in cited]
+    has_drivers = any(each.diagnosis and each.diagnosis.drivers for each in cited)
+    if verdicts and not has_drivers and all(each in _WITHIN_CHANCE for each in verdicts):
+        return f"The verdict of {cited[0].id} is {verdicts[0]}, so the difference may be chance."
+    return None
 
 
 def _causes(clause: str, tests: "_Tests") -> Iterator[tuple[str, bool]]:

@@ -94,7 +94,7 @@ def _compared(claim: Claim, first: Fact, second: Fact) -> Iterator[Fact]:
     if not second.value:
         return
     quotient = first.value / second.value
-    if first.metrics != second.metrics:
+    if first.metrics.isdisjoint(second.metrics):
         if (first.period, first.values) == (second.period, second.values) and has("role.per", claim.sentence):
             made = _made(first, second, quotient, "quotient", None)
             yield replace(
@@ -131,7 +131,7 @@ def _made(first: Fact, second: Fact, value: float, role: str, form: Form | None)
         first,
         numeral=recorded(value, form, first.unit),
         evidence=tuple(dict.fromkeys(first.evidence + second.evidence)),
-        role=role,
+        role=f"{first.role} {role}" if first.role.startswith("per_") else role,
         form=form,
         other_periods=(second.period,) if second.period and second.period != first.period else (),
         other_values=second.values - first.values,

@@ -132,6 +132,7 @@ def _figures(result: Result, evidence: str) -> Iterator[Fact]:
             periods = (second.period,) if second.period and second.period != fact.period else ()
             segment = fact.segment or (first.segment if first.role == second.role else fact.segment)
             fact = replace(fact, segment=segment, other_periods=periods, other_values=second.values - segment)
+            fact = replace(fact, role=f"{first.role}_{fact.role}") if first.role.startswith("per_") else fact
             is_usual = second.role == "expected" and result.request.reference.kind == "usual"
             fact = replace(fact, is_against_usual=is_usual and not periods)
         if compared and fact.is_change:
@@ -152,10 +153,14 @@ def _figure(figure: Figure, result: Result, evidence: str) -> Fact:
         earlier = result.comparison.period
     if earlier and figure.role == "expected" and period == result.request.period:
         period = earlier
+    # A plan is a metric of its own, but people call it by the name of what it plans.
+    is_plan = figure.role in ("target", "plan") or (
+        figure.role == "expected" and result.request.reference.kind == "plan"
+    )
     return Fact(
         recorded(figure.value, figure.form, figure.unit),
         (evidence,),
-        frozenset([figure.metric]),
+        frozenset([figure.metric, *(result.request.metrics if is_plan else ())]),
         figure.role,
         figure.form,
         figure.unit,

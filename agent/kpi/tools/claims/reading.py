@@ -146,7 +146,7 @@ class _Reader:
 
     def _in_sentence(self, clauses: Sequence[Clause], at: int) -> Iterator[tuple[Sequence[Term], Reach]]:
         own = clauses[at]
-        yield own.terms, Reach.OWN
+        yield [*own.terms, *self._metric_of_whole(clauses, at)], Reach.OWN
         yield self._compared_before(clauses, at), Reach.OWN
         later = [each for each in clauses[at + 1 :] if each.part == own.part]
         if own.is_versus and later:
@@ -179,6 +179,14 @@ class _Reader:
                 is_tail = not clause.numeral and self._text[clause.start] == ")"
                 is_level = clause.numeral and ends_with("role.to", self._text[: clause.numeral.start])
                 yield [each for each in clause.terms if each.facet in shared or is_tail or is_level], Reach.NEARBY
+
+    def _metric_of_whole(self, clauses: Sequence[Clause], at: int) -> list[Term]:
+        """In "159 of the 233 conversions", both numbers count conversions."""
+        part, whole = clauses[at].numeral, next((each for each in clauses[at + 1 :] if each.numeral), None)
+        if not (part and whole and whole.numeral):
+            return []
+        is_of = cue("role.whole").fullmatch(self._text[part.end : whole.numeral.start].strip())
+        return [each for each in whole.terms if is_of and each.facet == METRIC]
 
     def _compared_before(self, clauses: Sequence[Clause], at: int) -> list[Term]:
         """What the last number is of in "A trails B: 3 vs 4" and in "lower than in May, when it was 4"."""
