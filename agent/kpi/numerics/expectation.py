@@ -88,7 +88,7 @@ class Series:
         """The starts of earlier spans that lie as this one does in its main cycle, latest first."""
         if (days := self.main_cycle(start, length)) is None:
             return np.array([], int)
-        origins = (days - (days[days >= start][0] - start))[::-1]
+        origins: np.ndarray = (days - (days[days >= start][0] - start))[::-1]
         return origins[(origins < start) & (origins >= np.isnan(self.daily).argmin())]
 
     def over(self, days: Parts) -> dict[str, Floats]:

@@ -129,7 +129,7 @@ def read_history(
     rows = [row for row in table.rows if row[0] is not None and 0 <= timeline.step(row[0]) < size]
     steps = np.array([timeline.step(row[0]) for row in rows], dtype=int)
     counted = np.bincount(steps, [sum(row[at] or 0 for at in counts) for row in rows], size)
-    begun = _launch(counted, timeline.cycle)
+    begun = _launch(counted.astype(float), timeline.cycle)
     if like and len(like.present):
         begun = max(int(like.present[0]), timeline.step(reach.start - timedelta(1)) + 1)
 
@@ -189,7 +189,7 @@ def _recurrences(timeline: Timeline, size: int, holidays: tuple[date, ...]) -> M
     """By rule and step. A week or a month is picked if it holds a day that is."""
     if size < 1:
         return None
-    days = np.arange(timeline.first, timeline.day(size), dtype="datetime64[D]")
+    days = np.arange(np.datetime64(timeline.first), np.datetime64(timeline.day(size)))
     rules = recurring_days(days, np.array(holidays, "datetime64[D]"))
     if timeline.grain == "day":
         return rules

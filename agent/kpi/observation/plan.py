@@ -85,11 +85,10 @@ class Plan:
         places = {key: at for at, key in enumerate(dict.fromkeys(keys))}
         codes = np.array([places[key] for key in keys], int)
         weight = np.array([weights[_holding(steps, row[len(names)])] if by_time else 1.0 for row in rows])
-        sums = {
-            name: np.bincount(codes, weight * np.nan_to_num(np.array([row[at] for row in rows], float)), len(places))
-            for name in metrics[:-1]
-            for at in [table.columns.index(name)]
-        }
+        sums: dict[str, Floats] = {}
+        for name in metrics[:-1]:
+            amounts = np.nan_to_num(np.array([row[table.columns.index(name)] for row in rows], float))
+            sums[name] = np.bincount(codes, weight * amounts, len(places)).astype(float)
         ratio = own.formula.ratio if own.formula.type != "simple" and own.metric not in sums else None
         return Planned(
             Topic(own.metric, self._subject.unit, period, own.where, own.segment, (dated, evidence)),

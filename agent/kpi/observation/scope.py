@@ -80,7 +80,7 @@ def resolve(
         if each and each.days > MAX_PERIOD_DAYS:
             raise InputError(f"{each} is longer than {MAX_PERIOD_DAYS:,} days, the limit. Choose a shorter period.")
     parts, hours = editable(workspace, request).changed(language=observer.say.language), request.hours
-    same_hours = hours and workspace.metrics.during_hours(hours, metric.name, every_week=True)
+    same_hours = workspace.metrics.during_hours(hours, metric.name, every_week=True) if hours else None
     return Scope(
         metric,
         hours.period if hours else request.period,

@@ -56,8 +56,8 @@ def _doubts_an_action(text: str) -> bool:
 def choose(sentence: Sentence, by: Sequence[str], previous: Request | None) -> tuple[str, Request | None]:
     """The analysis, and the request that the words build on. A whole question that names its metric starts afresh."""
     implied = _implied(sentence, by or (previous.by if previous and sentence.claimed(*RANKS) else ()))
-    is_whole = (implied or sentence.claimed("analysis")) and sentence.claimed("metric")
-    is_whole = is_whole or (sentence.analysis == "review" and sentence.claimed("analysis"))
+    is_whole = bool((implied or sentence.claimed("analysis")) and sentence.claimed("metric"))
+    is_whole |= sentence.analysis == "review" and bool(sentence.claimed("analysis"))
     if not previous or (
         is_whole and not sentence.claimed("follow_up") and not vocabulary.pattern("<refers_back>").search(sentence.text)
     ):

@@ -90,8 +90,8 @@ def _side_by_side(workspace: Workspace, said: Said, request: Request) -> Request
     sides = [(each.dimension, each.values) for each in request.filters if not each.excluded]
     sides = [each for each in sides if each[0] in said.rows.named.get(rivals[0], ()) and len(each[1]) >= len(rivals)]
     for name in shared_dimensions(areas) if rivals[0] in said.areas and len(areas) >= len(rivals) else ():
-        values = (workspace.metrics.filter_values(area.filter or "").get(name, ()) for area in areas)
-        sides.append((name, tuple(value for each in values for value in each)))
+        of_areas = (workspace.metrics.filter_values(area.filter or "").get(name, ()) for area in areas)
+        sides.append((name, tuple(value for each in of_areas for value in each)))
     if not sides:
         raise sentence.one_of("one_segment", rivals)
     (dimension, values), is_of_areas = sides[0], rivals[0] in said.areas

@@ -70,7 +70,7 @@ def choose_metrics(
         if fallback is None:
             sentence.note("only_metric", metric=known.label(every[0]))
     for mention in () if is_given else named:
-        choices = [each for each in mention.things if each in favoured] or mention.things
+        choices: Sequence[str] = [each for each in mention.things if each in favoured] or mention.things
         choices = plainest(sentence, choices) if mention.fit == Fit.SYNONYM else choices
         if len(choices) > 1:
             raise known.unclear(sentence, "several_metrics", mention.span, choices)

@@ -190,9 +190,8 @@ class _Reader:
         sentence, catalog, kept = self.sentence, self.workspace.catalog, []
         for mention in mentions:
             is_a_goal = vocabulary.pattern("<a_goal>").search(sentence[mention.span])
-            is_aimed_at = vocabulary.pattern("<before_goal>(?:the |our )?$").search(sentence.before(mention.span))
             is_aimed_at = (
-                is_aimed_at
+                vocabulary.pattern("<before_goal>(?:the |our )?$").search(sentence.before(mention.span))
                 or vocabulary.pattern("<asks_forecast>").search(sentence.text)
                 or vocabulary.follows("after_goal", sentence.after(mention.span))
             )

@@ -60,7 +60,7 @@ def read_timing(
         reader = _Reader(sentence, dater, sentence.say, earlier, is_of_hours=True)
         timing = _read_days(reader, days, language, about_a_change) if days else Timing(earlier)
         hours = read_hours(sentence, phrases, timing.period)
-        return replace(timing, hours=hours, period=hours and hours.period)
+        return replace(timing, hours=hours, period=hours.period if hours else None)
     if dater.looks_ahead:
         # A forecast "by the end of March" is of March.
         phrases = [

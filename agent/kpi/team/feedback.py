@@ -57,7 +57,7 @@ def _case(
     for each in request.filters:
         rows["excluding" if each.excluded else "filter"][each.dimension] = list(each.values)
     asked = {"name": answer.question, "metric": request.metric, "period": str(diagnosis.period), "area": request.area}
-    asked |= {"baseline": request.baseline and str(request.baseline)}
+    asked |= {"baseline": str(request.baseline) if request.baseline else None}
     expected: dict[str, Any] = {"event": cause, "note": f"The answer was wrong: {diagnosis.conclusion}"}
     if right:
         leading = diagnosis.drivers[0].segment if diagnosis.verdict == "localized" and diagnosis.drivers else {}

@@ -48,7 +48,8 @@ class Branch:
 
     def follow(self) -> None:
         """A conflict leaves the branch as it was, with every addition in use, and is shown until it is resolved."""
-        remote, branch, problems = self._settings.remote, self._settings.branch, []
+        remote, branch = self._settings.remote, self._settings.branch
+        problems: list[str] = []
         try:
             self._git("fetch", "--prune", remote)
             with writing(self._project):

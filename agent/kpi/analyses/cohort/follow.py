@@ -149,7 +149,7 @@ def _findings(
     # The oldest ages rest on one or two cohorts.
     later = [each for each in averages[2:] if each.cohorts >= reviews.FEWEST_EARLIER_COHORTS]
     later = [each for each in later if each.value == 0][:1] or later[-1:]
-    shown = [averages[0 if measure == "value" else 1], *(later or averages[1:2] * (measure == "value"))]
+    shown = [averages[0], *(later or averages[1:2])] if measure == "value" else [averages[1], *later]
     values = [topic.value(_role(measure, each.age), each.value) for each in shown]
     if measure == "value":
         # A running total is told of the same cohorts at both ages, or it could seem to fall.

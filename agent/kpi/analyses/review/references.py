@@ -45,7 +45,8 @@ def look_up_references(observer: Observer, evidence: Evidence, reading: Screened
     subject = movement.history.subject
     history = observer.history(subject, period)
     before, year_ago = (
-        earlier_days(calendar, period, Reference(kind=kind), complete).earlier for kind in ("previous", "last_year")
+        earlier_days(calendar, period, reference, complete).earlier
+        for reference in (Reference(kind="previous"), Reference(kind="last_year"))
     )
     trends = {grain: _latest(calendar, history, grain, period.end, count) for grain, count in _TRENDS.items()}
     shown = [each for spans in trends.values() for span in spans for each in (span, calendar.year_before(span))]

@@ -31,7 +31,7 @@ def review(workspace: Workspace, request: Request, ask: Ask | None = None) -> Re
     area = workspace.knowledge.area(request.area) if request.area else None
     names, choice = _metrics(workspace, request.metrics, area)
     scope = resolve(observer, request.changed(metrics=names[:1]))
-    like = Request(area=scope.area and scope.area.name, where=scope.where, language=observer.say.language)
+    like = Request(area=scope.area.name if scope.area else None, where=scope.where, language=observer.say.language)
     workspace.progress(observer.wording(names[0], "kpi.analyses.review")("progress.screen", count=len(names)))
 
     screening = screen(workspace, names, scope.period or request.grain or "week", like, own_budgets=False)

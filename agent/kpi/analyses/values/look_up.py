@@ -167,9 +167,9 @@ def _ordered(found: Found) -> list[Key]:
         else:
             known = " or ".join([*request.by, *columns])
             raise InputError(f"Can't order by {typed[:80]!r}. Use {known}, with - for descending.")
-        size = abs if name == SIZE_OF_CHANGE else lambda value: value
         known_keys = [key for key in keys if values[key] is not None]
-        known_keys.sort(key=lambda key: size(values[key]), reverse=name != typed)
+        sizes = {key: abs(values[key]) for key in known_keys} if name == SIZE_OF_CHANGE else values
+        known_keys.sort(key=sizes.__getitem__, reverse=name != typed)
         keys = [*known_keys, *(key for key in keys if values[key] is None)]
     return keys
 

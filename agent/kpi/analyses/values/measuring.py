@@ -101,7 +101,7 @@ class Meter:
 
 def metric_query(workspace: Workspace, request: Request) -> MetricQuery:
     by = tuple(name for name in request.by if name not in (DAY_OF_WEEK, WEEKEND))
-    hours = request.hours and workspace.metrics.during_hours(request.hours, *request.metrics)
+    hours = workspace.metrics.during_hours(request.hours, *request.metrics) if request.hours else None
     where = all_of([flattened(workspace, request).where, hours, _on_weekdays(request)])
     query = MetricQuery(request.metrics, by, request.period, where, order=by)
     return replace(query, order=request.order + by, limit=request.limit) if by == request.by else query
@@ -137,7 +137,8 @@ def _with(values: Key, at: int | None, value: str) -> Key:
 
 def as_cell(value: Any) -> JsonValue:
     """A part of a key as the warehouse gave it."""
-    return json.loads(value) if isinstance(value, _Nested) else value
+    cell: JsonValue = json.loads(value) if isinstance(value, _Nested) else value
+    return cell
 
 
 class _Nested(str):

@@ -72,10 +72,10 @@ def changes(meter: Meter, request: Request, now: Column, then: Column) -> list[C
         relative = relative_change(after.value, before.value) if (before.value or 0) > 0 else None
         relatives[key] = after.topic.change("change", relative).made_by("relative_change", after, before)
     of = now.label if request.other_metrics else ""
-    gap = Column(f"{now.name}_change", meter.say("column.change", metric=of).strip(), now.unit, gaps, "gap")
+    gap_column = Column(f"{now.name}_change", meter.say("column.change", metric=of).strip(), now.unit, gaps, "gap")
     label = meter.say("column.relative_change", metric=of).strip()
     relative_column = Column(f"{now.name}_relative_change", label, Unit("percent"), relatives, "change")
-    return [gap] if now.unit.kind == "percent" else [gap, relative_column]
+    return [gap_column] if now.unit.kind == "percent" else [gap_column, relative_column]
 
 
 def _pair(meter: Meter, now: Column, then: Column, key: Key) -> tuple[Quantity, Quantity]:

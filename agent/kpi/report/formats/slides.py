@@ -130,8 +130,7 @@ class _Writer:
             return
         self.title = title
         self._new_slide(title)
-        keyed = ((block, *block.key) if isinstance(block, ChartBlock) else (block,) for block in blocks)
-        blocks = [each for several in keyed for each in several]
+        blocks = [each for block in blocks for each in _with_key(block)]
         if notes:
             self.slide.notes_slide.notes_text_frame.text = notes
         for position, block in enumerate(blocks):
@@ -343,3 +342,7 @@ def _block_height(block: Block) -> float:
     if isinstance(block, ChartBlock | QueryBlock):
         return BOTTOM
     return sum(_paragraph_height(*paragraph) for paragraph in _paragraphs(block)) + 6
+
+
+def _with_key(block: Block) -> tuple[Block, ...]:
+    return (block, *block.key) if isinstance(block, ChartBlock) else (block,)

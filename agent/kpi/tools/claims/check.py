@@ -175,7 +175,9 @@ class Checker:
             source = measured[0].fact.evidence[0] if measured[0].fact else measured[0].evidence
             for each in (each for each in operands if found[each.start].status == "unverified"):
                 fact = found[each.start].fact
-                found[each.start] = Support(each, "measured" if fact else "calculated", fact and fact.evidence[0], fact)
+                found[each.start] = (
+                    Support(each, "measured", fact.evidence[0], fact) if fact else Support(each, "calculated")
+                )
             if _comes_to(numeral, value):
                 again = [each for each in numerals if each.rounds(numeral) and not found[each.start].fact]
                 found |= {each.start: Support(each, "calculated", source) for each in (numeral, *again)}

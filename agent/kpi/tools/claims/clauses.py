@@ -55,12 +55,13 @@ class MaskedText:
         }
         for match in cue("clause.versus").finditer(text, *span):
             cuts = {at: kind for at, kind in cuts.items() if not match.start() < at < match.end()}
-        for numeral in numerals:
-            cuts |= self._cuts_around(numeral, span, terms, cuts)
+        for each in numerals:
+            cuts |= self._cuts_around(each, span, terms, cuts)
         for first, second in pairwise(numerals):
             if not any(first.start < cut <= second.start for cut in cuts):
                 cuts[second.start] = "pause"
-        clauses, part, is_versus = [], 0, False
+        clauses: list[Clause] = []
+        part, is_versus = 0, False
         for start, end in pairwise(sorted({*span, *cuts})):
             kind = cuts.get(start)
             part += kind == "turn"

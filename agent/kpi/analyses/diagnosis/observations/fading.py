@@ -34,7 +34,7 @@ def with_fading_segment(
         return found
     segment, inside = fading.driver.segment, within(fading.driver.segment)
     came, own = (
-        {name: np.nansum(days[movement.start : movement.stop]) for name, days in each.series.parts.items()}
+        {name: np.asarray(np.nansum(days[movement.start : movement.stop])) for name, days in each.series.parts.items()}
         for each in (history, inside.history)
     )
     mended = {name: came[name] - own[name] + inside.expected_parts[name] for name in came}
