@@ -49,7 +49,7 @@ def diagnose(
         deep=deep,
     )
     with _workspace(project_dir, profiles_dir, target) as workspace:
-        request = arguments.request(ANALYSIS.name, workspace.calendar)
+        request = arguments.request(ANALYSIS.name, workspace)
         return investigator.diagnose(workspace, request.changed(language=language))
 
 

@@ -107,7 +107,7 @@ class Shop:
 
     def ask(self, analysis, language=None, **arguments):
         with Workspace(Project(self.folder)) as workspace:
-            request = analysis.arguments(**arguments).request(analysis.name, workspace.calendar)
+            request = analysis.arguments(**arguments).request(analysis.name, workspace)
             return analysis.run(workspace, request.changed(language=language))
 
     def page(self, result):

@@ -1,6 +1,8 @@
 """A request as it is typed. The same fields are a command's flags, a tool's input and a route's body."""
 
 from dataclasses import dataclass
+from datetime import date
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr
@@ -11,7 +13,7 @@ from kpi.reference import Reference
 from kpi.request import Request
 
 if TYPE_CHECKING:
-    from kpi.calendar import Calendar
+    from kpi.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -49,24 +51,26 @@ class Arguments(BaseModel):
         copy._whole = request
         return copy
 
-    def request(self, analysis: str, calendar: "Calendar") -> Request:
+    def request(self, analysis: str, workspace: "Workspace") -> Request:
         if self._whole:
             return self._whole
         fields: dict[str, Any] = {name: _names(value) if isinstance(value, list) else value for name, value in self}
         if metrics := fields.pop("metrics", None):
             fields |= {"metric": metrics[0], "other_metrics": metrics[1:]}
+        calendar = workspace.calendar
+        parse = partial(calendar.parse, latest=partial(_end_of_data, workspace, fields.get("metric")))
         if (period := fields.get("period")) is not None:
             hours = Hours.parse(period, calendar.timezone) if self.takes_hours else None
-            fields |= {"period": hours.period if hours else calendar.parse(period), "hours": hours}
+            fields |= {"period": hours.period if hours else parse(period), "hours": hours}
         baseline, against = fields.pop("baseline", None), fields.pop("against", None)
         if baseline is not None and against is not None:
             raise InputError(
                 "Give --against or --baseline, not both. --against takes a range too, and never scales it."
             )
         if baseline is not None:
-            fields["reference"] = Reference.baseline(calendar.parse(baseline))
+            fields["reference"] = Reference.baseline(parse(baseline))
         if against is not None:
-            fields["reference"] = Reference.parse(against, calendar.parse)
+            fields["reference"] = Reference.parse(against, parse)
         return Request(analysis=analysis, **{name: value for name, value in fields.items() if value is not None})
 
     @classmethod
@@ -79,6 +83,15 @@ class Arguments(BaseModel):
             "against": request.reference.typed,
         }
         return {name: fields[name] for name in cls.model_fields if fields.get(name) not in (None, False, [])}
+
+
+def _end_of_data(workspace: "Workspace", metric: str | None) -> date:
+    """The day from which `last fiscal quarter` counts back. With no metric named, it is today."""
+    from kpi.observation.extent import latest_complete_day
+
+    return (
+        latest_complete_day(workspace, workspace.catalog.metric(metric).name) if metric else workspace.calendar.today()
+    )
 
 
 def _names(given: list[str]) -> tuple[str, ...]:

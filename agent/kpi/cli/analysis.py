@@ -46,9 +46,7 @@ def command_of(analysis: Analysis) -> Command:
 
         check_paths(out)
         with open_workspace(project_dir, profiles_dir, target) as workspace:
-            result = analysis.run(
-                workspace, arguments.request(analysis.name, workspace.calendar).changed(language=lang)
-            )
+            result = analysis.run(workspace, arguments.request(analysis.name, workspace).changed(language=lang))
             # The answer comes first, so that a failure to store it doesn't lose it.
             show(result, out, as_json=as_json, full=verbose)
             if not no_save:

@@ -45,7 +45,7 @@ def run(
 
     check_paths(out)
     with open_workspace(project_dir, profiles_dir, target) as workspace:
-        request = arguments.request(ANALYSIS.name, workspace.calendar).changed(language=lang)
+        request = arguments.request(ANALYSIS.name, workspace).changed(language=lang)
         if dry_run:
             _show_estimate(estimate_cost(workspace, request), as_json)
             return

@@ -37,7 +37,7 @@ def run(
     figure, name = read_targets(targets or [])
     check_paths(out)
     with open_workspace(project_dir, profiles_dir, name) as workspace:
-        request = arguments.request(ANALYSIS.name, workspace.calendar).changed(language=lang, target=figure)
+        request = arguments.request(ANALYSIS.name, workspace).changed(language=lang, target=figure)
         result = ANALYSIS.run(workspace, request)
         show(result, out, as_json=as_json, full=verbose)
         if not no_save:

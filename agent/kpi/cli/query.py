@@ -27,7 +27,7 @@ def run(
 
     check_paths(out)
     with open_workspace(project_dir, profiles_dir, target) as workspace:
-        request = arguments.request(ANALYSIS.name, workspace.calendar)
+        request = arguments.request(ANALYSIS.name, workspace)
         if explain:
             sql = workspace.metrics.compile(metric_query(workspace, request))
             print_plan(sql, workspace.warehouse.estimate(sql), as_json)

@@ -31,7 +31,7 @@ def run(
     check_paths(out)
     webhook = find_webhook() if slack else None
     with open_workspace(project_dir, profiles_dir, target) as workspace:
-        result = review(workspace, arguments.request(ANALYSIS.name, workspace.calendar).changed(language=lang))
+        result = review(workspace, arguments.request(ANALYSIS.name, workspace).changed(language=lang))
         show(result, out, as_json=as_json, full=verbose)
         if not no_save:
             save_result(workspace.project, result)

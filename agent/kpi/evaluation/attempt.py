@@ -177,9 +177,7 @@ class Examiner:
         for each in results:
             if each.tool == "query_metrics":
                 query = QueryMetrics.model_validate({key: v for key, v in each.input.items() if v is not None})
-                return self._subject(
-                    query.request("values", self._workspace.calendar).changed(analysis="diagnosis"), None
-                )
+                return self._subject(query.request("values", self._workspace).changed(analysis="diagnosis"), None)
         return None
 
     @cached_property

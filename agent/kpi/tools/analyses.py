@@ -21,7 +21,7 @@ def tool_of(analysis: Analysis) -> Tool[Input]:
 
     def run(workspace: Workspace, casefile: Casefile, given: Input) -> Output:
         assert isinstance(given, Arguments)
-        request = given.request(analysis.name, workspace.calendar).changed(language=casefile.language)
+        request = given.request(analysis.name, workspace).changed(language=casefile.language)
         result = analysis.run(workspace, request)
         text = without_quoted_values(_brief(result), workspace.catalog)
         return Output(

@@ -49,7 +49,7 @@ def diagnose(workspace: Workspace, casefile: Casefile, given: Diagnose) -> Outpu
             raise InputError(f"{question} The user chose none of those, and answered: {reply}")
         return choices.index(reply)
 
-    request = given.request("diagnosis", workspace.calendar)
+    request = given.request("diagnosis", workspace)
     request = request.changed(deep=given.deep or casefile.deep, language=casefile.language)
     diagnosis = investigator.diagnose(workspace, request, ask=ask if casefile.ask else None)
     text = without_quoted_values(_findings(diagnosis), workspace.catalog)

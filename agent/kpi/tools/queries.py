@@ -85,7 +85,7 @@ class SaveTemplate(Input):
 def query_metrics(workspace: Workspace, casefile: Casefile, given: QueryMetrics) -> Output:
     from kpi.analyses.values.look_up import look_up
 
-    values = look_up(workspace, given.request("values", workspace.calendar).changed(language=casefile.language))
+    values = look_up(workspace, given.request("values", workspace).changed(language=casefile.language))
     request = values.request
     if request.where and not any(cell for row in values.rows for cell in row[len(request.by) :]):
         _refuse_unknown_values(workspace, request.where, request.metrics)

@@ -20,7 +20,7 @@ def _route_of(analysis: Analysis) -> Callable[..., Result]:
     def run(site: Served, arguments: Arguments, language: Language | None = None) -> Result:
         with Workspace(site.project) as workspace:
             workspace.metrics.hide_pii()
-            request = arguments.request(analysis.name, workspace.calendar).changed(language=language)
+            request = arguments.request(analysis.name, workspace).changed(language=language)
             result = analysis.run(workspace, request)
         save_result(site.project, result)
         return result

@@ -143,9 +143,7 @@ class Shop:
 
     def diagnose(self, metric=None, period="2024-06", language=None, **arguments):
         with Workspace(Project(self.folder)) as workspace:
-            request = ANALYSIS.arguments(metric=metric, period=period, **arguments).request(
-                "diagnosis", workspace.calendar
-            )
+            request = ANALYSIS.arguments(metric=metric, period=period, **arguments).request("diagnosis", workspace)
             return ANALYSIS.run(workspace, request.changed(language=language))
 
 
