@@ -22,7 +22,7 @@ from kpi.wording import phrase
 MAX_LEAVES = 100_000
 _MOST_DAYS = 31
 _VALUES_PER_RANKING = 300
-_MOST_BUCKETED = 4
+MOST_BUCKETED = 4
 _BUCKET_COMBINATIONS = 600
 """Of the leaves that the limit allows, the factor that the buckets of numeric dimensions may take."""
 _POOLED = object()
@@ -124,7 +124,7 @@ def _fetch(observer: Observer, movement: Movement, dimensions: tuple[str, ...], 
     if len(arrays["d0"]) > MAX_LEAVES:
         cited.pop()
         margins = margins_of(dimensions)
-        numeric = [at for at in range(len(dimensions)) if is_numeric(margins.values(at))][:_MOST_BUCKETED]
+        numeric = [at for at in range(len(dimensions)) if is_numeric(margins.values(at))][:MOST_BUCKETED]
         for at in numeric:
             count = min(segments.BUCKETS, round(_BUCKET_COMBINATIONS ** (1 / len(numeric))))
             spans = run(sql.buckets(at, count), "purpose.margins")

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+import pytest
 import sqlglot
 from sqlglot import exp
 
@@ -9,6 +10,7 @@ from kpi.analyses.diagnosis.investigator import diagnose
 from kpi.analyses.diagnosis.plan import estimate_cost
 from kpi.period import Period
 from kpi.project import Project
+from kpi.reference import Reference
 from kpi.request import Request
 from kpi.warehouse import Warehouse
 from kpi.workspace import Workspace
@@ -32,11 +34,20 @@ def price(sql):
     return total
 
 
-def test_a_dry_run_covers_every_query_of_the_diagnosis(demo, monkeypatch):
-    request = Request(metric="cvr", period=Period.parse("2026-03-09..2026-03-15"), deep=True)
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"metric": "cvr", "deep": True},
+        {"metric": "revenue", "reference": Reference(kind="plan")},
+        {"metric": "revenue", "reference": Reference(kind="last_year"), "by": ("category",)},
+    ],
+)
+def test_a_dry_run_covers_every_query_of_the_diagnosis(demo, monkeypatch, fields):
+    request = Request(period=Period.parse("2026-03-09..2026-03-15"), **fields)
     with Workspace(Project(demo)) as workspace:
         billed = sum(price(each.sql) for each in diagnose(workspace, request).queries)
         monkeypatch.setattr(Warehouse, "estimate", lambda self, sql: price(sql))
         estimate = estimate_cost(workspace, request)
     assert estimate.total < billed <= estimate.most
+    assert estimate.further["The parts of the difference"] > 0
     assert "With every follow-up" in estimate.lines[-1]

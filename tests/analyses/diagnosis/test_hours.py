@@ -8,12 +8,15 @@ import pytest
 import yaml
 
 import kpi
+from kpi.analyses.diagnosis import ANALYSIS
 from kpi.analyses.diagnosis.investigator import diagnose
+from kpi.analyses.diagnosis.plan import estimate_cost
 from kpi.analyses.values.look_up import look_up
 from kpi.hours import Hours
 from kpi.period import Period
 from kpi.project import Project
 from kpi.request import Request
+from kpi.warehouse import Warehouse
 from kpi.workspace import Workspace
 from tests.projects import built, copy_of
 
@@ -160,6 +163,22 @@ def test_the_time_spine_gives_fiscal_periods_and_grains(folder):
         assert workspace.calendar.parse("FY2024 Q2") == Period.parse("2024-05..2024-07")
         assert workspace.metrics.grains("cvr") == ("hour", "day", "week", "month", "quarter", "year", "fiscal_quarter")
         assert workspace.metrics.grains("per_quarter") == ("quarter", "year")
+
+
+def test_a_relative_fiscal_period_counts_from_the_end_of_the_data(folder):
+    with Workspace(Project(fill(folder))) as workspace:
+        request = ANALYSIS.arguments(metric="visits", period="last fiscal quarter").request("diagnosis", workspace)
+    assert request.period == Period.parse("2024-02..2024-04")
+
+
+def test_a_dry_run_prices_the_hours_of_a_day_and_not_of_a_week(folder, monkeypatch):
+    monkeypatch.setattr(Warehouse, "estimate", lambda self, sql: 1)
+    with Workspace(Project(folder)) as workspace:
+        day, week = (
+            estimate_cost(workspace, Request(metric="visits", period=Period.parse(days))).further
+            for days in ("2024-06-05", "2024-06-03..2024-06-09")
+        )
+    assert set(day) - set(week) == {"The hours of each day"}
 
 
 @pytest.mark.parametrize(

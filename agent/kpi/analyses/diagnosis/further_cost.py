@@ -4,27 +4,34 @@ BigQuery bills by the columns and days that a query reads. So a metric's history
 its history split by every dimension, and that query stands in for it.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from kpi.analyses.diagnosis.follow_ups.companions import MOST_COMPANIONS
 from kpi.analyses.diagnosis.follow_ups.same_segment import MOST_CONSIDERED, MOST_METRICS, neighbours
+from kpi.analyses.diagnosis.hours.search import MOST_SPLITS
 from kpi.analyses.diagnosis.hypotheses.broken_values import null_counts
 from kpi.analyses.diagnosis.observations.other_readings import namesakes
 from kpi.analyses.diagnosis.observations.records import entities_of, largest_sql
 from kpi.errors import InputError
 from kpi.metrics import MetricQuery
+from kpi.observation.cube import MOST_BUCKETED
 from kpi.observation.extent import recent_days
 from kpi.observation.history import Subject
 from kpi.observation.observer import Observer
 from kpi.observation.scope import Scope
 from kpi.period import Period
-from kpi.policy import changes, drivers, outliers
+from kpi.policy import changes, drivers, hours, outliers
 from kpi.warehouse import Warehouse
 
 # A segment is followed up for the data checks, for the start of the change, and for the answer.
 _SEGMENTS = 3
+# The hours are split by each dimension, and then twice more within the segment that is found.
+_HOURLY_ROUNDS = 3
+# A bridge reads its two ends whole, and then by segment, by item or by entity.
+_BRIDGE_QUERIES = 3
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,7 @@ def allowances(observer: Observer, scope: Scope, period: Period, cube: str | Non
     layer, subject = observer.workspace.metrics, observer.subject(scope.metric.name, scope.where)
     years = observer.settings.diagnosis.earlier_years
     reach = observer.reach(subject, period, scope.reference, min(changes.OTHER_METRICS_YEARS, years))
-    searched = tuple(observer.dimensions(subject.metric))[: drivers.MOST_DIMENSIONS]
+    searched = tuple(observer.dimensions(subject.metric))
 
     def histories(names: Iterable[str]) -> tuple[str, ...]:
         return tuple(sql for name in names if (sql := _split_history(observer, name, scope.where, searched, reach)))
@@ -60,8 +67,10 @@ def allowances(observer: Observer, scope: Scope, period: Period, cube: str | Non
         filtered = layer.filter_values(scope.where, subject.metric)
         yield Allowance("filter", tuple(_value_list(observer, subject, name, whole_reach) for name in filtered))
     if cube:
-        # A search with too many combinations is run twice more.
-        yield Allowance("pooling", (cube,), repeats=2)
+        # A search with too many combinations is run twice more, after a scan for the ranges of each number.
+        # Too many dimensions are screened first, in batches that each read the amounts again.
+        batches = math.ceil(len(searched) / drivers.MOST_DIMENSIONS)
+        yield Allowance("pooling", (cube,), repeats=2 + MOST_BUCKETED + (batches if batches > 1 else 0))
     if cube and (not scope.period or period.days >= 7 * changes.LONG_WEEKS):
         # The period may turn out to be months long, and its last weeks are then searched as well.
         longest = Period.ending(period.end, max(period.days, 7 * changes.LASTING_WEEKS) + 7 * drivers.EARLIER_WEEKS)
@@ -88,6 +97,28 @@ def allowances(observer: Observer, scope: Scope, period: Period, cube: str | Non
         others = [name for name in nearby if name != subject.metric]
         yield Allowance("nearby", histories(others[:MOST_CONSIDERED]), count=MOST_METRICS)
     yield Allowance("checks", tuple(_row_checks(observer, subject, period)))
+    yield Allowance("hours", tuple(_hourly(observer, subject, period, searched)), _HOURLY_ROUNDS, MOST_SPLITS + 1)
+    yield Allowance("bridge", tuple(_bridge_sides(observer, scope, reach)), repeats=_BRIDGE_QUERIES)
+
+
+def _hourly(observer: Observer, subject: Subject, period: Period, dimensions: Iterable[str]) -> Iterator[str]:
+    layer = observer.workspace.metrics
+    if period.days <= hours.MOST_DAYS and subject.adds_up and "hour" in layer.grains(subject.metric):
+        days = Period(period.shifted(-7 * hours.EARLIER_WEEKS).start, period.end)
+        for split in ((), *((name,) for name in dimensions)):
+            yield layer.compile(subject.query(subject.measured, days, ("metric_time__hour", *split)))
+
+
+def _bridge_sides(observer: Observer, scope: Scope, reach: Period) -> Iterator[str]:
+    """The metric by all that a bridge could split it by, and the plan or other metric that it is set against."""
+    layer, reference = observer.workspace.metrics, scope.reference
+    asked = [layer.dimension(name, scope.metric.name).name for name in scope.by]
+    against = scope.metric.plan if reference.kind == "plan" else reference.metric
+    for name in filter(None, (scope.metric.name, against)):
+        entities = [each.name for each in layer.dimensions(name, entities=True) if each.kind == "entity"]
+        splits = dict.fromkeys([*observer.dimensions(name), *(asked or entities)])
+        if sql := _split_history(observer, name, scope.where, splits, reach):
+            yield sql
 
 
 def _split_history(
@@ -97,7 +128,7 @@ def _split_history(
     for condition in dict.fromkeys((where, None)):
         with suppress(InputError):
             daily = observer.subject(metric, condition).daily(reach)
-            own = {each.name for each in layer.dimensions(metric)}
+            own = {each.name for each in layer.dimensions(metric, entities=True)}
             return layer.compile(replace(daily, by=(*daily.by, *(each for each in dimensions if each in own))))
     return None
 
