@@ -5,6 +5,7 @@ An analysis that has no such module gets its command from `analysis.py`.
 
 import gc
 import io
+import os
 import sys
 from collections.abc import Iterable
 from importlib import import_module
@@ -69,6 +70,9 @@ def build_app(first_words: Iterable[str] = ()) -> typer.Typer:
 def main() -> None:
     # Imports and manifests make many objects that live to the end. Sweeping them took a seventh of a diagnosis.
     gc.set_threshold(50_000, 20, 100)
+    # Our arrays are too small to gain from NumPy's threads, and pydantic's search for plugins reads every package.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

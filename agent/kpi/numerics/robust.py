@@ -38,8 +38,9 @@ def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = math.nan) -> Fl
     >>> divide([1, 1], [4, 0], 0.0).tolist()
     [0.25, 0.0]
     """
-    top, bottom = np.broadcast_arrays(np.asarray(top, dtype=float), np.asarray(bottom, dtype=float))
-    quotient: Floats = np.divide(top, bottom, out=np.full(top.shape, float(otherwise)), where=bottom != 0)
+    top, bottom = np.asarray(top, dtype=float), np.asarray(bottom, dtype=float)
+    quotient: Floats = np.full(np.broadcast(top, bottom).shape, float(otherwise))
+    np.divide(top, bottom, out=quotient, where=bottom != 0)
     return quotient
 
 
