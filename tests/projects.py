@@ -13,7 +13,7 @@ from filelock import FileLock
 from kpi.project import Project
 
 ROOT = Path(__file__).resolve().parents[1]
-BUILDS = ROOT / ".pytest_cache" / "projects"
+BUILDS = (ROOT / ".pytest_cache" / "projects").resolve()
 DEMO_PARTS = ("dbt_project.yml", "profiles.yml", "kpi.yml", "macros", "dbt_project", "semantic", "knowledge", "evals")
 LATER_START = b"""
 {% macro simulated_days() %}

@@ -6,7 +6,7 @@ from benchmarks.suites import Case
 from kpi import policy
 from kpi.policy import segments
 
-RULES = [rule for rule in find_rules() if str(rule) in ("segments.LEAST_NATS", "segments.MOST_CHILDREN")]
+RULES = [rule for rule in find_rules() if str(rule) in ("segments.LEAST_NATS", "segments.MOST_RANGES")]
 
 
 def test_a_rule_is_switched_off_only_for_the_cases_that_read_it_and_then_put_back():
@@ -20,7 +20,7 @@ def test_a_rule_is_switched_off_only_for_the_cases_that_read_it_and_then_put_bac
     assert lines[0] == "With every rule on: strict 1.000, fragile 1.000"
     assert lines[2:] == [
         "| `segments.LEAST_NATS` | 2 | 0 | strict 0.750, fragile 0.000 (1 raised) |",
-        "| `segments.MOST_CHILDREN` | 0 | 0 | no case read it |",
+        "| `segments.MOST_RANGES` | 0 | 0 | no case read it |",
     ]
     assert (runs, usual) == (["once"], segments.LEAST_NATS)
 

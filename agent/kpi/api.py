@@ -23,9 +23,7 @@ def diagnose(
     *,
     metric: str | None = None,
     period: str | None = None,
-    against: str | None = None,
     baseline: str | None = None,
-    by: str | Sequence[str] = (),
     where: str | None = None,
     area: str | None = None,
     deep: bool = False,
@@ -33,6 +31,8 @@ def diagnose(
     project_dir: Location | None = None,
     profiles_dir: Location | None = None,
     target: str | None = None,
+    against: str | None = None,
+    by: str | Sequence[str] = (),
 ) -> Diagnosis:
     """Explain why a metric moved, with the built-in engine. Nothing is saved, and no model is called."""
     if language not in (None, "en", "ja"):

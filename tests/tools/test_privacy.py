@@ -26,6 +26,13 @@ REFUSED = [
     ("metric_sql", {"sql": f"select upper({EMAIL}) as e, crm_signups from metrics"}),
     ("metric_sql", {"sql": f"with a as (select {POSTAL}, visits from metrics) select * from a"}),
     ("diagnose", {"metric": "visits", "period": WEEK, "where": f"{POSTAL} = 'none'"}),
+    ("diagnose", {"metric": "visits", "period": WEEK, "against": "previous", "by": [POSTAL]}),
+    ("measure_impact", {"metric": "visits", "period": WEEK, "where": f"{POSTAL} = 'none'"}),
+    ("forecast", {"metric": "visits", "period": "2026-03", "where": f"{POSTAL} = 'none'"}),
+    ("compare_segments", {"metric": "visits", "period": WEEK, "by": [POSTAL], "between": ["1", "2"]}),
+    ("cohort", {"metrics": ["unique_users"], "by": ["visitor"], "where": f"{POSTAL} = 'none'"}),
+    ("funnel", {"metrics": ["visits", "conversions"], "period": WEEK, "by": [POSTAL]}),
+    ("review", {"metrics": ["visits"], "where": f"{POSTAL} = 'none'"}),
     ("run_template", {"name": "addresses"}),
     ("save_template", {"name": "mine", "sql": f"select {EMAIL}, crm_signups from metrics", "description": "Mine"}),
 ]

@@ -1,8 +1,8 @@
 """The one way from a question to a number: through the project's metrics."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kpi.calendar import Calendar
 from kpi.errors import InputError
@@ -40,6 +40,10 @@ class SemanticLayer:
     def compile(self, query: MetricQuery) -> str:
         """SQL whose columns are the `by` names and then the metrics. It can be used as a subquery."""
         return self._compile(query)
+
+    def cached(self, kind: str, metrics: Sequence[str], detail: object, compute: Callable[[], Any]) -> Any:
+        """The JSON that `compute` gives, kept for as long as the metrics' definitions and `detail` stay the same."""
+        return self._semantics.cached(kind, self._resolve_metrics(metrics), detail, compute)
 
     def query(self, query: MetricQuery) -> Table:
         """The values, cut off at the project's row limit."""

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
     from kpi.context import Area
 
+_ROW_FIELDS = {"where", "filters", "area", "other_areas", "excluded_areas"}
+
 
 def flattened(workspace: Workspace, request: Request) -> Request:
     """The request with every condition in `where`. An area that stands alone is still named."""
@@ -34,6 +36,25 @@ def editable(workspace: Workspace, request: Request) -> Request:
     """The same rows, with whatever `where` says of areas and plain values moved to the fields for those."""
     if not (request.where and request.metric):
         return request
+    # Kept from one command to the next, which then needn't import sqlglot.
+    given = request.model_dump(mode="json", include={*_ROW_FIELDS, "hours"})
+    fields = workspace.metrics.cached(
+        "editable",
+        [request.metric],
+        [
+            given,
+            workspace.project.settings.timezone,
+            [(each.name, each.filter) for each in workspace.knowledge.areas()],
+        ],
+        lambda: _taken_apart(workspace, request).model_dump(mode="json", include=_ROW_FIELDS),
+    )
+    parts = Request.model_validate(fields)
+    return request.changed(**{name: getattr(parts, name) for name in _ROW_FIELDS})
+
+
+def _taken_apart(workspace: Workspace, request: Request) -> Request:
+    assert request.where
+    assert request.metric
     dialect = workspace.warehouse.dialect
     rest, areas = _conjuncts(request.where, dialect), [*workspace.knowledge.areas()]
     if not rest:

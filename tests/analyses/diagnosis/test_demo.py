@@ -36,7 +36,7 @@ def test_a_real_fall_in_a_filtered_count_is_not_broken_tracking(ask):
 def test_broken_tracking(ask):
     answer = ask(metric="cvr", period="2025-09-01..2025-09-07")
     assert (answer.verdict, values(answer)) == ("data_issue", [{"first_visit_coupon"}])
-    assert "first_visit_coupon" in answer.conclusion
+    assert "first visit coupon" in answer.conclusion
     assert (hypothesis(answer, "collapse").status, str(answer.onset)) == ("supported", "2025-09-01")
 
 

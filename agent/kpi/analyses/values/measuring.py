@@ -58,7 +58,8 @@ class Meter:
         at = next((at for at, name in enumerate(request.by) if name in (DAY_OF_WEEK, WEEKEND)), None)
         for group, days in self._groups(request):
             query = metric_query(self.workspace, request.changed(weekdays=days))
-            table, evidence = self.log.run(layer.compile(query), self.purpose)
+            table = layer.query(query)
+            evidence = self.log.record(table, self.purpose)
             self.truncated |= table.truncated
             names = _with(table.columns[: len(query.by)], at, request.by[at or 0] if request.by else "")
             self.names = self.names or names
