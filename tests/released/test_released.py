@@ -69,6 +69,16 @@ def test_a_saved_diagnosis_opens_whole_and_is_drawn(folder, tmp_path):
     assert "12,726" in (tmp_path / "old.html").read_text(encoding="utf-8")
 
 
+def test_a_saved_diagnosis_reproduces_until_the_data_changes(folder):
+    assert printed(folder, "replay", DIAGNOSIS.stem)["reproduces"]
+    old = json.loads(DIAGNOSIS.read_bytes())
+    altered = old | {"id": "20261229-000000-0000", "actual": old["actual"] + 1, "expected": old["expected"] + 1}
+    (folder / ".kpi" / "diagnoses" / f"{altered['id']}.json").write_text(json.dumps(altered))
+    replayed = printed(folder, "replay", altered["id"])
+    assert [each["what"] for each in replayed["differences"]] == ["actual"]
+    assert "expected" in [each["what"] for each in replayed["revisions"]]
+
+
 def test_a_conversation_opens_whole_and_goes_on(folder):
     old = json.loads((HERE / "conversation.json").read_bytes())
     name = next(each["conversation"] for each in old if each["type"] == "answer")

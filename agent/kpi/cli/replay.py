@@ -9,7 +9,7 @@ from kpi.cli.options import Json, ProfilesDir, ProjectDir, Target, open_workspac
 from kpi.language import Phrases
 
 if TYPE_CHECKING:
-    from kpi.assistant.conversations.replay import Replay
+    from kpi.assistant.conversations.replay import Difference, Replay
 
 _DIFFERENCES_SHOWN = 30
 
@@ -35,7 +35,6 @@ def run(
 
 
 def _print(outcome: "Replay") -> None:
-    from kpi.cli.tables import print_table
     from kpi.report.typography import printable
 
     say = Phrases("kpi.assistant", outcome.language)
@@ -47,8 +46,17 @@ def _print(outcome: "Replay") -> None:
     lines += [say("replay.stale", figures=", ".join(outcome.stale_figures))] * bool(outcome.stale_figures)
     lines += [say("replay.skipped", tools=", ".join(outcome.skipped))] * bool(outcome.skipped)
     print(printable("\n".join(lines)))
-    if outcome.differences:
-        rows = [(each.what, each.then, each.now) for each in outcome.differences[:_DIFFERENCES_SHOWN]]
+    _print_differences(say, outcome.differences)
+    if outcome.revisions:
+        print(say("replay.revised"))
+        _print_differences(say, outcome.revisions)
+
+
+def _print_differences(say: Phrases, differences: "list[Difference]") -> None:
+    from kpi.cli.tables import print_table
+
+    if differences:
+        rows = [(each.what, each.then, each.now) for each in differences[:_DIFFERENCES_SHOWN]]
         print_table(say.entry("replay.columns"), rows)
-    if len(outcome.differences) > _DIFFERENCES_SHOWN:
-        print(say("replay.more", count=len(outcome.differences) - _DIFFERENCES_SHOWN))
+    if len(differences) > _DIFFERENCES_SHOWN:
+        print(say("replay.more", count=len(differences) - _DIFFERENCES_SHOWN))

@@ -17,6 +17,8 @@ from kpi.assistant.conversations.store import Store
 from kpi.errors import InputError
 from kpi.language import Language
 from kpi.request import Request
+from kpi.result import FORMAT_VERSION
+from kpi.segment import Segment
 from kpi.tools.casefile import Casefile
 from kpi.tools.evidence import Evidence, written
 from kpi.tools.figures import figures_in
@@ -44,6 +46,8 @@ class Replay:
     stale_figures: list[str] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)
+    revisions: list[Difference] = field(default_factory=list)
+    """Estimates of an earlier release that today's method makes otherwise. They show no change in the data."""
 
     @property
     def reproduces(self) -> bool:
@@ -73,7 +77,7 @@ def replay(workspace: Workspace, name: str) -> Replay:
     outcome = Replay(diagnosis.id, diagnosis.language, results=1)
     outcome.changed_definitions += _changed_definitions(workspace, diagnosis.definitions)
     try:
-        outcome.differences += _compare(_findings(diagnosis), _findings(diagnose(workspace, _pinned(diagnosis))))
+        outcome.differences, outcome.revisions = _compare_diagnoses(diagnosis, diagnose(workspace, _pinned(diagnosis)))
     except InputError as error:
         outcome.failures[diagnosis.id] = str(error)
     return outcome
@@ -97,7 +101,11 @@ def _replay_answer(workspace: Workspace, store: Store, answer: Answer) -> Replay
         except InputError as error:
             outcome.failures[then.id] = str(error)
             continue
-        differences = list(_compare(_values(then), _values(now), f"{then.id} "))
+        if then.diagnosis and now.diagnosis:
+            differences, revisions = _compare_diagnoses(then.diagnosis, now.diagnosis, f"{then.id} ")
+            outcome.revisions += revisions
+        else:
+            differences = list(_compare(_values(then), _values(now), f"{then.id} "))
         outcome.differences += differences
         if differences:
             outcome.stale_figures += _stale(answer, then, now)
@@ -148,19 +156,36 @@ def _changed_definitions(workspace: Workspace, definitions: dict[str, str]) -> l
     return [name for name, was in definitions.items() if name not in known or catalog.metric(name).fingerprint != was]
 
 
-def _findings(diagnosis: Diagnosis) -> dict[str, JsonValue]:
-    found: dict[str, JsonValue] = {name: getattr(diagnosis, name) for name in ("verdict", "actual", "expected")}
+def _compare_diagnoses(then: Diagnosis, now: Diagnosis, prefix: str = "") -> tuple[list[Difference], list[Difference]]:
+    """What has changed, and what only today's method revises."""
+    changed = list(_compare(_measured(then) | _estimated(then), _measured(now) | _estimated(now), prefix))
+    if then.format_version == FORMAT_VERSION:
+        return changed, []
+    # An earlier method estimated otherwise, and chose other segments and metrics to look at.
+    comparable = {prefix + name for name in _measured(then).keys() & _measured(now).keys()}
+    revised = [each for each in changed if each.what not in comparable]
+    return [each for each in changed if each not in revised], revised
+
+
+def _measured(diagnosis: Diagnosis) -> dict[str, JsonValue]:
+    related = {f"{each.metric} {_name(each.segment)}".strip(): each.actual for each in diagnosis.related}
+    return {"actual": diagnosis.actual, **related}
+
+
+def _estimated(diagnosis: Diagnosis) -> dict[str, JsonValue]:
+    found: dict[str, JsonValue] = {"verdict": diagnosis.verdict, "expected": diagnosis.expected}
     for driver in diagnosis.drivers:
-        found |= {f"{driver.label}: {name}": getattr(driver, name) for name in ("effect", "contribution")}
-    for related in diagnosis.related:
-        found[f"{related.metric} {related.segment_label}".strip()] = related.actual
+        found |= {f"{_name(driver.segment)}: {name}": getattr(driver, name) for name in ("effect", "contribution")}
     return found
+
+
+def _name(segment: Segment) -> str:
+    """Unlike a label, it stays the same when the wording changes."""
+    return ", ".join(f"{dimension} = {value}" for dimension, value in sorted(segment.items()))
 
 
 def _values(evidence: Evidence) -> dict[str, JsonValue]:
     """Each number under the name of its row and column, so that the order of rows doesn't matter."""
-    if evidence.diagnosis:
-        return _findings(evidence.diagnosis)
     by = evidence.input.get("by")
     keys = len(by) if isinstance(by, list) else 0
     found: dict[str, JsonValue] = {}
