@@ -60,6 +60,8 @@ def test_an_event_gives_the_day_and_the_segment_and_the_answer_comes_in_money_to
     assert any("Payment outage" in each for each in impact.warnings)
     with pytest.raises(UnclearError, match="Which action"):
         measure(shop, "cvr", None, None, event="iOS")
+    with pytest.raises(UnclearError, match="No event matches all of “zorblat checkout”"):
+        measure(shop, "cvr", None, None, event="zorblat checkout")
 
 
 def test_traffic_drawn_from_the_other_segments_is_warned_of(shop):
@@ -114,7 +116,7 @@ def test_a_distinct_count_is_that_of_the_whole_period(shop):
         ({"where": "visit__region = 'nrth'"}, "Did you mean north"),
         ({"period": "2024-01-08..2024-01-21"}, "days of visits before"),
         ({"period": "2024-08"}, "nothing is known"),
-        ({"period": None, "event": "summer sale"}, "no event like 'summer sale'"),
+        ({"period": None, "event": "summer sale"}, "no event like “summer sale”"),
     ],
 )
 def test_what_cannot_be_measured_is_refused_with_the_reason(shop, asked, message):

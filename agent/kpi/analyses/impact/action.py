@@ -1,5 +1,6 @@
 """Which action is meant: an event in the team's memory, the segment that got it, and the metric to measure."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,11 +19,11 @@ from kpi.period import Period
 from kpi.request import Request
 from kpi.segment import Value
 from kpi.text.words import words
-from kpi.wording import Words, phrase, shortened
+from kpi.wording import Wording, Words, phrase, shortened
 from kpi.workspace import Workspace
 
 _CHOICES = 5
-_CANDIDATES = 50
+_CANDIDATES = 200
 _MOST_DIMENSIONS = 12
 _MOST_VALUES = 300
 _LONGEST_QUOTE = 90
@@ -42,7 +43,7 @@ def find_action(observer: Observer, request: Request, ask: Ask | None) -> Action
     workspace = observer.workspace
     if not request.event and request.period:
         return Action(request)
-    if not (event := _find_event(workspace, request, ask)):
+    if not (event := _find_event(observer, request, ask)):
         return Action(request, None, [phrase("assume.unknown_event", words=shortened(request.event or "", 60))])
     assert event.date
     notes: list[Words] = [phrase("assume.event", text=quoted(event), day=event.date, source=event.source)]
@@ -68,35 +69,41 @@ def quoted(event: Entry) -> str:
     return shortened(" ".join(event.text.split()), _LONGEST_QUOTE)
 
 
-def _find_event(workspace: Workspace, request: Request, ask: Ask | None) -> Entry | None:
+def _find_event(observer: Observer, request: Request, ask: Ask | None) -> Entry | None:
     """None if memory has no such event and the days are given, since they are all that is needed."""
-    memory, text, period = workspace.memory, (request.event or "").strip(), request.period
-    if period:
-        area = request.area and workspace.knowledge.area(request.area).name
-        found = [each for each in memory.events(period) if each.date and each.date in period]
-        found = [each for each in found if not area or each.area in (area, None)]
-    else:
-        found = [each for each in memory.search(text, ["event"], request.area, _CANDIDATES) if each.date]
-    terms = search_terms(text, workspace.knowledge.glossary())
+    workspace, text, period = observer.workspace, (request.event or "").strip(), request.period
+    found, terms = _candidates(workspace, request), search_terms(text, workspace.knowledge.glossary())
     # A release's own text seldom has the word, but its link does.
-    described = {each.id: Entry("", None, "event", f"{each.text} {each.source} {each.url or ''}") for each in found}
-    hits = {each.id: sum(bool(best_matches([described[each.id]], [term])) for term in terms) for each in found}
+    described = [Entry(each.id, None, "event", f"{each.text} {each.source} {each.url or ''}") for each in found]
+    hits = Counter(each.id for term in terms for each in best_matches(described, [term]))
     most = max(hits.values(), default=0)
     best = [each for each in found if hits[each.id] == most]
     if period and (not best or (not most and (period.days > 1 or len(best) > 1))):
         return None
-    if not best:
-        missing = f"Memory has no event like {text[:60]!r}." if text else "No action is named."
-        raise InputError(
-            f"{missing} Give the days on which it was in force with --period, or add it with `kpi remember`."
-        )
+    say, given = Wording(observer.say.language, "kpi.analyses.impact"), shortened(text, 60)
+    way = "in_words" if request.question else "by_flag"
+    if not best or (terms and not most and not period):
+        missing = say("refuse.no_event", words=given) if text else say("refuse.no_action")
+        raise InputError(f"{missing} {say(f'refuse.give_days.{way}')}")
     if len(best) == 1 and (period or 2 * most > len(terms)):
         return best[0]
     choices = [f"{each.date} {quoted(each)}" for each in best[:_CHOICES]]
-    question = "Which action do you mean?"
+    question = say("ask.which") if most == len(terms) else say("ask.nearest", words=given)
     if ask:
         return best[ask(question, choices)]
-    raise UnclearError(f"{question} {'; '.join(choices)}. Give more of its words, or its day with --period.", choices)
+    raise UnclearError(f"{question} {'; '.join(choices)}. {say(f'ask.give_more.{way}')}", choices)
+
+
+def _candidates(workspace: Workspace, request: Request) -> list[Entry]:
+    """The events of the days that were given. Otherwise those with any of the words, and the latest, newest first."""
+    memory, period = workspace.memory, request.period
+    if period:
+        area = request.area and workspace.knowledge.area(request.area).name
+        found = [each for each in memory.events(period) if each.date and each.date in period]
+        return [each for each in found if not area or each.area in (area, None)]
+    searches = (memory.search(text, ["event"], request.area, _CANDIDATES) for text in (request.event or "", ""))
+    dated = {each.id: each for entries in searches for each in entries if each.date}
+    return sorted(dated.values(), key=lambda each: each.date or date.min, reverse=True)
 
 
 def _diagnosis_of(workspace: Workspace, event: Entry) -> Diagnosis | None:

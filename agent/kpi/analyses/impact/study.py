@@ -86,12 +86,15 @@ def _in_money(observer: Observer, scope: Scope, effect: Effect, period: Period) 
 def _other_events(
     workspace: Workspace, scope: Scope, action: Action, effect: Effect, period: Period
 ) -> tuple[list[Entry], list[RankedEvent]]:
-    """All that began or ended on the action's days, and those that could have moved the segment too."""
+    """All that began or ended on the action's days, and those that could have moved the segment too.
+
+    Untouched segments may lie in other areas, whose events then bear on the counterfactual.
+    """
     area, own = scope.area.name if scope.area else None, action.event and action.event.id
     during = [
         each
         for each in workspace.memory.events(period)
-        if each.id != own and (not area or each.area in (area, None))
+        if each.id != own and (not area or effect.donors or each.area in (area, None))
         if any(day and day in period for day in (each.date, each.end))
     ]
     values = workspace.metrics.filter_values(scope.where, scope.metric.name) if scope.where else {}
