@@ -1,6 +1,7 @@
 """PostgreSQL, BigQuery and Snowflake give the same values and the same analyses as DuckDB."""
 
 import json
+import shlex
 from functools import cache
 
 import pytest
@@ -18,30 +19,20 @@ from kpi.workspace import Workspace
 pytestmark = pytest.mark.engines
 
 # Each analysis, with the arguments of its command. A new analysis needs a line here.
-CASES = {
-    "release": ("diagnosis", "why is project A's CVR down?", "--engine", "builtin", "--no-save"),
-    "dropped day": (
-        "diagnosis",
-        "--metric",
-        "conversions",
-        "--period",
-        "2025-07-16",
-        "--engine",
-        "builtin",
-        "--no-save",
-    ),
-    "by channel": (
-        "values",
-        "cvr",
-        "visits",
-        "--by",
-        "channel",
-        "--order",
-        "-visits",
-        "--period",
-        "2026-03-09..2026-03-15",
-    ),
+WEEK = "--period 2026-03-09..2026-03-15"
+COMMANDS = {
+    "release": "diagnosis 'why is CVR down in project A?' --engine builtin",
+    "dropped day": "diagnosis --metric conversions --period 2025-07-16 --engine builtin",
+    "against the plan": "diagnosis --metric revenue --period 2026-02 --against plan --engine builtin",
+    "by channel": f"values cvr visits --by channel --order -visits {WEEK}",
+    "impact": f"impact --metric visits --where \"channel = 'organic'\" {WEEK}",
+    "forecast": "forecast --metric visits --period 2026-03",
+    "comparison": f"comparison --metric bounce_rate --by device --between ios,android {WEEK}",
+    "cohort": "cohort unique_users --by visitor --grain week --period 2026-02-16..2026-03-15",
+    "funnel": f"funnel visits conversions --by device {WEEK}",
+    "review": "review ad_cost --period 2026-02-16..2026-02-22",
 }
+CASES = {name: tuple(shlex.split(command)) for name, command in COMMANDS.items()}
 # These differ from run to run, or with the warehouse's SQL.
 VARYING = {"id", "created_at", "sql", "seconds", "bytes_billed", "definitions"}
 MARCH = Period.parse("2026-03-04..2026-03-12")
@@ -60,7 +51,8 @@ def kpi(project, *arguments):
 
 @cache
 def result(project, analysis, *arguments):
-    return lasting(kpi(project, ANALYSES[analysis].command, *arguments))
+    unsaved = () if analysis == "values" else ("--no-save",)
+    return lasting(kpi(project, ANALYSES[analysis].command, *arguments, *unsaved))
 
 
 def lasting(value):
@@ -88,7 +80,7 @@ def test_an_analysis_gives_the_same_result(duckdb, other, case):
 
 
 def test_a_cube_that_is_too_large_is_pooled_alike(duckdb, other, monkeypatch):
-    case = ("diagnosis", "--metric", "visits", "--period", "2026-01-26..2026-02-01", "--engine", "builtin", "--no-save")
+    case = ("diagnosis", "--metric", "visits", "--period", "2026-01-26..2026-02-01", "--engine", "builtin")
     monkeypatch.setattr(cube, "MAX_LEAVES", 300)
     ours, theirs = (result(each, *case) for each in (duckdb, other))
     assert any("large or moved" in query["purpose"] for query in ours["queries"])
@@ -103,7 +95,9 @@ def weekly_values(project):
     vars(sundays)["settings"] = project.settings.model_copy(update={"week_start": "sunday"})
     with Workspace(sundays) as workspace:
         layer, by = workspace.metrics, ("metric_time__week",)
-        return {name: layer.query(MetricQuery((name,), by, MARCH, order=by)).rows for name in layer.metric_names}
+        # A plan is monthly, and is compared among the analyses.
+        weekly = [name for name in layer.metric_names if "week" in layer.grains(name)]
+        return {name: layer.query(MetricQuery((name,), by, MARCH, order=by)).rows for name in weekly}
 
 
 def test_every_metric_has_the_same_values(duckdb, other):
