@@ -146,7 +146,7 @@ def test_the_demo_builds_and_is_diagnosed_with_no_dbt_present(alone, tmp_path, m
     assert answer["drivers"][0]["segment"] == {"visit__channel": "organic", "category__category_name": "skin_care"}
     assert (tmp_path / "my demo" / "evals" / "incidents.yml").is_file()
     run(alone / "kpi", "report", "last", "--out", "answer.html", cwd=tmp_path / "my demo")
-    assert "skin_care" in (tmp_path / "my demo" / "answer.html").read_text(encoding="utf-8")
+    assert "skin care" in (tmp_path / "my demo" / "answer.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("version", ["1.12", "2.0"])
@@ -219,11 +219,13 @@ for target in ("bigquery", "snowflake"):
 def test_every_module_imports_with_the_declared_dependencies_alone(alone, tmp_path):
     script = """
 import importlib, pkgutil, kpi
+OFFICE = ("docx", "pptx", "typst", "xlsxwriter", "noto_", "lxml")
+TEAM = ("apscheduler", "authlib", "itsdangerous", "slack_bolt")
 for module in pkgutil.walk_packages(kpi.__path__, "kpi."):
     try:
         module.name == "kpi.__main__" or importlib.import_module(module.name)
     except ModuleNotFoundError as error:
-        assert error.name.startswith(("dbt", "docx", "pptx", "typst", "xlsxwriter", "noto_", "lxml")), error
+        assert error.name.startswith(("dbt", *OFFICE, *TEAM)), error
 from kpi.tools.skills import PLUGIN
 print(next(PLUGIN.glob("skills/*/SKILL.md")))
 """
