@@ -35,7 +35,7 @@ def test_json_keeps_its_contract_from_any_folder(folder, tmp_path):
     assert {"statement", "status", "evidence"} < answer["hypotheses"][0].keys()
     assert {"id", "sql"} < answer["queries"][0].keys()
     assert "A few segments moved" in done.stderr
-    assert "channel = ads" in (tmp_path / "answer.md").read_text(encoding="utf-8")
+    assert "the ads channel" in (tmp_path / "answer.md").read_text(encoding="utf-8")
 
 
 def test_japanese_is_printed_in_a_locale_that_has_none_and_nothing_is_saved(folder):

@@ -49,6 +49,14 @@ def test_a_pdf_is_short_unless_its_sql_is_asked_for(tmp_path):
     assert not re.search(r"\bq\d", text_of(short))
 
 
+def test_a_word_file_has_sql_only_when_it_is_asked_for(tmp_path):
+    write_report(localized(), long := tmp_path / "long.docx", sql=True)
+    assert ["from fct_visits" in text_of(each) for each in (written(localized(), tmp_path, ".docx"), long)] == [
+        False,
+        True,
+    ]
+
+
 def test_a_slide_has_its_message_for_a_title(tmp_path):
     diagnosis = localized()
     titles = [slide.shapes.title.text for slide in Presentation(written(diagnosis, tmp_path, ".pptx")).slides]

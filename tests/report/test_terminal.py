@@ -26,9 +26,8 @@ def test_it_fits_the_window_without_cutting_a_figure(sample, language, width, fu
 
 def test_it_shows_the_conclusion_a_trend_and_the_drivers_but_no_sql():
     lines = [" ".join(line.split()) for line in printed(localized()).splitlines()]
-    assert lines[0] == "Conversion rate · Mar 9–15, 2026 · Localized change · organic × ios"
-    assert lines[lines.index("Conclusion") + 1].startswith("Conversion rate fell to 3.12%")
-    assert lines.index("Conclusion") > lines.index("Next steps")
+    assert lines[0] == "Conversion rate · Mar 9–15, 2026 · Localized change"
+    assert [at for at, line in enumerate(lines) if line.startswith("Conversion rate fell to 3.12%")] == [2]
     assert "organic × ios rate 4.25% 1.42% -0.62 pp 78%" in lines
     assert "1 ▲" in lines
     assert not any("select" in line for line in lines)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from kpi.report.document import Document
 
-_PRESENTED = (".pdf", ".pptx")
+_PRESENTED = (".pdf", ".pptx", ".docx")
 _LONGEST_NAME = 40
 
 
@@ -28,7 +28,7 @@ def document_of(result: Result, length: Length = "full", *, in_terminal: bool = 
 
 
 def write_report(result: Result, path: Path, *, sql: bool = False) -> None:
-    """In the format that the file's extension names. A PDF and a deck hold the workings and queries only with `sql`."""
+    """In the format that the file's extension names. Paper and slides hold the workings and queries only with `sql`."""
     from kpi.report.editions import without_workings
 
     document, is_short = document_of(result), path.suffix.lower() in _PRESENTED and not sql

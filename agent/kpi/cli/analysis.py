@@ -24,6 +24,7 @@ Out = Annotated[
     list[Path] | None,
     typer.Option("--out", metavar="FILE", help="Write a report: .html, .md, .pdf, .pptx, .docx, .xlsx or .json."),
 ]
+Sql = Annotated[bool, typer.Option("--sql", help="Add the workings and each query to a PDF, a Word file or a deck.")]
 Command = Callable[..., None]
 
 
@@ -35,6 +36,7 @@ def command_of(analysis: Analysis) -> Command:
         arguments: Arguments,
         lang: Lang = None,
         out: Out = None,
+        sql: Sql = False,
         no_save: Annotated[bool, typer.Option("--no-save", help="Don't keep the result for `kpi report`.")] = False,
         verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every section in full.")] = False,
         as_json: Json = False,
@@ -48,7 +50,7 @@ def command_of(analysis: Analysis) -> Command:
         with open_workspace(project_dir, profiles_dir, target) as workspace:
             result = analysis.run(workspace, arguments.request(analysis.name, workspace).changed(language=lang))
             # The answer comes first, so that a failure to store it doesn't lose it.
-            show(result, out, as_json=as_json, full=verbose)
+            show(result, out, as_json=as_json, full=verbose, sql=sql)
             if not no_save:
                 save_result(workspace.project, result)
 
@@ -91,7 +93,7 @@ def check_paths(out: list[Path] | None) -> None:
         report.check_report_path(path)
 
 
-def show(result: Result, out: list[Path] | None, *, as_json: bool, full: bool) -> None:
+def show(result: Result, out: list[Path] | None, *, as_json: bool, full: bool, sql: bool = False) -> None:
     from kpi.analyses.reports import print_report, write_report
 
     if as_json:
@@ -99,7 +101,7 @@ def show(result: Result, out: list[Path] | None, *, as_json: bool, full: bool) -
     else:
         print_report(result, full=full)
     for path in out or ():
-        write_report(result, path)
+        write_report(result, path, sql=sql)
         note(f"Wrote {path}")
 
 

@@ -8,7 +8,7 @@ import typer
 
 from kpi.analyses.arguments import Arguments
 from kpi.analyses.diagnosis import ANALYSIS
-from kpi.cli.analysis import Lang, Out, check_paths, show, taking
+from kpi.cli.analysis import Lang, Out, Sql, check_paths, show, taking
 from kpi.cli.options import Json, ProfilesDir, ProjectDir, Target, note, open_workspace, print_json
 from kpi.cli.transcript import (
     EngineFlag,
@@ -29,6 +29,7 @@ def run(
     engine: EngineFlag = "auto",
     lang: Lang = None,
     out: Out = None,
+    sql: Sql = False,
     no_save: NoSaveFlag = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan and its cost, and run nothing.")] = False,
     plan: PlanFlag = False,
@@ -59,7 +60,7 @@ def run(
             watcher=lambda: terminal_watcher(verbose),
         )
         # The answer comes first, so that a failure to store it doesn't lose it.
-        show(diagnosis, out, as_json=as_json, full=verbose or request.deep)
+        show(diagnosis, out, as_json=as_json, full=verbose or request.deep, sql=sql)
         if not no_save:
             save_diagnosis(workspace, diagnosis)
 

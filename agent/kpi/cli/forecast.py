@@ -9,7 +9,7 @@ import typer
 
 from kpi.analyses.arguments import Arguments
 from kpi.analyses.forecast import ANALYSIS, PeriodArguments
-from kpi.cli.analysis import Lang, Out, check_paths, show, taking
+from kpi.cli.analysis import Lang, Out, Sql, check_paths, show, taking
 from kpi.cli.options import Json, ProfilesDir, ProjectDir, open_workspace
 from kpi.errors import InputError
 
@@ -26,6 +26,7 @@ def run(
     targets: Annotated[list[str] | None, typer.Option("--target", metavar="N|NAME", help=_HELP)] = None,
     lang: Lang = None,
     out: Out = None,
+    sql: Sql = False,
     no_save: Annotated[bool, typer.Option("--no-save", help="Don't keep the result for `kpi report`.")] = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every section in full.")] = False,
     as_json: Json = False,
@@ -39,7 +40,7 @@ def run(
     with open_workspace(project_dir, profiles_dir, name) as workspace:
         request = arguments.request(ANALYSIS.name, workspace).changed(language=lang, target=figure)
         result = ANALYSIS.run(workspace, request)
-        show(result, out, as_json=as_json, full=verbose)
+        show(result, out, as_json=as_json, full=verbose, sql=sql)
         if not no_save:
             save_result(workspace.project, result)
 

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from kpi.cli.analysis import Sql
 from kpi.cli.options import Json, ProfilesDir, ProjectDir, Target, note, print_json
 from kpi.project import Project
 
@@ -20,7 +21,7 @@ def run(
         ),
     ] = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every section in full.")] = False,
-    sql: Annotated[bool, typer.Option("--sql", help="Add the workings and each query to a PDF or a deck.")] = False,
+    sql: Sql = False,
     as_json: Json = False,
     project_dir: ProjectDir = None,
     profiles_dir: ProfilesDir = None,

@@ -9,6 +9,12 @@ FEWEST_MONTHS = 4
 FEWEST_EARLIER_COHORTS = 3
 """The latest cohort is called better or worse only against at least this many, whose spread says what is usual."""
 
+FEWEST_RETURNS_BEFORE_A_CUT_OFF = 100
+"""When this many came back and then none ever does, ids probably expire. A few dozen can dwindle to none by chance."""
+
+SPLIT_FALSE_ALARMS = 0.05
+"""How often segments of cohorts that come back alike may be called different."""
+
 MOST_POINTS = 3
 """A meeting keeps this many things in mind. The rest of a review is for look-up."""
 

@@ -9,7 +9,7 @@ from kpi.errors import InputError
 from kpi.language import Phrases
 from kpi.request import Filter, Request
 from kpi.segment import Value
-from kpi.wording import Joined, Listed, Values, Words
+from kpi.wording import Joined, Listed, Words
 from kpi.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -97,11 +97,11 @@ def in_words(workspace: Workspace, request: Request) -> Words:
 
     def parts() -> Iterator[Words]:
         if request.areas:
-            yield Listed([workspace.knowledge.area(name).label for name in request.areas])
+            yield Listed([workspace.knowledge.area(name) for name in request.areas])
         for name in request.excluded_areas:
-            yield without(workspace.knowledge.area(name).label)
+            yield without(workspace.knowledge.area(name))
         for each in request.filters:
-            others = (part for value in each.values[1:] for part in (say("rows.or"), Values([value])))
+            others = (part for value in each.values[1:] for part in (say("rows.or"), {each.dimension: value}))
             named = Joined([{each.dimension: each.values[0]}, *others], "")
             yield without(named) if each.excluded else named
         yield " ".join((request.where or "").split())

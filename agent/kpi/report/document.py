@@ -84,13 +84,17 @@ class Number:
 
 @dataclass(frozen=True)
 class Cell:
-    """`note` is a quieter second line, and `depth` an indent. List items are cells too, and may choose a `marker`."""
+    """`note` is a quieter second line, and `depth` an indent. List items are cells too, and may choose a `marker`.
+
+    `shade` is the cell's place in the palette's SHADES, from 1.
+    """
 
     text: Text = ()
     note: Text = ()
     number: Number | None = None
     depth: int = 0
     marker: str = ""
+    shade: int = 0
 
     @classmethod
     def of(cls, text: str, style: Style = "plain", tone: Tone | None = None) -> "Cell":
@@ -262,8 +266,6 @@ class Document:
     title: Span
     subtitle: Span = Span("")
     verdict: Span | None = None
-    highlight: Span | None = None
-    """The few words that a reader of the title most wants next, such as the leading segment."""
     conclusion: Text = ()
     support: tuple[Text, ...] = ()
     """Short lines of evidence, to stand under the conclusion."""

@@ -4,9 +4,11 @@ import re
 from dataclasses import replace
 from typing import TypeVar
 
-from kpi.report.document import Block, Bullets, Cell, Document, Headline, Paragraph, Span, Table, Text, plain
+from kpi.language import Language
+from kpi.report.document import Block, Bullets, Cell, Document, Headline, Paragraph, Span, Table, Text
 from kpi.result import Result
 from kpi.wording import Wording
+from kpi.wording.errors import translated
 from kpi.wording.formats import value_label
 
 WORKINGS = ("mix_and_rate", "drill_down", "timeline", "lineage", "arithmetic", "checks", "evidence")
@@ -14,6 +16,8 @@ WORKINGS = ("mix_and_rate", "drill_down", "timeline", "lineage", "arithmetic", "
 
 _SENTENCE = re.compile(r".+?(?:\.(?: |$)|。|$)")
 _COMMAND_LINE = re.compile(r"(?<![\w-])--[a-z]{2}|`kpi |\bkpi (?:collect|remember|lineage|diagnose|query)\b|kpi\.yml")
+_EXAMPLE_FLAGS = re.compile(r",(?: with| as in| or use) (?:--[a-z]|kpi )[^.]*(?=\.(?: |$))")
+_FLAG_AS_NOUN = re.compile(r"(?<=another )--|(?<=longer )--")
 _DIMENSION = re.compile(r"(?<![A-Za-z0-9_])[a-z][a-z0-9_]*__[a-z][a-z0-9_]*")
 
 ResultT = TypeVar("ResultT", bound=Result)
@@ -28,6 +32,16 @@ def without_commands(text: str) -> str:
     first, *others = _SENTENCE.findall(text) or [text]
     kept = [each for each in others if not _COMMAND_LINE.search(each)]
     return text if kept == others else "".join([first, *kept]).rstrip()
+
+
+def error_for_readers(message: str, language: Language) -> str:
+    """Advice keeps its point and loses its flags.
+
+    >>> error_for_readers("Name two segments, as in --by device. Choose another --period. Add it with --where.", "en")
+    'Name two segments. Choose another period.'
+    """
+    text = _EXAMPLE_FLAGS.sub("", translated(message, language))
+    return with_labels(without_commands(_FLAG_AS_NOUN.sub("", text)), Wording(language))
 
 
 def with_labels(text: str, say: Wording) -> str:
@@ -52,15 +66,7 @@ def for_readers(result: ResultT) -> ResultT:
 
 
 def leading_with_headline(document: Document, result: Result) -> Document:
-    """The finding in a few words and its lines of support come first. A longer conclusion is kept `in_full`."""
-    support = tuple((Span(each),) for each in result.support)
-    stated = {*map(plain, support)}
-    opening = tuple(
-        block
-        for block in document.opening
-        if not (isinstance(block, Bullets) and {plain(item.text) for item in block.items} <= stated)
-    )
-    document = replace(document, support=support, opening=opening)
+    """The finding in a few words comes first. A longer conclusion is kept `in_full`."""
     if not result.headline or result.unverified or result.headline == result.conclusion:
         return document
     return replace(document, conclusion=(Span(result.headline),), in_full=(Span(result.conclusion),))
@@ -76,7 +82,7 @@ def without_workings(document: Document) -> Document:
     )
     return replace(
         document,
-        headlines=tuple(Headline(each.label, _uncited_cell(each.value)) for each in document.headlines),
+        headlines=tuple(Headline(each.label, uncited(each.value)) for each in document.headlines),
         opening=tuple(map(_uncited, document.opening)),
         sections=tuple(sections),
     )
@@ -91,13 +97,13 @@ def _uncited(block: Block) -> Block:
         case Paragraph():
             return replace(block, text=_uncited_text(block.text))
         case Bullets():
-            return replace(block, items=tuple(map(_uncited_cell, block.items)))
+            return replace(block, items=tuple(map(uncited, block.items)))
         case Table():
-            return replace(block, rows=tuple(tuple(map(_uncited_cell, row)) for row in block.rows))
+            return replace(block, rows=tuple(tuple(map(uncited, row)) for row in block.rows))
     return block
 
 
-def _uncited_cell(cell: Cell) -> Cell:
+def uncited(cell: Cell) -> Cell:
     return replace(cell, text=_uncited_text(cell.text), note=_uncited_text(cell.note))
 
 

@@ -35,6 +35,7 @@ def frame(
         subtitle=subtitle_of(result),
         verdict=verdict,
         conclusion=(Span(result.conclusion),),
+        support=tuple((Span(each),) for each in result.support),
         headlines=tuple(headlines),
         opening=(*warnings, *opening),
         sections=(*sections, *closing),

@@ -5,6 +5,8 @@ from typing import Literal
 Tone = Literal["good", "bad", "warning", "accent", "muted"]
 
 SERIES = ("#2457c5", "#e08a1e", "#1d9a8a", "#b9478f", "#6fa8e8", "#7a5bc7", "#8aa32e", "#9a6b4a", "#d9695f", "#7d8796")
+SHADES = ("#eef3fc", "#dae5f8", "#c2d4f4", "#a6c0ee")
+"""Behind the cells of a heat map, from the smallest values to the largest."""
 COLOURS = {
     "paper": "#ffffff",
     "ink": "#1b2230",
@@ -19,6 +21,7 @@ COLOURS = {
     "bad": "#bf3a30",
     "warning": "#935f00",
     "caution": "#fdf4df",
+    **{f"shade{number}": colour for number, colour in enumerate(SHADES, 1)},
     **{f"series{number}": colour for number, colour in enumerate(SERIES)},
 }
 # For Latin and for Japanese text. Both come with Office on Windows and on macOS.

@@ -36,34 +36,26 @@ _STYLES = {"strong": "bold", "emphasis": "italic", "evidence": "dim", "unverifie
 
 
 def print_document(document: Document, console: Console | None = None, *, full: bool = False) -> None:
-    """The headline comes first, and the conclusion last, where the eye is when output stops."""
+    """The finding comes first. In `full`, which runs to several screens, the whole conclusion also comes last."""
     console = console or Console()
     width, say = min(console.width, _WIDEST), document.say
-    top = _line(document.subject, say)
-    if document.highlight:
-        driver = _line((document.highlight,), say)
-        top += Line(" · " if top.cell_len + 3 + driver.cell_len <= width else "\n") + driver
-    parts: list[RenderableType] = [Wrapped(top)]
-    opening = list(document.opening)
-    if opening and isinstance(opening[-1], Paragraph) and opening[-1].role == "note":
-        parts += _drawn([opening.pop()], say, width)
-    if document.in_full:
-        parts += ["", Wrapped(_line(document.conclusion, say, "bold"))]
+    statement = _line(document.statement.text, say, "bold") + Line(plain(document.statement.note))
+    parts: list[RenderableType] = [Wrapped(_line(document.subject, say)), "", Wrapped(statement)]
     parts += (Padding.indent(part, 2) for part in _drawn(document.supporting, say, width - 2))
     if document.headlines:
         parts += ["", Padding.indent(_headlines(document, width - 2, cited=full), 2)]
-    for part in _drawn(opening, say, width):
+    for part in _drawn(document.opening, say, width):
         parts += ["", part]
     for section in document.sections:
         parts.append("")
         if not all(isinstance(block, ChartBlock) for block in section.blocks):
             parts.append(Line(section.title.text, "bold"))
         parts += (Padding.indent(part, 2) for part in _drawn(section.blocks, say, width - 2))
-    parts += ["", Line(say("sections.conclusion"), "bold cyan")]
-    statement = _line(document.statement.text, say, "bold") + Line(plain(document.statement.note))
-    parts += [Padding.indent(Wrapped(_line(document.in_full, say) or statement), 2), ""]
+    if full:
+        parts += ["", Line(say("sections.conclusion"), "bold cyan")]
+        parts.append(Padding.indent(Wrapped(_line(document.in_full, say) or statement), 2))
     footer = document.footer.text if full else f"{document.footer.text}\n{say('more')}"
-    _print(console, [*parts, Wrapped(Line(footer, "dim"))], width)
+    _print(console, [*parts, "", Wrapped(Line(footer, "dim"))], width)
 
 
 def _headlines(document: Document, width: int, *, cited: bool) -> RenderableType:

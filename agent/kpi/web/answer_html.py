@@ -18,7 +18,7 @@ from kpi.assistant.turns.markdown import without_title
 from kpi.report import Chart, chart_svg
 from kpi.report.charts.canvas import PHONE_WIDTH
 from kpi.report.document import Block, Bullets, Cell, ChartBlock, Paragraph, plain
-from kpi.report.editions import WORKINGS
+from kpi.report.editions import WORKINGS, uncited
 from kpi.report.formats.html import render_blocks
 from kpi.report.narrative import read_markdown
 from kpi.result import Result
@@ -126,14 +126,15 @@ def _result(result: Result, evidence: str, *, folded: bool) -> Markup:
         facts += (each for each in opening if isinstance(each, Bullets))
         opening = [each for each in opening if not isinstance(each, Bullets)]
     if facts:
-        sections.insert(0, _Shown("facts", document.say("summary.facts"), False, _html(measured.blocks(facts))))
+        sections.insert(0, _Shown("measured", document.say("summary.facts"), False, _html(measured.blocks(facts))))
 
     def line(cell: Cell) -> Markup:
         return _html([Paragraph(cell.text), *([Paragraph(cell.note, "note")] if cell.note else [])])
 
     lead = measured if not result.figures else quoting
     is_title = plain(document.conclusion).rstrip(".。") == result.subject
-    large = measured.cells([each.value for each in document.headlines])
+    # Each large figure opens its queries when clicked, so it needs no tags for them.
+    large = measured.cells([uncited(each.value) if result.figures else each.value for each in document.headlines])
     return Markup(
         _template().render(
             document=document,

@@ -13,6 +13,7 @@ from fastapi.staticfiles import StaticFiles
 
 from kpi.assistant.conversations.conversation import BusyError
 from kpi.errors import InputError, KpiError
+from kpi.report.editions import error_for_readers
 from kpi.web.guard import Guard, cookie_name, is_signed_in
 from kpi.web.routes import analyses, catalog, conversations, files, memory, project, requests
 from kpi.web.routes.problems import NotFoundError, Problem
@@ -88,4 +89,5 @@ async def _explain(request: Request, error: Exception) -> Response:
         kinds = {NotFoundError: 404, BusyError: 409, InputError: 400}
         status = next((status for kind, status in kinds.items() if isinstance(error, kind)), 503)
         detail = translated(str(error), accepted_language(request))
-    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)
+    words = {"detail": detail, "told": error_for_readers(detail, accepted_language(request))}
+    return JSONResponse({key: text.encode(errors="replace").decode() for key, text in words.items()}, status)

@@ -56,7 +56,7 @@ def _chips(workspace: Workspace, request: Request, language: Language) -> Iterat
         yield Chip(field="metric", name=name, text=say.label(workspace.catalog.metric(name)))
     for name in (*request.areas, *request.excluded_areas):
         yield Chip(
-            field="area", name=name, text=workspace.knowledge.area(name).label, excluded=name not in request.areas
+            field="area", name=name, text=say.label(workspace.knowledge.area(name)), excluded=name not in request.areas
         )
     for each in request.filters:
         text = say("segment.pair", name=say.dimension(each.dimension), value=say.listed(map(say.value, each.values), 3))
@@ -70,7 +70,11 @@ def _chips(workspace: Workspace, request: Request, language: Language) -> Iterat
     named = say.label(workspace.catalog.metric(reference.metric)) if reference.metric else named
     yield Chip(field="reference", name=reference.kind, text=named)
     labels = column_labels(workspace, language, request.by, request.metrics)
+    # The entity that a cohort follows is no split.
+    is_followed = request.analysis == "cohort"
     for name in request.by:
+        if is_followed and request.metric and workspace.metrics.dimension(name, request.metrics[-1]).kind == "entity":
+            continue
         yield Chip(field="split", name=name, text=labels.get(name) or say.dimension(name))
 
 

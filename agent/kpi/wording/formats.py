@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kpi.catalog import Metric
 from kpi.hours import Hours
@@ -17,8 +17,13 @@ from kpi.units import Unit, percent
 from kpi.wording.phrases import is_a_month
 from kpi.wording.quantities import Quantity, Topic
 
+if TYPE_CHECKING:
+    from kpi.context import Area
+
 _LONGEST_VALUE = 60
 _BARE_NAMES = ("name", "id", "type", "code", "label", "key", "status", "title")
+_CODE = re.compile(r"[\W\d_]*|[A-Z]{1,4}|\S*\d\S*")
+"""A value such as 104, JFK or t_1, which means nothing without its dimension."""
 
 
 class Wording(Phrases):
@@ -42,11 +47,11 @@ class Wording(Phrases):
                 return catalog.entry(key)
         return super().entry(key)
 
-    def label(self, metric: Metric) -> str:
-        """The metric's label, or an alias in the reader's language when the label is in the other."""
-        names = [name for name in (metric.label, *metric.aliases) if name]
+    def label(self, named: "Metric | Area") -> str:
+        """Its label, or an alias in the reader's language when the label is in the other."""
+        names = [name for name in (named.label, *named.aliases) if name]
         fitting = [name for name in names if language_of(name) == self.language or name.isupper()]
-        return (fitting or names or [metric.name])[0]
+        return (fitting or names or [named.name])[0]
 
     def day(self, day: date, form: str = "full") -> str:
         """`form` names a pattern under `date` in the catalog."""
@@ -98,8 +103,26 @@ class Wording(Phrases):
         return shortened(value_label(text), _LONGEST_VALUE)
 
     def segment(self, segment: Segment) -> str:
+        """On its own, as in a table: `Channel: organic, Category: skin care`."""
         pairs = (self("segment.pair", name=self.dimension(name), value=self.value(segment[name])) for name in segment)
         return self("segment.comma").join(pairs)
+
+    def place(self, segment: Segment) -> str:
+        """Inside a sentence: `the kanto region`, `store 104` or `organic × skin care`."""
+        parts = (self._part_of_place(name, value, is_alone=len(segment) == 1) for name, value in segment.items())
+        return self("segment.cross").join(parts)
+
+    def _part_of_place(self, name: str, value: Value, *, is_alone: bool) -> str:
+        text, dimension = self.value(value), re.sub(r"\b[A-Z](?=[a-z])", lambda at: at[0].lower(), self.dimension(name))
+        if value is None:
+            return self("segment.without", name=dimension)
+        if isinstance(value, bool) or text.lower() in self.entry("segment.vague"):
+            return self("segment.pair", name=dimension, value=text)
+        if dimension.lower() in text.lower() or re.fullmatch(r"[A-Z][a-z]+ [A-Z]", text):
+            return text
+        if _CODE.fullmatch(text):
+            return self("segment.coded", name=dimension, value=text)
+        return self("segment.named", name=dimension, value=text) if is_alone else text
 
     def quantity(self, quantity: Quantity) -> str:
         value, unit = quantity.value, quantity.topic.unit
@@ -132,9 +155,11 @@ def _in_japanese(dimension: Dimension) -> str | None:
 def value_label(text: str) -> str:
     """Words that a warehouse joins with underscores, as people write them. Codes and ids stay as they are.
 
-    >>> [value_label(each) for each in ("skin_care", "sku_104", "EN_us")]
-    ['skin care', 'sku_104', 'EN_us']
+    >>> [value_label(each) for each in ("skin_care", "variant_b", "sku_104", "EN_us")]
+    ['skin care', 'Variant B', 'sku_104', 'EN_us']
     """
+    if re.fullmatch(r"[a-z]{2,}_[a-z]", text):
+        return text.replace("_", " ").title()
     return text.replace("_", " ") if re.fullmatch(r"[a-z]+(_[a-z]+)+", text) else text
 
 

@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime
 from typing import Any, TypeVar
 
 from kpi.catalog import Metric
+from kpi.context import Area
 from kpi.hours import Hours
 from kpi.metrics import Dimension
 from kpi.period import Period
@@ -40,7 +41,12 @@ class Narrator:
         return dict(self._sentences)
 
     def say(self, words: Words, polish: Callable[[str], str] = str) -> str:
-        """`polish` may mend what only the whole sentence shows, such as its first letter's case."""
+        """`polish` may mend what only the whole sentence shows, such as its first letter's case.
+
+        A segment on its own is written as a label, and within a phrase as prose.
+        """
+        if isinstance(words, Mapping):
+            words = self.wording.segment(words)
         text, *pieces = _FENCED.split(polish(self._write(words)))
         mentions = []
         for figure, written, after in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
@@ -114,18 +120,18 @@ class Narrator:
             case Day(day):
                 return say.day(day, "short")
             case Values(values):
-                return ", ".join(map(say.value, values))
+                return say("segment.cross").join(map(say.value, values))
             case date():
                 return say.day(words)
             case Period():
                 return say.period(words)
             case Hours():
                 return say.hours(words)
-            case Metric():
+            case Metric() | Area():
                 return say.label(words)
             case Dimension():
                 return say.dimension(words.name)
             case Mapping():
-                return say.segment(words)
+                return say.place(words)
             case _:
                 return str(words)

@@ -11,12 +11,13 @@ from kpi.wording.quantities import Quantity
 
 if TYPE_CHECKING:
     from kpi.catalog import Metric
+    from kpi.context import Area
     from kpi.hours import Hours
     from kpi.metrics import Dimension
 
 Words: TypeAlias = "str | int | Phrase | Listed | Joined | Quantity | Named"
-Named: TypeAlias = "Values | Day | date | Period | Hours | Segment | Metric | Dimension"
-"""A string stands as it is. A metric, a dimension and a segment are called by their labels."""
+Named: TypeAlias = "Values | Day | date | Period | Hours | Segment | Metric | Area | Dimension"
+"""A string stands as it is. A metric, an area, a dimension and a segment are called by their labels."""
 
 
 @dataclass(frozen=True)

@@ -24,9 +24,9 @@ def site(tmp_path_factory):
     return Site(tmp_path_factory.mktemp("site") / "site").fill(COMING_AND_GOING, nameless, last="2024-06-12", daily=60)
 
 
-def follow(site, *metrics, by="page", **request):
+def follow(site, *metrics, by=("page",), **request):
     with Workspace(Project(site.folder)) as workspace:
-        return follow_cohorts(workspace, Request(by=(by,), **request).changed(metrics=metrics))
+        return follow_cohorts(workspace, Request(by=by, **request).changed(metrics=metrics))
 
 
 def by_sql(site, grain, joining="true", doing="true"):
@@ -77,6 +77,35 @@ def test_an_unfinished_cell_is_marked_and_left_out_of_the_average(site):
     assert "%\\*" in render(outline(result))
 
 
+def test_a_split_follows_members_by_the_segment_of_their_first_day(site):
+    result = follow(site, "visits", by=("page", "channel"), grain="month")
+    expected = site.run(
+        """with firsts as (select page_id, min(day) as day from raw_visits group by 1),
+        members as (
+            select page_id, date_trunc('month', min(day)) as cohort, min(channel) as channel
+            from firsts join raw_visits using (page_id, day) group by 1 having count(distinct channel) = 1
+        )
+        select channel, count(*), avg(
+            (page_id in (select page_id from raw_visits where date_trunc('month', day) = cohort + interval 1 month
+            and page_id is not null))::int
+        ) filter (cohort < '2024-05-01')
+        from members where cohort >= '2024-03-01' group by 1"""
+    )
+    found = {each.label: (each.size, each.averages[1].value) for each in result.split}
+    assert found == {channel: (size, pytest.approx(back)) for channel, size, back in expected}
+    assert result.conclusion.startswith("No segment clearly comes back more")
+
+
+def test_returns_that_stop_dead_are_doubted(site):
+    result, expected = (
+        follow(site, "visits", grain="week", period=Period.parse("2024-02-12..2024-04-07")),
+        by_sql(site, "week"),
+    )
+    last = max(age for cohort, age in expected if cohort in result.request.period)
+    assert [f"from week {last + 1} on" in each for each in result.warnings] == [True]
+    assert f"W{last + 2}" not in render(outline(result))
+
+
 def test_a_period_is_widened_to_whole_cohorts_and_the_first_is_doubted(site):
     result = follow(site, "visits", grain="month", period=Period.parse("2024-02-20..2024-03-10"), language="ja")
     assert [str(each.period.start) for each in result.cohorts] == ["2024-02-01", "2024-03-01"]
@@ -88,7 +117,7 @@ def test_a_period_is_widened_to_whole_cohorts_and_the_first_is_doubted(site):
     [
         ("cvr", {}, "payments or visits"),
         ("median_amount", {}, "doesn't add up"),
-        ("visits", {"by": "channel"}, "follows an entity"),
+        ("visits", {"by": ("page", "channel", "path")}, "at most one dimension"),
         ("visits", {"where": "channel = 'adz'"}, "no value 'adz'"),
         ("visits", {"period": Period.parse("2023")}, "the data runs from 2024-02-05"),
         ("visits", {"grain": "day", "period": Period.parse("2024")}, "limit is 60"),

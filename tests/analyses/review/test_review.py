@@ -4,6 +4,7 @@ import duckdb
 import pytest
 from pptx import Presentation
 
+from kpi.analyses.forecast.outlook import forecast
 from kpi.analyses.review.outline import outline
 from kpi.analyses.review.reviewer import review
 from kpi.errors import InputError
@@ -83,7 +84,13 @@ def test_the_demo_s_revenue_stands_against_last_year_and_plan_on_a_slide_each(de
         (last_year,) = warehouse.execute(sold, ["2025-03-10", "2025-03-16"]).fetchone()
         (so_far,) = warehouse.execute(sold, ["2026-03-01", "2026-03-15"]).fetchone()
     assert (revenue.last_year, revenue.outlook.so_far) == (last_year, so_far)
-    assert result.figure("at_this_pace").value == pytest.approx(so_far + revenue.actual / 7 * 16)
+    with Workspace(Project(demo)) as workspace:
+        alone = forecast(workspace, Request(analysis="forecast", metric="revenue"))
+    assert (revenue.outlook.forecast, result.figure("at_latest").value) == (
+        alone.forecast,
+        alone.figure("at_latest").value,
+    )
+    assert result.figure("at_latest").value == pytest.approx(so_far + revenue.actual / 7 * 16, rel=0.02)
     assert "below plan" in result.points[1].title
     write_document(outline(result), tmp_path / "review.pptx")
     titles = [slide.shapes.title.text for slide in Presentation(tmp_path / "review.pptx").slides]

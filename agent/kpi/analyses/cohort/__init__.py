@@ -14,7 +14,9 @@ class CohortArguments(Arguments):
         list[str] | None,
         Flag("What members come back to do, then what makes one a member if that differs.", "[METRIC]...", True),
     ] = None
-    by: Annotated[list[str] | None, Flag("The entity to follow, such as customer.", "ENTITY")] = None
+    by: Annotated[
+        list[str] | None, Flag("The entity to follow, such as customer, or a dimension to split by.", "NAME")
+    ] = None
     grain: Annotated[
         Literal["day", "week", "month", "quarter", "year"] | None,
         Flag("By default, months, or weeks in a short history."),

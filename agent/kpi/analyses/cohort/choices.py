@@ -58,20 +58,25 @@ def default_metric(workspace: Workspace, listed: Sequence[str]) -> str:
     raise UnclearError(f"Name the metric that members come back to do. {example}", found[:8])
 
 
-def choose_entity(workspace: Workspace, metrics: Sequence[str], by: Sequence[str], ask: Ask | None) -> Dimension:
+def read_by(
+    workspace: Workspace, metrics: Sequence[str], by: Sequence[str]
+) -> tuple[Dimension | None, Dimension | None]:
+    """The entity to follow and the dimension to split by, where named. Only the last metric need have the latter."""
+    named = [workspace.metrics.dimension(name, metrics[-1]) for name in by]
+    entities = [each for each in named if each.kind == "entity" or each.short_name.endswith(("_id", "_key"))]
+    others = [each for each in named if each not in entities]
+    if entities[1:] or others[1:] or any(each.kind == "time" for each in others):
+        raise InputError("A cohort follows one entity, and is split by at most one dimension that is not a time.")
+    if others and others[0].pii:
+        raise InputError(f"{others[0].name} is personal data (pii), so its values are not listed. Split by another.")
+    entity = workspace.metrics.dimension(entities[0].name, *metrics) if entities else None
+    return entity, next(iter(others), None)
+
+
+def choose_entity(workspace: Workspace, metrics: Sequence[str], ask: Ask | None) -> Dimension:
     entities = _entities(workspace, metrics)
     people = [each for each in entities if _is_person(each)] or entities
     names = [each.name for each in people]
-    if len(by) > 1:
-        raise InputError("A cohort follows one entity. To see one segment's cohorts, filter on it with --where.")
-    if by:
-        named = workspace.metrics.dimension(by[0], *metrics)
-        if named.kind == "entity" or (named.kind == "categorical" and named.short_name.endswith(("_id", "_key"))):
-            return named
-        raise InputError(
-            f"{named.name} is a dimension, and a cohort follows an entity{f', such as {names[0]}' if names else ''}. "
-            "To see one segment's cohorts, filter on it with --where."
-        )
     if not people:
         raise InputError(f"No entity is known for {' and '.join(metrics)}. Declare one, such as customer, in dbt.")
     if len(people) == 1:

@@ -6,6 +6,7 @@ from typing import Literal
 from kpi.period import Period
 from kpi.record import Record
 from kpi.result import Result
+from kpi.segment import Value
 from kpi.units import Unit
 
 Measure = Literal["retention", "value", "balance"]
@@ -34,8 +35,18 @@ class Average(Record):
 
     age: int
     cohorts: int
+    members: int = 0
     retention: float
     value: float | None
+
+
+class CohortSegment(Record):
+    """The members of all cohorts whose first row was in a segment."""
+
+    segment: dict[str, Value]
+    label: str
+    size: int
+    averages: tuple[Average, ...]
 
 
 class Cohorts(Result):
@@ -50,3 +61,5 @@ class Cohorts(Result):
     """The last day that was counted."""
     cohorts: tuple[Cohort, ...]
     averages: tuple[Average, ...]
+    split: tuple[CohortSegment, ...] = ()
+    """By the dimension in the request's `by`, the largest first."""

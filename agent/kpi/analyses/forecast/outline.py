@@ -85,6 +85,7 @@ def _segments(forecast: Forecast, say: Phrases, most: int | None) -> Iterator[Bl
     )
     keys = ("segment", "so_far", "forecast", forecast.segments_against, "gap")
     yield table((say(f"columns.{key}") for key in keys), rows, say.language)
+    yield note(say("chart.apart"))
 
 
 def _backtest(forecast: Forecast, say: Phrases, length: Length) -> Iterator[Block]:

@@ -9,7 +9,7 @@ from kpi.analyses.forecast.landing import Landing
 from kpi.analyses.forecast.projection import Projection, ShortHistoryError, project
 from kpi.observation.history import History
 from kpi.observation.observer import Observer
-from kpi.observation.panel import fetch_panel, is_flow
+from kpi.observation.panel import fetch_panel
 from kpi.observation.plan import NoPlanError, Plan
 from kpi.period import Period
 from kpi.wording import Quantity
@@ -79,14 +79,9 @@ def _within(
                 reference, noise = topic.value("expected", at_start.forecast), at_start.doubt.deviation
             projected.append((each, project(observer, each, period, through), reference, noise))
 
-    coming = sum(own.forecast - (own.so_far or 0) for _, own, _, _ in projected)
-    adds_up = (
-        is_flow(subject) and panel.complete and len(projected) == len(panel.histories) and not history.series.signed
-    )
-    due = landing.projection.forecast - (landing.projection.so_far or 0)
+    # Each keeps its own forecast, unscaled, so that it reads the same here as when it is asked about alone.
     for each, own, reference, noise in projected:
-        topic = replace(landing.topic, segment=each.subject.segment, queries=(each.evidence,))
-        forecast = own.forecast + ((own.forecast - (own.so_far or 0)) * (due / coming - 1) if adds_up and coming else 0)
+        topic, forecast = replace(landing.topic, segment=each.subject.segment, queries=(each.evidence,)), own.forecast
         shortfall = 0.0 if reference.value is None else (reference.value - forecast) * (-1 if landing.is_ceiling else 1)
         is_behind = shortfall > noise
         if ratio := subject.formula.ratio:

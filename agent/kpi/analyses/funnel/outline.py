@@ -8,6 +8,7 @@ from kpi.analyses.funnel.result import Funnel, FunnelStep
 from kpi.language import Phrases
 from kpi.report.charts.chart import Chart, Series
 from kpi.report.document import Cell, ChartBlock, Document, Number, Section, Span, Table
+from kpi.report.estimates import note
 from kpi.report.frame import frame
 from kpi.report.palette import Tone, tone_of
 from kpi.units import Unit
@@ -26,7 +27,7 @@ def outline(funnel: Funnel, length: Length = "full") -> Document:
         title = say("sections.inside", segment=funnel.segment_label)
         sections.append(Section(Span(title), (_steps(funnel, funnel.segment_steps, say),)))
     if funnel.split:
-        sections.append(Section(Span(say("sections.split")), (_split(funnel, say),)))
+        sections.append(Section(Span(say("sections.split")), (_split(funnel, say), note(say("notes.rates")))))
     verdict = Span(say(f"verdicts.{funnel.verdict}"), "strong", _TONES.get(funnel.verdict, "muted"))
     return frame(funnel, length, verdict=verdict, sections=sections)
 
@@ -66,7 +67,8 @@ def _effects(funnel: Funnel, say: Phrases) -> Chart:
 
 def _split(funnel: Funnel, say: Phrases) -> Table:
     language, first, last = funnel.language, funnel.steps[0], funnel.steps[-1]
-    columns = (say("columns.segment"), first.label, *(f"→ {each.label}" for each in funnel.steps[1:]), last.label)
+    rates = (f"→ {each.label}" for each in funnel.steps[1:])
+    columns = (say("columns.segment"), first.label, *rates, last.label)
     rows = (
         (
             Cell.of(each.label),

@@ -68,21 +68,26 @@ def choose_steps(workspace: Workspace, request: Request, ask: Ask | None) -> tup
     return steps
 
 
+def declared_funnels(workspace: Workspace) -> list[tuple[str, ...]]:
+    every = (workspace.catalog.metric(name).funnel for name in sorted(workspace.catalog.metric_names()))
+    return [each for each in dict.fromkeys(every) if len(each) > 1]
+
+
 def _declared(workspace: Workspace, named: tuple[str, ...], ask: Ask | None) -> tuple[str, ...]:
     catalog = workspace.catalog
     if named and len(own := catalog.metric(named[0]).funnel) > 1:
         return own
-    every = dict.fromkeys(catalog.metric(name).funnel for name in sorted(catalog.metric_names()))
-    funnels = [each for each in every if len(each) > 1 and set(named) <= set(each)]
+    ratio = workspace.metrics.formula(named[0]).ratio if named else None
+    sides = (ratio[1].metric, ratio[0].metric) if ratio and ratio[0].metric and ratio[1].metric else ()
+    funnels = [each for each in declared_funnels(workspace) if set(sides or named) <= set(each)]
     if len(funnels) == 1:
         return funnels[0]
     if choices := [" ".join(each) for each in funnels]:
         if not ask:
             raise UnclearError(f"Which funnel? Name its steps: {'; '.join(choices[:8])}.", choices[:8])
         return funnels[ask("Which funnel?", choices)]
-    ratio = workspace.metrics.formula(named[0]).ratio if named else None
-    if ratio and ratio[0].metric and ratio[1].metric:
-        return ratio[1].metric, ratio[0].metric
+    if sides:
+        return sides
     raise InputError(
         f"No funnel is declared{f' for {named[0]}' if named else ''}. Name the steps in order, as in "
         "kpi funnel visits signups orders, or list them under a metric's config.meta.funnel."

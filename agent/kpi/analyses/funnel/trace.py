@@ -10,7 +10,7 @@ from kpi.analyses.diagnosis.observations.breakdown import break_down
 from kpi.analyses.diagnosis.observations.labels import join_labels
 from kpi.analyses.diagnosis.result import Diagnosis, Driver
 from kpi.analyses.funnel.result import Funnel, FunnelSegment, FunnelStep
-from kpi.analyses.funnel.steps import Counts, choose_steps, rate, rate_subject
+from kpi.analyses.funnel.steps import Counts, choose_steps, declared_funnels, rate, rate_subject
 from kpi.errors import InputError
 from kpi.observation.cube import fetch_cube
 from kpi.observation.extent import find_extent
@@ -108,6 +108,7 @@ def trace_funnel(workspace: Workspace, request: Request, ask: Ask | None = None)
             [
                 *(phrase("warning.grows", **_pair(workspace, counts, at)) for at in grown),
                 phrase("warning.unfinished", complete=complete) if period.end > complete else "",
+                _other_funnel(workspace, request, names),
                 *observer.warnings(),
             ]
         ),
@@ -136,6 +137,15 @@ def trace_funnel(workspace: Workspace, request: Request, ask: Ask | None = None)
         definitions=workspace.fingerprints(names),
         bytes_billed=workspace.warehouse.bytes_billed,
     )
+
+
+def _other_funnel(workspace: Workspace, request: Request, names: tuple[str, ...]) -> Words:
+    """A declared funnel that lacks a ratio's two sides measures something else, so it is only mentioned."""
+    declared, metric = declared_funnels(workspace), workspace.catalog.metric
+    if len(request.metrics) != 1 or not declared or names in declared:
+        return ""
+    steps, last = Joined([*map(metric, declared[0])], "arrow"), metric(declared[0][-1])
+    return phrase("warning.two_sides", label=metric(request.metrics[0]), steps=steps, last=last)
 
 
 def _earlier_days(workspace: Workspace, period: Period, reference: Reference) -> Period | None:
@@ -217,10 +227,11 @@ def _findings(
         yield phrase("effect", effect=effect, gap=counts.actual[-1].minus(counts.expected[-1]), final=final)
         if driver and change.inside:
             now, due = change.inside.factor(at)
-            yield phrase("inside", segment=driver.segment, actual=now, expected=due, went=went(now.value, due.value))
+            yield phrase("inside", actual=now, expected=due, went=went(now.value, due.value))
         for event in change.diagnosis.events[:1]:
             yield phrase("event", day=Day(event.date), text=shortened(event.text, 160))
-    yield phrase("overall", rate=overall, first=_pair(workspace, counts, 0)["after"], final=final)
+    if last > 1:
+        yield phrase("overall", rate=overall, first=_pair(workspace, counts, 0)["after"], final=final)
 
 
 def _steps(workspace: Workspace, narrator: Narrator, counts: Counts, moved: Sequence[bool]) -> Iterator[FunnelStep]:
@@ -247,7 +258,12 @@ def _split(
     if not by:
         return
     names, layer = tuple(each.topic.metric for each in movements), observer.workspace.metrics
-    by = tuple(layer.dimension(each, *names).name for each in by)
+    # Where an entity has a name, people know its members by that and not by their ids.
+    usable = {each.name for each in layer.dimensions(*names) if not each.pii}
+    asked = (layer.dimension(each, *names).name for each in by)
+    by = tuple(
+        next((one for one in (f"{each}__{each}_name", f"{each}__name") if one in usable), each) for each in asked
+    )
     query = movements[0].history.subject.query(names, movements[0].period, by)
     sql = layer.compile(replace(query, order=(f"-{names[0]}", *by), limit=_MOST_SEGMENTS))
     table, evidence = observer.log.run(sql, narrator.say(phrase("purpose.split")))

@@ -33,7 +33,7 @@ def story_chart(review: Review, story: ToldStory, say: Phrases) -> Chart | None:
         title=story.series_name,
         x=tuple(str(each.day) for each in story.series),
         series=(
-            Series(name=story.series_name, values=actual, unit=lead.unit),
+            Series(name=say("chart.this_year"), values=actual, unit=lead.unit),
             Series(name=say("chart.usual"), values=expected, unit=lead.unit, reference=True),
         ),
         focus=(inside[0], inside[-1]) if inside else None,

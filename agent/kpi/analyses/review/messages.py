@@ -1,20 +1,19 @@
 """What a review has to say, and which of it matters most."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kpi.analyses.forecast.landing import Landing
 from kpi.analyses.review.evidence import Evidence
 from kpi.analyses.review.followers import moved_inputs
 from kpi.analyses.review.last_time import Aftermath
 from kpi.analyses.review.references import References
 from kpi.analyses.review.result import LEAST_CHANCE, Grain, Tone
 from kpi.analyses.review.stories import Member, Story, rate_segment_of, segment_of
-from kpi.observation.panel import is_flow
 from kpi.period import Period
-from kpi.policy import reviews
+from kpi.policy import changes, reviews
 from kpi.units import relative_change
-from kpi.wording import Day, Joined, Listed, Quantity, Values, Words, compared, phrase, shortened, within
+from kpi.wording import Day, Joined, Listed, Quantity, Words, compared, phrase, shortened, within
 from kpi.workspace import Workspace
 
 
@@ -41,7 +40,7 @@ class Messages:
             f"story.{'broad' if form == 'localized' and not segment else form}",
             label=self._metric(lead.metric),
             **compared(actual, expected),
-            values=Values(list(segment.values())),
+            segment=segment,
         )
         if first.reading.is_amiss and form != "data_issue":
             title = self._evidence.quote(lead, lead.headline, full_stop=False)
@@ -54,10 +53,10 @@ class Messages:
         event = next((each.events[0] for each in story.diagnoses if each.events), None)
         lines: list[Words] = [
             self._cause(story),
+            phrase("story.event", day=Day(event.date), text=shortened(event.text, 140)) if event else "",
             phrase("story.parts", label=first.label, changes=self._changes(parts)) if parts else "",
             phrase("story.others", changes=self._changes(own)) if own else "",
             phrase("story.computed", changes=self._changes(computed), inputs=Listed(sources)) if computed else "",
-            phrase("story.event", day=Day(event.date), text=shortened(event.text, 140)) if event else "",
         ]
         is_real = lead.verdict in ("localized", "broad")
         is_alarm = form == "data_issue" or first.reading.is_amiss
@@ -72,21 +71,21 @@ class Messages:
             return self._evidence.quote(lead, next(filter(None, told), lead.conclusion))
         now, due = (self._evidence.figure(lead, each) for each in inside if each)
         since = phrase("story.since", day=Day(lead.onset)) if lead.onset else ""
-        return phrase("story.cause", segment=segment, now=now, due=due, since=since)
+        return phrase("story.cause", now=now, due=due, since=since)
 
     def standing(self, references: References) -> Words:
         """A metric's figure against the references that it has."""
         actual, period = references.actual, references.reading.period
         others = {self._grain_of(period): references.previous, "year": references.last_year, "plan": references.plan}
-        changes = [
+        against = [
             phrase(f"standing.{key}", change=actual.change_from(each))
             for key, each in others.items()
             if each and each.value is not None and actual.value is not None
         ]
         label: Words = self._metric(references.reading.metric)
         label = label if period == self._period else phrase("standing.dated", label=label, period=period)
-        form = "compared" if changes else "alone"
-        return phrase(f"standing.{form}", label=label, actual=actual, changes=Joined(changes, "list.comma"))
+        form = "compared" if against else "alone"
+        return phrase(f"standing.{form}", label=label, actual=actual, changes=Joined(against, "list.comma"))
 
     def outlook(self, references: References, *, has_moved: bool) -> Draft | None:
         """Of a metric with a plan: how its month is heading or, with no forecast, how the period stood."""
@@ -100,7 +99,8 @@ class Messages:
             value, plan, kind = landing.forecast, landing.target, "heading"
             lines.insert(0, phrase("plan.forecast", forecast=value, plan=plan, chance=_chance(landing.chance)))
             # A forecast expects part of any sudden change to pass. Whether this one will is for the meeting to say.
-            if has_moved and (paced := _at_this_pace(references, landing)):
+            if has_moved and (at_latest := landing.projection.at_latest) is not None:
+                paced = landing.topic.value("at_latest", at_latest)
                 lines[0] = phrase("plan.paced", paced=paced, forecast=value, plan=plan)
                 value, kind = paced, "pace"
         if not plan or (gap := relative_change(value.value, plan.value)) is None:
@@ -119,21 +119,19 @@ class Messages:
         )
         return Draft(phrase(f"last_time.{kind}.{each.status}", subject=subject), [line])
 
-    def quiet(self, steady: Sequence[References], total: int) -> Iterator[Draft]:
+    def quiet(self, steady: Sequence[References], total: int, *, has_moves: bool) -> Iterator[Draft]:
         """That these of `total` metrics held, and their largest changes on last year."""
+        this, labels = phrase(f"this.{self.grain}"), Listed([self._metric(each.reading.metric) for each in steady], 8)
         if steady and len(steady) == total:
-            yield Draft(phrase("steady.all", grain=phrase(f"this.{self.grain}")), [self.standing(steady[0])])
-        elif steady:
-            labels = Listed([self._metric(each.reading.metric) for each in steady], most=8)
+            yield Draft(phrase("steady.all", grain=this), [self.standing(steady[0])])
+        elif steady and has_moves:
             yield Draft(phrase("steady.some", count=len(steady), total=total), [labels])
-        sized = [(abs(relative_change(each.actual.value, each.last_year.value) or 0), each) for each in steady]
-        for size, each in sorted(sized, key=lambda pair: -pair[0]):
-            if size >= reviews.NOTABLE_YEARLY_CHANGE:
-                name, actual, before = each.reading.metric, each.actual, each.last_year
-                title = phrase("yearly.title", label=self._metric(name), change=actual.change_from(before))
-                yield Draft(
-                    title, [phrase("yearly.line", actual=actual, before=before)], self._tone(name, actual, before)
-                )
+        elif steady:
+            yield Draft(phrase("steady.none", grain=this), [phrase("steady.within", labels=labels)])
+        for each in sorted(filter(_yearly_change, steady), key=_yearly_change, reverse=True):
+            name, actual, before = each.reading.metric, each.actual, each.last_year
+            title = phrase("yearly.title", label=self._metric(name), change=actual.change_from(before))
+            yield Draft(title, [phrase("yearly.line", actual=actual, before=before)], self._tone(name, actual, before))
 
     def _grain_of(self, period: Period) -> Grain:
         return "week" if period.days == 7 else "month" if self._calendar.months_in(period) == 1 else "period"
@@ -145,8 +143,8 @@ class Messages:
         return actual, expected
 
     def _changes(self, members: Sequence[Member]) -> Words:
-        changes = [Quantity.change_from(*self._figures(each)) for each in members]
-        return Listed([Joined([each.label, " ", change], "") for each, change in zip(members, changes, strict=True)])
+        sizes = [Quantity.change_from(*self._figures(each)) for each in members]
+        return Listed([Joined([each.label, " ", change], "") for each, change in zip(members, sizes, strict=True)])
 
     def _tone(self, metric: str, value: Quantity, reference: Quantity) -> Tone | None:
         if not (good := self._metric(metric).good_direction) or not (gap := value.minus(reference).value):
@@ -154,13 +152,13 @@ class Messages:
         return "good" if (gap > 0) == (good == "up") else "bad"
 
 
-def _at_this_pace(references: References, landing: Landing) -> Quantity | None:
-    """Where a sum would land if the rest of the month went as the reviewed days did."""
-    month, actual, period = landing.topic.period, references.actual.value, references.reading.period
-    if not month or actual is None or not is_flow(references.reading.movement.history.subject):
-        return None
-    left = (month.end - references.through).days
-    return landing.topic.value("at_this_pace", (landing.so_far.value or 0) + actual / period.days * left)
+def _yearly_change(references: References) -> float:
+    """Its size, or zero if it is small or within the noise of the two periods together."""
+    now, before, variation = references.actual.value, references.last_year.value, references.reading.movement.variation
+    if now is None or before is None or not variation or abs(variation.z(now, before)) < changes.MOVED_Z * math.sqrt(2):
+        return 0.0
+    size = abs(relative_change(now, before) or 0)
+    return size if size >= reviews.NOTABLE_YEARLY_CHANGE else 0.0
 
 
 def _chance(chance: Quantity) -> Words:

@@ -39,6 +39,16 @@ class Findings:
     choice: Words
     """How the metrics were chosen."""
 
+    @property
+    def verdicts(self) -> dict[str, Verdict]:
+        """Of each metric that is part of a story."""
+        return {member.metric: member.diagnosis.verdict for each in self.stories for member in each.members}
+
+    def is_sound(self, reading: Screened) -> bool:
+        """Neither a forecast nor a shortfall on plan means anything while rows are missing or doubled."""
+        is_complete = not reading.is_behind and self.complete[reading.metric] >= reading.period.end
+        return is_complete and self.verdicts.get(reading.metric) != "data_issue"
+
 
 def narrate(observer: Observer, request: Request, names: Sequence[str], found: Findings, evidence: Evidence) -> Review:
     workspace, scope, period = observer.workspace, found.scope, found.screening.period
@@ -52,36 +62,25 @@ def narrate(observer: Observer, request: Request, names: Sequence[str], found: F
         drafts[title := say(draft.title)] = draft.title
         return Message(title=title, lines=narrator.say_each(draft.lines), tone=draft.tone)
 
-    stories = {id(each): write(messages.story(each)) for each in found.stories}
-    verdicts = {member.metric: member.diagnosis.verdict for each in found.stories for member in each.members}
-    # Neither a forecast nor a shortfall on plan means anything while rows are missing or doubled.
-    sound = [each for each in found.references if _is_sound(found, each, verdicts.get(each.reading.metric))]
+    stories = [(each, write(messages.story(each))) for each in found.stories]
+    verdicts, sound = found.verdicts, [each for each in found.references if found.is_sound(each.reading)]
     real = {metric for metric, verdict in verdicts.items() if verdict in ("localized", "broad")}
     ahead = (messages.outlook(each, has_moved=each.reading.metric in real) for each in sound)
     outlooks = list(map(write, filter(None, ahead)))
-    aftermaths = [write(messages.aftermath(each)) for each in found.aftermaths]
-    moved, told = {each.metric for each in found.moved}, list(zip(found.aftermaths, aftermaths, strict=True))
+    told = [(each, write(messages.aftermath(each))) for each in found.aftermaths]
+    moved = {each.metric for each in found.moved}
     steady = [each for each in sound if each.reading.metric not in moved and _is_steady(each.reading.movement)]
-    stopped = [
-        write(
-            Draft(
-                phrase("problem.stopped", label=workspace.catalog.metric(each.metric), day=found.complete[each.metric]),
-                [phrase("problem.why_stopped")],
-                "warning",
-            )
-        )
-        for each in found.screening.readings
-        if each.is_behind and each.metric not in verdicts
-    ]
+    stopped = [write(each) for each in _stopped(workspace, found)]
+    quiet = list(map(write, messages.quiet(steady, len(names), has_moves=bool(moved))))
+    # The order is that of docs/review.md: faults and real changes, the plan, open findings, then the calendar.
     alarms = [
-        *(stories[id(each)] for each in found.stories if each.lead.verdict != "seasonal"),
+        *(message for each, message in stories if each.lead.verdict != "seasonal"),
         *(each for each in outlooks if each.tone == "bad"),
         *stopped[:1],
         *(message for each, message in told if each.status != "over" and each.story.lead.metric not in verdicts),
-        *(stories[id(each)] for each in found.stories if each.lead.verdict == "seasonal"),
+        *(message for each, message in stories if each.lead.verdict == "seasonal"),
     ]
     news = [*(each for each in outlooks if each.tone != "bad"), *(one for each, one in told if each.status == "over")]
-    quiet = list(map(write, messages.quiet(steady, len(names))))
     # With nothing amiss, that is the first thing to say.
     points = [*alarms, *news, *quiet] if alarms else [*quiet[:1], *news, *quiet[1:]]
     points = points[: reviews.MOST_POINTS] or [write(Draft(messages.standing(found.references[0])))]
@@ -93,18 +92,7 @@ def narrate(observer: Observer, request: Request, names: Sequence[str], found: F
     title = phrase("title.scoped", title=title, scope=scope.rows or scope.where) if scope.where else title
     return narrator.result(
         Review,
-        standings=tuple(
-            _standing(
-                workspace,
-                narrator,
-                messages,
-                each,
-                each.reading.metric in moved,
-                verdicts,
-                any(each is one for one in sound),
-            )
-            for each in found.references
-        ),
+        standings=tuple(_standing(workspace, narrator, messages, found, each) for each in found.references),
         data_problems=narrator.say_each(_data_problems(workspace, found, evidence)),
         conclusion=say(phrase("sentence", clause=drafts[points[0].title])),
         queries=evidence.queries.values(),
@@ -116,7 +104,7 @@ def narrate(observer: Observer, request: Request, names: Sequence[str], found: F
         period=period,
         grain=grain,
         points=tuple(points),
-        stories=tuple(_told(workspace, narrator, found.screening, each, stories[id(each)]) for each in found.stories),
+        stories=tuple(_told(workspace, narrator, found.screening, *each) for each in stories),
         outlook=next(iter(outlooks), None),
         events=tuple(
             Happening(
@@ -143,9 +131,12 @@ def _is_steady(movement: Movement) -> bool:
     return not movement.moved and can_judge(movement)
 
 
-def _is_sound(found: Findings, references: References, verdict: str | None) -> bool:
-    reading = references.reading
-    return verdict != "data_issue" and not reading.is_behind and found.complete[reading.metric] >= reading.period.end
+def _stopped(workspace: Workspace, found: Findings) -> Iterator[Draft]:
+    """Metrics whose data ends early, unless a story already says so."""
+    for each in found.screening.readings:
+        if each.is_behind and each.metric not in found.verdicts:
+            label, day = workspace.catalog.metric(each.metric), found.complete[each.metric]
+            yield Draft(phrase("problem.stopped", label=label, day=day), [phrase("problem.why_stopped")], "warning")
 
 
 def _told(workspace: Workspace, narrator: Narrator, screening: Screening, story: Story, message: Message) -> ToldStory:
@@ -166,14 +157,9 @@ def _told(workspace: Workspace, narrator: Narrator, screening: Screening, story:
 
 
 def _standing(
-    workspace: Workspace,
-    narrator: Narrator,
-    messages: Messages,
-    references: References,
-    moved: bool,
-    verdicts: Mapping[str, Verdict],
-    is_sound: bool,
+    workspace: Workspace, narrator: Narrator, messages: Messages, found: Findings, references: References
 ) -> Standing:
+    is_sound = found.is_sound(references.reading)
     metric, actual = workspace.catalog.metric(references.reading.metric), references.actual
     for each in filter(None, (references.expected, references.previous, references.last_year, references.plan)):
         narrator.record(each)
@@ -204,10 +190,10 @@ def _standing(
         previous=references.previous.value,
         last_year=references.last_year.value,
         plan=references.plan.value if references.plan else None,
-        moved=moved,
+        moved=any(each.metric == metric.name for each in found.moved),
         is_sound=is_sound,
         can_judge=can_judge(references.reading.movement),
-        verdict=verdicts.get(metric.name),
+        verdict=found.verdicts.get(metric.name),
         title=narrator.say(messages.standing(references) if is_sound else doubted),
         outlook=outlook,
         weeks=references.trends["week"],

@@ -1,11 +1,11 @@
-"""The review as a page and as a deck. Each section is a slide, whose title is its message."""
+"""The review as a page and as a deck. Each section is a slide, titled by its message."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from kpi.analyses.analysis import Length
 from kpi.analyses.review.charts import story_chart, trend_chart
-from kpi.analyses.review.result import LEAST_CHANCE, Message, Review, Standing
+from kpi.analyses.review.result import LEAST_CHANCE, Message, Review, Standing, ToldStory
 from kpi.language import Phrases
 from kpi.report.document import (
     Block,
@@ -27,20 +27,16 @@ from kpi.units import NO_VALUE
 from kpi.wording import Topic, Wording
 
 _HEADLINES = 4
+_LINES_OF_A_POINT = 2
 _PROBLEMS_ON_SCORECARD = 2
 
 
 def outline(review: Review, length: Length = "full") -> Document:
     say, is_full = Wording(review.language, "kpi.analyses.review"), length == "full"
-    points = _messages(review.points, None if length == "brief" else 1)
+    points = _messages(review.points, None if length == "brief" else _LINES_OF_A_POINT)
     sections = [Section(Span(say(f"sections.points.{review.grain}")), (points,)), _scorecard(review, say, is_full)]
     if is_full:
-        sections += (
-            Section(
-                Span(each.title), (*map(ChartBlock, filter(None, [story_chart(review, each, say)])), _lines(each.lines))
-            )
-            for each in review.stories
-        )
+        sections += (_story(review, each, say) for each in review.stories)
         sections += _outlook(review, say)
     sections += _housekeeping(review, say, length)
     if is_full:
@@ -63,11 +59,18 @@ def _messages(messages: Sequence[Message], lines: int | None = 1) -> Bullets:
     for each in messages:
         items.append(Cell.of(each.title, "strong", each.tone))
         items += (Cell((Span(line),), depth=1) for line in each.lines[:lines])
-    return Bullets(tuple(items))
+    return Bullets(tuple(items), start=1 if messages[1:] else None)
 
 
 def _lines(lines: Sequence[str]) -> Bullets:
     return Bullets(tuple(map(Cell.of, lines)))
+
+
+def _story(review: Review, story: ToldStory, say: Wording) -> Section:
+    labels = {each.metric: each.label for each in review.standings}
+    title = say("sections.story", label=labels.get(story.metrics[0], story.metrics[0]))
+    chart = story_chart(review, story, say)
+    return Section(Span(title), (*([ChartBlock(chart)] if chart else []), _lines(story.lines)), message=story.title)
 
 
 def _headline(review: Review, standing: Standing, say: Wording) -> Headline:
@@ -97,62 +100,50 @@ def _change(standing: Standing, reference: float | None, say: Wording, tone: Ton
     return Cell((Span(say.quantity(change), "strong" if tone else "plain", tone),), number=number)
 
 
+def _name(review: Review, standing: Standing, say: Wording) -> Cell:
+    """With a star if it moved, and a note if its figures need one."""
+    if not standing.is_sound:
+        note = say("marks.doubted")
+    elif standing.period != review.period:
+        note = period_text(standing.period, say.language)
+    else:
+        note = "" if standing.can_judge else say("marks.wild")
+    return Cell((Span(standing.label + " *" * standing.moved),), (Span(note),) if note else ())
+
+
+def _tone(standing: Standing) -> Tone | None:
+    """Noise and the calendar are neither good news nor bad."""
+    if not standing.is_sound:
+        return "warning"
+    gap = (standing.actual or 0) - (standing.expected or 0)
+    tone = tone_of(gap, standing.good_direction) if standing.verdict in ("localized", "broad") else None
+    return tone or ("accent" if standing.moved else None)
+
+
 def _scorecard(review: Review, say: Wording, is_full: bool) -> Section:
-    standings = review.standings
-    references = [
-        key for key in ("previous", "last_year", "plan") if any(getattr(each, key) is not None for each in standings)
-    ]
-    month = None if is_full else next((each.outlook.period for each in standings if each.outlook), None)
-    rows = []
-    for each in standings:
-        # Noise and the calendar are neither good news nor bad.
-        is_real, gap = each.verdict in ("localized", "broad"), (each.actual or 0) - (each.expected or 0)
-        tone = (
-            "warning"
-            if not each.is_sound
-            else (is_real and tone_of(gap, each.good_direction)) or ("accent" if each.moved else None)
-        )
-        note = (
-            say("marks.doubted")
-            if not each.is_sound
-            else period_text(each.period, say.language)
-            if each.period != review.period
-            else ""
-        )
-        note = note or ("" if each.can_judge else say("marks.wild"))
-        usual = _change(each, each.expected, say, tone)
-        rows.append(
-            (
-                Cell((Span(each.label + " *" * each.moved),), (Span(note),) if note else ()),
-                _value(each, each.actual, say),
-                usual,
-                *(_change(each, getattr(each, key), say) for key in references),
-                *(
-                    [
-                        _value(
-                            each, each.outlook.forecast if each.outlook and each.outlook.period == month else None, say
-                        )
-                    ]
-                    if month
-                    else []
-                ),
-            )
-        )
-    keys = [
-        "metric",
-        f"now.{review.grain}",
-        "usual",
-        *(f"previous.{review.grain}" if key == "previous" else key for key in references),
-    ]
-    columns = [say(f"columns.{key}") for key in keys]
-    columns += [say("columns.month_forecast", month=say(f"months.{month.start.month}"))] if month else []
+    """A full report has the forecasts in a section of their own."""
+    standings, grain = review.standings, review.grain
+    columns = {
+        say("columns.metric"): [_name(review, each, say) for each in standings],
+        say(f"columns.now.{grain}"): [_value(each, each.actual, say) for each in standings],
+        say("columns.usual"): [_change(each, each.expected, say, _tone(each)) for each in standings],
+    }
+    for field, key in (("previous", f"previous.{grain}"), ("last_year", "last_year"), ("plan", "plan")):
+        if any(getattr(each, field) is not None for each in standings):
+            columns[say(f"columns.{key}")] = [_change(each, getattr(each, field), say) for each in standings]
+    if not is_full and (month := next((each.outlook.period for each in standings if each.outlook), None)):
+        columns[say("columns.month_forecast", month=say(f"months.{month.start.month}"))] = [
+            _value(each, each.outlook.forecast if each.outlook and each.outlook.period == month else None, say)
+            for each in standings
+        ]
+    rows = zip(*columns.values(), strict=True)
     blocks: list[Block] = [Table(tuple(map(Cell.of, columns)), tuple(rows))]
     moved = [each.label for each in standings if each.moved]
     blocks += [Paragraph((Span(say("marks.moved")),), "note")] if moved else []
     if len(review.data_problems) <= _PROBLEMS_ON_SCORECARD:
         blocks += (Paragraph((Span(each),), "warning") for each in review.data_problems)
     title = say("sections.moved", labels=say.listed(moved, most=4)) if moved else say("sections.steady")
-    return Section(Span(title), tuple(blocks))
+    return Section(Span(say("sections.scorecard")), tuple(blocks), message=title)
 
 
 def _outlook(review: Review, say: Wording) -> Iterator[Section]:
@@ -163,17 +154,18 @@ def _outlook(review: Review, say: Wording) -> Iterator[Section]:
     rows = []
     for each, outlook in ahead:
         low, high = map(each.unit.value, outlook.interval)
-        interval = Cell((Span(say("range", low=low, high=high), tone="muted"),))
+        interval = Cell((Span(say("range", low=low, high=high), tone="muted"),), number=Number(None))
         planned = (_value(each, outlook.plan, say), _chance(outlook.chance, say)) * has_plan
         so_far = [_value(each, outlook.so_far, say)] * is_begun
-        rows.append((Cell.of(each.label), *so_far, *planned, _value(each, outlook.forecast, say), interval))
-    keys = ("metric", *["so_far"] * is_begun, *("target", "chance") * has_plan, "forecast", "interval")
+        rows.append((Cell.of(each.label), *so_far, _value(each, outlook.forecast, say), interval, *planned))
+    keys = ("metric", *["so_far"] * is_begun, "forecast", "interval", *("target", "chance") * has_plan)
     table = Table(tuple(Cell.of(say(f"columns.{key}")) for key in keys), tuple(rows))
     month, (standing, outlook) = say(f"months.{first.period.start.month}"), ahead[0]
     plain = say("sections.outlook", label=standing.label, value=standing.unit.value(outlook.forecast), month=month)
     message = review.outlook or Message(title=plain)
     note = Paragraph((Span(say("marks.outlook", month=month, day=day_text(first.through, say.language))),), "note")
-    yield Section(Span(message.title), (*(Paragraph((Span(each),)) for each in message.lines[:1]), table, note))
+    blocks = (*(Paragraph((Span(each),)) for each in message.lines[:1]), table, note)
+    yield Section(Span(say("sections.ahead", month=month)), blocks, message=message.title)
 
 
 def _chance(chance: float | None, say: Phrases) -> Cell:

@@ -46,7 +46,9 @@ def review(workspace: Workspace, request: Request, ask: Ask | None = None) -> Re
             "End the period there, or see where it will land with `kpi forecast`."
         )
     moved, evidence, references = stand_out(screening.readings), Evidence(), []
-    first = names if request.metrics or (area and area.metrics) else ()
+    # Whoever lists metrics puts the main one first, so a story is told through it.
+    is_listed = request.metrics or any(each.metrics for each in workspace.knowledge.areas())
+    first = names if is_listed else ()
     # A metric that lacks the period's last days is low for that reason. Only a fault in its data is a story.
     short = {each.metric for each in screening.readings if complete[each.metric] < each.period.end}
     stories, _ = find_stories(workspace, screening, moved, first)

@@ -73,7 +73,8 @@ def editable(chart: Chart) -> Editable:
     if chart.kind == "line" and chart.marks:
         layers.append(_flags(chart, axis, say))
     tick_format = number_format(chart.unit, decimals(axis.step * (100 if chart.unit.kind == "percent" else 1)))
-    fixed = axis if chart.band or chart.marks else None
+    # Left to itself, a program starts some lines at zero and others not, and flattens the first.
+    fixed = axis if chart.band or chart.marks or any(each.reference for each in chart.series) else None
     days = chart.days()
     if days and len(days) > _LABELS and chart.kind in ("line", "area"):
         return Editable(tuple(days), tuple(layers), fixed, tick_format, value_format, _calendar(days, say))

@@ -17,7 +17,7 @@ _KINDS = {
 }
 
 
-def excel_chart(book: Any, sheet: str, chart: Chart, plan: Editable) -> Any:
+def excel_chart(book: Any, sheet: str, chart: Chart, plan: Editable, title_at: tuple[int, int]) -> Any:
     """Names are given as cells, since XlsxWriter would take some literal ones for formulas."""
     drawn = book.add_chart(_KINDS.get(chart.kind, {"type": chart.kind}))
     banded = any(layer.role == "band" for layer in plan.layers)
@@ -55,7 +55,7 @@ def excel_chart(book: Any, sheet: str, chart: Chart, plan: Editable) -> Any:
     unnamed = [index for index, layer in enumerate(layers) if layer.role in ("spacer", "flags")]
     alone = chart.kind == "waterfall" or (len(layers) == 1 and chart.kind != "pie")
     behind.set_legend({"none": alone, "position": "top", "delete_series": unnamed})
-    behind.set_title({"none": True})
+    behind.set_title({"name": [sheet, *title_at], "name_font": {"size": 11, "color": COLOURS["ink"]}})
     behind.set_chartarea({"border": {"none": True}})
     return behind
 

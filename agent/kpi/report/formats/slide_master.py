@@ -11,7 +11,7 @@ from pptx.util import Pt
 from kpi.report.palette import OFFICE_FONTS
 
 LEFT, TOP, WIDTH, BOTTOM = 56, 96, 848, 496
-TITLE_SIZE = 26
+TITLE_SIZE = 22
 
 
 def blank_deck(title: str) -> Any:

@@ -38,6 +38,9 @@ _INDENT = 24
 _LINE = 1.35
 _TABLE_SIZE = 14
 _NOTE = 0.85
+_SPARSE = 0.7
+_LARGE = (22, 18)
+"""The sizes of an item and of those under it, on a slide with room to spare."""
 _SIZES = {"body": 18, "heading": 18, "note": 13, "warning": 16}
 _PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 
@@ -55,9 +58,10 @@ def write(document: Document, path: Path) -> None:
         writer.slide.notes_slide.notes_text_frame.text = "\n".join(asides)
     elif not on_cover:
         writer.flow(document.say("sections.summary") if document.conclusion else document.title.text, opening)
+    appendices = [each.title.text for each in sections if each.appendix]
     for before, section in zip([None, *sections], sections, strict=False):
-        if section.appendix and not (before and before.appendix):
-            writer.divider(document.say("sections.appendix"), [each.title.text for each in sections if each.appendix])
+        if section.appendix and not (before and before.appendix) and len(appendices) > 1:
+            writer.divider(document.say("sections.appendix"), appendices)
         queries = [block for block in section.blocks if isinstance(block, QueryBlock)]
         if queries:
             writer.evidence(section.title.text, queries)
@@ -133,6 +137,8 @@ class _Writer:
         blocks = [each for block in blocks for each in _with_key(block)]
         if notes:
             self.slide.notes_slide.notes_text_frame.text = notes
+        # A few lines alone on a slide are set larger, so that they fill it.
+        is_sparse = sum(map(_block_height, blocks)) < (BOTTOM - TOP) * _SPARSE
         for position, block in enumerate(blocks):
             match block:
                 case ChartBlock():
@@ -140,7 +146,10 @@ class _Writer:
                 case Table():
                     self._table(block)
                 case Paragraph() | Bullets() | Code():
-                    self._text(_paragraphs(block), isinstance(block, Paragraph) and block.role == "warning")
+                    paragraphs = _paragraphs(block)
+                    if is_sparse and isinstance(block, Bullets):
+                        paragraphs = [(marker, cell, _LARGE[bool(cell.depth)]) for marker, cell, _ in paragraphs]
+                    self._text(paragraphs, isinstance(block, Paragraph) and block.role == "warning")
 
     def evidence(self, title: str, queries: Sequence[QueryBlock]) -> None:
         """A list of the queries, whose SQL is folded away in the notes."""
@@ -163,7 +172,7 @@ class _Writer:
     def _new_slide(self, title: str | None = None) -> None:
         self.slide = self.deck.slides.add_slide(self.deck.slide_layouts[1])
         title = self.say("continued", title=self.title) if title is None else title
-        size = TITLE_SIZE if ems(title) * TITLE_SIZE < WIDTH else 18
+        size = TITLE_SIZE if ems(title) * TITLE_SIZE < WIDTH * 1.7 else 16
         self._runs(self.slide.shapes.title.text_frame.paragraphs[0], (Span(title),), size)
         footer = f"{self.document.name}  ·  {len(self.deck.slides)}"
         self._runs(self._box(LEFT, BOTTOM + 10, WIDTH, 20).paragraphs[0], (Span(footer),), 11, "muted")
@@ -190,9 +199,13 @@ class _Writer:
         self.y += height + _GAP
 
     def _text(self, paragraphs: Iterable[tuple[str, Cell, int]], shaded: bool) -> None:
-        frame, start = None, ""
+        frame, start, depth = None, "", 0
         for marker, cell, size in paragraphs:
             height = _paragraph_height(marker, cell, size)
+            # Programs differ on whether a count goes on past sub-items, so the next item opens a box of its own.
+            if depth and not cell.depth:
+                frame, self.y = None, self.y + _GAP
+            depth = cell.depth
             if self.y + height > BOTTOM + 8 and self.y > TOP:
                 self._new_slide()
                 frame = None
@@ -236,7 +249,10 @@ class _Writer:
         for number, (row, (cells, tall)) in enumerate(zip(grid.rows, rows, strict=True)):
             row.height = Pt(tall)
             for box, cell, right in zip(row.cells, cells, numeric, strict=True):
-                box.margin_left, box.margin_right = Pt(_INDENT * cell.depth), Pt(0 if cell is cells[-1] else 14)
+                box.margin_left, box.margin_right = (
+                    Pt(_INDENT * cell.depth),
+                    Pt(0 if cell is cells[-1] and not right else 14),
+                )
                 box.margin_top = box.margin_bottom = Pt(4)
                 box.vertical_anchor = MSO_ANCHOR.MIDDLE
                 paragraph = box.text_frame.paragraphs[0]
@@ -244,6 +260,9 @@ class _Writer:
                 self._cell(paragraph, cell, _TABLE_SIZE, "ink" if number else "muted")
                 colour = f'<a:solidFill><a:srgbClr val="{COLOURS["rule" if number else "rest"][1:]}"/></a:solidFill>'
                 box._tc.get_or_add_tcPr().append(parse_xml(f'<a:lnB {nsdecls("a")} w="9525">{colour}</a:lnB>'))
+                if cell.shade:
+                    box.fill.solid()
+                    box.fill.fore_color.rgb = rgb(f"shade{cell.shade}")
         self.y += height + _GAP
 
     def _box(self, left: float, top: float, width: float, height: float, shaded: bool = False) -> Any:

@@ -47,7 +47,7 @@ _STYLES = {
     "Note": (9, "muted", False, 6, 6),
     "Caution": (10, "ink", False, 8, 8),
     "Table Text": (9.5, "ink", False, 3, 3),
-    "Key ChartBlock": (17, "ink", True, 0, 8),
+    "Key Figure": (17, "ink", True, 0, 8),
     "Code": (7.5, "ink", False, 8, 8),
 }
 _SHADED = {"Caution": "caution", "Code": "wash"}
@@ -119,13 +119,13 @@ class _Writer:
             return
         grid, wanted = self.file.add_table(1, len(document.headlines)), sum(each.width for each in document.headlines)
         grid.autofit = False
-        self.file.styles["Key ChartBlock"].font.size = Pt(min(_STYLES["Key ChartBlock"][0], int(_WIDTH.pt / wanted)))
+        self.file.styles["Key Figure"].font.size = Pt(min(_STYLES["Key Figure"][0], int(_WIDTH.pt / wanted)))
         for headline, column, cell in zip(document.headlines, grid.columns, grid.rows[0].cells, strict=True):
             column.width = cell.width = Pt(_WIDTH.pt * headline.width / wanted)
             _rule(cell, "rule", "top", "bottom")
             cell.paragraphs[0].style = "Table Text"
             self._text(cell.paragraphs[0], (Span(headline.label, tone="muted"),))
-            self._cell(cell.add_paragraph(style="Key ChartBlock"), headline.value)
+            self._cell(cell.add_paragraph(style="Key Figure"), headline.value)
         self.file.add_paragraph(style="Footer")
 
     def blocks(self, blocks: Iterable[Block]) -> None:
@@ -165,6 +165,9 @@ class _Writer:
             row._tr.get_or_add_trPr().extend([_xml("cantSplit"), *([] if number else [_xml("tblHeader")])])
             for cell, content, right in zip(row.cells, contents, numeric, strict=True):
                 _rule(cell, "rule" if number else "rest", "bottom")
+                if content.shade:
+                    fill = COLOURS[f"shade{content.shade}"][1:]
+                    cell._tc.get_or_add_tcPr().append(_xml("shd", f'w:val="clear" w:fill="{fill}"'))
                 paragraph = cell.paragraphs[0]
                 # Setting a style by its name searches every style, for every cell.
                 paragraph._p.style = style

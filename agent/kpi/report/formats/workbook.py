@@ -70,7 +70,8 @@ class _Writer:
                     self._line(self._words(Cell(block.text)), **_ROLES.get(block.role, {}))
                 case Bullets():
                     for marker, item in zip(block.markers, block.items, strict=True):
-                        self._line(f"{marker} {self._words(item)}", indent=item.depth)
+                        look = self._value(item, "")[1]
+                        self._line(f"{marker} {self._words(item)}", indent=item.depth, **look)
                 case Table():
                     numeric = block.numeric
                     self._cells(block.columns, numeric, font_color=COLOURS["muted"], bg_color=COLOURS["wash"])
@@ -79,8 +80,7 @@ class _Writer:
                 case Code():
                     self._line(block.source, font_name="Consolas")
                 case ChartBlock():
-                    for panel in block.chart.panels():
-                        self._chart(panel, title)
+                    self._charts(block.chart.panels(), title)
                     self._blocks(block.key, title)
                 case QueryBlock():
                     self._evidence(block)
@@ -113,6 +113,8 @@ class _Writer:
                 "bold": cell.text[0].style == "strong" and not cell.note,
                 "font_color": COLOURS[cell.text[0].colour or "ink"],
             }
+        if cell.shade:
+            look["bg_color"] = COLOURS[f"shade{cell.shade}"]
         if not cell.number or cell.number.value is None:
             return words, look
         value, pattern = self._number(cell.number)
@@ -161,12 +163,25 @@ class _Writer:
                 self._look({"font_name": "Consolas"}),
             )
 
-    def _chart(self, chart: Chart, title: str) -> None:
-        """The chart stands in the report, and draws on a sheet of its own."""
+    def _charts(self, panels: Sequence[Chart], title: str) -> None:
+        """They stand in the report, a pair side by side."""
+        across = 2 if len(panels) == 2 else 1
+        width = sum(_COLUMNS) * _PIXELS_PER_EM // across
+        for first in range(0, len(panels), across):
+            is_sideways = panels[first].kind in ("waterfall", "horizontal_bar")
+            rows = max(9, (len(panels[first].x) + 1) * 3 // 2 + 4) if is_sideways else 15
+            for place, panel in enumerate(panels[first : first + across]):
+                drawn = self._chart(panel, title)
+                drawn.set_size({"width": width, "height": rows * 20 - 4})
+                self.sheet.insert_chart(self.row, 0, drawn, {"x_offset": place * width})
+            for _ in range(rows + 1):
+                self.sheet.set_row_pixels(self.row, 20)
+                self.row += 1
+
+    def _chart(self, chart: Chart, title: str) -> Any:
+        """It draws on a sheet of its own, which also holds its title."""
         plan = editable(chart)
-        sheet = self._new_sheet(
-            chart.title or title, [24 if chart.kind == "waterfall" else 11, *[11] * len(plan.layers)]
-        )
+        sheet = self._new_sheet(title, [24 if chart.kind == "waterfall" else 11, *[11] * len(plan.layers)])
         columns: list[tuple[str, Sequence[Any]]] = [(chart.x_title, plan.categories)]
         for layer in plan.layers:
             columns.append(
@@ -178,15 +193,8 @@ class _Writer:
             for row, value in enumerate(values, 1):
                 put(sheet, row, column, value, look)
         sheet.freeze_panes(1, 1)
-        if len(chart.series) == 1 and chart.kind != "waterfall":
-            self._line(chart.title or chart.series[0].name, bold=True)
-        rows = max(8, len(plan.categories) * 3 // 2 + 2) if chart.kind in ("waterfall", "horizontal_bar") else 16
-        drawn = excel_chart(self.book, sheet.name, chart, plan)
-        drawn.set_size({"width": sum(_COLUMNS) * _PIXELS_PER_EM, "height": rows * 20 - 4})
-        self.sheet.insert_chart(self.row, 0, drawn)
-        for _ in range(rows + 1):
-            self.sheet.set_row_pixels(self.row, 20)
-            self.row += 1
+        put(sheet, 0, len(columns) + 1, chart.title or title, self._look({"font_color": COLOURS["muted"]}))
+        return excel_chart(self.book, sheet.name, chart, plan, title_at=(0, len(columns) + 1))
 
     def _new_sheet(self, title: str, widths: Sequence[float]) -> Any:
         stem = re.sub(r"[^\w -]+", " ", title).strip()[:26].strip() or "_"

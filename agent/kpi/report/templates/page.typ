@@ -48,20 +48,24 @@
 
 #let draw-table(it, size) = {
   set text(size)
+  let edge = if it.rows.flatten().any(each => each.shade > 0) { 4pt } else { 0pt }
   table(
     columns: it.widths.map(width => width * 1fr),
     align: it.numeric.map(numeric => if numeric { right } else { left }),
-    inset: (x, _) => (left: if x > 0 { 10pt } else { 0pt }, right: 0pt, y: 0.55em),
+    inset: (x, _) => (left: if x > 0 { 10pt - edge } else { 0pt }, right: edge, y: 0.55em),
     stroke: (_, y) => (bottom: if y == 0 { 0.6pt + colour("rest") } else { hairline }),
     table.header(..it.columns.map(column => text(0.9em, muted, cell(column)))),
     ..it.rows.flatten().map(each => table.cell(
       breakable: (each.text + each.note).map(part => part.text.len()).sum(default: 0) > 600,
+      fill: if each.shade > 0 { colour("shade" + str(each.shade)) },
       pad(left: each.depth * 1.4em, cell(each)),
     )),
   )
 }
 
-#let draw(blocks, size: 9pt) = for it in blocks {
+#let draw(blocks, size: 9pt) = for (at, it) in blocks.enumerate() {
+  // A note stays on the page of what it is about.
+  let is-noted = blocks.at(at + 1, default: (:)).at("role", default: none) == "note"
   if it.kind == "paragraph" {
     if it.role == "heading" {
       heading(level: 2, outlined: false, spans(it.text))
@@ -77,9 +81,9 @@
       pad(left: item.depth * 1.5em, grid(columns: (1.6em, 1fr), text(muted, marker), cell(item)))
     }
   } else if it.kind == "table" {
-    block(breakable: it.rows.len() > 6 or it.rows.flatten().any(each => repr(each).len() > 1500), draw-table(it, size))
+    block(breakable: it.rows.len() > 6 or it.rows.flatten().any(each => repr(each).len() > 1500), sticky: is-noted and it.rows.len() <= 6, draw-table(it, size))
   } else if it.kind == "figure" {
-    block(image(bytes(it.svg), format: "svg", width: 100%, alt: it.alt))
+    block(sticky: is-noted, image(bytes(it.svg), format: "svg", width: 100%, alt: it.alt))
   } else if it.kind == "code" {
     block(width: 100%, inset: 7pt, radius: 3pt, fill: colour("wash"), text(size, par(leading: 0.38em, raw(it.source))))
   } else if it.kind == "evidence" {

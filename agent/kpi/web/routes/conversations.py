@@ -21,15 +21,13 @@ from kpi.assistant.conversations.store import Store
 from kpi.errors import InputError
 from kpi.language import Language
 from kpi.period import Period
-from kpi.report.editions import with_labels, without_commands
+from kpi.report.editions import error_for_readers
 from kpi.text.words import fold
 from kpi.web.answer_html import answer_html, main_result
 from kpi.web.chips import chips_of
 from kpi.web.evidence import Grounds, explain
 from kpi.web.routes.problems import or_not_found
 from kpi.web.site import Served
-from kpi.wording import Wording
-from kpi.wording.errors import translated
 from kpi.workspace import Workspace
 
 router = APIRouter(prefix="/conversations", tags=["conversations"])
@@ -224,8 +222,7 @@ def _for_the_page(conversation: Conversation, event: Event) -> dict[str, object]
         chips = chips_of(conversation.project, event.request, _language_at(conversation, event))
         data["chips"] = [chip.model_dump() for chip in chips]
     if isinstance(event, Done) and event.error:
-        language = _language_at(conversation, event)
-        data["told"] = with_labels(without_commands(translated(event.error, language)), Wording(language))
+        data["told"] = error_for_readers(event.error, _language_at(conversation, event))
     return data
 
 

@@ -39,7 +39,7 @@ _TYPES = {
 _INERT = "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'; frame-ancestors 'self'"
 _SANDBOX = "sandbox allow-popups allow-popups-to-escape-sandbox"
 
-Sql = Annotated[bool, Query(description="Add the workings and each query to a PDF or a deck.")]
+Sql = Annotated[bool, Query(description="Add the workings and each query to a PDF, a Word file or a deck.")]
 Download = Annotated[bool, Query(description="Have the browser save it, and not show it.")]
 
 

@@ -9,9 +9,10 @@ from kpi.errors import InputError
 
 
 class Problem(BaseModel):
-    """The cause and the fix, in a sentence or two."""
+    """The cause and the fix, in a sentence or two. `told` is the same for someone who has no command line."""
 
     detail: str
+    told: str | None = None
 
 
 class NotFoundError(InputError):

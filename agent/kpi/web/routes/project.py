@@ -11,6 +11,7 @@ from kpi.language import Language
 from kpi.web.overview import Glance, Overview, glance_of, last_overview
 from kpi.web.routes.files import report_formats
 from kpi.web.site import Served
+from kpi.wording import Wording
 from kpi.wording.errors import translated
 
 router = APIRouter(tags=["project"])
@@ -19,6 +20,7 @@ router = APIRouter(tags=["project"])
 class AreaName(BaseModel):
     name: str
     label: str
+    labels: dict[Language, str]
 
 
 class About(BaseModel):
@@ -38,12 +40,16 @@ class About(BaseModel):
 def describe_project(site: Served) -> About:
     """The project's name and areas, who answers questions, and what a message can be."""
     project, engine = site.project, choose_engine(site.project, site.engine)
+    wordings = Wording("en"), Wording("ja")
     return About(
         name=str(project.definition.get("name") or project.root.name),
         language=project.settings.language,
         engine=engine,
         model=project.settings.claude.model if engine == "claude" else None,
-        areas=[AreaName(name=area.name, label=area.label) for area in Knowledge(project).areas()],
+        areas=[
+            AreaName(name=area.name, label=area.label, labels={each.language: each.label(area) for each in wordings})
+            for area in Knowledge(project).areas()
+        ],
         commands={"en": command_help("en"), "ja": command_help("ja")},
         report_formats=report_formats(),
         max_characters=MAX_CHARACTERS,

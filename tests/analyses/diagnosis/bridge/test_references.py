@@ -3,6 +3,7 @@
 import pytest
 
 from kpi.analyses.diagnosis import ANALYSIS
+from kpi.analyses.diagnosis.outline import outline
 from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.errors import InputError
 from kpi.period import Period
@@ -80,7 +81,8 @@ def test_a_plan_is_bridged_on_its_own_dimension_and_the_shortfall_is_located(sho
     assert found.expected == pytest.approx(planned[0])
     assert total(found) == pytest.approx(total(found, region="west"))
     assert total(found) == pytest.approx(shop.value("sum(amount)", 6, "region = 'west'") - planned[1])
-    assert "inside region = west, the part with channel = web fell" in found.conclusion
+    assert "inside the west region, the web channel fell" in found.conclusion
+    assert outline(found).verdict.text == "Below plan"
 
 
 def test_part_of_a_month_gets_the_plans_share_by_weekday(shop):

@@ -1,6 +1,6 @@
 """Adds the bridge to a diagnosis and, where a reference was asked for, makes the diagnosis speak of that throughout."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -53,8 +53,9 @@ def _added(
     if is_news and breakdown:
         added = [*narrator.say_each([earlier if bridge.from_earlier else ""]), narrator.say(breakdown, _capitalized)]
         fields["conclusion"] = narrator.wording.sentences(diagnosis.conclusion, *added)
-        fields["support"] = (*added, diagnosis.headline or diagnosis.conclusion)
-        fields["headline"] = narrator.say(sentences.headline(seen, bridge, decision)) or diagnosis.headline
+        if headline := narrator.say(sentences.headline(seen, bridge, decision)):
+            clauses = (sentences.unusualness(seen, bridge, decision), sentences.further_parts(bridge))
+            fields |= {"headline": headline, "support": (*added[:-1], *_lines(narrator, clauses))}
     return fields
 
 
@@ -76,7 +77,8 @@ def _restated(
     said = narrator.say(sentences.conclusion(seen, bridge, decision))
     arithmetic = (*_without_reference(diagnosis, diagnosis.arithmetic), *say_each(sentences.arithmetic(bridge)))
     notes = {"conclude": (said,), "arithmetic": arithmetic[:3]}
-    support = tuple(narrator.say(sentence(each), _capitalized) for each in _support(seen, bridge, decision) if each)
+    clauses = [sentences.judgement(seen, bridge, decision), sentences.inside_the_shortfall(seen, bridge, decision)]
+    support = _lines(narrator, [sentences.further_parts(bridge), *clauses])
     if decision.verdict == "data_issue":
         support = _without_reference(diagnosis, diagnosis.support)
     plan = [terms.plan.metric.name] if terms.plan else []
@@ -99,12 +101,8 @@ def _restated(
     }
 
 
-def _support(seen: Observations, bridge: Bridge, decision: Decision) -> list[Words]:
-    return [
-        sentences.made_of(bridge) if sentences.stated(bridge)[1:] else "",  # The headline has the first.
-        sentences.judgement(seen, bridge, decision),
-        sentences.inside_the_shortfall(seen, bridge, decision),
-    ]
+def _lines(narrator: Narrator, clauses: Iterable[Words]) -> tuple[str, ...]:
+    return tuple(narrator.say(sentence(each), _capitalized) for each in clauses if each)
 
 
 def _without_reference(diagnosis: Diagnosis, said: tuple[str, ...]) -> tuple[str, ...]:

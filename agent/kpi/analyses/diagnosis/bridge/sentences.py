@@ -73,6 +73,19 @@ def made_of(bridge: Bridge) -> Words:
     return phrase("parts.many" if lines[1:] else "parts.one", parts=Listed([_part(bridge, each) for each in lines]))
 
 
+def further_parts(bridge: Bridge) -> Words:
+    """What `made_of` says, after a headline that has named the largest line."""
+    if not (lines := stated(bridge)):
+        return made_of(bridge)
+    parts = Listed([_part(bridge, each) for each in lines[1:]])
+    return phrase("parts.next_many" if lines[2:] else "parts.next_one", parts=parts) if lines[1:] else ""
+
+
+def unusualness(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
+    """The judgement alone, for a headline that has given its figures."""
+    return phrase("judged.as_it_is", verdict=_verdict(seen, bridge, decision))
+
+
 def judgement(seen: Observations, bridge: Bridge, decision: Decision) -> Words:
     """Whether the change is unusual, which is a question apart from what it is made of."""
     movement, ends = seen.movement, bridge.ends

@@ -40,6 +40,7 @@ def follow_up(seen: Observations, decision: Decision) -> Finding | None:
         answer.kind if answer else "segment",
         events=match,
         aside=phrase("event.aside", **words) if is_unexplained else "",
+        support=(phrase("event.support", **words),) if is_unexplained else (),
         todo=phrase("event.todo", **words) if is_unexplained else "",
     )
 

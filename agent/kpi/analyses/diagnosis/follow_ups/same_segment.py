@@ -12,7 +12,7 @@ from kpi.observation.history import Subject
 from kpi.observation.query_log import cite
 from kpi.observation.scope import Scope
 from kpi.policy import changes
-from kpi.wording import Joined, Listed, compared, phrase, sentence
+from kpi.wording import Joined, Listed, Words, compared, phrase, sentence
 
 MOST_METRICS = 6
 MOST_CONSIDERED = 30
@@ -41,8 +41,11 @@ def follow_up(seen: Observations, decision: Decision) -> Finding | None:
     rest = phrase("elsewhere.held", metrics=held) if held.items else ""
     detail = Joined([sentence(*(each.describe(focus) for each in moved)), rest])
     telling = next((each for each in moved if _is_another_sources_rate(seen, each.movement.history.subject)), None)
-    aside = phrase("elsewhere.aside", label=telling.metric, **compared(*telling.movement.quantities)) if telling else ""
-    return Finding("elsewhere", "supported", detail, evidence, "segment", related=related, aside=aside)
+    found = Finding("elsewhere", "supported", detail, evidence, "segment", related=related)
+    if not telling:
+        return found
+    words: dict[str, Words] = {"label": telling.metric, **compared(*telling.movement.quantities)}
+    return replace(found, aside=phrase("elsewhere.aside", **words), support=(phrase("elsewhere.support", **words),))
 
 
 def _is_another_sources_rate(seen: Observations, other: Subject) -> bool:

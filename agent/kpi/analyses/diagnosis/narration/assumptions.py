@@ -14,8 +14,8 @@ def declare_assumptions(seen: Observations, period_choice: Words, others: Sequen
     yield phrase("assume.metric", label=scope.metric, metric=formula.metric, definition=formula.text)
     yield from scope.notes
     yield period_choice
-    if scope.where:
-        yield phrase("assume.where", where=" ".join(scope.where.split()))
+    if where := " ".join((scope.where or "").split()):
+        yield phrase("assume.where", rows=scope.rows or where, where=where)
     yield "" if scope.reference.is_reported else _expectation(seen.movement)
     if cycle_days := _cycle_days(seen.movement):
         yield phrase("assume.cycle", days=days(cycle_days))

@@ -33,6 +33,7 @@ _PARTS = (
     _Part("drivers", drivers.drivers, glance.drivers),
     _Part("mix_and_rate", drivers.mix_and_rate),
     _Part("drill_down", drivers.drill_down),
+    _Part("next_steps", reasoning.next_steps, reasoning.next_steps),
     _Part("related", related.related, glance.related, appendix=True),
     _Part("hypotheses", reasoning.hypotheses, glance.hypotheses),
     _Part("timeline", trend.timeline, appendix=True),
@@ -40,7 +41,6 @@ _PARTS = (
     _Part("lineage", reasoning.lineage, appendix=True),
     _Part("assumptions", reasoning.assumptions, glance.assumptions, appendix=True),
     _Part("arithmetic", reasoning.arithmetic, appendix=True),
-    _Part("next_steps", reasoning.next_steps, reasoning.next_steps),
     _Part("checks", reasoning.checks, appendix=True),
     _Part("evidence", queries, appendix=True),
 )
@@ -51,22 +51,23 @@ def outline(diagnosis: Diagnosis, length: Length = "full") -> Document:
     language = diagnosis.language
     say = Phrases("kpi.report", language)
     sections = []
-    for part in _PARTS:
+    # Whoever names a reference or a split has asked for the bridge, so it comes first.
+    leading = "bridge" if bridge.asked_for(diagnosis) or diagnosis.request.by else None
+    for part in sorted(_PARTS, key=lambda each: each.key != leading):
         content = part.at_a_glance if length == "glance" else part.content
         if content and (part.at_a_glance or length == "full") and (blocks := tuple(content(diagnosis, say))):
             title = bridge.title(diagnosis) if part.key == "bridge" else say(f"sections.{part.key}")
             blocks = tuple(bridge.beside_it(diagnosis, blocks)) if part.key == "drivers" else blocks
             message = message_of(part.key, diagnosis, say)
             sections.append(Section(Span(title), blocks, appendix=part.appendix, message=message))
-    is_localized = diagnosis.verdict == "localized" and diagnosis.drivers
     return Document(
         language,
         diagnosis,
         title=title_of(diagnosis) if diagnosis.subject else Span(diagnosis.label),
         subtitle=subtitle_of(diagnosis),
         verdict=summary.verdict(diagnosis, say),
-        highlight=Span(diagnosis.drivers[0].label, "strong") if is_localized else None,
         conclusion=summary.conclusion(diagnosis, say),
+        support=tuple((Span(each),) for each in summary.beyond_headlines(diagnosis, diagnosis.support)),
         headlines=tuple(summary.headlines(diagnosis, say)),
         opening=tuple(summary.opening(diagnosis, say, quoting=length != "glance")),
         sections=tuple(sections),

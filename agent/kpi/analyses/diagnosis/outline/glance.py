@@ -9,7 +9,7 @@ from kpi.analyses.diagnosis.outline.related import by_segment, change_of
 from kpi.analyses.diagnosis.outline.trend import happening
 from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.language import Phrases
-from kpi.report.document import Block, Bullets, Cell, Paragraph, Span, Table
+from kpi.report.document import Block, Bullets, Cell, ChartBlock, Paragraph, Span, Table
 from kpi.report.editions import without_commands
 from kpi.report.typography import day_text
 
@@ -18,11 +18,11 @@ _SIGNS = {"supported": "✓", "untested": "?", "rejected": "✗"}
 
 
 def drivers(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
-    """Without the ids of queries, which aren't listed here."""
+    """Without the ids of queries, which aren't listed here. One driver's waterfall would only repeat its table."""
     for block in in_full.drivers(diagnosis, say):
         if isinstance(block, Table):
             yield replace(block, rows=tuple((replace(name, text=name.text[:1]), *rest) for name, *rest in block.rows))
-        else:
+        elif diagnosis.drivers[1:] or not isinstance(block, ChartBlock):
             yield block
 
 
@@ -56,7 +56,7 @@ def related(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
             and each.state != "unknown"
         ]
         if readings:
-            where = say("lead_in", words=segment or say("related.overall"))
+            where = say("related.where", segment=segment or say("related.overall"))
             items.append(Cell((Span(where, tone="muted"), Span(" · ".join(readings)))))
     if items:
         yield Bullets(tuple(items))

@@ -1,10 +1,10 @@
 """What a reader sees first: the verdict, the conclusion, the figures that matter, and any reason for doubt."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from kpi.analyses.diagnosis.outline.bridge import asked_for
+from kpi.analyses.diagnosis.outline.bridge import asked_for, words_for
 from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.language import Phrases
 from kpi.report.document import Block, Bullets, Cell, Headline, Number, Paragraph, Span, Text, cited
@@ -15,7 +15,7 @@ from kpi.units import percent, relative_change
 # From this relative change on, "44.8× expected" is easier to grasp than "+4,377%".
 _MULTIPLE_FROM = 2
 _QUOTED = re.compile("“[^”]*”|「[^」]*」")
-_IN_HEADLINES = ("actual", "expected", "interval", "onset")
+_IN_HEADLINES = ("facts.actual", "facts.expected", "facts.interval", "facts.onset", "headline.interval")
 
 
 def gap_of(actual: float | None, expected: float | None) -> float | None:
@@ -24,6 +24,14 @@ def gap_of(actual: float | None, expected: float | None) -> float | None:
 
 def verdict(diagnosis: Diagnosis, say: Phrases) -> Span:
     tones: dict[str, Tone] = {"data_issue": "warning", "no_change": "muted", "seasonal": "muted"}
+    asked, gap = asked_for(diagnosis), gap_of(diagnosis.actual, diagnosis.expected)
+    # The verdict says whether the period was unusual, which is not what was asked of a plan or an earlier figure.
+    if asked and gap is not None and diagnosis.verdict != "data_issue":
+        side = "above" if gap > 0 else "below" if gap else "level"
+        standing = words_for(diagnosis)(
+            f"outline.{side}", label=asked.label.lower() if asked.kind == "plan" else asked.label
+        )
+        return Span(standing, "strong", tone_of(gap, diagnosis.good_direction) or "accent")
     if not diagnosis.judged:
         return Span(
             Phrases("kpi.analyses.diagnosis", diagnosis.language)("confidence.cannot_tell"), "strong", "warning"
@@ -93,11 +101,13 @@ def opening(diagnosis: Diagnosis, say: Phrases, *, quoting: bool = True) -> Iter
         from kpi.report.narrative import read_markdown
 
         yield from read_markdown(diagnosis.narrative, diagnosis.unverified)
-    if facts := _further_facts(diagnosis):
+    if facts := [each for each in beyond_headlines(diagnosis, diagnosis.facts) if each not in diagnosis.support]:
         if diagnosis.narrative:
             yield Paragraph((Span(say("summary.facts")),), "heading")
         yield Bullets(tuple(map(Cell.of, facts)))
-    if diagnosis.confidence and not diagnosis.narrative:
+    # A reported difference is certain. Only a cause that is offered for it can be doubted.
+    is_exact = asked_for(diagnosis) and diagnosis.verdict == "no_change"
+    if diagnosis.confidence and not (diagnosis.narrative or is_exact):
         own = Phrases("kpi.analyses.diagnosis", diagnosis.language)
         level = own(f"confidence.{diagnosis.confidence}")
         yield Paragraph((Span(own("confidence.line", level=level, reason=diagnosis.confidence_reason)),), "note")
@@ -108,16 +118,14 @@ def opening(diagnosis: Diagnosis, say: Phrases, *, quoting: bool = True) -> Iter
         yield Paragraph((Span(reading),), "note")
 
 
-def _further_facts(diagnosis: Diagnosis) -> list[str]:
-    """The facts but those that the headlines already give, which are known by the investigator's wording."""
-    wording = Phrases("kpi.analyses.diagnosis", diagnosis.language).entry("facts")
-    patterns = [
-        ".+".join(map(re.escape, re.split(r"\{\w+\}", wording[key]))) for key in _IN_HEADLINES if key in wording
-    ]
+def beyond_headlines(diagnosis: Diagnosis, facts: Sequence[str]) -> list[str]:
+    """Without those that the large figures already give, which are known by the investigator's wording."""
+    wording = Phrases("kpi.analyses.diagnosis", diagnosis.language)
+    patterns = [".+".join(map(re.escape, re.split(r"\{\w+\}", wording.entry(key)))) for key in _IN_HEADLINES]
     written = map(diagnosis.unit.value, (diagnosis.actual, diagnosis.expected, *(diagnosis.interval or ())))
     figures = [*written, *([str(diagnosis.onset.year)] if diagnosis.onset else [])]
     return [
         fact
-        for fact in diagnosis.facts
+        for fact in facts
         if not (any(figure in fact for figure in figures) and any(re.fullmatch(each, fact) for each in patterns))
     ]

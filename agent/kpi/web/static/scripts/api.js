@@ -27,8 +27,8 @@ export async function request(url, options) {
   });
   if (response.ok) return response;
   if (response.status === 401) signedOut?.();
-  const { detail } = await response.json().catch(() => ({}));
-  throw new Refusal(response.status === 401 ? say("errors.token") : (detail ?? say("errors.server")), response.status);
+  const { detail, told } = await response.json().catch(() => ({}));
+  throw new Refusal(response.status === 401 ? say("errors.token") : (told ?? detail ?? say("errors.server")), response.status);
 }
 
 async function call(url, options) {

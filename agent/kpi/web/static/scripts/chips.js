@@ -7,8 +7,9 @@ import { icon } from "./icons.js";
 import { dayText, language as pageLanguage, say, spoken } from "./text.js";
 
 // The analyses that have a reference or a split to choose.
-const COMPARING = ["diagnosis", "values"];
-const SPLITTING = ["diagnosis", "values", "forecast", "funnel"];
+const COMPARING = ["diagnosis", "values", "funnel"];
+const SPLITTING = ["diagnosis", "values", "forecast", "funnel", "cohort"];
+const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
 /** `chips` are the server's words for `request`. `run` is given the changed request, and may refuse it. */
 export function requestChips(project, request, chips, run) {
@@ -38,14 +39,14 @@ export function requestChips(project, request, chips, run) {
     finerPoints(request).map(([text, unset]) => chip("detail", text, null, unset && (() => editor.change(unset)))),
     (request.metric || project.areas.length) && adding("filter", () => editor.filter()),
     isBare && adding("reference", () => editor.reference()),
-    request.metric && splits && (!request.by.length || request.analysis === "values") && adding("split", () => editor.split()),
+    request.metric && splits && (!of("split").length || request.analysis === "values") && adding("split", () => editor.split()),
   );
 }
 
 /** What else shapes the answer, each with the change that takes it off. */
 function finerPoints({ limit, share, per, weekdays, between, target, event }) {
   // The first of January 2024 was a Monday.
-  const days = weekdays.map((day) => dayText(`2024-01-0${day + 1}`, { weekday: "short" }));
+  const days = weekdays.map((day) => dayText(`2024-01-0${WEEKDAYS.indexOf(day) + 1}`, { weekday: "short" }));
   return [
     limit && [say("chips.limit", { count: limit }), { limit: null }],
     share.length && [say("chips.share"), { share: [] }],
@@ -53,7 +54,7 @@ function finerPoints({ limit, share, per, weekdays, between, target, event }) {
     days.length && [days.join(say("comma")), { weekdays: [] }],
     between.length && [between.map(spoken).join(" / ")],
     target !== null && [say("chips.target", { target }), { target: null }],
-    event && [event],
+    event && [say("chips.event", { event })],
   ].filter(Boolean);
 }
 
@@ -150,7 +151,7 @@ class Editor {
       metric: () => this.#chooseMetric(say("chips.reference"), reference.metric, (metric) => set("metric", { metric })),
     };
     const options = async () => {
-      const kinds = ["usual", "previous", "last_year", (await this.#dimensions()).has_plan && "plan", "range", analysis === "diagnosis" && "metric"];
+      const kinds = ["usual", "previous", "last_year", analysis !== "funnel" && (await this.#dimensions()).has_plan && "plan", "range", analysis === "diagnosis" && "metric"];
       const label = (kind) => say(`chips.references.${kind === "usual" && analysis === "values" ? "none" : kind}`);
       return kinds.filter(Boolean).map((kind) => ({ label: label(kind), current: kind === reference.kind, choose: opens[kind] ?? (() => set(kind)) }));
     };
@@ -169,7 +170,7 @@ class Editor {
 
   #areas() {
     const choose = (area) => () => this.change({ area, other_areas: [], excluded_areas: [] });
-    return this.project.areas.map(({ name, label }) => ({ label, hint: say("area"), current: name === this.request.area, choose: choose(name) }));
+    return this.project.areas.map(({ name, labels }) => ({ label: labels[this.language], hint: say("area"), current: name === this.request.area, choose: choose(name) }));
   }
 
   #dimensions() {

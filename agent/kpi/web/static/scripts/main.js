@@ -40,6 +40,7 @@ async function start() {
 }
 
 function drawFrame() {
+  for (const area of project.areas) area.label = area.labels[language];
   document.body.classList.remove("menu-open");
   main = h("main", { tabindex: -1 });
   const sidebar = drawSidebar(project, async (wanted) => {

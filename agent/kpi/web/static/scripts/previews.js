@@ -19,7 +19,7 @@ export function reportAddress(conversation, { diagnosis, result }) {
 }
 
 export function reportDownloads(project, at) {
-  const choices = (format) => [[format, at({ format })], ...(format === "pdf" ? [["pdf_sql", at({ format, sql: true })]] : [])];
+  const choices = (format) => [[format, at({ format })], ...(["pdf", "docx"].includes(format) ? [[`${format}_sql`, at({ format, sql: true })]] : [])];
   return downloadMenu(project.report_formats.flatMap(choices));
 }
 
