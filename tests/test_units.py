@@ -18,3 +18,7 @@ def test_values_and_gaps(unit, number, value, gap):
 
 def test_a_change_that_rounds_to_nothing_has_no_minus():
     assert [percent(each, signed=True) for each in (-0.0001, -0.042, 0.9)] == ["+0.0%", "-4.2%", "+90%"]
+
+
+def test_a_value_that_rounds_up_to_a_power_of_ten_keeps_three_digits():
+    assert [Unit("percent").value(each) for each in (0.09996, 0.9996)] == ["10.0%", "100%"]

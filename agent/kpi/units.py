@@ -64,7 +64,8 @@ def percent(share: float | None, *, signed: bool = False) -> str:
 def _digits(value: float) -> str:
     """The size of a number to three significant digits, never rounding its whole part, and to four places at most."""
     size = abs(value)
-    if size == int(size) or size >= 100:
+    rounded = float(f"{size:.3g}")
+    if size == int(size) or rounded >= 100:
         return f"{size:,.0f}"
-    places = max(2, 1 - math.floor(math.log10(size))) if size < 10 else 1
+    places = max(2, 1 - math.floor(math.log10(rounded))) if rounded < 10 else 1
     return f"{size:.{min(places, 4)}f}"

@@ -73,6 +73,7 @@ def test_nobody_gets_only_the_sign_in(served, asked):
     for path in ("/", "/account", "/shared/x"):
         assert served.nobody().get(path, allow_redirects=False).headers["location"].startswith("/auth/sign-in")
     assert "/health" in OPEN
+    assert served.nobody().get("/static/worker.js").status_code == 200
     assert served.nobody().get("/health", headers={"Host": "10.0.0.7"}).json()["status"] == "ok"
 
 
@@ -82,6 +83,7 @@ def test_a_role_opens_only_its_own_routes(served, people, asked):
         assert {people[name].request(method, filled(path, asked), json={}).status_code for method, path in closed} == {
             403
         }
+    assert [people[name].read("team/me")["sees_all"] for name in ("viewer", "outsider")] == [True, False]
     usage = {each["email"]: each for each in people["admin"].read("team/usage")}
     assert (usage["editor@example.com"]["questions"], usage["editor@example.com"]["queries"] > 5) == (2, True)
     assert [each["detail"] for each in people["admin"].read("team/audit", email="editor@example.com", kind="asked")][

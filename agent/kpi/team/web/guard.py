@@ -11,7 +11,7 @@ from starlette.types import ASGIApp
 from kpi.errors import ForbiddenError, KpiError
 from kpi.project import Project
 from kpi.team.server import Team
-from kpi.team.web.rules import OPEN, RULES
+from kpi.team.web.rules import RULES, needs_no_sign_in
 from kpi.web.guard import Guard
 
 COOKIE = "kpi_sign_in"
@@ -26,9 +26,7 @@ class TeamGuard(Guard):
         if path == "/health":  # A load balancer asks by address.
             return None
         try:
-            return self._foreign(request) or (
-                None if path in OPEN or path.startswith("/static/") else self._admit(request)
-            )
+            return self._foreign(request) or (None if needs_no_sign_in(path) else self._admit(request))
         except KpiError as error:
             return JSONResponse({"detail": str(error)}, 403 if isinstance(error, ForbiddenError) else 503)
 
@@ -76,7 +74,7 @@ TheTeam = Annotated[Team, Depends(_team)]
 
 async def apply_rule(request: Request) -> None:
     """A route that has no rule is closed to everyone."""
-    if request.url.path in OPEN:
+    if needs_no_sign_in(request.url.path):
         return
     name, person = request.scope["route"].name, request.state.project.who
     if name not in RULES:

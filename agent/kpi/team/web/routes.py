@@ -34,6 +34,7 @@ class Me(BaseModel):
     name: str
     role: Role
     problem: str
+    sees_all: bool
 
 
 class Link(BaseModel):
@@ -60,7 +61,7 @@ def who_am_i(team: TheTeam, asker: Asker) -> Me:
     """Who is signed in."""
     person = asker.who
     problem = team.branch.problem if team.branch and person.has_role("editor") else ""
-    return Me(email=person.email, name=person.name, role=person.role, problem=problem)
+    return Me(email=person.email, name=person.name, role=person.role, problem=problem, sees_all=not person.hidden)
 
 
 @api.post("/conversations/{conversation_id}/links", status_code=201)

@@ -24,3 +24,8 @@ _BY_ROLE: dict[Role, str] = {
 
 RULES: dict[str, Role] = {name: role for role, names in _BY_ROLE.items() for name in names.split()}
 RULES |= {f"run_{name}": "viewer" for name in ANALYSES}
+
+
+def needs_no_sign_in(path: str) -> bool:
+    """The way in, and the page's own code."""
+    return path in OPEN or path.startswith("/static/")

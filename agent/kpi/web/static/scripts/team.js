@@ -9,7 +9,9 @@ import { say } from "./text.js";
 export const mayWriteMemory = (project) => project.me?.role !== "viewer";
 
 export function account({ me }) {
-  return me && [me.problem && h("p.notice.warning", me.problem), h("a.account", { id: "account", href: "/account" }, icon("person"), h("span", me.name || me.email))];
+  if (!me) return null;
+  const notices = [me.problem && h("p.notice.warning", me.problem), !me.sees_all && h("p.notice", say("team.hidden_rows"))];
+  return [...notices, h("a.account", { id: "account", href: "/account" }, icon("person"), h("span", me.name || me.email))];
 }
 
 export function shareButton({ project, id }) {
