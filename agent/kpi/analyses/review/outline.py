@@ -153,18 +153,17 @@ def _outlook(review: Review, say: Wording) -> Iterator[Section]:
     has_plan, is_begun = any(outlook.plan is not None for _, outlook in ahead), first.through >= first.period.start
     rows = []
     for each, outlook in ahead:
-        low, high = map(each.unit.value, outlook.interval)
-        interval = Cell((Span(say("range", low=low, high=high), tone="muted"),), number=Number(None))
+        interval = (_value(each, end, say) for end in outlook.interval)
         planned = (_value(each, outlook.plan, say), _chance(outlook.chance, say)) * has_plan
         so_far = [_value(each, outlook.so_far, say)] * is_begun
-        rows.append((Cell.of(each.label), *so_far, _value(each, outlook.forecast, say), interval, *planned))
-    keys = ("metric", *["so_far"] * is_begun, "forecast", "interval", *("target", "chance") * has_plan)
+        rows.append((Cell.of(each.label), *so_far, _value(each, outlook.forecast, say), *interval, *planned))
+    keys = ("metric", *["so_far"] * is_begun, "forecast", "low", "high", *("target", "chance") * has_plan)
     table = Table(tuple(Cell.of(say(f"columns.{key}")) for key in keys), tuple(rows))
     month, (standing, outlook) = say(f"months.{first.period.start.month}"), ahead[0]
     plain = say("sections.outlook", label=standing.label, value=standing.unit.value(outlook.forecast), month=month)
     message = review.outlook or Message(title=plain)
     note = Paragraph((Span(say("marks.outlook", month=month, day=day_text(first.through, say.language))),), "note")
-    blocks = (*(Paragraph((Span(each),)) for each in message.lines[:1]), table, note)
+    blocks: tuple[Block, ...] = (*(Paragraph((Span(each),)) for each in message.lines[:1]), table, note)
     yield Section(Span(say("sections.ahead", month=month)), blocks, message=message.title)
 
 

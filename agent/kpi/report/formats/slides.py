@@ -147,7 +147,7 @@ class _Writer:
                     self._table(block)
                 case Paragraph() | Bullets() | Code():
                     paragraphs = _paragraphs(block)
-                    if is_sparse and isinstance(block, Bullets):
+                    if is_sparse and isinstance(block, Bullets) and sum(not each.depth for each in block.items) <= 4:
                         paragraphs = [(marker, cell, _LARGE[bool(cell.depth)]) for marker, cell, _ in paragraphs]
                     self._text(paragraphs, isinstance(block, Paragraph) and block.role == "warning")
 
