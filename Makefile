@@ -27,7 +27,7 @@ lint: $(READY)
 docs: $(READY)
 	$(BIN)/python -m scripts.reference
 
-BENCHMARKS ?= planted rows startup drivers events memory watch search scale questions fuzz_sql
+BENCHMARKS ?= planted rows bridge startup drivers experiments events memory watch watch_speed search scale questions team fuzz_sql
 bench: $(READY)
 	@for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit 1; done
 
