@@ -31,3 +31,8 @@ def bounds(value: Value) -> tuple[float, float] | None:
     """
     ends = _RANGE.fullmatch(str(value))
     return (float(ends[1]), float(ends[2])) if ends else None
+
+
+def as_value(cell: object) -> Value:
+    """A warehouse's cell as a segment holds it: a date or a decimal becomes its text."""
+    return cell if cell is None or isinstance(cell, str | bool | int | float) else str(cell)

@@ -15,7 +15,7 @@ from kpi.observation.movement import Movement
 from kpi.observation.observer import TOO_LARGE, Observer
 from kpi.period import Period
 from kpi.policy import drivers, segments
-from kpi.segment import Segment, Value, bounds
+from kpi.segment import Segment, Value, as_value, bounds
 from kpi.warehouse.table import Arrays, plain
 from kpi.wording import phrase
 
@@ -174,9 +174,7 @@ def _encode(column: np.ndarray, pooled: Mask) -> tuple[tuple[Value, ...], Intege
 
 
 def _as_value(cell: Any) -> Value:
-    if cell is _POOLED:
-        return None
-    return cell if cell is None or isinstance(cell, str | bool | int | float) else str(cell)
+    return None if cell is _POOLED else as_value(cell)
 
 
 def _range_name(low: float, high: float) -> Value:

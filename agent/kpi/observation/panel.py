@@ -9,8 +9,8 @@ import numpy as np
 from kpi.numerics.forecast import Rhythm
 from kpi.observation.history import History, Subject, read_history
 from kpi.observation.observer import Observer
-from kpi.observation.plan import as_value
 from kpi.period import Period
+from kpi.segment import as_value
 
 _STEPS_IN_YEAR = {"day": 364, "week": 52, "month": 12, "quarter": 4, "year": 1}
 

@@ -13,10 +13,11 @@ from kpi.numerics.robust import Floats
 from kpi.observation.history import Subject
 from kpi.observation.movement import known
 from kpi.observation.observer import Observer
+from kpi.observation.panel import is_flow
 from kpi.observation.plan_steps import plan_steps
 from kpi.period import Period
 from kpi.reference import USUAL
-from kpi.segment import Value
+from kpi.segment import Value, as_value
 from kpi.wording import Quantity, Topic
 
 _PATTERN_YEARS = 0.5
@@ -96,7 +97,7 @@ class Plan:
             tuple(places),
             sums[own.metric] if own.metric in sums else own.formula.evaluate(sums),
             (ratio[2] * sums[ratio[0].name], sums[ratio[1].name]) if ratio else None,
-            {step: share for step, share in weights.items() if _is_flow(self._subject) and share != 1},
+            {step: share for step, share in weights.items() if is_flow(self._subject) and share != 1},
         )
 
     @property
@@ -104,7 +105,7 @@ class Plan:
         """Whether a target such as 3% is stored as a number to be summed, which is right for one row only."""
         formula = self._subject.formula
         is_level = bool(formula.ratio) or any(part.kind in ("percentile", "extreme") for part in formula.parts)
-        return is_level and _is_flow(self._own)
+        return is_level and is_flow(self._own)
 
     def _steps(self, period: Period) -> tuple[list[Period], str]:
         """The plan's days, weeks or months that the period touches. None of them may be missing."""
@@ -127,7 +128,7 @@ class Plan:
         inside = {step: Period(max(step.start, period.start), min(step.end, period.end)) for step in steps}
         if subject.over_time == "last" or self._own.over_time == "last":
             return {step: float(step == steps[-1]) for step in steps}
-        if _is_flow(subject):
+        if is_flow(subject):
             return {step: 1.0 if part == step else self._usual_share(part, step) for step, part in inside.items()}
         is_distinct = not subject.formula.ratio and subject.formula.parts[0].kind == "distinct"
         is_cut = any(part != step for step, part in inside.items())
@@ -193,14 +194,6 @@ class Plan:
     def _purpose(self, kind: str) -> str:
         say = self._observer.say
         return say(f"purpose.{kind}", label=say.label(self.metric))
-
-
-def as_value(cell: object) -> Value:
-    return cell if cell is None or isinstance(cell, str | bool | int | float) else str(cell)
-
-
-def _is_flow(subject: Subject) -> bool:
-    return subject.over_time == "sum" and not subject.formula.ratio
 
 
 def _holding(steps: list[Period], day: date) -> Period:

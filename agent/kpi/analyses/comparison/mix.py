@@ -8,10 +8,9 @@ import numpy as np
 from kpi.analyses.comparison.sides import Sides
 from kpi.numerics.comparison import Mix, split_mix
 from kpi.observation.observer import TOO_LARGE, Observer
-from kpi.observation.plan import as_value
 from kpi.period import Period
 from kpi.policy import comparisons
-from kpi.segment import Value
+from kpi.segment import Value, as_value
 from kpi.wording import phrase
 
 _MOST_DIMENSIONS = 12

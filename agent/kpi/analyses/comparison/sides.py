@@ -8,9 +8,8 @@ from kpi.errors import InputError, UnclearError, suggest
 from kpi.metrics import Dimension, MetricQuery
 from kpi.observation.history import Subject
 from kpi.observation.observer import Observer
-from kpi.observation.plan import as_value
 from kpi.period import Period
-from kpi.segment import Value
+from kpi.segment import Value, as_value
 from kpi.text.words import words
 
 _MOST_VALUES = 2_000

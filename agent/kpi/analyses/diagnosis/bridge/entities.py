@@ -10,9 +10,9 @@ from kpi.analyses.diagnosis.bridge.lines import Line, Split
 from kpi.analyses.diagnosis.bridge.result import BridgeEffect, Mover
 from kpi.analyses.diagnosis.observations import Observations
 from kpi.metrics import Dimension
-from kpi.observation.plan import as_value
 from kpi.period import Period
 from kpi.policy import bridges
+from kpi.segment import as_value
 from kpi.wording import Joined, phrase
 
 _EFFECTS: dict[str, BridgeEffect] = {

@@ -11,10 +11,9 @@ from kpi.analyses.diagnosis.observations import Observations
 from kpi.errors import InputError
 from kpi.numerics.robust import Floats, Mask, divide
 from kpi.observation.cube import Cube
-from kpi.observation.plan import as_value
 from kpi.period import Period
 from kpi.policy import drivers
-from kpi.segment import Value
+from kpi.segment import Value, as_value
 
 MOST_SEGMENTS = 200_000
 
