@@ -246,13 +246,16 @@ def expect(series: Series, start: int, length: int) -> Expectation:
     """The ordinary values of `length` days from `start`, by the method that forecast earlier spans best."""
     weeks = math.ceil(length / series.cycle) * baseline.WEEKS_PER_PERIOD_WEEK
     weeks = min(max(weeks, baseline.WEEKS), baseline.MOST_WEEKS)
+    is_few = _is_small_count(series, start, length)
     trials = _trial_origins(series, start, length)
     forecast, tried = Forecast(series, np.array([start]), weeks), Forecast(series, trials, weeks)
     actuals = series.value(trials, length)
-    scale = _scale(series, series.value(np.append(trials, start), length), length)
+    scale = _scale(series, series.value(np.append(trials, start), length), length, is_few=is_few)
     methods = [Method(memory, trend) for memory in baseline.MEMORIES for trend in baseline.TREND_SHARES]
     errors = {method: scale.gap(actuals, tried.value(length, method)) for method in methods}
-    ranked = sorted(methods, key=lambda each: _loss(errors[each], errors[methods[0]]))
+    # Among few events, a method that follows the last weeks often wins by luck.
+    favour = {Method(baseline.MEMORIES[0], 0.0): baseline.STEADIEST_FAVOUR} if is_few else {}
+    ranked = sorted(methods, key=lambda each: _loss(errors[each], errors[methods[0]]) * favour.get(each, 1.0))
     low, high = _possible(series, start, weeks)
     flat = min(ranked, key=lambda each: each.trend)
     method = next((each for each in ranked if low <= forecast.value(length, each)[0] <= high), flat)
@@ -282,12 +285,26 @@ def expect(series: Series, start: int, length: int) -> Expectation:
         variation = weekly and _at_least(replace(weekly, scale=scale), errors[method])
     if variation := variation or daily:
         misses = np.where(ordinary & (fitted != 0), before - fitted, np.nan)
-        variation = _with_chance(variation, series, misses, forecast.value(length, method)[0], length)
+        expected = forecast.value(length, method)[0]
+        variation = _with_chance(variation, series, misses, expected, length)
+        if is_few:  # The noise of counting is certain, however calm the trials were.
+            variation = _at_least(variation, variation.scale.gap(expected + np.sqrt([expected]), expected))
         alike = series.same_place(start, length)
         if len(alike := alike[alike + length <= start][: cycles.REMEMBERED]):
             due = Forecast(series, alike, weeks).value(length, method)
             variation = _at_least(variation, variation.scale.gap(series.value(alike, length), due))
     return Expectation(start, length, weeks, method, days, ordinary, variation, daily, new_normal)
+
+
+def _is_small_count(series: Series, start: int, length: int) -> bool:
+    """Whether a span holds a few dozen events at most, which come by chance and not by a timetable."""
+    before = series.daily[max(start - baseline.WEEKS * series.cycle, 0) : start]
+    before = before[np.isfinite(before)]
+    if series.over_time != "sum" or series.is_average or series.signed or len(before) <= series.cycle:
+        return False
+    is_small = 0 < before.mean() * length < baseline.SMALL_COUNT and (before % 1 == 0).all()
+    changes = before[series.cycle :] - before[: -series.cycle]
+    return bool(is_small and np.mean(changes**2) / 2 > baseline.BY_CHANCE * before.mean())
 
 
 def _possible(series: Series, start: int, weeks: int) -> tuple[float, float]:
@@ -332,7 +349,7 @@ def _trial_origins(series: Series, start: int, length: int) -> np.ndarray:
     return origins if len(origins) else np.array([0])
 
 
-def _scale(series: Series, values: Floats, length: int) -> Scale:
+def _scale(series: Series, values: Floats, length: int, *, is_few: bool = False) -> Scale:
     if series.signed or series.resets is not None:
         return Scale(None)
     positive = values[values > 0]
@@ -341,7 +358,7 @@ def _scale(series: Series, values: Floats, length: int) -> Scale:
     many_zeros = (values == 0).sum() > baseline.COMMON_ZERO_SHARE * len(positive)
     # Zeros on a weekday that is always closed don't make zero ordinary on the others.
     common_zero = many_zeros and (length > 1 or series.cycle == 1 or _is_sparse(series))
-    return Scale(float(np.median(positive)) * (1.0 if common_zero else baseline.ZERO_OFFSET))
+    return Scale(float(np.median(positive)) * (1.0 if common_zero or is_few else baseline.ZERO_OFFSET))
 
 
 def _is_sparse(series: Series) -> bool:

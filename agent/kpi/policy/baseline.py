@@ -64,6 +64,15 @@ COMMON_ZERO_SHARE: Annotated[float, Off(inf)] = 0.1
 UNTRIMMED_ZERO_SHARE: Annotated[float, Off(inf)] = 0.3
 """With this share of zeros, as in a sparse count, the few large errors are the usual variation and are not trimmed."""
 
+# Small counts.
+
+SMALL_COUNT: Annotated[float, Off(0.0)] = 60
+BY_CHANCE = 0.5
+"""A period with fewer events is mostly the noise of counting, if its days have `BY_CHANCE` of a Poisson variance. It
+varies at least that much, and a whole usual value is added to its scale, since a fall by half is no rarity."""
+STEADIEST_FAVOUR = 0.85
+"""For such a count, a trend or a short memory must cut the trials' errors to this share."""
+
 # The day on which a change began.
 
 LARGEST_DAILY_DEVIATE: Annotated[float, Off(inf)] = 6.0
