@@ -6,6 +6,22 @@ from kpi.numerics.robust import Floats
 from kpi.policy import baseline
 
 
+def strongest_run(deviates: Floats) -> tuple[float, int, int]:
+    """The days that stand furthest above zero together: how far, the first, and the one after the last.
+
+    >>> strongest_run(np.array([0.0, 3, 3, np.nan, 3, 3, -1]))
+    (6.0, 1, 6)
+    """
+    steps, cap = np.flatnonzero(~np.isnan(deviates)), baseline.LARGEST_DAILY_DEVIATE
+    if not len(steps):
+        return 0.0, 0, len(deviates)
+    sums = np.append(0, np.cumsum(np.clip(deviates[steps], -cap, cap)))
+    lengths = np.arange(len(sums))[None, :] - np.arange(len(sums))[:, None]
+    strength = np.where(lengths > 0, (sums[None, :] - sums[:, None]) / np.sqrt(np.maximum(lengths, 1)), -np.inf)
+    first, after = np.unravel_index(strength.argmax(), strength.shape)
+    return float(strength.max()), int(steps[first]), int(steps[after - 1]) + 1
+
+
 def find_onset(deviates: Floats, start: int, stop: int) -> int:
     """The first day of the run that stands out most from `start` up to `stop`, or earlier if days before it are alike.
 
@@ -17,11 +33,7 @@ def find_onset(deviates: Floats, start: int, stop: int) -> int:
     steps = start + np.flatnonzero(~np.isnan(deviates[start:stop]))
     if not len(steps):
         return start
-    cap = baseline.LARGEST_DAILY_DEVIATE
-    sums = np.append(0, np.cumsum(np.clip(deviates[steps], -cap, cap)))
-    lengths = np.arange(len(sums))[None, :] - np.arange(len(sums))[:, None]
-    strength = np.where(lengths > 0, (sums[None, :] - sums[:, None]) / np.sqrt(np.maximum(lengths, 1)), -np.inf)
-    first, after = np.unravel_index(strength.argmax(), strength.shape)
+    _, first, after = strongest_run(deviates[steps])
     level = float(np.median(deviates[steps[first:after]]))
     earlier = np.flatnonzero(~np.isnan(deviates[:start]))[::-1]
     if first > 0 or level <= 0 or not len(earlier):

@@ -86,7 +86,7 @@ def _peak_share(volume: Floats) -> Floats:
     return peak
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     """The name without its case, spacing and width. A short one keeps its dashes, since A- is not A."""
     folded = unicodedata.normalize("NFKC", name).casefold()
     return re.sub(r"[\s_\0-]" if len(folded) > 3 else r"[\s\0]", "", folded)
@@ -96,7 +96,7 @@ def _respellings(volume: Floats, names: Sequence[str]) -> Iterator[Handover]:
     """Names that differ only in case or spacing, where the volume went from some of them to another."""
     alike = defaultdict(list)
     for at in np.argsort(-volume.sum(1), kind="stable")[: labels.MOST_VALUES].tolist():
-        alike[_plain(names[at])].append(at)
+        alike[plain_name(names[at])].append(at)
     for group in (each for plain, each in alike.items() if plain and len(each) > 1):
         times = np.flatnonzero(volume[group].sum(0) > 0)
         share = divide(volume[group], volume[group].sum(0), 0.0)[:, times]
@@ -162,6 +162,6 @@ def _cost(
     is_large = max(gained, lost) >= labels.LARGE_SHARE * before.sum()
     if balance < (labels.CLEAN_BALANCE if clean and is_large else labels.BALANCE):
         return None
-    likeness = min(SequenceMatcher(None, _plain(names[mover]), _plain(names[at])).ratio() for at in group)
+    likeness = min(SequenceMatcher(None, plain_name(names[mover]), plain_name(names[at])).ratio() for at in group)
     cost = labels.COST_OF_A_VALUE * len(group) + labels.COST_OF_A_PARTNER * (not clean)
     return 1 - balance + cost - labels.WORTH_OF_A_NAME * likeness

@@ -1,6 +1,6 @@
 """Where a metric's data ends, and the last day that can be trusted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -9,7 +9,7 @@ from kpi.errors import InputError
 from kpi.metrics import Formula
 from kpi.metrics.dimensions import GRAIN_DAYS
 from kpi.numerics.robust import Floats, divide, median
-from kpi.observation.history import History, Subject
+from kpi.observation.history import History, Subject, launch
 from kpi.observation.observer import Observer
 from kpi.period import Period
 from kpi.policy import data_checks
@@ -32,7 +32,7 @@ def latest_complete_day(workspace: Workspace, metric: str) -> date:
 
 def find_extent(observer: Observer, metric: str) -> Extent:
     """Today, a last day that is short of rows, and days whose conversion window is open are not complete."""
-    history = _latest_rows(observer, observer.subject(metric))
+    history = _without_strays(_latest_rows(observer, observer.subject(metric)))
     formula, timeline, loaded = history.subject.formula, history.timeline, history.last_day()
     if loaded is None:
         raise InputError(f"{formula.metric} has no rows up to today. Run `dbt build`, or check the --target.")
@@ -79,6 +79,14 @@ def recent_days(observer: Observer, subject: Subject) -> Period:
     """Those in which the end of the data is looked for first."""
     recent = Period.ending(observer.today, max(_RECENT_DAYS, 8 * GRAIN_DAYS[subject.formula.grain]))
     return Period(recent.start.replace(day=1), observer.today)
+
+
+def _without_strays(history: History) -> History:
+    """A few scattered rows long after the rest, as with a mistyped date, are not where the data ends."""
+    rows = {model: each.copy() for model, each in history.rows.items()}
+    for each in rows.values():
+        each[len(each) - launch(np.nan_to_num(each[::-1]), history.timeline.cycle) :] = 0
+    return replace(history, rows=rows)
 
 
 def _latest_rows(observer: Observer, subject: Subject) -> History:

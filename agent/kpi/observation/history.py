@@ -129,7 +129,7 @@ def read_history(
     rows = [row for row in table.rows if row[0] is not None and 0 <= timeline.step(row[0]) < size]
     steps = np.array([timeline.step(row[0]) for row in rows], dtype=int)
     counted = np.bincount(steps, [sum(row[at] or 0 for at in counts) for row in rows], size)
-    begun = _launch(counted.astype(float), timeline.cycle)
+    begun = launch(counted.astype(float), timeline.cycle)
     if like and len(like.present):
         begun = max(int(like.present[0]), timeline.step(reach.start - timedelta(1)) + 1)
 
@@ -169,7 +169,7 @@ def read_history(
     return History(subject, timeline, series, by_model, evidence, unreadable)
 
 
-def _launch(rows: Floats, cycle: int) -> int:
+def launch(rows: Floats, cycle: int) -> int:
     """The first step of real data. A few scattered rows long before it, such as test orders, are not history."""
     present = np.flatnonzero(rows > 0)
     for strays in range(min(data_checks.MOST_STRAY_DAYS, len(present) - 2 * cycle - 1), 0, -1):

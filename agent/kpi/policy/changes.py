@@ -23,12 +23,21 @@ SHORTEST_LASTING_WEEKS = 3
 LEAST_LASTING = 0.05
 """Over months, a metric wanders by a few percent for no reason that anyone could find."""
 
+LEAST_HIDDEN: Annotated[float, Off(float("inf"))] = 0.04
+"""If the total doesn't show the change that was asked about, a segment that moves it by this share is dated alone."""
+
 RECENT_SHARE = 0.7
 """A recent period that moved by less than this share of an older change is only the tail of it."""
 
 LONG_WEEKS: Annotated[float, Off(float("inf"))] = 8
 LAST_WEEKS = 4
 """In a period this long, a segment that is not found over the whole is looked for in the `LAST_WEEKS`."""
+
+EPISODE_Z: Annotated[float, Off(float("inf"))] = 4.5
+LONGEST_EPISODE = 0.6
+"""A run of days that stands this far out, and is at most this share of the period, is also examined by itself."""
+DRIFTING_DAYS = 14
+"""In a longer period the expected value drifts, so a run must stand out from the period's other days."""
 
 FADE_WEEKS: Annotated[tuple[int, ...], Off(())] = (3, 6, 10, 16, 30)
 COST_OF_A_TERM = 4.0

@@ -92,6 +92,10 @@ NULL_RISE: Annotated[float, Off(float("inf"))] = 0.1
 FEWEST_NULL_ROWS = 30
 """The share of rows with no value must pass that of nearly all earlier weeks by `NULL_RISE`, on this many rows."""
 
+NULL_RISE_OF_A_DAY: Annotated[float, Off(float("inf"))] = 0.4
+NULL_DAY_GROWTH = 1.35
+"""Days whose share rose by `NULL_RISE_OF_A_DAY` are tested alone, unless they have this many times the usual rows."""
+
 NULL_TRADE = (0.5, 2.0)
 NAMED_SHARE_LEFT = 0.85
 """Rows that lost their label leave the total as it was: the named rows fall by about what the unnamed gain, and to

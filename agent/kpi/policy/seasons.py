@@ -22,6 +22,9 @@ RETURNED_WEEKS = 4
 """It must also have come halfway back for this long at some time since. A shop that opened never does."""
 IN_THE_SEGMENT: Annotated[float, Off(-inf)] = 0.4
 """When one segment leads the change, its own earlier years must account for this much of its gap."""
+OUT_OF_STEP: Annotated[float, Off(inf)] = 0.1
+"""A segment that parts from the rest by this share of the total is set against its own earlier years, so that a season
+doesn't hide an incident. The same share of a difference from every earlier year is mentioned for the whole."""
 
 # A peak that did not come
 

@@ -41,6 +41,9 @@ REST_HELD_Z = 1.96
 LEAST_REST = 0.2
 """A smaller rest is scaled up as if it were this share of the volume, since it says little of the whole."""
 
+REFERENCE_SHARE = 0.5
+"""An earlier period that was itself unusual is pointed out if its own gap makes this share of the change."""
+
 # Mix
 
 MIX_SHARE = 0.4

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from kpi.analyses.diagnosis.decision import Decision
+from kpi.analyses.diagnosis.finding import Finding
 from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.observations.leaders import leading_drivers
 from kpi.analyses.diagnosis.result import Level, state_of
@@ -32,6 +33,9 @@ def can_judge(movement: Movement) -> bool:
 
 def assess(seen: Observations, decision: Decision) -> Confidence:
     level, reason = _assess(seen, decision)
+    joined = seen.labels.relabellings if seen.labels and decision.verdict != "data_issue" else ()
+    if level == "high" and any(each.is_doubtful and each.day >= seen.period.start for each in joined):
+        level, reason = "medium", "merged"
     return Confidence(level, phrase(f"confidence.{reason}"))
 
 
@@ -57,6 +61,12 @@ def _assess(seen: Observations, decision: Decision) -> tuple[Level, str]:
         if answer.status != "supported":
             return "low", "unlocated"
         return ("medium", "everywhere") if abs(movement.z) >= confidence.CLEAR_Z else ("low", "barely")
+    return _in_the_calendar(seen, answer)
+
+
+def _in_the_calendar(seen: Observations, answer: Finding) -> tuple[Level, str]:
+    if answer.aside:
+        return "low", "unlike_years"
     if answer.years >= confidence.YEARS and not seen.drivers:
         return "high", "years_agree"
     return ("medium", "some_years") if answer.years > 1 and not seen.drivers else ("low", "few_years")
@@ -71,6 +81,8 @@ def _that_nothing_changed(seen: Observations) -> tuple[Level, str]:
     if seen.drivers:
         large = abs(seen.drivers[0].contribution) >= confidence.STIRRING * abs(movement.expected or 0)
         return ("low" if large else "medium"), "segment_moved"
+    if seen.episode:
+        return "medium", "episode"
     if seen.older_change:
         return "medium", "older"
     if abs(movement.z) > confidence.CALM_Z or movement.usual_error > confidence.NARROW * abs(movement.expected or 0):

@@ -40,6 +40,7 @@ PRECEDENCE = (
     Rank("missed_peak", "broad"),
     # Whatever moved and has no narrower explanation.
     Rank("everywhere", "broad"),
+    Rank("episode", "no_change", adds_to="everywhere"),
     Rank("relabelled", "no_change", adds_to="any"),
 )
 """The first whose finding explains the change is the answer. With none, nothing changed."""

@@ -45,7 +45,8 @@ def describe_driver(seen: Observations, driver: Driver, *, named: bool = True) -
     elif driver.actual is None and driver.expected is None:
         form = "effect"
     else:
-        form = driver.presence or "moved"
+        reference = seen.movement.reference
+        form = driver.presence or ("moved_alike" if reference.is_reported and reference.period else "moved")
     topic = topic_of(seen, driver)
     actual, expected = topic.value("actual", driver.actual), topic.value("expected", driver.expected)
     detail = phrase(

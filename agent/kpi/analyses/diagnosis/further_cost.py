@@ -13,6 +13,7 @@ from kpi.analyses.diagnosis.follow_ups.companions import MOST_COMPANIONS
 from kpi.analyses.diagnosis.follow_ups.same_segment import MOST_CONSIDERED, MOST_METRICS, neighbours
 from kpi.analyses.diagnosis.hours.search import MOST_SPLITS
 from kpi.analyses.diagnosis.hypotheses.broken_values import null_counts
+from kpi.analyses.diagnosis.observations import recent
 from kpi.analyses.diagnosis.observations.other_readings import namesakes
 from kpi.analyses.diagnosis.observations.records import entities_of, largest_sql
 from kpi.errors import InputError
@@ -75,7 +76,12 @@ def allowances(observer: Observer, scope: Scope, period: Period, cube: str | Non
         # The period may turn out to be months long, and its last weeks are then searched as well.
         longest = Period.ending(period.end, max(period.days, 7 * changes.LASTING_WEEKS) + 7 * drivers.EARLIER_WEEKS)
         split = _split_history(observer, subject.metric, scope.where, searched, longest)
-        yield Allowance("long", tuple(filter(None, [split])), repeats=2)
+        # With no period, each dimension may be searched for an old change that the total hides.
+        hidden = 0 if scope.period or not scope.direction else min(len(searched), recent.MOST_DIMENSIONS)
+        yield Allowance("long", tuple(filter(None, [split])), repeats=2 + hidden)
+    if cube and (period.days > 1 or scope.reference.period):
+        # A few days that stand out, or a reference that comes later, have a search of their own.
+        yield Allowance("episode", (cube, *_row_checks(observer, subject, period), *histories([subject.metric])), 2)
     confirmations = 0 if subject.over_time == "sum" else 2 * drivers.MOST_CONFIRMED
     # A metric that doesn't add up over days is also queried whole, over fewer days than its history.
     passes = 1 if subject.adds_up else 2
@@ -88,7 +94,7 @@ def allowances(observer: Observer, scope: Scope, period: Period, cube: str | Non
     if subject.snapshot and scope.where:
         whole = observer.subject(subject.metric)
         yield Allowance("latest", (layer.compile(whole.daily(observer.reach(whole, period, scope.reference, years))),))
-    yield Allowance("records", tuple(_record_searches(observer, subject, period)), repeats=1 + outliers.EARLIER_SPANS)
+    yield Allowance("records", tuple(_record_searches(observer, subject, period)), repeats=2 + outliers.EARLIER_SPANS)
     named = _named_metrics(observer, scope, subject)
     yield Allowance("named", histories(named), repeats=2)
     if searched:

@@ -96,3 +96,13 @@ def test_a_derived_metric_splits_into_its_inputs(troubled):
 def test_time_is_no_split(troubled):
     with pytest.raises(InputError, match="kpi query orders --by metric_time__week"):
         troubled.diagnose("orders", by=["week"])
+
+
+def test_swapping_the_periods_flips_every_sign_across_a_rename(shop):
+    shop.fill(f"update raw_sales set region = 'orient' where {JUNE} and region = 'east'")
+    forth = shop.diagnose("revenue", against="2024-05", by=["region"])
+    back = shop.diagnose("revenue", "2024-05", against="2024-06", by=["region"])
+    assert {row.label: -row.amount for row in back.bridge if row.segment} == pytest.approx(
+        {row.label: row.amount for row in forth.bridge if row.segment}
+    )
+    assert not any("east" in row.label for row in back.bridge)

@@ -45,7 +45,8 @@ def read_sides(seen: Observations, ends: Ends, by: tuple[str, ...], metrics: Seq
     """With `exact`, every value stands apart. Under the usual level or a baseline, `before` adds up to `expected`."""
     reference = seen.movement.reference
     has_both = has_in_cube(seen, by) and (reference.period or not reference.is_reported or ends.planned)
-    cube = (seen.cube if _joins_names(seen, ends) else seen.raw_cube) if has_both else None
+    # A renamed value is one segment, but a plan keeps its own names.
+    cube = (seen.raw_cube if ends.planned else seen.cube) if has_both else None
     sides = from_cube(seen, cube, by) if cube else None
     if not sides or not set(metrics) <= set(sides.after) or (exact and sides.pooled.any()):
         queried = _from_query(seen, ends, by, metrics)
@@ -87,7 +88,7 @@ def _from_query(seen: Observations, ends: Ends, by: tuple[str, ...], metrics: Se
     table, evidence = observer.log.run(f"select * from (\n{sql}\n) as spans\nlimit {MOST_SEGMENTS + 1}", purpose)
     if len(table.rows) > MOST_SEGMENTS:
         raise InputError(f"The split by {', '.join(by)} has over {MOST_SEGMENTS:,} rows. Choose a coarser one.")
-    spellings = observer.spellings if _joins_names(seen, ends) else {}
+    spellings = {} if ends.planned else observer.spellings
     joined = {(dimension, old): value for (dimension, value), names in spellings.items() for old in names}
     keys = [
         tuple(joined.get(each, each[1]) for each in zip(by, map(as_value, row[1:]), strict=False)) for row in table.rows
@@ -104,11 +105,6 @@ def _from_query(seen: Observations, ends: Ends, by: tuple[str, ...], metrics: Se
             sums = np.bincount(codes[kept], values[kept], len(places))
             side[metric] = np.where(np.bincount(codes[kept], minlength=len(places)) > 0, sums, empty)
     return Sides(by, list(places), sides[1], sides[0], (evidence,), np.zeros(len(places), bool))
-
-
-def _joins_names(seen: Observations, ends: Ends) -> bool:
-    """Whether a renamed value is one segment. A plan keeps its own names, and a new name comes after the old one."""
-    return not ends.planned and not (ends.earlier and ends.earlier > seen.period)
 
 
 def _read_before(seen: Observations, ends: Ends) -> Period | None:

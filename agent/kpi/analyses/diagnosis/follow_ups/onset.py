@@ -30,7 +30,9 @@ def onset_of(seen: Observations, decision: Decision) -> date | None:
         return None
     onset, timeline = movement.onset(), movement.history.timeline
     # A change that reaches back as far as was searched may be older still, as its own segment can show.
-    if timeline.step(onset) <= movement.start - (changes.ONSET_WEEKS - 1) * timeline.cycle and decision.focus:
-        older = lasting_change(movement.history, movement.stop, movement.direction)
-        return min(onset, older.period.start) if older else onset
-    return onset
+    if timeline.step(onset) > movement.start - (changes.ONSET_WEEKS - 1) * timeline.cycle:
+        return onset
+    if decision.focus and (older := lasting_change(movement.history, movement.stop, movement.direction)):
+        return min(onset, older.period.start)
+    # Against a reference that stood apart, every day before the period differs too, and none is the first.
+    return None if movement.reference.period else onset

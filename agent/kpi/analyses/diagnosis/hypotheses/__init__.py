@@ -13,6 +13,7 @@ from kpi.analyses.diagnosis.hypotheses import (
     calendar,
     collapse,
     duplicates,
+    episode,
     everywhere,
     failed_build,
     late_rows,
@@ -29,10 +30,10 @@ from kpi.analyses.diagnosis.observations import Observations
 HYPOTHESES: dict[str, Callable[[Observations], Finding | None]] = {
     "broken_values": broken_values.examine,
     "late_rows": late_rows.examine,
-    "missing_rows": missing_rows.examine,
-    "duplicates": duplicates.examine,
+    "missing_rows": episode.also_in_the_episode(missing_rows.examine),
+    "duplicates": episode.also_in_the_episode(duplicates.examine),
     "null_surge": null_surge.examine,
-    "collapse": collapse.examine,
+    "collapse": episode.also_in_the_episode(collapse.examine),
     "failed_build": failed_build.examine,
     "outlier": outlier.examine,
     "calendar": calendar.examine,
@@ -42,5 +43,6 @@ HYPOTHESES: dict[str, Callable[[Observations], Finding | None]] = {
     "mix": mix.examine,
     "missed_peak": missed_peak.examine,
     "everywhere": everywhere.examine,
+    "episode": episode.examine,
     "relabelled": relabelled.examine,
 }

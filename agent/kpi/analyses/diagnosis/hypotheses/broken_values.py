@@ -1,4 +1,4 @@
-"""The rows are there, but some hold a value that can't be right: NaN, infinity, NULL, or a NUL character."""
+"""The rows are there, but some hold a value that can't be right: NaN, infinity, NULL, zero, or a NUL character."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ class _Fault:
 
 def examine(seen: Observations) -> Finding:
     movement = seen.movement
-    faults = [*_null_amounts(seen), *_not_finite(seen), *_nul_characters(seen)]
+    faults = [*_null_amounts(seen), *_not_finite(seen), *_zero_amounts(seen), *_nul_characters(seen)]
     if not faults:
         return Finding("broken_values", "rejected", phrase("broken_values.none"), (seen.history.evidence,))
     fault = faults[0]
@@ -110,6 +110,23 @@ def _not_finite(seen: Observations) -> Iterator[_Fault]:
         part = parts.get(name, seen.subject.formula.parts[0])
         found = [seen.history.timeline.day(step) for step in steps]
         yield _Fault("not_finite", part.column, part.model, found, (seen.history.evidence,))
+
+
+def _zero_amounts(seen: Observations) -> Iterator[_Fault]:
+    """Records as many as ever, and all of them worth nothing. A table of daily totals has such days when it closes."""
+    history, start, stop = seen.history, seen.movement.start, seen.movement.stop
+    for part in (each for each in seen.subject.formula.parts if each.nulls and each.name in history.series.parts):
+        if (rows := history.rows.get(part.model)) is None or seen.subject.over_time != "sum":
+            continue
+        amounts, is_busy = history.series.parts[part.name], rows >= data_checks.FEWEST_NULL_ROWS
+        before = np.flatnonzero(is_busy[:start])[-7 * _WEEKS_BEFORE :]
+        if len(before) < 7 or (np.abs(amounts[before]) <= rows[before]).any():
+            continue
+        are_records = np.median(np.abs(rows[before[7:]] - rows[before[:-7]])) > 0 if len(before) > 7 else False
+        blank = start + np.flatnonzero(((amounts == 0) & is_busy & ~history.series.holidays)[start:stop])
+        if len(blank) and are_records:
+            found, share = [*map(history.timeline.day, blank.tolist())], rows[blank].sum() / rows[start:stop].sum()
+            yield _Fault("zero", part.column, part.model, found, (history.evidence,), float(share))
 
 
 def _nul_characters(seen: Observations) -> Iterator[_Fault]:

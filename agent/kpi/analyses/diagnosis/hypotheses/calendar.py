@@ -9,12 +9,16 @@ from kpi.analyses.diagnosis.finding import Finding
 from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.observations.earlier_years import holidays_in
 from kpi.analyses.diagnosis.observations.leaders import is_concentrated, leading_drivers
+from kpi.analyses.diagnosis.observations.peaks import find_missed_peak
 from kpi.numerics.expectation import Forecast
+from kpi.numerics.robust import Floats, divide
 from kpi.numerics.season import EarlierYears, Season, best_season, could_be_a_season, earlier_gaps
 from kpi.observation.movement import Movement, measure_movement
+from kpi.observation.panel import is_flow
 from kpi.observation.query_log import cite
 from kpi.period import Period
 from kpi.policy import changes, seasons, verdicts
+from kpi.segment import Segment
 from kpi.wording import Day, Listed, Words, phrase
 
 
@@ -55,7 +59,7 @@ def _from_earlier_years(seen: Observations, season: Season, names: Words) -> Fin
     movement, topic = seen.movement, seen.movement.topic
     years, share = list_years(seen, season), topic.share("seasonal_share", min(max(season.share, 0.0), 1.0))
     detail, evidence = phrase("calendar.earlier", years=years, share=share), movement.evidence
-    if not season.accounts:
+    if not season.accounts or find_missed_peak(seen):
         form = "calendar.further" if season.share > 1 else "calendar.earlier"
         return Finding("calendar", "rejected", phrase(form, years=years, share=share), evidence)
     is_lone = len(season.origins) == 1 and not names and not movement.reference.period
@@ -73,6 +77,7 @@ def _from_earlier_years(seen: Observations, season: Season, names: Words) -> Fin
         cause=phrase("calendar.cause_named" if names else "calendar.cause", holidays=names, years=years),
         brief=phrase("calendar.brief_named" if names else "calendar.brief", holidays=names),
         years=len(season.origins),
+        aside=_departure(seen, season),
         arithmetic=(phrase("calendar.arithmetic", seasonal=topic.value("seasonal", season.expected), share=share),),
     )
 
@@ -81,18 +86,62 @@ def _unseasonal_segment(seen: Observations, season: Season) -> Movement | None:
     """The segment that leads the change, if it did nothing of the kind in those years."""
     if seen.movement.reference.period or not is_concentrated(seen) or leading_drivers(seen)[0].effect == "mix":
         return None
-    history, expectation = seen.history, seen.movement.expectation
-    subject = replace(seen.subject, segment=leading_drivers(seen)[0].segment)
+    inside, lifts = _in_earlier_years(seen, season, leading_drivers(seen)[0].segment)
+    return inside if inside.gap and np.median(lifts) / inside.gap < seasons.IN_THE_SEGMENT else None
+
+
+def _in_earlier_years(seen: Observations, season: Season, segment: Segment) -> tuple[Movement, Floats]:
+    """A segment in the period, and what each of those years would add to its expected value."""
+    history, expectation, origins = seen.history, seen.movement.expectation, np.array(season.origins)
+    subject = replace(seen.subject, segment=segment)
     (own,) = seen.observer.histories([subject], history.timeline.period(0, len(history.series)), history)
     inside = measure_movement(own, seen.period)
-    if inside.actual is None or inside.expected is None or not inside.gap:
-        return None
-    gaps = earlier_gaps(own.series, np.array(season.origins), expectation.length, expectation.weeks, expectation.method)
-    lift = float(np.median(np.nan_to_num(gaps))) * (1 if own.series.signed else inside.expected)
     # A stall that opens only for the season has no ordinary days, in any year.
     if not inside.expected:
-        lift = float(np.median(np.nan_to_num(own.series.value(np.array(season.origins), expectation.length))))
-    return inside if lift / inside.gap < seasons.IN_THE_SEGMENT else None
+        return inside, np.nan_to_num(own.series.value(origins, expectation.length))
+    gaps = earlier_gaps(own.series, origins, expectation.length, expectation.weeks, expectation.method)
+    return inside, np.nan_to_num(gaps) * (1 if own.series.signed else inside.expected)
+
+
+def _departure(seen: Observations, season: Season) -> Words:
+    """A season can hide an incident: one large segment, or the whole, is far from every one of its earlier years."""
+    movement = seen.movement
+    if movement.reference.period:
+        return ""
+    if segment := _out_of_step(seen):
+        inside, lifts = _in_earlier_years(seen, season, segment)
+        if _is_beyond(inside, lifts, seasons.OUT_OF_STEP * abs(season.expected) / 2):
+            due = inside.topic.value("seasonal", (inside.expected or 0) + float(np.median(lifts)))
+            return phrase("calendar.but_segment", segment=segment, actual=inside.quantities[0], seasonal=due)
+    lifts = np.array(season.gaps) * (1 if seen.history.series.signed else movement.expected or 0)
+    if _is_beyond(movement, lifts, seasons.OUT_OF_STEP * abs(season.expected)):
+        return phrase("calendar.but_whole", seasonal=movement.topic.value("seasonal", season.expected))
+    return ""
+
+
+def _is_beyond(movement: Movement, lifts: Floats, least: float) -> bool:
+    if not movement.variation or movement.actual is None or movement.expected is None:
+        return False
+    nearest = movement.expected + float(np.clip(movement.gap, lifts.min(), lifts.max()))
+    z = movement.variation.widened(np.sqrt(2)).z(movement.actual, nearest)
+    return abs(movement.actual - nearest) >= least and abs(z) >= seasons.MISSED_Z
+
+
+def _out_of_step(seen: Observations) -> Segment:
+    """The value that is furthest from having moved as the rest did, if that is much of the total."""
+    if not (cube := seen.cube) or not is_flow(seen.subject):
+        return {}
+    amounts = seen.subject.formula.evaluate(cube.amounts)
+    now, usual = amounts[:, 0], amounts[:, 1:].sum(1)
+    found: Segment = {}
+    least = seasons.OUT_OF_STEP * abs(now.sum())
+    for at, codes in enumerate(cube.codes.T):
+        own_now, own_usual = (np.bincount(codes, each * ~cube.pooled[:, at]) for each in (now, usual))
+        apart = np.abs(own_now - own_usual * divide(now.sum() - own_now, usual.sum() - own_usual, 0.0))
+        apart *= np.abs(own_usual) <= abs(usual.sum()) / 2
+        if apart.max() > least:
+            found, least = cube.segment([at], [int(apart.argmax())]), apart.max()
+    return found
 
 
 def _holiday_close_by(seen: Observations) -> tuple[date, str] | None:

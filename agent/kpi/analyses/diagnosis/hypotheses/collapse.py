@@ -1,5 +1,7 @@
 """A count collapsed while metrics from other pipelines held: it stopped being recorded, not happening."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from kpi.analyses.diagnosis.finding import Finding, Related
@@ -7,12 +9,14 @@ from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.observations.other_pipelines import other_pipelines
 from kpi.analyses.diagnosis.observations.suspects import first_suspect
 from kpi.metrics import Part
+from kpi.numerics.onset import strongest_run
 from kpi.numerics.robust import mean
 from kpi.observation.movement import Movement
 from kpi.observation.query_log import cite
+from kpi.period import Period
 from kpi.policy import data_checks
 from kpi.segment import Segment
-from kpi.wording import Joined, Listed, Words, compared, phrase, sentence, within
+from kpi.wording import Joined, Listed, Words, compared, during, phrase, sentence, within
 
 
 def examine(seen: Observations) -> Finding | None:
@@ -22,13 +26,28 @@ def examine(seen: Observations) -> Finding | None:
     segments: list[Segment] = [{}, *(each.segment for each in seen.drivers[:1])]
     for segment in segments:
         movement = seen.within(segment)
-        counted = [part for part in parts if _is_count(seen, part) or _lost_rows(movement, part)]
-        lefts = [(_left(movement, part), part) for part in counted]
+        days = _worst_days(movement)
+        counted = [part for part in parts if _is_count(seen, part) or _lost_rows(movement, part, days)]
+        lefts = [(_left(movement, part, days), part) for part in counted]
         if fallen := [(left, part) for left, part in lefts if left is not None and left <= data_checks.COLLAPSED]:
             left, part = min(fallen, key=lambda each: each[0])
-            return _ask_other_pipelines(seen, movement, part, left)
+            return _ask_other_pipelines(seen, movement, part, left, days)
     evidence = cite(*(seen.within(segment).evidence for segment in segments))
     return Finding("collapse", "rejected", phrase("collapse.none"), evidence)
+
+
+def _worst_days(movement: Movement) -> Period:
+    """A fault that was mended, or began, within the period is measured while it lasted."""
+    if not movement.moved:
+        return movement.period
+    deviates = np.where(movement.history.series.holidays, np.nan, movement.direction * movement.daily_deviates())
+    _, first, stop = strongest_run(deviates[movement.start : movement.stop])
+    return movement.history.timeline.period(movement.start + first, stop - first)
+
+
+def _steps(movement: Movement, days: Period) -> slice:
+    first, length = movement.history.timeline.span(days)
+    return slice(first, first + length)
 
 
 def _is_count(seen: Observations, part: Part) -> bool:
@@ -38,10 +57,10 @@ def _is_count(seen: Observations, part: Part) -> bool:
     return part.counts or (not is_money and bool((np.nan_to_num(values) % 1 == 0).all()))
 
 
-def _lost_rows(movement: Movement, part: Part) -> bool:
+def _lost_rows(movement: Movement, part: Part, days: Period) -> bool:
     rows, cycle = movement.history.rows[part.model], movement.history.timeline.cycle
     before = rows[max(movement.start - 4 * cycle, 0) : movement.start]
-    return bool(mean(rows[movement.start : movement.stop]) < data_checks.ROWS_LOST * mean(before))
+    return bool(mean(rows[_steps(movement, days)]) < data_checks.ROWS_LOST * mean(before))
 
 
 def _confined_to(seen: Observations, part: Part) -> Segment:
@@ -57,29 +76,29 @@ def _confined_to(seen: Observations, part: Part) -> Segment:
     return {name: value for name, value in values.items() if name not in filtered}
 
 
-def _left(movement: Movement, part: Part) -> float | None:
-    """What is left of a part since the change began."""
-    series, first = movement.history.series, movement.start
-    if movement.expected is not None and movement.moved:
-        first = max(first, movement.history.timeline.step(movement.onset()))
-    due = float(movement.expectation.part(part.name, first, movement.stop).sum())
-    came = float(series.parts[part.name][first : movement.stop].sum())
+def _left(movement: Movement, part: Part, days: Period) -> float | None:
+    """What is left of a part on those days."""
+    steps = _steps(movement, days)
+    due = float(movement.expectation.part(part.name, steps.start, steps.stop).sum())
+    came = float(movement.history.series.parts[part.name][steps].sum())
     return came / due if due >= data_checks.LEAST_COUNT else None
 
 
-def _ask_other_pipelines(seen: Observations, movement: Movement, part: Part, left: float) -> Finding:
+def _ask_other_pipelines(seen: Observations, movement: Movement, part: Part, left: float, days: Period) -> Finding:
     segment = movement.history.subject.segment
     words: dict[str, Words] = {
         "name": seen.catalog.metric(part.metric) if part.metric else part.label,
-        "fall": movement.topic.share("fall_since_onset", 1 - left),
+        "fall": replace(movement.topic, period=days).share("fall_since_onset", 1 - left),
         "within": within(segment),
     }
+    if days.end < seen.period.end or seen.is_part:
+        words["fall"] = phrase("collapse.on_days", fall=words["fall"], when=during(days))
     if not (others := other_pipelines(seen, part.model, segment, _confined_to(seen, part))):
         todo = phrase("collapse.declare", model=seen.model_name(part.model))
         detail = phrase("collapse.no_witness", **words)
         return Finding("collapse", "untested", detail, movement.evidence, "segment", todo=todo)
     evidence = cite(movement.evidence, *(each.movement.evidence for each in others))
-    if fell := [each for each in others if not _held(each.movement, movement, left)]:
+    if fell := [each for each in others if not _held(each.movement, days, left)]:
         detail = phrase("collapse.real", witnesses=Listed([*map(_change_of, fell)]), **words)
         return Finding("collapse", "rejected", detail, evidence, "segment", related=others)
     suspect, why = first_suspect(seen, part.model, ["other", "zero_rows"])
@@ -95,6 +114,7 @@ def _ask_other_pipelines(seen: Observations, movement: Movement, part: Part, lef
         cause=what,
         brief=phrase("collapse.brief", **words),
         segment=segment,
+        onset=days.start if seen.is_part else None,
         model=suspect,
         todo=phrase("collapse.todo", **words),
         related=others,
@@ -105,10 +125,8 @@ def _change_of(other: Related) -> Words:
     return phrase("related.change", label=other.metric, **compared(*other.movement.quantities))
 
 
-def _held(other: Movement, collapsed: Movement, left: float) -> bool:
-    """Both are measured over the days since the change began."""
-    day = collapsed.onset() if collapsed.moved else collapsed.period.start
-    since = slice(max(other.history.timeline.step(day), other.start), other.stop)
+def _held(other: Movement, days: Period, left: float) -> bool:
+    since = _steps(other, days)
     actual, due = other.history.series.daily[since], other.daily_expected[since]
     both = np.isfinite(actual) & np.isfinite(due)
     least = max(data_checks.HELD_TIMES * left, data_checks.STILL_PRESENT)

@@ -31,7 +31,8 @@ def examine(seen: Observations) -> Finding:
             evidence.append(query)
             if repeated:
                 of_rows = replace(seen.movement.topic, queries=(query,)).share("repeated_rows", share)
-                what = phrase("duplicates.cause", model=checked[-1], days=days(repeated), share=of_rows)
+                form = "duplicates.on_days" if seen.is_part else "duplicates.cause"
+                what = phrase(form, model=checked[-1], days=days(repeated), share=of_rows)
                 return _supported(seen, model, what, repeated[0], (query,), share)
     for model, segment, doubled in _doubled(seen):
         what = phrase("duplicates.doubled", model=seen.model_name(model), days=days(doubled), within=within(segment))

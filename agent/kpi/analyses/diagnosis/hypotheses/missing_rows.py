@@ -104,7 +104,11 @@ def _quiet_segments(seen: Observations) -> Iterator[tuple[str, Segment]]:
             segments += [cube.segment([at], [code]) for code in np.flatnonzero(larger).tolist()]
         for segment in segments:
             leaves = cube.leaves(segment)
-            if lost := float(share[leaves].sum() * (loaded & (daily[leaves].sum(0) == 0)).sum()):
+            empty = loaded & (daily[leaves].sum(0) == 0)
+            # Rows that only lost their label are still there.
+            for unnamed in (cube.leaves({name: None}) for name in segment if empty.any()):
+                empty &= divide(daily[unnamed].sum(0), daily.sum(0)) - share[unnamed].sum() < share[leaves].sum() / 2
+            if lost := float(share[leaves].sum() * empty.sum()):
                 found.append((-round(lost, 9), len(segment), model, segment))
     given = []
     for *_, model, segment in sorted(found, key=lambda each: each[:2]):

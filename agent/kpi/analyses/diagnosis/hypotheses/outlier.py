@@ -30,10 +30,11 @@ def examine(seen: Observations) -> Finding | None:
         "change": without.change_from(expected),
         "times": replace(topic.count("times_largest", records.times_largest), form="times"),
     }
+    form = "outlier.absent" if records.is_absent else "outlier"
     rest = phrase("outlier.usual" if is_usual else "outlier.unusual", **words)
-    cause = phrase("outlier.cause", rest=rest, **words)
+    cause = phrase(f"{form}.cause", rest=rest, **words)
     explains = movement.moved and records.effect / movement.gap >= outliers.EXPLAINS
-    size = phrase("outlier.size", **words) if records.times_largest < float("inf") else ""
+    size = phrase("outlier.size", **words) if records.times_largest < float("inf") and not records.is_absent else ""
     return Finding(
         "outlier",
         "supported",
@@ -41,10 +42,10 @@ def examine(seen: Observations) -> Finding | None:
         records.evidence,
         explains=explains,
         cause=cause,
-        brief=phrase("outlier.brief", **words),
-        support=(phrase("outlier.without", rest=rest, **words), size),
+        brief=phrase(f"{form}.brief", **words),
+        support=(phrase(f"{form}.without", rest=rest, **words), size),
         aside="" if explains else phrase("outlier.aside", **words),
-        todo=phrase("outlier.todo", **words),
+        todo=phrase(f"{form}.todo", **words),
         drivers=_as_drivers(seen, records),
     )
 

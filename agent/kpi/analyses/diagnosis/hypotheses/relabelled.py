@@ -36,6 +36,8 @@ def examine(seen: Observations) -> Finding | None:
 def _form(each: Relabelling) -> str:
     if each.is_partial:
         return "partly"
+    if each.is_doubtful:
+        return "merged_or_moved"
     if len(each.new) > 1:
         return "split" if len(each.old) == 1 else "renamed"
     return "merged" if len(each.old) > 1 or each.is_merge else "renamed"

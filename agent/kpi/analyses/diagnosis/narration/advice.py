@@ -4,8 +4,11 @@ from collections.abc import Iterator
 
 from kpi.analyses.diagnosis.confidence import has_short_history
 from kpi.analyses.diagnosis.decision import Decision
+from kpi.analyses.diagnosis.follow_ups.onset import moving_part
 from kpi.analyses.diagnosis.observations import Observations
-from kpi.wording import Listed, Words, phrase
+from kpi.observation.movement import measure_movement
+from kpi.policy import verdicts
+from kpi.wording import Listed, Words, compared, during, phrase, within
 
 
 def warn(seen: Observations, decision: Decision) -> Iterator[Words]:
@@ -22,7 +25,21 @@ def warn(seen: Observations, decision: Decision) -> Iterator[Words]:
         and not movement.reference.is_reported
     ):
         yield phrase("warning.unequal_baseline", label=seen.scope.metric)
+    yield _unusual_reference(seen, decision)
     yield from seen.workspace.memory.faults()[:3] if decision.answer else ()
+
+
+def _unusual_reference(seen: Observations, decision: Decision) -> Words:
+    """A fall from a peak is the peak's story."""
+    if not (days := seen.movement.reference.period) or not decision.answer or not seen.subject.adds_up:
+        return ""
+    now = moving_part(seen, decision)
+    then = measure_movement(now.history, days)
+    is_own = now.history.series.parts.keys() == seen.history.series.parts.keys()
+    if not (is_own and then.moved and now.gap and -then.gap / now.gap >= verdicts.REFERENCE_SHARE):
+        return ""
+    figures = compared(then.topic.value("actual_then", then.actual), then.topic.value("usual_then", then.expected))
+    return phrase("warning.unusual_reference", when=during(days), within=within(then.topic.segment), **figures)
 
 
 def next_steps(seen: Observations, decision: Decision) -> Iterator[Words]:

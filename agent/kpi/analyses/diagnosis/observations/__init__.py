@@ -10,9 +10,10 @@ from kpi.analyses.diagnosis.finding import Related
 from kpi.analyses.diagnosis.hours.search import HourSearch, search_hours
 from kpi.analyses.diagnosis.observations.breakdown import Breakdown, break_down
 from kpi.analyses.diagnosis.observations.confirmation import confirm
+from kpi.analyses.diagnosis.observations.diluted import effect_of, with_diluted
 from kpi.analyses.diagnosis.observations.earlier_years import earlier_years
-from kpi.analyses.diagnosis.observations.fading import with_fading_segment
-from kpi.analyses.diagnosis.observations.labels import Labels, join_labels
+from kpi.analyses.diagnosis.observations.episode import find_episode
+from kpi.analyses.diagnosis.observations.labels import Labels, join_labels, with_names
 from kpi.analyses.diagnosis.observations.named_drivers import worth_showing
 from kpi.analyses.diagnosis.observations.recent import lasting_change
 from kpi.analyses.diagnosis.observations.records import RecordSearch, search_records
@@ -22,18 +23,20 @@ from kpi.metrics import Dimension
 from kpi.numerics.season import EarlierYears
 from kpi.observation.cube import Cube, fetch_cube
 from kpi.observation.history import Subject
-from kpi.observation.movement import Movement
+from kpi.observation.movement import Movement, measure_movement
 from kpi.observation.observer import TOO_LARGE, Observer
 from kpi.observation.scope import Scope
 from kpi.period import Period
-from kpi.policy import changes, data_checks
+from kpi.policy import changes, data_checks, verdicts
 from kpi.segment import Segment
 from kpi.warehouse.engine import WarehouseError
 from kpi.wording import phrase
 
 
 class Observations:
-    def __init__(self, observer: Observer, scope: Scope, movement: Movement) -> None:
+    def __init__(self, observer: Observer, scope: Scope, movement: Movement, *, is_part: bool = False) -> None:
+        """A part of the period that was asked about is searched only by segment."""
+        self.is_part = is_part
         self.observer, self.scope, self.movement = observer, scope, movement
         self.workspace, self.catalog = observer.workspace, observer.workspace.catalog
         self.history, self.subject, self.period = movement.history, movement.history.subject, movement.period
@@ -59,8 +62,17 @@ class Observations:
 
     @cached_property
     def labels(self) -> Labels | None:
-        labels = join_labels(self.raw_cube, self.movement) if self.raw_cube else None
-        self.observer.spellings |= labels.spellings if labels else {}
+        if not self.raw_cube:
+            return None
+        reference = self.movement.reference
+        if reference.period and reference.period.start > self.period.end:
+            # A new name comes after the old one, so the names are those of the comparison the other way round.
+            earlier = reference.model_copy(update={"period": self.period})
+            found = self._part(measure_movement(self.history, reference.period, earlier)).labels
+            labels = with_names(self.raw_cube, found.relabellings if found else ())
+        else:
+            labels = join_labels(self.raw_cube, self.movement)
+        self.observer.spellings = labels.spellings | self.observer.spellings
         return labels
 
     @property
@@ -84,15 +96,40 @@ class Observations:
         try:
             if self.subject.over_time != "sum":
                 return confirm(self.observer, self.movement, found, self.reach)
-            direction = self.scope.direction or self.movement.direction
-            return with_fading_segment(found, self.movement, direction, self._search, self.within)
+            return found if self.is_part else self._with_diluted(found)
         except TOO_LARGE as error:
             self.observer.setbacks.append(phrase("retry.no_cube", reason=str(error)))
             return found if self.subject.over_time == "sum" else None
 
-    def _search(self, part: Movement) -> Breakdown | None:
+    def _with_diluted(self, found: Breakdown) -> Breakdown:
+        """A long period shows half of a fade, which its last weeks show whole, and little of a short incident."""
+        movement, week = self.movement, self.history.timeline.cycle
+        if movement.reference.period or not self.subject.adds_up:
+            return found
+        if movement.expectation.length >= changes.LONG_WEEKS * week:
+            late, way = self._part(movement.ending(changes.LAST_WEEKS * week)), self.scope.direction
+            found = with_diluted(found, movement, way or movement.direction, lambda: self._search(late), self.within)
+        if part := self.episode:
+            way, least = part.movement.direction, verdicts.LOCALIZED_SHARE
+            found = with_diluted(found, movement, way, lambda: self._search(part), self.within, least)
+        return found
+
+    @cached_property
+    def episode(self) -> "Observations | None":
+        found = None if self.is_part or self.scope.hours else find_episode(self.movement)
+        return self._part(found) if found else None
+
+    def share_of(self, part: "Observations") -> float:
+        """How much of the gap lies on some of the period's days."""
+        return effect_of(part.movement, self.movement) / self.movement.gap if self.movement.gap else 0.0
+
+    def _part(self, movement: Movement) -> "Observations":
+        scope = replace(self.scope, period=movement.period, reference=movement.reference)
+        return Observations(self.observer, scope, movement, is_part=True)
+
+    def _search(self, part: "Observations") -> Breakdown | None:
         """The segments that stand out in a part of the period."""
-        found = Observations(self.observer, self.scope, part)._standing_out
+        found = part._standing_out
         # Of very many dimensions, its cube may have kept others than this one did.
         cube = self.cube
         known = found and cube and all(set(each.driver.segment) <= set(cube.dimensions) for each in found.moved)
@@ -101,6 +138,8 @@ class Observations:
     @cached_property
     def hours(self) -> HourSearch | None:
         """None unless the period is a day or a few of a metric that has hours."""
+        if self.is_part:
+            return None
         try:
             return search_hours(self.observer, self.scope, self.movement, self.cube)
         except TOO_LARGE:
@@ -117,7 +156,7 @@ class Observations:
         movement = self.movement
         moved = self._standing_out.moved if self._standing_out else ()
         is_large = movement.moved or any(abs(each.driver.contribution) > movement.usual_error for each in moved)
-        if not is_large or not self.subject.adds_up or movement.actual is None or movement.expected is None:
+        if self.is_part or not is_large or not self.subject.adds_up or None in (movement.actual, movement.expected):
             return None
         try:
             return search_records(self.observer, movement, [each.driver for each in moved])

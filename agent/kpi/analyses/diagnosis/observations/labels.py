@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from kpi.numerics.robust import Floats, Mask, divide
-from kpi.numerics.succession import Handover, Roles, find_handovers, lifetimes, passing_values
+from kpi.numerics.succession import Handover, Roles, find_handovers, lifetimes, passing_values, plain_name
 from kpi.observation.cube import Cube
 from kpi.observation.movement import Movement
 from kpi.policy import changes, labels
@@ -29,6 +29,11 @@ class Relabelling:
     """Whether some of `old` live on."""
     is_merge: bool
     """Whether some of `new` were there before."""
+
+    @property
+    def is_doubtful(self) -> bool:
+        """A shop that closes and sends its customers next door leaves the same rows as two names made one."""
+        return self.is_merge and len({plain_name(str(each)) for each in (*self.old, *self.new)}) > 1
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,18 @@ def join_labels(cube: Cube, movement: Movement) -> Labels:
         if joined.any() or pool.any():
             cube = cube.joined(at, into, pool[into])
     return Labels(_since(cube, oldest), tuple(found), tuple(turning_over))
+
+
+def with_names(cube: Cube, relabellings: Sequence[Relabelling]) -> Labels:
+    """The cube with the values joined that another cube showed to be one."""
+    for each in (each for each in relabellings if each.dimension in cube.dimensions):
+        at = cube.dimensions.index(each.dimension)
+        if codes := [code for code, value in enumerate(cube.values[at]) if value in (*each.old, *each.new)]:
+            into, values = np.arange(len(cube.values[at])), list(cube.values)
+            heir = next((code for code in codes if values[at][code] == each.name), codes[0])
+            into[codes], values[at] = heir, (*values[at][:heir], each.name, *values[at][heir + 1 :])
+            cube = replace(cube, values=tuple(values)).joined(at, into, np.zeros(len(into), bool))
+    return Labels(cube, tuple(relabellings))
 
 
 def _since(cube: Cube, day: date) -> Cube:

@@ -1,5 +1,6 @@
 """The period to diagnose when none is given, and any older change that still lasts."""
 
+from dataclasses import replace
 from datetime import date
 from typing import Literal
 
@@ -9,8 +10,15 @@ from kpi.numerics.robust import divide, median
 from kpi.numerics.shift import find_shift
 from kpi.observation.history import History
 from kpi.observation.movement import Movement, measure_movement
+from kpi.observation.observer import Observer
+from kpi.observation.panel import fetch_panel
 from kpi.period import Period
 from kpi.policy import baseline, changes
+from kpi.reference import Reference
+
+MOST_DIMENSIONS = 12
+_MOST_VALUES = 8
+_MOST_TESTED = 3
 
 Choice = Literal["found_period", "lasting_period", "latest_period"]
 
@@ -29,6 +37,45 @@ def recent_change(history: History, latest: date, direction: int | None) -> tupl
         if moved and direction in (None, movement.direction) and not (lasting and _is_part_of(movement, lasting)):
             return period, "found_period"
     return (lasting.period, "lasting_period") if lasting else (last_week, "latest_period")
+
+
+def hidden_change(observer: Observer, history: History, stop: int, direction: int) -> Movement | None:
+    """A lasting change in one large segment, which the total's noise or another segment hides."""
+    timeline, subject, month = history.timeline, history.subject, changes.LAST_WEEKS * history.timeline.cycle
+    first = max(stop - (changes.LASTING_WEEKS + baseline.WEEKS) * timeline.cycle, 0)
+    origins = np.arange(stop - month, max(first, int(history.present[0])) - 1, -month)
+    if not subject.adds_up or subject.formula.needs_time or len(origins) < 2:
+        return None
+    reach, whole = timeline.period(first, len(history.series) - first), history.series
+    now = whole.over(whole.days(origins[:1], month))
+    candidates = []
+    for dimension in list(observer.dimensions(subject.metric))[:MOST_DIMENSIONS]:
+        for own in fetch_panel(observer, subject, [dimension], reach, history, _MOST_VALUES).histories:
+            months = own.series.over(own.series.days(origins, month))
+            # The last month's total, had this segment stayed as it was in each earlier one.
+            mended = whole.evaluate({name: now[name] - each[0] + each[1:] for name, each in months.items()})
+            effects = direction * divide(whole.evaluate(now) - mended, np.abs(mended))
+            values = own.series.evaluate(months)
+            moved = np.nan_to_num(direction * divide(values[0] - values[1:], np.abs(values[1:])))
+            if (shown := effects >= changes.LEAST_HIDDEN).any():
+                candidates.append((float(moved[shown].max()), own))
+    for _, own in sorted(candidates, key=lambda each: -each[0])[:_MOST_TESTED]:
+        found = lasting_change(replace(own, series=replace(own.series, holidays=whole.holidays)), stop, direction)
+        if found and abs(found.z) >= changes.SEARCHED_Z:
+            return found
+    return None
+
+
+def steady_slide(history: History, stop: int, direction: int) -> Movement | None:
+    """The last weeks against as many some months before, for a trend so old that it is part of what is expected."""
+    week, month = history.timeline.cycle, changes.LAST_WEEKS * history.timeline.cycle
+    earlier = stop - month - baseline.WEEKS * week
+    if history.timeline.grain != "day" or earlier < history.present[0] or history.series.over_time == "last":
+        return None
+    period, before = (history.timeline.period(each, month) for each in (stop - month, earlier))
+    movement = measure_movement(history, period, Reference.baseline(before))
+    is_large = direction * movement.gap >= changes.LEAST_LASTING * abs(movement.expected or 0)
+    return movement if is_large and movement.moved else None
 
 
 def lasting_change(history: History, stop: int, direction: int | None) -> Movement | None:

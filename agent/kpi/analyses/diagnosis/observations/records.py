@@ -1,9 +1,10 @@
 """Single records, such as one order or one customer, that are far larger than those of other periods."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from kpi.observation.observer import Observer
 from kpi.observation.query_log import cite
 from kpi.period import Period
 from kpi.policy import outliers
-from kpi.segment import Segment, Value
+from kpi.segment import Segment, Value, as_value
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Records:
     times_largest: float
     """The first of them against the largest of a usual period."""
     evidence: tuple[str, ...]
+    is_absent: bool = False
+    """Whether they are missing from the period. `without` is then the metric with them."""
 
     @property
     def effect(self) -> float:
@@ -43,21 +46,46 @@ class RecordSearch:
     evidence: tuple[str, ...]
 
 
+class _Record(NamedTuple):
+    key: Value
+    among: int
+    parts: np.ndarray
+    size: float
+    """About what it adds to the metric."""
+
+
 def entities_of(observer: Observer, subject: Subject) -> list[Dimension]:
     """The kinds of record, with the model's own key first. That is of no use where each row only counts as one."""
     if not subject.adds_up or subject.formula.needs_time:
         return []
     every = [each for each in observer.workspace.metrics.dimensions(subject.metric, entities=True) if not each.joins]
-    own = {each.name.partition("__")[0] for each in every if each.kind != "entity"}
+    own = _own_keys(observer, subject)
     only_counts = all(part.counts for part in subject.formula.parts)
     entities = [each for each in every if each.kind == "entity" and not (only_counts and each.name in own)]
     return sorted(entities, key=lambda each: each.name not in own)[: outliers.MOST_ENTITIES]
 
 
+def _own_keys(observer: Observer, subject: Subject) -> set[str]:
+    every = observer.workspace.metrics.dimensions(subject.metric, entities=True)
+    return {each.name.partition("__")[0] for each in every if not each.joins and each.kind != "entity"}
+
+
+def _has_closed(entity: Dimension, drivers: Sequence[Driver]) -> bool:
+    """Whether a driver already names what is gone by one of the entity's dimensions, as a product by its name."""
+    return any(
+        [name.partition("__")[0] for name in each.segment] == [entity.name] and each.presence == "vanished"
+        for each in drivers
+    )
+
+
 def search_records(observer: Observer, movement: Movement, drivers: Sequence[Driver]) -> RecordSearch:
     entities, evidence = entities_of(observer, movement.history.subject), list[str]()
+    own = _own_keys(observer, movement.history.subject)
     for entity in entities if outliers.MOST_RECORDS else ():
-        if found := _outsized(observer, movement, entity, evidence):
+        scan = _Scan(observer, movement, entity, evidence)
+        # A model's own key never recurs, so only a reference as it was can hold one that is now missed.
+        can_be_missed = movement.moved and (movement.reference.period or entity.name not in own)
+        if found := scan.outsized() or (can_be_missed and not _has_closed(entity, drivers) and scan.absent()):
             names = (_better_name(found, at, drivers) for at in range(len(found.names)))
             return RecordSearch(tuple(entities), replace(found, names=tuple(names)), found.evidence)
     return RecordSearch(tuple(entities), None, tuple(evidence))
@@ -86,45 +114,79 @@ def largest_sql(
     )
 
 
-def _outsized(observer: Observer, movement: Movement, entity: Dimension, evidence: list[str]) -> Records | None:
-    """Adds the ids of its queries to `evidence`."""
-    subject, series = movement.history.subject, movement.history.series
-    totals = np.array([np.nansum(series.parts[name][movement.start : movement.stop]) for name in subject.measured])
+class _Scan:
+    """The largest records of one entity. It adds the ids of its queries to `evidence`."""
 
-    def value(parts: np.ndarray) -> float:
-        return float(subject.formula.evaluate(dict(zip(subject.measured, parts, strict=True))))
+    def __init__(self, observer: Observer, movement: Movement, entity: Dimension, evidence: list[str]) -> None:
+        self._observer, self._movement, self._entity, self._evidence = observer, movement, entity, evidence
+        self._subject, series = movement.history.subject, movement.history.series
+        names = self._subject.measured
+        self._totals = np.array([np.nansum(series.parts[name][movement.start : movement.stop]) for name in names])
+        due = np.array([movement.expected_parts[name] for name in names])
+        nudges = np.diag(np.where(due == 0, 1.0, np.abs(due) * 1e-6))
+        self._weights = np.nan_to_num([(self._value(due + each) - self._value(due)) / each.sum() for each in nudges])
+        (self._top,) = self._largest([movement.period])
 
-    due = np.array([movement.expected_parts[name] for name in subject.measured])
-    nudges = np.diag(np.where(due == 0, 1.0, np.abs(due) * 1e-6))
-    weights = np.nan_to_num([(value(due + each) - value(due)) / each.sum() for each in nudges])
+    def outsized(self) -> Records | None:
+        """Those of the period that dwarf the largest of earlier ones."""
+        if not self._stands_alone(self._top):
+            return None
+        earlier = [abs(rows[0].size) for rows in self._largest(_earlier_spans(self._movement)) if rows]
+        return self._records(self._top, median(earlier) if earlier else abs(self._top[-1].size))
 
-    def largest(periods: Sequence[Period]) -> Iterator[list[tuple[Value, int, np.ndarray]]]:
-        purpose = observer.say("purpose.records", entity=entity.name)
-        wanted = [(largest_sql(observer, subject, entity, each, weights.tolist()), purpose) for each in periods]
-        for table, query in observer.log.run_many(wanted):
-            evidence.append(query)
-            yield [(key, count, np.nan_to_num(np.array(parts, float))) for key, count, *parts in table.rows]
+    def absent(self) -> Records | None:
+        """Those that the reference had and the period lacks: a large customer who left, or last month's huge order."""
+        movement, reference = self._movement, self._movement.reference
+        spans = [reference.period] if reference.period else _earlier_spans(movement)
+        if not spans or not self._top or not self._stands_alone(then := self._largest(spans[:1])[0]):
+            return None
+        times = 1.0 if reference.is_reported else movement.period.days / spans[0].days
+        now: dict[Value, np.ndarray] = {each.key: each.parts for each in self._top if each.key is not None}
+        lost = [
+            each._replace(parts=now.get(each.key, 0) - times * each.parts, size=-times * each.size) for each in then
+        ]
+        found = self._records(lost, abs(self._top[0].size))
+        if not found or found.effect / movement.gap < outliers.EXPLAINS:
+            return None
+        # A record of one earlier week alone is not in the expected value.
+        others = [rows[0] for rows in self._largest(spans[1:]) if rows]
+        is_regular = all(each.key == then[0].key and each.size / then[0].size > 1 / 2 for each in others)
+        return replace(found, is_absent=True, evidence=cite(self._evidence)) if is_regular else None
 
-    (top,) = largest([movement.period])
-    if not top or top[0][1] < outliers.FEWEST_RECORDS:
-        return None
-    way = np.sign(top[0][2] @ weights)
-    sizes = [float(way * parts @ weights) for _, _, parts in top]
-    stands_alone = sizes[0] > outliers.TIMES_THE_NEXT * abs(sizes[-1])
-    if not stands_alone or sum(size for size in sizes[:-1] if size > 0) < outliers.MATTERS * movement.usual_error:
-        return None
-    earlier = [abs(float(rows[0][2] @ weights)) for rows in largest(_earlier_spans(movement)) if rows]
-    usual = median(earlier) if earlier else abs(sizes[-1])
-    chosen = [row for row, size in zip(top, sizes, strict=True) if size > outliers.TIMES_LARGEST * usual]
-    if not 0 < len(chosen) <= outliers.MOST_RECORDS:
-        return None
-    values = [value(totals - each) for each in np.cumsum([0 * totals, *(parts for _, _, parts in chosen)], axis=0)]
-    if known(sum(values)) is None or abs(values[0] - values[-1]) < outliers.MATTERS * movement.usual_error:
-        return None
-    keys = () if entity.pii else (key if isinstance(key, int | float) else str(key) for key, _, _ in chosen)
-    names: tuple[Segment, ...] = tuple({entity.name: key} for key in keys)
-    effects = tuple((-np.diff(values)).tolist())
-    return Records(entity, names, effects, values[-1], sizes[0] / usual if usual else np.inf, cite(evidence))
+    def _stands_alone(self, top: Sequence[_Record]) -> bool:
+        if not top or top[0].among < outliers.FEWEST_RECORDS:
+            return False
+        together = sum(abs(each.size) for each in top[:-1] if each.size * top[0].size > 0)
+        is_apart = abs(top[0].size) > outliers.TIMES_THE_NEXT * abs(top[-1].size)
+        return is_apart and together >= outliers.MATTERS * self._movement.usual_error
+
+    def _records(self, top: Sequence[_Record], usual: float) -> Records | None:
+        """Those of `top` that are far larger than a `usual` largest, if they are few and matter."""
+        chosen = [each for each in top if np.sign(top[0].size) * each.size > outliers.TIMES_LARGEST * usual]
+        if not 0 < len(chosen) <= outliers.MOST_RECORDS:
+            return None
+        taken = np.cumsum([0 * self._totals, *(each.parts for each in chosen)], axis=0)
+        values = [self._value(self._totals - each) for each in taken]
+        if known(sum(values)) is None or abs(values[0] - values[-1]) < outliers.MATTERS * self._movement.usual_error:
+            return None
+        keys = () if self._entity.pii else (each.key for each in chosen)
+        names: tuple[Segment, ...] = tuple({self._entity.name: key} for key in keys)
+        effects, times = tuple((-np.diff(values)).tolist()), abs(top[0].size) / usual if usual else np.inf
+        return Records(self._entity, names, effects, values[-1], times, cite(self._evidence))
+
+    def _value(self, parts: np.ndarray) -> float:
+        return float(self._subject.formula.evaluate(dict(zip(self._subject.measured, parts, strict=True))))
+
+    def _largest(self, periods: Sequence[Period]) -> list[list[_Record]]:
+        observer, weights = self._observer, self._weights
+        purpose = observer.say("purpose.records", entity=self._entity.name)
+        wanted = [largest_sql(observer, self._subject, self._entity, each, weights.tolist()) for each in periods]
+        found = []
+        for table, query in observer.log.run_many([(sql, purpose) for sql in wanted]):
+            self._evidence.append(query)
+            rows = ((as_value(key), count, np.nan_to_num(np.array(parts, float))) for key, count, *parts in table.rows)
+            found.append([_Record(key, count, parts, float(parts @ weights)) for key, count, parts in rows])
+        return found
 
 
 def _earlier_spans(movement: Movement) -> list[Period]:

@@ -1,21 +1,24 @@
 """The first observations: which metric and period are meant, and how the metric stood against what was expected."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 
 from kpi.analyses.diagnosis.bridge.terms import Terms, settle_terms
 from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.observations.other_readings import clarify
-from kpi.analyses.diagnosis.observations.recent import recent_change
+from kpi.analyses.diagnosis.observations.recent import hidden_change, recent_change, steady_slide
 from kpi.analyses.diagnosis.plan import describe_plan
 from kpi.errors import InputError
 from kpi.observation.extent import find_extent
 from kpi.observation.filter_check import check_filter
 from kpi.observation.history import History
-from kpi.observation.observer import Observer
+from kpi.observation.movement import Movement
+from kpi.observation.observer import TOO_LARGE, Observer
 from kpi.observation.scope import Ask, Scope, resolve
 from kpi.period import Period
 from kpi.policy import changes
+from kpi.reference import USUAL
 from kpi.request import Request
 from kpi.wording import Words, phrase
 from kpi.workspace import Workspace
@@ -54,9 +57,24 @@ def _measure(observer: Observer, scope: Scope, latest: date | None) -> Start:
     if latest:
         period, form = recent_change(history, latest, scope.direction)
         choice = phrase(f"assume.{form}", period=period, latest=latest)
+        if form == "latest_period" and (older := _look_further(observer, scope, history, period)):
+            period, segment = older.period, older.history.subject.segment
+            scope = replace(scope, reference=older.reference)
+            choice = phrase(f"assume.{'hidden' if segment else 'slide'}", period=period, segment=segment)
     _refuse_without_data(observer, history, period)
     movement = observer.exactly(observer.movement(history, period, scope.reference))
     return Start(Observations(observer, replace(scope, period=period), movement), plan, choice, filter_evidence)
+
+
+def _look_further(observer: Observer, scope: Scope, history: History, last_week: Period) -> Movement | None:
+    """The question says which way it went, and neither the last weeks nor a step in the total bear that out."""
+    if not scope.direction or scope.reference != USUAL or not len(history.present):
+        return None
+    stop = history.timeline.step(last_week.end) + 1
+    with suppress(*TOO_LARGE):
+        if found := hidden_change(observer, history, stop, scope.direction):
+            return found
+    return steady_slide(history, stop, scope.direction)
 
 
 def _refuse_without_data(observer: Observer, history: History, period: Period) -> None:
