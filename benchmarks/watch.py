@@ -5,8 +5,11 @@ Run as `python -m benchmarks.watch`. Each metric's history is read once, and eac
 
 from datetime import date
 
+from kpi.analyses.diagnosis.observations import Observations
+from kpi.analyses.diagnosis.observations.peaks import find_missed_peak
 from kpi.analyses.review.screening import Screened, Screening, metrics_to_screen
 from kpi.observation.observer import Observer
+from kpi.observation.scope import resolve
 from kpi.period import Period
 from kpi.project import Project
 from kpi.request import Request
@@ -33,7 +36,10 @@ def screenings(workspace: Workspace) -> dict[Period, Screening]:
         observer = Observer(workspace)
         history = observer.histories([observer.subject(metric)], DATA)[0]
         for week, screening in found.items():
-            screening.readings.append(Screened(Request(metric=metric, period=week), observer.movement(history, week)))
+            request = Request(metric=metric, period=week)
+            seen = Observations(observer, resolve(observer, request), observer.movement(history, week))
+            is_amiss = bool(seen.unreadable_steps or find_missed_peak(seen))
+            screening.readings.append(Screened(request, seen.movement, is_amiss=is_amiss))
     return found
 
 
@@ -50,6 +56,7 @@ def main() -> None:
                 print(f"{week} {story or 'ordinary'}: {len(digest.new)} new, {len(digest.seasonal)} seasonal")
             for incident in digest.new:
                 print(f"    {incident.lead.verdict}: {', '.join(each.metric for each in incident.members)}")
+                print(f"        {incident.lead.headline}", flush=True)
     ordinary = len(WEEKS) - len(STORIES)
     print(f"Ordinary weeks with an alarm: {alarmed} of {ordinary}. With each metric judged alone: {naive}.")
 

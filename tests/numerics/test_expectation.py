@@ -66,3 +66,12 @@ def test_an_interval_is_students_and_its_ends_are_as_rare_as_it_says():
     assert Variation(Scale(None), 10, 10).interval(100) == pytest.approx((100 - 22.28, 100 + 22.28), abs=0.05)
     relative = Variation(Scale(5.0), 0.2, 30)
     assert [relative.z(end, 100) for end in relative.interval(100)] == pytest.approx([-1.96, 1.96])
+
+
+def test_a_fall_in_a_small_count_is_as_rare_as_counting_makes_it():
+    """Twelve or fewer, where 21 are usual, come one week in forty."""
+    random, deviates = np.random.default_rng(1), []
+    for _ in range(20):
+        expectation, _ = last_week(series_of(random.poisson(3, 7 * 40)))
+        deviates.append(expectation.variation.z(12, 21))
+    assert -2.2 < min(deviates) <= np.median(deviates) < -1.6

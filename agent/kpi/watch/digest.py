@@ -110,7 +110,7 @@ class _Writer:
         found = "many" if len(digest.new) > 1 else "one" if digest.new else "known" if digest.known else "none"
         title = say(
             "title.area" if digest.area else "title.all",
-            area=digest.area and digest.area.label,
+            area=digest.area and self._words.label(digest.area),
             period=self._words.period(digest.period),
             found=say(f"found.{found}", count=len(digest.new)),
             checked=say("checked.one" if len(digest.readings) == 1 else "checked.many", count=len(digest.readings)),

@@ -50,9 +50,8 @@ def test_two_days_without_a_label_are_not_lost_rows(site):
 
 def test_a_short_incident_in_a_month_keeps_its_segment(site):
     days = "day between '2024-05-13' and '2024-05-17'"
-    answer = site.fill(f"delete from raw_visits where {days} and channel = 'ads' and id % 9 > 0").diagnose(
-        "visits", MAY
-    )
+    site.fill(f"delete from raw_visits where {days} and channel = 'ads' and id % 9 > 0")
+    answer = site.diagnose("visits", MAY)
     assert segments(answer) == [ADS]
     assert "May 13–17" in hypothesis(answer, "episode").finding
 

@@ -38,7 +38,7 @@ def relabel(new, *old, since="2024-06-03"):
     ("changes", "said"),
     [
         ([relabel("'e' || channel", "mail", "direct")], "became"),
-        ([relabel("'search'", "mail", since="2024-05-15")], "mail went into search"),
+        ([relabel("'search'", "mail", since="2024-05-15")], "search gained as much, by a merge or a real move"),
         ([relabel("if(id % 3 = 0, 'bing', 'google')", "search", since="2024-05-20")], "search was split into google"),
         ([relabel("'owned'", "mail", "direct", since="2024-06-06")], "went into owned around Jun 6"),
     ],

@@ -86,9 +86,10 @@ def _left(movement: Movement, part: Part, days: Period) -> float | None:
 
 def _ask_other_pipelines(seen: Observations, movement: Movement, part: Part, left: float, days: Period) -> Finding:
     segment = movement.history.subject.segment
+    topic = replace(movement.topic, metric=part.metric or movement.topic.metric, period=days)
     words: dict[str, Words] = {
         "name": seen.catalog.metric(part.metric) if part.metric else part.label,
-        "fall": replace(movement.topic, period=days).share("fall_since_onset", 1 - left),
+        "fall": topic.share("fall_since_onset", 1 - left),
         "within": within(segment),
     }
     if days.end < seen.period.end or seen.is_part:

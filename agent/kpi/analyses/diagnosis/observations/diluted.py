@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from kpi.analyses.diagnosis.observations.breakdown import Breakdown, largest_first
 from kpi.analyses.diagnosis.result import DrillStep
 from kpi.observation.movement import Movement, known
@@ -15,9 +17,7 @@ from kpi.segment import Segment
 def effect_of(part: Movement, whole: Movement) -> float:
     """What the metric owes to the gap of a segment, or of some days: how far it would move if that gap were closed."""
     came, own = (
-        each.history.series.over(
-            {name: days[each.start : each.stop] for name, days in each.history.series.parts.items()}
-        )
+        {name: np.asarray(np.nansum(days[each.start : each.stop])) for name, days in each.history.series.parts.items()}
         for each in (whole, part)
     )
     mended = {name: came[name] - own[name] + part.expected_parts[name] for name in came}

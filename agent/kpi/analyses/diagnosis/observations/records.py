@@ -18,6 +18,9 @@ from kpi.period import Period
 from kpi.policy import outliers
 from kpi.segment import Segment, Value, as_value
 
+_DAYS_OF_SLACK = 3
+"""By which months differ."""
+
 
 @dataclass(frozen=True)
 class Records:
@@ -138,9 +141,12 @@ class _Scan:
         """Those that the reference had and the period lacks: a large customer who left, or last month's huge order."""
         movement, reference = self._movement, self._movement.reference
         spans = [reference.period] if reference.period else _earlier_spans(movement)
-        if not spans or not self._top or not self._stands_alone(then := self._largest(spans[:1])[0]):
+        # A customer who buys once a week is not missed on one day.
+        if not spans or (not reference.period and spans[0].days > movement.period.days + _DAYS_OF_SLACK):
             return None
-        times = 1.0 if reference.is_reported else movement.period.days / spans[0].days
+        if not self._top or not self._stands_alone(then := self._largest(spans[:1])[0]):
+            return None
+        times = 1.0 if reference.period and reference.is_reported else movement.period.days / spans[0].days
         now: dict[Value, np.ndarray] = {each.key: each.parts for each in self._top if each.key is not None}
         lost = [
             each._replace(parts=now.get(each.key, 0) - times * each.parts, size=-times * each.size) for each in then
