@@ -6,7 +6,6 @@ from typing import Any
 from kpi.adoption import latest_spec, yaml_text
 from kpi.adoption.changes import Change, exact_text, unused_path
 from kpi.catalog import Node
-from kpi.dbt.semantic_manifest import read_semantic_model
 from kpi.dbt.specs import IGNORES_LEGACY_SPEC, READS_NEW_SPEC
 from kpi.errors import InputError
 from kpi.workspace import Workspace
@@ -23,7 +22,7 @@ def uses_latest_spec(workspace: Workspace) -> bool:
         return False
     if not reads_legacy_spec(workspace):
         return True
-    models = [read_semantic_model(catalog.semantic_model(node.name)) for node in catalog.nodes("semantic_model")]
+    models = [catalog.semantic_model(node.name) for node in catalog.nodes("semantic_model")]
     return bool(models) and not any(model.measures for model in models)
 
 

@@ -27,6 +27,7 @@ from kpi.catalog.values import (
     PipelineStatus,
     Risk,
 )
+from kpi.dbt.semantic_manifest import SemanticModel, read_semantic_model
 from kpi.errors import InputError, suggest
 
 
@@ -107,11 +108,9 @@ class Catalog:
         pruned: dict[str, Any] = json.loads(self._pruned(metrics))
         return pruned
 
-    def semantic_model(self, name: str) -> dict[str, Any]:
-        """Its entry in the semantic manifest."""
+    def semantic_model(self, name: str) -> SemanticModel:
         query = "select body from semantic where kind = 'model' and name = ?"
-        entry: dict[str, Any] = json.loads(self._index.rows(query, name)[0][0])
-        return entry
+        return read_semantic_model(json.loads(self._index.rows(query, name)[0][0]))
 
     def semantic_fingerprint(self, metrics: Iterable[str]) -> str:
         """A key for caches, which changes when `semantic_manifest(metrics)` does."""

@@ -1,4 +1,8 @@
-"""What each metric is made from, in dbt's older YAML (measures) and its newer (aggregations on the metric)."""
+"""What each metric is made from, in dbt's older YAML (measures) and its newer (aggregations on the metric).
+
+The index is built from dbt's plain JSON, not from the types of `kpi.dbt.semantic_manifest`: it also takes manifests
+from before dbt 1.6, and a fingerprint must cover fields that we don't know, since saved results are compared with it.
+"""
 
 import hashlib
 import json

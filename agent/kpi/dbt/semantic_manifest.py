@@ -43,6 +43,7 @@ class Measure:
     """None leaves the choice to the semantic model."""
     agg_params: Json | None
     non_additive_dimension: Json | None
+    meta: Json = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -179,6 +180,7 @@ def _measure(entry: Json, semantic_model: str) -> Measure:
         time_dimension=entry.get("agg_time_dimension"),
         agg_params=entry.get("agg_params"),
         non_additive_dimension=entry.get("non_additive_dimension"),
+        meta=_meta(entry),
     )
 
 
@@ -190,10 +192,15 @@ def _element(entry: Json) -> Element:
         expr=_expr(entry),
         label=entry.get("label") or "",
         description=entry.get("description") or "",
-        meta=(entry.get("config") or {}).get("meta") or entry.get("meta") or {},
+        meta=_meta(entry),
         grain=grain and grain.lower(),
         is_partition=bool(entry.get("is_partition")),
     )
+
+
+def _meta(entry: Json) -> Json:
+    meta: Json = (entry.get("config") or {}).get("meta") or entry.get("meta") or {}
+    return meta
 
 
 def _expr(entry: Json) -> str:

@@ -10,7 +10,6 @@ from kpi.adoption.semantic_models import semantic_models_by_table
 from kpi.adoption.time_spine import draft_time_spine
 from kpi.adoption.yaml_files import YamlFiles, uses_latest_spec
 from kpi.catalog import Catalog
-from kpi.dbt.semantic_manifest import read_semantic_model
 from kpi.errors import InputError
 from kpi.workspace import Workspace
 
@@ -53,7 +52,7 @@ def _refuse_changes(catalog: Catalog, entry: Json) -> None:
         raise InputError(
             f"The semantic model {node.name} exists. Give only its name and its new {', '.join(ELEMENTS)}."
         )
-    model = read_semantic_model(catalog.semantic_model(node.name))
+    model = catalog.semantic_model(node.name)
     for kind in ELEMENTS:
         there = {each.name.lower() for each in getattr(model, kind)}
         if twice := [each["name"] for each in entry.get(kind, ()) if each["name"].lower() in there]:

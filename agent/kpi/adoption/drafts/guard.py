@@ -128,7 +128,7 @@ def _personal_columns(catalog: Catalog, table: Node) -> set[str]:
     """Those of the table, whole structs for their fields, and those behind an element that is marked itself."""
     names = list(catalog.pii_columns(table.unique_id))
     for model in map(catalog.semantic_model, semantic_models_by_table(catalog).get(table.unique_id, ())):
-        for element in (element for kind in ELEMENTS for element in model.get(kind) or ()):
-            if ((element.get("config") or {}).get("meta") or {}).get("pii"):
-                names += re.findall(r"\w+", str(element.get("expr") or element["name"]).lower())
+        for element in (*model.entities, *model.dimensions, *model.measures):
+            if element.meta.get("pii"):
+                names += re.findall(r"\w+", element.expr.lower())
     return {part for name in names for part in name.split(".")}

@@ -8,7 +8,6 @@ import sqlglot
 
 from kpi.adoption.marts import words
 from kpi.catalog import Catalog
-from kpi.dbt.semantic_manifest import read_semantic_model
 from kpi.metrics.dimensions import GRAINS, METRIC_TIME
 
 Kind = Literal["semantic_model", "entity", "measure", "categorical", "time", "metric"]
@@ -34,7 +33,7 @@ class Names:
         self._elements: dict[str, str] = {}
         self._entities: dict[tuple[str, str], str] = {}
         for node in catalog.nodes("semantic_model"):
-            model = read_semantic_model(catalog.semantic_model(node.name))
+            model = catalog.semantic_model(node.name)
             self._own.add(("semantic_model", node.name))
             self._elements[model.primary_entity or ""] = "entity"
             self._elements |= {each.name: "measure" for each in model.measures}

@@ -49,10 +49,10 @@ def holder_of(seen: Observations) -> Dimension | None:
     is_held = seen.subject.snapshot or _BALANCE.search(words) or not seen.dimensions
     if not is_balance(seen) or not is_held or len(models) != 1:
         return None
-    entry = seen.catalog.semantic_model(models[0].name)
-    windows = [each.get("non_additive_dimension") or {} for each in entry.get("measures") or ()]
+    model = seen.catalog.semantic_model(models[0].name)
+    windows = [each.non_additive_dimension or {} for each in model.measures]
     grouped = {name for each in windows for name in each.get("window_groupings") or ()}
-    names = grouped or {each["name"] for each in entry.get("entities") or () if each["type"].lower() == "foreign"}
+    names = grouped or {each.name for each in model.entities if each.type == "foreign"}
     usable = seen.workspace.metrics.dimensions(seen.subject.metric, entities=True)
     return next((each for each in usable if each.kind == "entity" and {each.name} == names), None)
 
