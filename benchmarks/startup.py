@@ -62,7 +62,7 @@ def measure(folder: Path, question: list[str]) -> None:
 
 def main(arguments: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        folder = copy_of(arguments[0], Path(scratch) / "project") if arguments else flights(Path(scratch))
+        folder = copy_of(arguments[0], Path(scratch) / "project", warm=False) if arguments else flights(Path(scratch))
         measure(folder, arguments[1:] or BLIZZARD)
 
 

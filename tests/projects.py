@@ -14,6 +14,7 @@ from kpi.project import Project
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILDS = (ROOT / ".pytest_cache" / "projects").resolve()
+COMPILED = BUILDS / "compiled"
 DEMO_PARTS = ("dbt_project.yml", "profiles.yml", "kpi.yml", "macros", "dbt_project", "semantic", "knowledge", "evals")
 LATER_START = b"""
 {% macro simulated_days() %}
@@ -53,12 +54,21 @@ def built(files, *command):
         if not finished.exists():
             shutil.rmtree(folder, ignore_errors=True)
             Project(write_files(folder, contents)).run_dbt(*(command or ("build",)))
+            _share_compiled_sql(folder)
             finished.touch()
     return folder
 
 
-def copy_of(folder, into):
-    return Path(shutil.copytree(folder, into, ignore=shutil.ignore_patterns(".kpi", "logs", "compiled", "run")))
+def copy_of(folder, into, *, warm=True):
+    copy = Path(shutil.copytree(folder, into, ignore=shutil.ignore_patterns(".kpi", "logs", "compiled", "run")))
+    return _share_compiled_sql(copy) if warm else copy
+
+
+def _share_compiled_sql(folder):
+    """MetricFlow takes most of a first diagnosis. What it compiles is keyed by content, so projects can share it."""
+    COMPILED.mkdir(parents=True, exist_ok=True)
+    (Project(folder).shared_dir() / "metrics").symlink_to(COMPILED)
+    return folder
 
 
 def kpi(*arguments, **options):

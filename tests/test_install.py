@@ -129,7 +129,7 @@ def test_the_wheel_ships_every_file_and_no_other(repository, wheel):
     with ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
     assert {
-        "kpi/assistant/prompts/repair.md",
+        "kpi/assistant/claude/prompts/repair.md",
         "kpi/web/static/index.html",
         "kpi/plugin/.claude-plugin/plugin.json",
         "kpi/plugin/.mcp.json",

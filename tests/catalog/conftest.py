@@ -44,7 +44,7 @@ def catalog_of(tmp_path):
 @pytest.fixture(scope="session")
 def shop_folder(tmp_path_factory):
     """A project that dbt itself has compiled."""
-    return copy_of(built(FILES, "compile"), tmp_path_factory.mktemp("catalog") / "shop")
+    return copy_of(built(FILES, "compile"), tmp_path_factory.mktemp("catalog") / "shop", warm=False)
 
 
 @pytest.fixture(scope="session")

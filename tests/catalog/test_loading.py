@@ -130,7 +130,7 @@ def test_a_failed_parse_never_answers_from_the_old_index(root):
 
 
 def test_dbt_itself_fails_plainly_and_then_parses_the_mended_project(shop_folder, tmp_path):
-    root = copy_of(shop_folder, tmp_path / "shop")
+    root = copy_of(shop_folder, tmp_path / "shop", warm=False)
     write(root / "models/refunds.sql", "select * from {{ ref('nowhere') }}")
     done = kpi("describe", "refunds", "--json", cwd=root)
     assert (done.returncode, done.stdout) == (1, "")

@@ -18,7 +18,7 @@ def shop():
 
 @pytest.fixture
 def shop_copy(shop, tmp_path):
-    return copy_of(shop, tmp_path / "shop")
+    return copy_of(shop, tmp_path / "shop", warm=False)
 
 
 @pytest.fixture(scope="module")

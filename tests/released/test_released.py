@@ -27,7 +27,7 @@ STORED = HERE / "stored"
 
 @pytest.fixture(scope="module")
 def folder(demo, tmp_path_factory):
-    folder = copy_of(demo, tmp_path_factory.mktemp("released") / "demo")
+    folder = copy_of(demo, tmp_path_factory.mktemp("released") / "demo", warm=False)
     shutil.copytree(STORED, folder, dirs_exist_ok=True)
     (folder / "state").rename(folder / ".kpi")
     return folder
