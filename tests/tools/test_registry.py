@@ -63,7 +63,7 @@ def test_a_slide_keeps_the_caveats_of_its_result(use, root):
 @pytest.mark.parametrize(
     ("where", "scope"),
     [
-        ("(product__product_name = 'project_a') AND (visit__device = 'ios')", "Project A, the ios device"),
+        ("(product__product_name = 'project_a') AND (visit__device = 'ios')", "the ios device in Project A"),
         ("visit__device = 'ios' or visit__device = 'android'", "visit__device = 'ios' or visit__device = 'android'"),
     ],
 )

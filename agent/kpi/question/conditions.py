@@ -9,7 +9,7 @@ from kpi.errors import InputError
 from kpi.language import Phrases
 from kpi.request import Filter, Request
 from kpi.segment import Value
-from kpi.wording import Joined, Listed, Words
+from kpi.wording import Joined, Listed, Words, phrase
 from kpi.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -96,8 +96,6 @@ def in_words(workspace: Workspace, request: Request) -> Words:
         return Joined([before, name, after], "")
 
     def parts() -> Iterator[Words]:
-        if request.areas:
-            yield Listed([workspace.knowledge.area(name) for name in request.areas])
         for name in request.excluded_areas:
             yield without(workspace.knowledge.area(name))
         for each in request.filters:
@@ -106,7 +104,9 @@ def in_words(workspace: Workspace, request: Request) -> Words:
             yield without(named) if each.excluded else named
         yield " ".join((request.where or "").split())
 
-    return Joined([*parts()], "segment.comma")
+    rows, areas = [each for each in parts() if each], Listed([workspace.knowledge.area(name) for name in request.areas])
+    narrowed = Joined(rows, "segment.comma")
+    return phrase("segment.in_area", rows=narrowed, area=areas) if rows and areas.items else narrowed if rows else areas
 
 
 def value_filter(chosen: Filter, dialect: str) -> str:

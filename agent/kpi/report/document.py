@@ -256,7 +256,9 @@ class Headline:
     @property
     def width(self) -> float:
         """The room it wants, in ems of its figure's font."""
-        return max(ems(plain(self.value.text)) * 1.25, ems(plain(self.value.note)) * 0.5, 3) + 0.6
+        return (
+            max(ems(plain(self.value.text)) * 1.25, ems(plain(self.value.note)) * 0.5, ems(self.label) * 0.65, 3) + 0.6
+        )
 
 
 @dataclass(frozen=True)

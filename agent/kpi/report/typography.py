@@ -68,3 +68,12 @@ def day_text(day: date, language: Language, form: str = "full") -> str:
 def period_text(period: Period, language: Language) -> str:
     """As a heading, where a single day has its weekday."""
     return day_text(period.start, language, "weekday") if period.days == 1 else Wording(language).period(period)
+
+
+def with_firm_signs(text: str) -> str:
+    """Office breaks a line after the hyphen of -¥5, which leaves a gain on the next. It never does after a minus sign.
+
+    >>> with_firm_signs("fell (-¥5, -3%)")
+    'fell (−¥5, -3%)'
+    """
+    return re.sub(r"(?<![A-Za-z0-9])-(?=[$¥€£]\d)", "−", text)

@@ -17,7 +17,7 @@ from kpi.assistant.turns.answers import full_text
 from kpi.assistant.turns.markdown import without_title
 from kpi.report import Chart, chart_svg
 from kpi.report.charts.canvas import PHONE_WIDTH
-from kpi.report.document import Block, Bullets, Cell, ChartBlock, Paragraph, plain
+from kpi.report.document import Block, Bullets, Cell, ChartBlock, Paragraph, Table, plain
 from kpi.report.editions import WORKINGS, uncited
 from kpi.report.formats.html import render_blocks
 from kpi.report.narrative import read_markdown
@@ -120,6 +120,8 @@ def _result(result: Result, evidence: str, *, folded: bool) -> Markup:
         each
         for each in document.opening
         if not (isinstance(each, Paragraph) and result.reading and result.reading in plain(each.text))
+        # The conclusion states a lone figure.
+        and not (isinstance(each, Table) and len(each.columns) == len(each.rows) == 1)
     ]
     facts: list[Block] = [Paragraph(document.in_full)] if document.in_full else []
     if isinstance(result, Diagnosis):

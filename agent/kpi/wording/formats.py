@@ -148,7 +148,9 @@ class Wording(Phrases):
 
 def _in_japanese(dimension: Dimension) -> str | None:
     """Its own label or alias, or else the usual word for such a dimension."""
-    names = (dimension.label, *dimension.aliases, *same_terms().get(dimension.label.lower(), ()))
+    word, terms = dimension.label.lower(), same_terms()
+    usual = terms.get(word) or next((each for each in terms.values() if word in each), ())
+    names = (dimension.label, *dimension.aliases, *usual)
     return next((name for name in names if language_of(name) == "ja"), None)
 
 

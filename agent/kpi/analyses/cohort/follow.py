@@ -11,7 +11,7 @@ from kpi.analyses.cohort.findings import contrast, cut_off, findings, role
 from kpi.analyses.cohort.result import Average, Cohort, Cohorts, CohortSegment, Measure
 from kpi.analyses.cohort.triangle import MOST_SEGMENTS, Membership, averages_of, read_cohorts
 from kpi.errors import InputError
-from kpi.metrics import MetricQuery
+from kpi.metrics import Dimension, MetricQuery
 from kpi.observation.extent import find_extent
 from kpi.observation.filter_check import check_filter
 from kpi.observation.history import Subject
@@ -56,7 +56,7 @@ def follow_cohorts(workspace: Workspace, request: Request, ask: Ask | None = Non
     unit = doing.unit if measure == "value" else Unit("percent")
     topic = Topic(doing.metric, unit, period, scope.where, queries=(evidence,))
     words: dict[str, Words] = {
-        "entity": entity.short_name.removesuffix("_id").replace("_", " "),
+        "entity": _noun(entity, narrator.wording),
         "grain": phrase(f"one.{grain}"),
         "label": scope.metric,
         "joining": catalog.metric(joining.metric),
@@ -170,6 +170,15 @@ def _split(
         for value, cohorts in zip(by_value, map(read, by_value.values()), strict=True)
     ]
     return sorted(split, key=lambda each: (-each.size, each.label))
+
+
+def _noun(entity: Dimension, say: Wording) -> str:
+    word = entity.short_name.removesuffix("_id").replace("_", " ")
+    return (
+        Wording(say.language, dimensions=[replace(entity, label=word)]).dimension(entity.name)
+        if say.language == "ja"
+        else word
+    )
 
 
 def _nobody_came_back(averages: Sequence[Average]) -> bool:

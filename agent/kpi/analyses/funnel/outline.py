@@ -7,7 +7,7 @@ from kpi.analyses.analysis import Length
 from kpi.analyses.funnel.result import Funnel, FunnelStep
 from kpi.language import Phrases
 from kpi.report.charts.chart import Chart, Series
-from kpi.report.document import Cell, ChartBlock, Document, Number, Section, Span, Table
+from kpi.report.document import Block, Cell, ChartBlock, Document, Number, Section, Span, Table
 from kpi.report.estimates import note
 from kpi.report.frame import frame
 from kpi.report.palette import Tone, tone_of
@@ -19,10 +19,13 @@ _TONES: dict[str, Tone] = {"lost": "bad", "gained": "good", "data_issue": "warni
 
 def outline(funnel: Funnel, length: Length = "full") -> Document:
     say = Phrases("kpi.analyses.funnel", funnel.language)
-    sections = [Section(Span(say("sections.steps")), (_steps(funnel, funnel.steps, say),))]
+    blocks, message = list[Block]([_steps(funnel, funnel.steps, say)]), ""
     if length == "full" and funnel.verdict in ("lost", "gained"):
-        title = say("sections.effects", final=funnel.steps[-1].label)
-        sections.append(Section(Span(title), (ChartBlock(_effects(funnel, say)),)))
+        blocks.append(ChartBlock(_effects(funnel, say)))
+        message = say(
+            f"messages.{funnel.verdict}", step=next(each.label for each in funnel.steps if each.metric == funnel.step)
+        )
+    sections = [Section(Span(say("sections.steps")), tuple(blocks), message=message)]
     if funnel.segment_steps:
         title = say("sections.inside", segment=funnel.segment_label)
         sections.append(Section(Span(title), (_steps(funnel, funnel.segment_steps, say),)))
@@ -58,6 +61,7 @@ def _effects(funnel: Funnel, say: Phrases) -> Chart:
     names = [f"{before.label}{say('arrow')}{after.label}" for before, after in pairwise(steps)]
     return Chart(
         kind="waterfall",
+        title=say("sections.effects", final=steps[-1].label),
         x=(steps[0].label, *names),
         series=(Series(name=say("columns.effect"), values=tuple(each.effect for each in steps), unit=steps[-1].unit),),
         good_direction="up",

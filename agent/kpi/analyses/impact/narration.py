@@ -70,7 +70,7 @@ def narrate(observer: Observer, found: Findings) -> Impact:
         },
         support=narrator.say_each(
             [
-                phrase("support.donors" if effect.donors else "support.history", **figures),
+                _action(found.action) or phrase("support.donors" if effect.donors else "support.history", **figures),
                 in_money,
                 phrase(f"support.{effect.doubted or 'detectable'}", **figures),
             ]
@@ -101,6 +101,12 @@ def narrate(observer: Observer, found: Findings) -> Impact:
             if each.date
         ),
     )
+
+
+def _action(action: Action) -> Words:
+    """The reader must see which event was taken for the action."""
+    event = action.event
+    return phrase("support.event", text=quoted(event), day=Day(event.date)) if event and event.date else ""
 
 
 def _pinned_event(found: Findings) -> str | None:

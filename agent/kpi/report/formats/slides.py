@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
@@ -29,11 +30,11 @@ from kpi.report.document import (
 )
 from kpi.report.formats.slide_master import BOTTOM, LEFT, TITLE_SIZE, TOP, WIDTH, blank_deck
 from kpi.report.palette import COLOURS
-from kpi.report.typography import ems
+from kpi.report.typography import ems, with_firm_signs
 
 _GAP = 14
 _COVER_ROOM = 115
-_COVER_SIZES = (32, 28, 24, 22, 20, 18)
+_COVER_SIZES = (30, 28, 24, 22, 20, 18)
 _INDENT = 24
 _LINE = 1.35
 _TABLE_SIZE = 14
@@ -48,19 +49,23 @@ _PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 def write(document: Document, path: Path) -> None:
     writer = _Writer(document)
     opening, sections = document.opening, sorted(document.sections, key=lambda section: section.appendix)
-    # A few words of opening stand on the cover, or else asides in its notes, rather than alone on a slide.
     words = [block for block in opening if isinstance(block, Paragraph | Bullets)]
-    remarks = [*document.supporting, *words]
-    on_cover = bool(document.conclusion) and len(words) == len(opening) and _fits_on_cover(remarks)
-    writer.cover(remarks if on_cover else document.supporting)
-    asides = [plain(each.text) for each in opening if isinstance(each, Paragraph) and each.role == "note"]
-    if not on_cover and document.conclusion and asides and len(asides) == len(opening):
-        writer.slide.notes_slide.notes_text_frame.text = "\n".join(asides)
-    elif not on_cover:
+    asides = [each for each in words if isinstance(each, Paragraph) and each.role == "note"]
+    rest = [each for each in words if each not in asides]
+    # A few words of opening stand on the cover, or else under the first section, rather than alone on a slide.
+    is_words = bool(document.conclusion) and len(words) == len(opening)
+    if is_words and _is_short([*document.supporting, *words]):
+        writer.cover([*document.supporting, *words])
+    elif is_words and _is_short(rest) and (not rest or (sections and not sections[0].appendix)):
+        writer.cover(document.supporting)
+        writer.slide.notes_slide.notes_text_frame.text = "\n".join(plain(each.text) for each in asides)
+        sections[:1] = (replace(each, blocks=(*each.blocks, *rest)) for each in sections[:1])
+    else:
+        writer.cover(document.supporting)
         writer.flow(document.say("sections.summary") if document.conclusion else document.title.text, opening)
     appendices = [each.title.text for each in sections if each.appendix]
     for before, section in zip([None, *sections], sections, strict=False):
-        if section.appendix and not (before and before.appendix) and len(appendices) > 1:
+        if section.appendix and not (before and before.appendix) and len(appendices) > 2:
             writer.divider(document.say("sections.appendix"), appendices)
         queries = [block for block in section.blocks if isinstance(block, QueryBlock)]
         if queries:
@@ -71,7 +76,7 @@ def write(document: Document, path: Path) -> None:
         writer.deck.save(str(scratch))
 
 
-def _fits_on_cover(remarks: Sequence[Paragraph | Bullets]) -> bool:
+def _is_short(remarks: Sequence[Paragraph | Bullets]) -> bool:
     return sum(map(_block_height, remarks)) <= _COVER_ROOM
 
 
@@ -144,7 +149,7 @@ class _Writer:
                 case ChartBlock():
                     self._figure(block, sum(map(_block_height, blocks[position + 1 :])))
                 case Table():
-                    self._table(block)
+                    self._table(block, is_sparse)
                 case Paragraph() | Bullets() | Code():
                     paragraphs = _paragraphs(block)
                     if is_sparse and isinstance(block, Bullets) and sum(not each.depth for each in block.items) <= 4:
@@ -221,8 +226,9 @@ class _Writer:
             frame._parent.height = Pt(self.y - top)
         self.y += 6
 
-    def _table(self, table: Table) -> None:
-        widths, heights = _measured(table)
+    def _table(self, table: Table, is_sparse: bool) -> None:
+        size = _table_size(table, is_sparse)
+        widths, heights = _measured(table, size)
         self._make_room(sum(heights) if sum(heights) <= BOTTOM - TOP else sum(heights[:4]))
         pages = _pages(heights, self.y, BOTTOM)
         # The slides are filled evenly, so that no row is left alone on the last.
@@ -238,9 +244,11 @@ class _Writer:
             if page:
                 self._new_slide()
             rows = [(table.columns, heights[0]), *((table.rows[number], heights[number + 1]) for number in numbers)]
-            self._grid(rows, widths, table.numeric)
+            self._grid(rows, widths, table.numeric, size)
 
-    def _grid(self, rows: Sequence[tuple[Sequence[Cell], float]], widths: Sequence[float], numeric: list[bool]) -> None:
+    def _grid(
+        self, rows: Sequence[tuple[Sequence[Cell], float]], widths: Sequence[float], numeric: list[bool], size: int
+    ) -> None:
         height = sum(height for _, height in rows)
         grid = self.slide.shapes.add_table(len(rows), len(widths), *map(Pt, (LEFT, self.y, sum(widths), height))).table
         grid._tbl.tblPr[0].text = _PLAIN_TABLE
@@ -257,7 +265,7 @@ class _Writer:
                 box.vertical_anchor = MSO_ANCHOR.MIDDLE
                 paragraph = box.text_frame.paragraphs[0]
                 paragraph.alignment = PP_ALIGN.RIGHT if right else PP_ALIGN.LEFT
-                self._cell(paragraph, cell, _TABLE_SIZE, "ink" if number else "muted")
+                self._cell(paragraph, cell, size, "ink" if number else "muted")
                 colour = f'<a:solidFill><a:srgbClr val="{COLOURS["rule" if number else "rest"][1:]}"/></a:solidFill>'
                 box._tc.get_or_add_tcPr().append(parse_xml(f'<a:lnB {nsdecls("a")} w="9525">{colour}</a:lnB>'))
                 if cell.shade:
@@ -285,7 +293,7 @@ class _Writer:
     def _runs(self, paragraph: Any, text: Text, size: float, colour: str = "ink") -> None:
         for span in text:
             run = paragraph.add_run()
-            run.text = span.written(self.say)
+            run.text = with_firm_signs(span.written(self.say))
             font, cited = run.font, span.style == "evidence"
             font.size = Pt(round(size * (0.8 if cited else 1)))
             font.bold, font.italic = span.style == "strong" or None, span.style == "emphasis" or None
@@ -329,14 +337,21 @@ def _paragraph_height(marker: str, cell: Cell, size: int) -> float:
     return _height(cell, size, WIDTH - _INDENT * (cell.depth + bool(marker))) + 8
 
 
-def _measured(table: Table) -> tuple[list[float], list[float]]:
+def _table_size(table: Table, is_sparse: bool = False) -> int:
+    """Larger on a slide with room to spare, and smaller where that keeps a long table on one."""
+    if is_sparse and len(table.rows) <= 7 and sum(table.widths) * 1.5 * _SIZES["body"] < WIDTH:
+        return _SIZES["body"]
+    return _TABLE_SIZE - 2 * (len(table.rows) > 11)
+
+
+def _measured(table: Table, size: int) -> tuple[list[float], list[float]]:
     """The widths of its columns and the heights of its rows, the heading's first."""
     # Across a whole slide, the eye would lose its way from a short name to its figure.
-    room = min(WIDTH / _TABLE_SIZE, max(2 * sum(table.widths), 28))
-    widths = [width * _TABLE_SIZE for width in table.fitted(room)]
+    room = min(WIDTH / size, max(2 * sum(table.widths), 28))
+    widths = [width * size for width in table.fitted(room)]
     return widths, [
         max(
-            _height(cell, _TABLE_SIZE, max((width - 14 - _INDENT * cell.depth) * 0.93, 14))
+            _height(cell, size, max((width - 14 - _INDENT * cell.depth) * 0.93, 14))
             for cell, width in zip(row, widths, strict=True)
         )
         + 9
@@ -357,7 +372,7 @@ def _pages(heights: Sequence[float], top: float, bottom: float) -> list[int]:
 
 def _block_height(block: Block) -> float:
     if isinstance(block, Table):
-        return sum(_measured(block)[1]) + _GAP
+        return sum(_measured(block, _table_size(block))[1]) + _GAP
     if isinstance(block, ChartBlock | QueryBlock):
         return BOTTOM
     return sum(_paragraph_height(*paragraph) for paragraph in _paragraphs(block)) + 6

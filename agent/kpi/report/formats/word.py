@@ -32,6 +32,7 @@ from kpi.report.document import (
 )
 from kpi.report.palette import COLOURS, OFFICE_FONTS
 from kpi.report.typesetter import to_png
+from kpi.report.typography import with_firm_signs
 
 _WIDTH = Mm(170)
 _INDENT = 16
@@ -187,7 +188,7 @@ class _Writer:
 
     def _text(self, paragraph: WordParagraph, text: Text, *, quiet: bool = False) -> None:
         for span in text:
-            run = paragraph.add_run(span.written(self.document.say))
+            run = paragraph.add_run(with_firm_signs(span.written(self.document.say)))
             run.bold, run.italic = span.style == "strong" or None, span.style == "emphasis" or None
             if quiet or span.style == "evidence":
                 run.bold, run.font.size, run.font.color.rgb = False, Pt(8.5), _rgb("muted")

@@ -51,6 +51,7 @@ class _Writer:
                 self._words(Cell(document.conclusion)), font_size=12 if document.wordy else 14, bold=not document.wordy
             )
         self._blocks(document.supporting, document.title.text)
+        self.row += bool(document.headlines)
         for headline in document.headlines:
             cells = (Cell.of(headline.label), Cell(headline.value.text, number=headline.value.number))
             self._cells((*cells, Cell(headline.value.note)), [False, True, False])

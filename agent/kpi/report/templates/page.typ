@@ -81,7 +81,7 @@
       pad(left: item.depth * 1.5em, grid(columns: (1.6em, 1fr), text(muted, marker), cell(item)))
     }
   } else if it.kind == "table" {
-    block(breakable: it.rows.len() > 6 or it.rows.flatten().any(each => repr(each).len() > 1500), sticky: is-noted and it.rows.len() <= 6, draw-table(it, size))
+    block(breakable: it.rows.len() > 13 or it.rows.flatten().any(each => repr(each).len() > 1500), sticky: is-noted and it.rows.len() <= 13, draw-table(it, size))
   } else if it.kind == "figure" {
     block(sticky: is-noted, image(bytes(it.svg), format: "svg", width: 100%, alt: it.alt))
   } else if it.kind == "code" {

@@ -60,6 +60,7 @@ def outline(diagnosis: Diagnosis, length: Length = "full") -> Document:
             blocks = tuple(bridge.beside_it(diagnosis, blocks)) if part.key == "drivers" else blocks
             message = message_of(part.key, diagnosis, say)
             sections.append(Section(Span(title), blocks, appendix=part.appendix, message=message))
+    support = summary.beyond_headlines(diagnosis, diagnosis.support)
     return Document(
         language,
         diagnosis,
@@ -67,7 +68,9 @@ def outline(diagnosis: Diagnosis, length: Length = "full") -> Document:
         subtitle=subtitle_of(diagnosis),
         verdict=summary.verdict(diagnosis, say),
         conclusion=summary.conclusion(diagnosis, say),
-        support=tuple((Span(each),) for each in summary.beyond_headlines(diagnosis, diagnosis.support)),
+        support=tuple(
+            (Span(each),) for each in (glance.support(diagnosis, support) if length == "glance" else support)
+        ),
         headlines=tuple(summary.headlines(diagnosis, say)),
         opening=tuple(summary.opening(diagnosis, say, quoting=length != "glance")),
         sections=tuple(sections),

@@ -1,6 +1,6 @@
 """Sections cut down to a few lines each, so that a terminal shows the answer on about one screen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from kpi.analyses.diagnosis.outline import drivers as in_full
@@ -14,7 +14,14 @@ from kpi.report.editions import without_commands
 from kpi.report.typography import day_text
 
 _MOST_EVENTS = 3
+_QUOTED = 30
 _SIGNS = {"supported": "✓", "untested": "?", "rejected": "✗"}
+
+
+def support(diagnosis: Diagnosis, lines: Sequence[str]) -> list[str]:
+    """The events have their own few lines, under the chart whose flags they explain."""
+    openings = [" ".join(each.text.split())[:_QUOTED] for each in diagnosis.events]
+    return [line for line in lines if not any(opening in line for opening in openings)]
 
 
 def drivers(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:

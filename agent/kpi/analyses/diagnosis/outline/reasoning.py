@@ -32,7 +32,9 @@ def hypotheses(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
     label = Span(say("lead_in", words=say("statuses.rejected")), "strong")
     if rows:
         yield Table(
-            columns, rows, (*digest, Paragraph((label, Span(" · ".join(rejected))), "note")) if rejected else ()
+            columns,
+            rows,
+            (*digest, Paragraph((label, Span(" · ".join(rejected))), "note" if digest else "body")) if rejected else (),
         )
 
 

@@ -100,7 +100,10 @@ def events(diagnosis: Diagnosis, say: Phrases) -> Iterator[Block]:
         items = (
             Cell(
                 (Span(day_text(event.date, say.language, "day"), "strong"), Span(" · "), happening(event)),
-                note=(*_source(event), *([Span(f" · {_in_labels(event.reason)}")] if event.reason else [])),
+                note=(
+                    Span(event.source, url=event.url),
+                    *([Span(f" · {_in_labels(event.reason)}")] if event.reason else []),
+                ),
             )
             for event in diagnosis.events
         )

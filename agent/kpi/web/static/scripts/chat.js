@@ -22,19 +22,30 @@ export async function startConversation(text, more) {
   location.hash = `#/chat/${conversation}`;
 }
 
+export function reviewButton(project, look) {
+  const text = say("examples.review");
+  return button(look, text, () => startConversation(text, { request: { analysis: "review", area: chosenArea(project)?.name }, language }));
+}
+
 export function newChatPage({ project, title }) {
   title(say("nav.new"));
   const area = chosenArea(project);
   const composer = new Composer({ project, draft: "new", send: (text) => startConversation(text, { area: chosenArea(project)?.name }) });
   const offered = h(".suggestions");
   const offer = ([first, second = first, third = first]) => {
-    const examples = first ? [["why", first, {}], ["trend", second, { analysis: "values", by: ["metric_time__week"] }], ["value", third, { analysis: "values" }]] : [];
+    if (!first) return;
+    const examples = [
+      ["why", first, {}],
+      ["trend", second, { analysis: "values", by: ["metric_time__week"] }],
+      ["value", third, { analysis: "values" }],
+      ["forecast", third, { analysis: "forecast" }],
+    ];
     const example = ([key, { label, metric, name }, fields]) => {
       const text = say(`examples.${key}`, { metric: label });
       const request = () => ({ metric: metric ?? name, area: chosenArea(project)?.name, ...fields });
       return button(".chip", text, () => startConversation(text, { request: request(), language }));
     };
-    fill(offered, examples.map(example));
+    fill(offered, examples.map(example), reviewButton(project, ".chip"));
   };
   // The metrics that last moved, or else any. Neither costs a query.
   const metrics = async () => (await get(["metrics", "last"], { area: area?.name, language }))?.metrics ?? (await get(["catalog"], { language })).items;

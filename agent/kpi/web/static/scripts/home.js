@@ -1,7 +1,7 @@
 // The metrics at a glance, with those that moved first.
 
 import { get } from "./api.js";
-import { startConversation } from "./chat.js";
+import { reviewButton, startConversation } from "./chat.js";
 import { Composer } from "./composer.js";
 import { areaSelect, button, chosenArea, iconButton, load, problem, waiting } from "./controls.js";
 import { fill, h } from "./dom.js";
@@ -32,6 +32,7 @@ export function homePage({ project, title }) {
       "header.heading",
       h("h1", say("home.heading")),
       project.areas.length && areaSelect(project, () => show()),
+      reviewButton(project, ".button"),
       iconButton("refresh", say("home.refresh"), () => show(true)),
     ),
     new Composer({ project, draft: "new", send: (text) => startConversation(text, { area: chosenArea(project)?.name }) }).element,
