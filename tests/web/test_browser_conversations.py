@@ -113,6 +113,17 @@ def test_every_number_of_a_diagnosis_opens_its_own_figure(web, visit):
     assert sum(bool(formula) for *_, formula, _ in opened) > 20
 
 
+def test_a_cohorts_cell_opens_its_sum_and_a_chip_splits_the_cohorts(web, visit):
+    page = visit(web)
+    turn = ask(page, "Show retention by weekly cohort")
+    cell = turn.locator("td.shade4 .figure").first
+    cell.click()
+    back, members, share = map(size, re.split("[÷=]", page.locator(".panel .formula").first.inner_text()))
+    assert size(cell.inner_text()) == share == pytest.approx(100 * back / members, abs=0.05)
+    press(edit(turn, "split"), "Device")
+    expect(answered(page, 1).locator("tbody").first).to_contain_text("android")
+
+
 def size(text):
     return float(re.sub(r"[^\d.-]", "", text))
 

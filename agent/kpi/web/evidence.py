@@ -8,11 +8,13 @@ from pydantic import BaseModel, JsonValue
 from kpi.analyses.values.labels import column_labels
 from kpi.errors import InputError, KpiError
 from kpi.metrics.parts import HIDDEN_NAME
+from kpi.question.conditions import in_words
 from kpi.report.editions import with_labels
+from kpi.request import Request
 from kpi.result import Figure, Operation, Query, Result
 from kpi.tools.evidence import Evidence
 from kpi.units import NO_VALUE, Unit
-from kpi.wording import Wording
+from kpi.wording import Narrator, Wording
 from kpi.workspace import Workspace
 
 MOST_ROWS = 200
@@ -109,8 +111,21 @@ def _term(workspace: Workspace, figure: Figure, say: Wording) -> Term:
     label = figure.metric
     with suppress(KpiError):
         label = say.label(workspace.catalog.metric(figure.metric))
-    about = (label, say.segment(figure.segment), say.period(figure.period) if figure.period else "")
+    about = (
+        label,
+        _rows_of(workspace, figure, say),
+        say.segment(figure.segment),
+        say.period(figure.period) if figure.period else "",
+    )
     return Term(subject=" · ".join(filter(None, about)), **figure.model_dump(include=set(Term.model_fields)))
+
+
+def _rows_of(workspace: Workspace, figure: Figure, say: Wording) -> str:
+    """The filter under which it was measured, in words."""
+    with suppress(KpiError):
+        request = Request(metric=figure.metric, where=figure.where, language=say.language)
+        return Narrator(say).say(in_words(workspace, request)) if figure.where else ""
+    return figure.where or ""
 
 
 def _written(cell: JsonValue, unit: Unit | None) -> str:

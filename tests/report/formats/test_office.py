@@ -1,6 +1,7 @@
 from datetime import datetime
 from io import BytesIO
 from typing import get_args
+from zipfile import ZipFile
 
 import docx
 import openpyxl
@@ -8,14 +9,30 @@ import pytest
 from pptx import Presentation
 from pypdf import PdfReader
 
-from kpi.report import ChartKind, chart_from_rows, write_chart
+from kpi.report import ChartKind, chart_from_rows, write_chart, write_document
 from kpi.report.charts.editable import editable
+from kpi.report.document import Bullets, Cell, Document, Section, Span
 from tests.report.reading import cells_of, parts_of, written
 from tests.report.samples import crowded, localized, narrated
 
 
 def charts_of(path):
     return [shape.chart for slide in Presentation(path).slides for shape in slide.shapes if shape.has_chart]
+
+
+def test_a_count_goes_on_past_sub_items_on_a_slide(tmp_path):
+    items = tuple(Cell((Span(text),), depth=depth) for text, depth in (("a", 0), ("under", 1), ("b", 0)))
+    section = Section(Span("Points"), (Bullets(items, start=1),))
+    write_document(Document("en", localized(), Span("Deck"), sections=(section,)), path := tmp_path / "deck.pptx")
+    slide = Presentation(path).slides[-1]
+    starts = [shape._element.xpath(".//a:buAutoNum/@startAt") for shape in slide.shapes]
+    assert list(filter(None, starts)) == [["1"], ["2"]]
+
+
+def test_each_excel_chart_has_a_title(tmp_path):
+    with ZipFile(written(localized(), tmp_path, ".xlsx")) as book:
+        charts = [book.read(name) for name in book.namelist() if name.startswith("xl/charts/chart")]
+    assert [b"<c:title>" in each for each in charts] == [True, True]
 
 
 def test_slides_have_native_charts_with_their_data_inside(tmp_path):

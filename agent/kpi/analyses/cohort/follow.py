@@ -61,28 +61,20 @@ def follow_cohorts(workspace: Workspace, request: Request, ask: Ask | None = Non
         "label": scope.metric,
         "joining": catalog.metric(joining.metric),
     }
+    # A figure keeps the arithmetic with which it is first recorded, so the sentences come after.
+    _record_averages(narrator, topic, averages, measure)
+    _record_cells(narrator, topic, cohorts, measure)
     said, split = list(findings(cohorts, averages, measure, topic, grain, words)), []
     if dimension:
         table, evidence = observer.log.run(members.split_sql(dimension.name), narrator.say(phrase("purpose.split")))
-        split, apart = (
-            _split(table.rows, dimension.name, read, measure, narrator.wording),
-            replace(topic, queries=(evidence,)),
-        )
-        said.insert(0, contrast(split, measure, apart, words))
+        split = _split(table.rows, dimension.name, read, measure, narrator.wording)
         for part in split:
-            own = replace(apart, segment=part.segment)
+            own = replace(topic, segment=part.segment, queries=(evidence,))
             narrator.record(own.count("size", part.size))
-            for each in part.averages:
-                narrator.record(own.value(role(measure, each.age), each.value))
+            _record_averages(narrator, own, part.averages, measure)
+        said.insert(0, contrast(split, measure, topic, words))
     headline, *support = narrator.say_each(said)
     silent_from = cut_off(cohorts) if measure == "retention" else None
-    for cohort in cohorts:
-        own = replace(topic, period=cohort.period)
-        narrator.record(own.count("size", cohort.size))
-        for cell in cohort.cells:
-            narrator.record(own.value(role(measure, cell.age), cell.value))
-    for each in averages:
-        narrator.record(topic.value(role(measure, each.age), each.value))
     subject = phrase(f"title.{measure}", title=scope.title, **words)
     return narrator.result(
         Cohorts,
@@ -147,6 +139,22 @@ def _first_day(observer: Observer, subject: Subject, purpose: str) -> date:
     query = MetricQuery((rows,), (subject.time,), order=(subject.time,), limit=1)
     first: date = observer.log.run(observer.workspace.metrics.compile(query), purpose)[0].rows[0][0]
     return first
+
+
+def _record_cells(narrator: Narrator, topic: Topic, cohorts: Sequence[Cohort], measure: Measure) -> None:
+    for cohort in cohorts:
+        own = replace(topic, period=cohort.period)
+        narrator.record(size := own.count("size", cohort.size))
+        for cell in cohort.cells:
+            value, back = own.value(role(measure, cell.age), cell.value), own.count("back", cell.active)
+            narrator.record(value.made_by("quotient", back, size) if measure == "retention" else value)
+
+
+def _record_averages(narrator: Narrator, topic: Topic, averages: Sequence[Average], measure: Measure) -> None:
+    for each in averages:
+        value = topic.value(role(measure, each.age), each.value)
+        back, members = topic.count("back", round(each.retention * each.members)), topic.count("members", each.members)
+        narrator.record(value.made_by("quotient", back, members) if measure == "retention" else value)
 
 
 def _split(

@@ -79,7 +79,8 @@ class Membership:
             f"from {members} join done on done.member_key = {members}.member_key\n"
             f"where done.seen >= cohort group by {keys}, done.seen\n"
             "union all\n"
-            f"select {keys}, null as seen, count(*) as members, null as amount from {members} group by {keys}"
+            f"select {keys}, null as seen, count(*) as members, null as amount from {members} group by {keys}\n"
+            f"order by {keys}, seen"
         )
 
 

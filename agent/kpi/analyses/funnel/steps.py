@@ -90,7 +90,7 @@ def _declared(workspace: Workspace, named: tuple[str, ...], ask: Ask | None) -> 
         return sides
     raise InputError(
         f"No funnel is declared{f' for {named[0]}' if named else ''}. Name the steps in order, as in "
-        "kpi funnel visits signups orders, or list them under a metric's config.meta.funnel."
+        "kpi funnel visits signups orders. They can be declared under a metric's config.meta.funnel."
     )
 
 

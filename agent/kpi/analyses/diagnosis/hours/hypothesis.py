@@ -38,6 +38,7 @@ def _finding(seen: Observations, kind: str) -> Finding:
         evidence,
         explains=True,
         cause=phrase("hours.cause", **words),
+        brief=phrase("hours.brief", **words),
         segment=found.segment,
         onset=found.hours.period.start,
         todo=phrase("hours.todo", **words),

@@ -26,8 +26,8 @@ class _Part(NamedTuple):
 
 
 _PARTS = (
-    _Part("trend", trend.trend_explained, trend.trend),
     _Part("hours", by_hour, by_hour),
+    _Part("trend", trend.trend_explained, trend.trend),
     _Part("bridge", bridge.bridge, bridge.at_a_glance),
     _Part("events", trend.events, glance.events),
     _Part("drivers", drivers.drivers, glance.drivers),

@@ -4,6 +4,7 @@ from kpi.analyses.diagnosis.result import Diagnosis
 from kpi.language import Phrases
 from kpi.report.typography import day_text
 from kpi.units import percent
+from kpi.wording import Wording
 
 _SECOND_SOURCES = ("cross_check", "check_with")
 
@@ -22,8 +23,8 @@ def message_of(section: str, diagnosis: Diagnosis, say: Phrases) -> str:
                 else "moved"
             )
             return say(f"messages.trend_{form}", label=diagnosis.label, **figures)
-        case "hours" if diagnosis.window_label:
-            return say("messages.hours", window=diagnosis.window_label)
+        case "hours" if diagnosis.window:
+            return say("messages.hours", window=Wording(language).hours(diagnosis.window))
         case "bridge" if diagnosis.comparison and diagnosis.comparison.method != "none" and diagnosis.comparison.lines:
             line = max(diagnosis.comparison.lines, key=lambda each: ("rest" not in each.effects, abs(each.amount)))
             return say("messages.bridge", part=line.label, amount=unit.gap(line.amount, language))

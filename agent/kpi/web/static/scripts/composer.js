@@ -67,9 +67,10 @@ export class Composer {
     const percent = Math.min(100, Math.ceil((100 * tokens) / limit));
     const ring = (classes, length) => svg(`circle${classes}`, { cx: 9, cy: 9, r: 7, pathLength: 100, "stroke-dasharray": `${length} 100` });
     fill(this.meter, svg("svg", { viewBox: "0 0 18 18", "aria-hidden": "true" }, ring("", 100), ring(".used", percent)), h("span", `${percent}%`));
-    this.meter.title = this.meter.ariaLabel = tokens || this.project.engine === "claude" ? say("composer.context", { tokens, limit }) : say("composer.no_context");
+    this.meter.title = this.meter.ariaLabel = say("composer.context", { tokens, limit });
     this.meter.classList.toggle("warning", percent >= 80);
-    this.meter.hidden = false;
+    // Only Claude has a context to fill.
+    this.meter.hidden = !tokens && this.project.engine !== "claude";
   }
 
   async #submit(event) {
