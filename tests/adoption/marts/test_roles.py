@@ -5,7 +5,7 @@ import pytest
 from kpi.adoption.marts import words
 from kpi.adoption.marts.dates import grain_of
 from kpi.adoption.marts.mart import Field, Mart
-from kpi.adoption.marts.roles import event_time, role_of
+from kpi.adoption.marts.roles import event_time, is_long_lived, role_of
 from kpi.catalog import Node
 
 
@@ -61,6 +61,22 @@ def test_a_row_is_dated_by_its_event():
     facts, lookup = (Mart(Node(name, name, "model"), fields, rows=100) for name in ("fct_orders", "dim_orders"))
     assert event_time(facts).name == "ordered_at"
     assert event_time(lookup) is None
+
+
+@pytest.mark.parametrize(
+    ("table", "times", "lasts"),
+    [
+        ("clinics", "onboarded_on updated_at", True),
+        ("course_enrollments", "enrolled_at", False),
+        ("appointments", "patient_since booked_at", False),
+    ],
+)
+def test_a_table_whose_rows_only_joined_lists_things_that_last(table, times, lasts):
+    fields = (
+        Field("id", "integer", "id", role="key"),
+        *(Field(each, "time", each, role="time") for each in times.split()),
+    )
+    assert is_long_lived(Mart(Node(table, table, "model"), fields, rows=100, grain=("id",))) == lasts
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from kpi.adoption.drafts.reading import Definitions, Json, entries, texts_under
 from kpi.adoption.expressions import checked_formula, checked_row_expression, columns_in, refuse_jinja
 from kpi.adoption.semantic_models import semantic_models_by_table
 from kpi.catalog import Catalog, Node
+from kpi.dbt.semantic_manifest import Element, Measure
 from kpi.errors import InputError
 from kpi.metrics.guard.parsing import write
 from kpi.workspace import Workspace
@@ -128,7 +129,8 @@ def _personal_columns(catalog: Catalog, table: Node) -> set[str]:
     """Those of the table, whole structs for their fields, and those behind an element that is marked itself."""
     names = list(catalog.pii_columns(table.unique_id))
     for model in map(catalog.semantic_model, semantic_models_by_table(catalog).get(table.unique_id, ())):
-        for element in (*model.entities, *model.dimensions, *model.measures):
+        elements: list[Element | Measure] = [*model.entities, *model.dimensions, *model.measures]
+        for element in elements:
             if element.meta.get("pii"):
                 names += re.findall(r"\w+", element.expr.lower())
     return {part for name in names for part in name.split(".")}

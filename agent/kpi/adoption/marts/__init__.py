@@ -73,6 +73,7 @@ def draft_marts(workspace: Workspace, nodes: Sequence[Node], *, connect: bool = 
     match_plans(metrics)
     definitions = models.define(metrics)
     notes += [f"{mart.node.name}: {note}" for mart in marts for note in mart.notes]
+    notes += _sums_on_trust(metrics, quantities)
     return DraftedMarts(marts, definitions, _headline(metrics, quantities), notes)
 
 
@@ -128,8 +129,23 @@ def _with_ratios(metrics: list[DraftedMetric], ratios: list[DraftedMetric]) -> l
     return kept
 
 
+def _sums_on_trust(metrics: Sequence[DraftedMetric], quantities: dict[Mart, Quantities]) -> list[str]:
+    """Neither a name nor the data tells a count of cells in a sample from a count of items in a box."""
+    known = [metric for found in quantities.values() for metric in found.values()]
+    names = [
+        each.name
+        for each in metrics
+        if each.agg == "sum" and each.column and each.column.role == "sum" and each.mart.shape == "events"
+        if not (each.is_imported or each in known or words.MONEY.search(each.column.word))
+    ]
+    advice = "If one is a reading, such as a level or a concentration, change its agg to average."
+    return [f"These are added up, on a guess: {', '.join(names)}. {advice}"] if names else []
+
+
 def _headline(metrics: Sequence[DraftedMetric], quantities: dict[Mart, Quantities]) -> str | None:
     wanted = ("mrr", "gmv", "revenue", "conversions", "spend")
     known = [found[name] for name in wanted for found in quantities.values() if name in found]
     totals = [each for each in metrics if each.is_imported and each.unit not in ("", "percent") and each.agg == "sum"]
-    return next((each.name for each in (*totals, *known, *metrics) if each.mart.shape != "plan"), None)
+    planned = [each for each in metrics if each.plan]
+    busiest = sorted(metrics, key=lambda each: -(each.mart.rows or 0))
+    return next((each.name for each in (*totals, *known, *planned, *busiest) if each.mart.shape != "plan"), None)

@@ -144,7 +144,10 @@ class _Drafter:
             top, bottom = column.quotient
             about = self._about("ratio", top=top.name, bottom=bottom.name)
             is_share = re.search(r"(?:^|_)(?:rate|pct|percent|percentage|share|margin|ctr|cvr)(?:_|$)", word)
-            wishes = (column.word, f"{self._mart.noun}_{column.word}")
+            # Its parts are drafted in whole units of the currency.
+            is_rescaled = totals[top].expr != top.sql
+            name = "_".join(each for each in column.word.split("_") if not (is_rescaled and each in words.SUBUNITS))
+            wishes = (name, f"{self._mart.noun}_{name}")
             metric = self._metric(wishes, about, label=column.label or column.japanese, column=column)
             return replace(metric, inputs=(totals[top], totals[bottom]), unit="percent" if is_share else "")
         unit = next((each for each in ("ms", "seconds", "minutes", "hours", "days") if each in word.split("_")), "")

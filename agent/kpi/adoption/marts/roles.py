@@ -52,8 +52,17 @@ def event_time(mart: Mart) -> Field | None:
 def is_long_lived(mart: Mart) -> bool:
     """Whether the table lists customers, accounts or the like, each once."""
     is_named_so = words.PEOPLE.search(mart.noun) or words.LONG_LIVED.search(mart.noun)
+    # In a table of registrations, the date of registering is the event's own.
+    joinings = [each for each in mart.playing("time") if words.JOINED.search(each.word)]
+    root = mart.noun.rpartition("_")[2][:4]
+    is_an_event = any(root in each.word for each in joinings) or words.FACT_TABLE.match(mart.node.name)
+    has_only_joined = joinings and not is_an_event and not any(map(_could_date_an_event, mart.playing("time")))
     has_own_key = mart.key is not None or (not mart.rows and not words.FACT_TABLE.match(mart.node.name))
-    return bool(is_named_so and has_own_key and not words.PERIODIC.search(mart.subject))
+    return bool((is_named_so or has_only_joined) and has_own_key and not words.PERIODIC.search(mart.subject))
+
+
+def _could_date_an_event(time: Field) -> bool:
+    return not any(each.search(time.word) for each in (words.JOINED, words.HOUSEKEEPING, words.NOT_THE_EVENT))
 
 
 def is_named_as_a_quantity(column: Field) -> bool:

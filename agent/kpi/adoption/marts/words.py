@@ -69,9 +69,12 @@ NOT_THE_EVENT = _any_of(
     "valid expires expiry due first last latest recent next end ended birth cohort signup closed resolved solved "
     "cancell?ed churned"
 )
+_JOINED = "signup signed_up joined registered since hired enrolled onboarded founded"
 THE_EVENT = _any_of("date day month week created occurred event started start opened placed")
-FIRST_SEEN = _any_of("first signup signed_up joined registered registration created acquired started start since")
+FIRST_SEEN = _any_of(f"{_JOINED} first registration created acquired started start")
 LAST_SEEN = _any_of("last latest recent")
+JOINED = _any_of(_JOINED)
+"""Only what lasts has such a date, whatever its table is called."""
 ENDED = _any_of("cancell?ed churned ended terminated")
 
 # Numbers
@@ -80,7 +83,7 @@ COUNTED = _any_of("count total quantity amount num km kg miles weight volume dis
 AVERAGED = _any_of(
     "rate ratio pct percent percentage share avg average mean median min max per price score rating csat nps stars "
     "satisfaction age temp temperature speed position probability apr yield frequency ctr cvr cpc "
-    "cpm cpa roas aov unit_cost"
+    "cpm cpa roas aov unit_cost concentration density humidity pressure voltage bmi ph"
 )
 DURATION = _any_of("duration delay latency tenure time ms secs? seconds mins? minutes hours hrs days months years")
 TIME_SPENT = _any_of("total worked billable billed logged watch watched played listened spent")
