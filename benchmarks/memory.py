@@ -64,7 +64,7 @@ def main():
         print(f"With no events: {median(each[0] for each in without):.1f} s")
         print(f"With {EVENTS:,}: {ratios(with_events, without)}")
         print(f"Just after the file was edited: {ratios(edited, without)}")
-        (full / ".kpi" / "memory-2.sqlite").unlink()
+        (full / ".kpi" / "memory-3.sqlite").unlink()
         print(f"With no index yet, as in a fresh clone: {ratios([timed(full)], without)}")
 
 

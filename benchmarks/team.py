@@ -4,6 +4,7 @@ python -m benchmarks.team [--people N]
 """
 
 import argparse
+import os
 import re
 import subprocess
 import sys
@@ -29,7 +30,8 @@ HOST = "kpi.example.com"
 @contextmanager
 def server(root, tokens):
     command = [sys.executable, "-m", "kpi", "serve", "--port", "0", "--engine", "builtin", "--project-dir", root]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
+    environment = os.environ | {"KPI_CLIENT_SECRET": ""}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8") as process:
         url = "http://" + re.search(r"127\.0\.0\.1:\d+", process.stdout.readline())[0]
         clients = [Client(url, token) for token in tokens]
         for client in clients:

@@ -101,7 +101,7 @@ def test_writing_keeps_every_byte_that_people_wrote(write, memory, project, endi
     memory.add("New page", date=DAY)
     memory.add("New page", date=DAY)
     assert path.read_bytes().startswith(f"{before}\r\n".encode())
-    (project.root / ".kpi" / "memory-2.sqlite").unlink()
+    (project.root / ".kpi" / "memory-3.sqlite").unlink()
     assert texts(memory) == ["New page", "Ours"]
 
 
@@ -109,7 +109,7 @@ def test_text_forges_no_entry_kind_date_or_link(memory, project):
     chance = random.Random(0)
     mixed = ["".join(chance.sample(FORGERIES, 3)) for _ in range(60)]
     added = {entry.id: entry for entry in (memory.add(text, date=DAY) for text in (*FORGERIES, *mixed))}
-    (project.root / ".kpi" / "memory-2.sqlite").unlink()
+    (project.root / ".kpi" / "memory-3.sqlite").unlink()
     found = memory.search(limit=1000)
     assert {each.id: each.text for each in found} == {each.id: each.text for each in added.values()}
     assert {(each.kind, each.date, each.end, each.source, each.url) for each in found} == {
@@ -198,7 +198,7 @@ def test_a_file_saved_by_a_person_during_a_change_is_left_alone(write, memory):
 
 def test_a_damaged_index_is_rebuilt(memory, project):
     memory.add("New page")
-    (project.root / ".kpi" / "memory-2.sqlite").write_bytes(b"not a database" * 100)
+    (project.root / ".kpi" / "memory-3.sqlite").write_bytes(b"not a database" * 100)
     assert texts(memory) == texts(Memory(project)) == ["New page"]
 
 

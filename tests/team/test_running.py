@@ -13,6 +13,7 @@ from kpi.metrics import MetricQuery
 from kpi.project import Project
 from kpi.team.records import DAY, Account
 from kpi.team.retention import delete_what_is_old
+from kpi.team.serve import serve_team
 from kpi.team.server import Team
 from kpi.team.workers import Workers
 from kpi.workspace import Workspace
@@ -69,6 +70,28 @@ def test_a_note_is_used_at_once_committed_under_its_author_and_merged_with_main(
         team.branch.problem,
         "Prices" in git(engineer.parent / "origin", "show", "kpi/knowledge:knowledge/memory.md"),
     ) == ("", True)
+
+
+def test_a_retraction_outlives_a_rewording_on_main(clones):
+    engineer, team = clones
+    entry = Memory(Project(engineer)).add("Prices went up")
+    publish(engineer)
+    team.branch.follow()
+    memory = Memory(team.project_for(EDITOR))
+    memory.retract(entry.id)
+    page = engineer / "knowledge" / "memory.md"
+    page.write_text(page.read_text().replace("went up", "rose"))
+    publish(engineer)
+    team.branch.follow()
+    assert (team.branch.problem, memory.search()) == ("", [])
+    memory.restore(entry.id)
+    assert [each.id for each in memory.search()] == [entry.id]
+
+
+def test_a_server_that_nobody_could_sign_in_to_does_not_start(clones, monkeypatch):
+    monkeypatch.delenv("KPI_CLIENT_SECRET", raising=False)
+    with pytest.raises(InputError, match="KPI_CLIENT_SECRET is not set"):
+        serve_team(clones[1].project, "127.0.0.1", 0, "builtin", print)
 
 
 def test_a_conflict_loses_nothing_and_is_shown_until_it_is_resolved(clones):

@@ -102,6 +102,9 @@ def read_entries(text: str, page: Page) -> Contents:
                 contents.entries.append(entry)
         except InputError as error:
             contents.faults.append(f"{page.shown}:{block.line}: {error}")
+    # A merge that keeps both sides can leave an entry twice, once struck through. The retraction holds for both.
+    struck = {entry.id for entry in contents.entries if entry.retracted}
+    contents.entries[:] = [replace(each, retracted=True) if each.id in struck else each for each in contents.entries]
     return contents
 
 

@@ -18,7 +18,7 @@ from kpi.project import Project
 from kpi.text.words import fold
 
 # Raise the number in the name whenever the tables, or the way that lines are read, change.
-_FILE = "memory-2.sqlite"
+_FILE = "memory-3.sqlite"
 _TABLES = """
 create table if not exists files (path text primary key, stamp text, faults text);
 create table if not exists entries (

@@ -44,7 +44,7 @@ class Branch:
             files = sorted({Path(line.split(maxsplit=1)[1]).name for line in changed.splitlines()})
             self._git("add", "--", *folders)
             staged = [each for each in folders if self._git("diff", "--cached", "--name-only", "--", each)]
-            self._git("commit", "--no-verify", "--message", f"Add to {', '.join(files)[:60]}", "--", *staged, by=person)
+            self._git("commit", "--no-verify", "--message", f"Update {', '.join(files)[:60]}", "--", *staged, by=person)
 
     def follow(self) -> None:
         """A conflict leaves the branch as it was, with every addition in use, and is shown until it is resolved."""
@@ -75,7 +75,8 @@ class Branch:
             self._git("merge", "--abort")
             return (
                 f"{theirs} conflicts with what people added, in {', '.join(files)}. Nothing is lost, but the server "
-                f"is not following it. Merge it into {self._settings.branch} in another clone, and push that."
+                f"is not following it. Merge it into {self._settings.branch} in another clone, keeping both "
+                "sides' lines of memory and corrections, and push that."
             )
         return ""
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
 from kpi.assistant.turns.engines import EngineChoice, choose_engine
+from kpi.errors import InputError
 from kpi.project import Project
 from kpi.team.people import scheduler_for
 from kpi.team.schedules import start_schedules
@@ -12,6 +13,7 @@ from kpi.team.server import Team
 from kpi.team.slack.app import connect
 from kpi.team.slack.poster import APP_VARIABLE
 from kpi.team.web.app import create_team_app
+from kpi.team.web.sign_in import SECRET_VARIABLE
 from kpi.web.server import listen, running
 
 
@@ -19,6 +21,11 @@ def serve_team(project: Project, host: str, port: int, engine: EngineChoice, rea
     """Until it is stopped. Faulty settings are told now, and not on the first question."""
     choose_engine(project, engine)
     team = Team(project, engine)
+    if SECRET_VARIABLE not in os.environ:
+        raise InputError(
+            f"{SECRET_VARIABLE} is not set, so nobody could sign in. Set it to the client's secret, or to nothing "
+            "if the provider's client has none."
+        )
     if team.branch:
         team.branch.prepare()
     scheduler_for(team.project, "")

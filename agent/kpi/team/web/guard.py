@@ -34,7 +34,9 @@ class TeamGuard(Guard):
         """The proxy's X-Forwarded headers are never trusted: the public address comes from kpi.yml."""
         origin, headers = self._team.settings.public_url, request.headers
         if headers.get("host", "").lower() != urlsplit(origin).netloc:
-            return JSONResponse({"detail": f"This server answers only as {origin}. Have the proxy pass on Host."}, 400)
+            return JSONResponse(
+                {"detail": f"This server answers only as {origin}. Have the proxy pass on Host, with its port."}, 400
+            )
         # Links from Slack and from the provider come from other sites, and only open pages.
         is_page = request.scope["method"] == "GET" and not request.url.path.startswith("/api/")
         is_own = headers.get("sec-fetch-site", "none") in ("same-origin", "none")

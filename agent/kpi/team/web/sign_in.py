@@ -88,7 +88,7 @@ def _failed(request: Request, error: Exception, status: int) -> Response:
 
 def _client(team: TheTeam) -> Any:
     settings = team.settings.sign_in
-    return _registered(settings.issuer, settings.client_id, settings.scope, os.environ.get(SECRET_VARIABLE))
+    return _registered(settings.issuer, settings.client_id, settings.scope, os.environ.get(SECRET_VARIABLE) or None)
 
 
 @cache

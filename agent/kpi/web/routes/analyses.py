@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from fastapi import APIRouter
+from pydantic import create_model
 
 from kpi.analyses import ANALYSES
 from kpi.analyses.analysis import Analysis
@@ -25,7 +26,10 @@ def _route_of(analysis: Analysis) -> Callable[..., Result]:
         save_result(site.project, result)
         return result
 
-    run.__annotations__ |= {"arguments": analysis.arguments, "return": analysis.result_type}
+    # Arguments are built on first use, to start a command sooner. FastAPI warns of a body that is.
+    flags = analysis.arguments
+    body = create_model(flags.__name__, __base__=flags, __doc__=flags.__doc__, __cls_kwargs__={"defer_build": False})
+    run.__annotations__ |= {"arguments": body, "return": analysis.result_type}
     return run
 
 
