@@ -82,9 +82,11 @@ class Casefile:
     def printed(self, text: str) -> Printed:
         return print_references(text, self.evidence, self.language or "en")
 
-    def check(self, text: str, question: str = "", printed: Mapping[int, Fact] | None = None) -> list[Support]:
-        """What supports each number of the text as it is stated there, if anything does."""
-        return self.checker.check(text, self.quoted, f"{self.question}\n{question}", printed or {})
+    def check(
+        self, text: str, question: str = "", printed: Mapping[int, Fact] | None = None, *, words: bool = False
+    ) -> list[Support]:
+        """What supports each number of the text as it is stated there. `words` adds each wrong word of direction."""
+        return self.checker.check(text, self.quoted, f"{self.question}\n{question}", printed or {}, words=words)
 
     def marked(self, text: str) -> str:
         """The text with its references printed, and a visible mark after each number that nothing supports."""

@@ -76,7 +76,7 @@ _FIGURE = re.compile(
     r"|(?P<percent> ?%| ?per ?cent\b|パーセント)"
     r"|(?P<tenths>割)|円|倍)?)"
     # The first of a range shares the unit of the second.
-    rf"(?:(?=(?P<ranged>(?:[-–〜～]| to |から)(?:{_NUMBER}) ?%)))?",
+    rf"(?:(?<=\d)(?=(?P<ranged>(?:[-–〜～]| to |から)(?:{_NUMBER}) ?%)))?",
     re.ASCII,
 )
 

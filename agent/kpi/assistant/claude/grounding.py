@@ -12,7 +12,7 @@ from kpi.assistant.turns.turn import Turn
 from kpi.tools.casefile import Casefile, figure_faults
 from kpi.tools.claims.causes import UnsupportedCause, unsupported_causes
 from kpi.tools.claims.check import Support
-from kpi.tools.figures import MARK, figures_in
+from kpi.tools.figures import MARK
 
 MIN_HYPOTHESES = 3
 
@@ -77,7 +77,7 @@ def review_text(
     cited = [name for within in _CITED.findall(answer) for name in re.findall(r"\be\d+", within)]
     return Review(
         text=answer,
-        supports=casefile.check(answer, question, printed.facts),
+        supports=casefile.check(answer, question, printed.facts, words=True),
         causes=unsupported_causes(answer, casefile.checker, evidence),
         tested=tested,
         premature=tested < MIN_HYPOTHESES and not is_studied and names_a_cause(question, answer),
@@ -88,7 +88,7 @@ def review_text(
 
 
 def review(turn: Turn, answer: str) -> Review:
-    if any(figures_in(turn.casefile.printed(answer).text)) or has_cue("cause", answer):
+    if turn.casefile.checker.facts:
         turn.wait(turn.using_workspace(turn.casefile.learn_names))
     missing = _missing_steps(turn) if turn.asked.deep else ()
     return review_text(turn.casefile, turn.asked.text, answer, turn.state.subject, missing)

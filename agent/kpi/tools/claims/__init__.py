@@ -5,6 +5,8 @@ vocabulary.py  the words for those metrics and segments; periods.py, those for d
 layout.py      the text as sentences, each under its headings, lead-ins and table headers
 reading.py     what a sentence claims of each of its numbers
 agreement.py   whether a claim fits a fact; derived.py, the facts that simple arithmetic adds
+rereading.py   a second reading of a number that seems misplaced
+directions.py  whether "rose", "is below" and "got worse" are true
 check.py       the verdict on each number; causes.py, that on each stated cause
 references.py  figures that a model names by id, and that the program prints
 """

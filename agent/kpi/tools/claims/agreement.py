@@ -13,7 +13,7 @@ from kpi.tools.claims.vocabulary import METRIC, PERIOD, Term, Vocabulary
 # Roles of figures that say what might have been. Any other role of a level says what was.
 EXPECTED = ("expected", "counterfactual", "target", "plan", "seasonal", "previous", "last_year")
 _AGE = re.compile(r"at_age_(\d+)")
-_BOUNDS = ("low", "high")
+BOUNDS = ("low", "high")
 _WEEK, _LEAST_MONTH, _NEARLY_A_YEAR = 7, 28, 350
 
 
@@ -21,7 +21,7 @@ class Judge:
     def __init__(self, vocabulary: Vocabulary, facts: Sequence[Fact], event_days: frozenset[date]) -> None:
         self.vocabulary = vocabulary
         self.levels = [each for each in facts if each.form == "value"]
-        self._facts = facts
+        self.facts = facts
         self._event_days = event_days
 
     def differences(self, claim: Claim, fact: Fact) -> list[str]:
@@ -32,16 +32,23 @@ class Judge:
 
     def subject(self, claim: Claim, fact: Fact) -> Iterator[str]:
         """Differences in metric, segment and period."""
-        for facet, said in claim.said.items():
-            fits = self._metric if facet == METRIC else self._period if facet == PERIOD else self._value
-            if not fits(claim, fact, said):
-                yield f"gives it as of {' and '.join(dict.fromkeys(repr(each.text) for each in said.terms[:3]))}"
+        for facet in self.misfits(claim, fact):
+            names = dict.fromkeys(repr(each.text) for each in claim.said[facet].terms[:3])
+            yield f"gives it as of {' and '.join(names)}"
         if fact.form != "value" and (wrong := [each for each in claim.versus if not self._is_compared(each, fact)]):
             yield f"compares it with {wrong[0].text!r}"
         if fact.is_change and fact.other_periods and fact.role == "change" and has("term.usual", claim.clause):
             yield "compares it with what was expected"
-        if unsaid := self._unsaid(claim, fact):
+        if unsaid := self.unsaid(claim, fact):
             yield f"doesn't say that it is only of {' and '.join(unsaid)}"
+
+    def misfits(self, claim: Claim, fact: Fact) -> Iterator[str]:
+        """The facets in which the text names something that the fact is not of."""
+        return (facet for facet, said in claim.said.items() if not self.fits(claim, fact, said))
+
+    def fits(self, claim: Claim, fact: Fact, said: Said) -> bool:
+        facet = said.terms[0].facet
+        return (self._metric if facet == METRIC else self._period if facet == PERIOD else self._value)(claim, fact, said)
 
     def _metric(self, claim: Claim, fact: Fact, said: Said) -> bool:
         vocabulary, names = self.vocabulary, {name for term in said.terms for name in term.names}
@@ -101,7 +108,7 @@ class Judge:
         """Whether a segment is named with no other number between, so that "total" is that segment's total."""
         return any(each.text in f"{claim.before} {claim.after}" for each in terms) or bool(claim.passage.header)
 
-    def _unsaid(self, claim: Claim, fact: Fact) -> list[str]:
+    def unsaid(self, claim: Claim, fact: Fact) -> list[str]:
         is_overall = has("term.overall", claim.clause) and fact.form not in ("share", "gap")
         in_sentence = {
             n for said in claim.said.values() if said.reach == Reach.OWN for t in said.terms for n in t.names
@@ -112,11 +119,19 @@ class Judge:
             }
         # "It fell to 14% [e1]" speaks of the cited result's own subject, filter and all.
         is_of_result = claim.citations and starts_with("term.pronoun", claim.sentence)
+        named = in_sentence if is_overall else claim.named
+        # "Overall" may leave the question's filter in force, but "project A overall" has no other.
+        is_only_named = any(
+            each.facet not in (METRIC, PERIOD) and starts_with("term.overall", claim.words_after(each))
+            for each in claim.names_in_sentence
+        )
+        denied = fact.values.difference(*self.vocabulary.project.areas.values()) if is_only_named else fact.segment
+        named = {name for each in claim.names_in_sentence for name in each.names} if is_only_named else named
         return sorted(
             value
             for name, value in (fact.segment if is_of_result else fact.values)
             if self.vocabulary.is_nameable(value, in_japanese=claim.is_japanese)
-            and value not in (in_sentence if is_overall and (name, value) in fact.segment else claim.named)
+            and value not in (named if (name, value) in denied else claim.named)
         )
 
     def _period(self, claim: Claim, fact: Fact, said: Said) -> bool:
@@ -139,6 +154,8 @@ class Judge:
         named = [days for each in (*terms, *claim.versus) if each.days and (days := each.days.near(period))]
         if named and period == Period(min(each.start for each in named), max(each.end for each in named)):
             return True
+        if _is_limit_over(claim, period):
+            return True
         is_its_own = any(each.text in claim.clause for each in terms)
         if (not is_its_own or fact.role.endswith("_expected")) and any(
             self._covers(claim, t, p, said.reach) for t in terms for p in fact.other_periods
@@ -150,13 +167,14 @@ class Judge:
             return True
         if fact.is_open and fact.form is None and not is_its_own:
             return True
-        if said.reach == Reach.OWN:
+        is_unreal = fact.form == "value" and fact.role != "actual" and not any(each.days for each in terms)
+        if said.reach == Reach.OWN and (is_its_own or not is_unreal):
             return False
         rivals = (each for each in self._like(fact) if (each.metrics, each.values) == (fact.metrics, fact.values))
         is_rivalled = any(
             each.period and self._covers(claim, t, each.period, Reach.OWN) for each in rivals for t in terms
         )
-        return not is_rivalled and (said.reach == Reach.EARLIER or fact.role in EXPECTED)
+        return not is_rivalled and (said.reach == Reach.EARLIER or is_unreal or fact.role in EXPECTED)
 
     def _names_return(self, claim: Claim, terms: Sequence[Term], cohort: Period, age: int) -> bool:
         """As in "of December's visitors, 33% came back in January"."""
@@ -243,11 +261,10 @@ class Judge:
                 and each.metrics & fact.metrics
                 for each in self.levels
             )
-            words = f"{claim.before} {claim.clause}" if not claim.passage.header else claim.clause
+            words = f"{claim.lead} {claim.clause}" if not claim.passage.header else claim.clause
             words = cue("clause.versus", after=r" (?:the |its )?\w+").sub("", words) if not claim.is_versus else words
-            if not (
-                claim.is_versus or has("role.expected", words) or _is_called_unreal(claim) or (is_dated and is_reported)
-            ):
+            is_allowed = claim.is_versus or has("role.expected", words) or _is_called_unreal(claim)
+            if not (is_dated and is_reported) and (not is_allowed or ends_with("role.real", claim.before)):
                 yield "gives it as what happened"
         elif fact.role == "forecast" and not has("role.forecast", claim.sentence):
             yield "gives it as what happened"
@@ -257,10 +274,12 @@ class Judge:
             and not has("role.daily", claim.sentence)
         ):
             yield "gives it as a total"
-        elif fact.role in _BOUNDS and not has("role.bound", claim.sentence):
+        elif fact.role in BOUNDS and not has("role.bound", claim.sentence):
             yield "doesn't give it as the end of a range"
         elif fact.role.startswith(("actual", "so_far", "sum_of")) and _is_called_unreal(claim):
-            yield "gives it as what was expected"
+            # With nothing expected on record, "the January baseline" is January's own figure.
+            is_recorded = any(each.role in EXPECTED and each.evidence == fact.evidence for each in self.levels)
+            yield from ["gives it as what was expected"] * (is_recorded or not has("role.baseline", claim.sentence))
 
     def _may_be_share(self, claim: Claim) -> bool:
         said = claim.said.get(METRIC)
@@ -278,12 +297,13 @@ class Judge:
         way = "a rise" if claim.direction > 0 else "a fall"
         if fact.is_change or (fact.form is None and fact.value < 0):
             is_meant = claim.is_amount_moved or (
-                not claim.numeral.signed and fact.role not in ("unexplained", *_BOUNDS)
+                not claim.numeral.signed and fact.role not in ("unexplained", *BOUNDS)
             )
             if is_meant and claim.direction * fact.value < 0:
                 yield f"gives it as {way}"
         elif fact.form == "value" and claim.direction and not claim.is_versus and fact.role == "actual":
             is_result = ends_with("role.to", claim.before) or starts_with("role.to_after", claim.after)
+            is_result = is_result and not has("direction.compares", claim.sentence)
             starts = [fact.value - each.value for each in self.earlier_levels(fact)] if is_result else []
             if starts and all(each * claim.direction < 0 for each in starts):
                 yield f"gives it as the end of {way}"
@@ -311,13 +331,21 @@ class Judge:
         ]
 
     def _like(self, fact: Fact) -> Iterator[Fact]:
-        return (each for each in self._facts if (each.role, each.form) == (fact.role, fact.form))
+        return (each for each in self.facts if (each.role, each.form) == (fact.role, fact.form))
 
 
 def is_worded_as_change(claim: Claim) -> bool:
-    cues = ("role.change", "direction.up", "direction.down")
+    cues = ("role.change", "direction.up", "direction.down", "direction.better", "direction.worse", "clause.versus")
     is_plain = claim.numeral.signed or claim.numeral.kind == "points" or bool(claim.direction or claim.versus)
     return is_plain or any(has(each, claim.sentence) for each in cues)
+
+
+def _is_limit_over(claim: Claim, period: Period) -> bool:
+    """In "within 2% from May to July" and "between 3 and 4 since May", a number is of any period of the span."""
+    named = [days for each in claim.periods_in_sentence if each.days and (days := each.days.near(period))]
+    is_open = any(each.is_edge for each in claim.periods_in_sentence) and len(named) == 1
+    is_inside = named and min(named).start <= period.start and (is_open or period.start <= max(named).end)
+    return bool(is_inside) and ends_with("role.limit", claim.sentence[: claim.numeral.start - claim.passage.span[0]])
 
 
 def _is_called_unreal(claim: Claim) -> bool:

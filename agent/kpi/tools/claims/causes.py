@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from kpi.analyses.comparison.result import Comparison
 from kpi.analyses.diagnosis.result import Diagnosis, Hypothesis
 from kpi.language import Phrases, language_of
+from kpi.policy.comparisons import NOTABLE_MIX
 from kpi.text.words import stem, words
 from kpi.tools.claims.check import Checker
 from kpi.tools.claims.cues import cue, has
-from kpi.tools.claims.layout import passages, plain
+from kpi.tools.claims.layout import is_asserted, passages, plain
 from kpi.tools.claims.vocabulary import METRIC, PERIOD
 from kpi.tools.evidence import Evidence
 from kpi.tools.figures import figures_in
@@ -17,7 +19,6 @@ from kpi.tools.figures import figures_in
 _PART = re.compile(r"(?:(?!;| but | although | though |(?<=[たすん])が、|ものの).)+")
 # In Japanese, what is explained often comes first: CVRの低下は…によるものです.
 _TOPIC = re.compile(r".*(?<!で)は、?(?=.)")
-_QUOTATION = re.compile(r"“[^”]*”|「[^」]*」")
 _SUBJECT = re.compile(r"(.+)が(.+を).?")
 _WITHIN_CHANCE = ("inconclusive", "no_change", "no_effect", "alike")
 _DATA_KINDS = ("collapse", "duplicates", "late_rows", "missing_rows", "null_surge", "failed_build", "relabelled")
@@ -42,15 +43,13 @@ class UnsupportedCause:
 def unsupported_causes(text: str, checker: Checker, evidence: Sequence[Evidence]) -> list[UnsupportedCause]:
     """`evidence` is that of the question in hand."""
     read, tests, found = plain(text), _Tests(checker, evidence), []
-    quotations = [each.span() for each in _QUOTATION.finditer(text)]
     for passage in passages(text):
         start, end = passage.span
         sentence = re.sub(r"\[e\d[^\]]*\]", "", read[start:end])
-        is_quoted = any(first < start < last for first, last in quotations)
-        is_ruled_out = any(has("cause.denied", read[slice(*each)]) for each in (*passage.under[:1], *passage.row))
-        if sentence.rstrip().endswith("?") or is_ruled_out or is_quoted:
+        if not is_asserted(text, passage):
             continue
-        reasons = (tests.objection(*each) for part in _PART.findall(sentence) for each in _causes(part, tests))
+        causes = [each for part in _PART.findall(sentence) for each in _causes(part, tests)]
+        reasons = (tests.objection(*each) for each in causes or _implied_causes(sentence, tests))
         if reason := _overstatement(read[start:end], evidence) or next(filter(None, reasons), None):
             found.append(UnsupportedCause(text[start:end].strip(), start + len(text[start:end].rstrip()), reason))
     return found
@@ -70,28 +69,54 @@ def _overstatement(sentence: str, evidence: Sequence[Evidence]) -> str | None:
 
 def _causes(clause: str, tests: "_Tests") -> Iterator[tuple[str, bool]]:
     """The words that name each cause, and whether it is only suggested."""
-    is_hedged = has("cause.hedged", clause)
-    for side in ("before", "after", "acts"):
+    is_hedged, clause = has("cause.hedged", clause), cue("cause.degree", after=" ?").sub("", clause)
+    for side in ("before", "source", "after", "acts"):
         if not (match := cue(f"cause.{side}").search(clause)):
             continue
         left, right = clause[: match.start()], clause[match.end() :]
-        cause, effect = (right, left) if side == "before" else (left, right)
+        cause, effect = (right, left) if side in ("before", "source") else (left, right)
         is_japanese = not match[0].isascii()
         if is_japanese and side == "after" and (topic := _TOPIC.match(cause)):
             cause, effect = cause[topic.end() :], topic[0] + effect
         if is_japanese and side != "before" and (acted := _SUBJECT.fullmatch(cause + match[0][:1])):
             cause, effect = acted[1], acted[2] + effect
         cause = cue("cause.aside").sub("", cause)
-        denial = cue("cause.aside").sub("", right) if is_japanese else f"{left} {' '.join(right.split()[:1])}"
-        is_about_move = any(
-            has(each, f"{effect} {match[0]}") for each in ("direction.up", "direction.down", "cause.moved")
-        )
+        denial = f"{left} {' '.join(right.split()[:1])}"
+        if is_japanese:
+            denial = cue("cause.aside").sub("", right) + right.partition("、")[0] * (side != "before")
+        is_about_move = _tells_of_a_move(f"{effect} {match[0]}")
         if has("cause.denied", denial) or has("cause.method", effect) or not cause.strip(" .。"):
+            continue
+        if side == "source" and not has("cause.the_change", effect):
             continue
         # In Japanese the same words also say whose a figure is, so a metric's name alone shows no effect.
         is_of_metric = is_about_move or (not is_japanese and tests.names_a_metric(effect))
-        if tests.is_event(cause) or (is_of_metric and side != "acts"):
+        is_event = tests.is_event(cause) and tests.is_outcome(effect)
+        if is_event or (is_of_metric and side != "acts" and (side != "after" or not tests.is_event(cause))):
             yield cause, is_hedged
+
+
+def _implied_causes(sentence: str, tests: "_Tests") -> Iterator[tuple[str, bool]]:
+    """There are too many ways to say "because". So to put a suspect beside the change, with no reserve, says it too."""
+    if any(has(f"cause.{each}", sentence) for each in ("denied", "hedged", "cleared", "method", "advice")):
+        return
+    if not tests.has_a_diagnosis or sentence.startswith("#"):
+        return
+    has_figures = any(figures_in(sentence))
+    if tests.kinds_in(sentence) and _tells_of_a_move(sentence) and not has_figures:
+        yield sentence, False
+    elif tests.is_event(sentence):
+        rest = tests.without_events(sentence)
+        is_of_metric = tests.names_a_metric(rest) or has("cause.the_change", rest)
+        if is_of_metric and _tells_of_a_move(rest) and not has("cause.timing", sentence):
+            yield sentence, False
+    elif has("cause.the_change", sentence) and not has_figures:
+        yield from ((each, False) for each in tests.unmeasured_segments(sentence))
+
+
+def _tells_of_a_move(text: str) -> bool:
+    text = cue("direction.none").sub(" ", text)
+    return any(has(each, text) for each in ("direction.up", "direction.down", "direction.worse", "cause.moved"))
 
 
 class _Tests:
@@ -103,8 +128,35 @@ class _Tests:
         self._results = [each.result for each in evidence if each.result and each.result.analysis != "values"]
         self._events = [each.text for diagnosis in self._diagnoses for each in diagnosis.timeline + diagnosis.events]
 
+    @property
+    def has_a_diagnosis(self) -> bool:
+        return bool(self._diagnoses)
+
+    def kinds_in(self, cause: str) -> list[str]:
+        """The built-in hypotheses that it has a word of."""
+        return [kind for kind in Phrases("kpi.tools.claims", "en").entry("hypothesis") if has(f"hypothesis.{kind}", cause)]
+
+    def without_events(self, text: str) -> str:
+        """An event's own title may hold a word of movement."""
+        for each in self._events:
+            text = text.replace(each, " ")
+        return cue("cause.event").sub(" ", text)
+
+    def unmeasured_segments(self, text: str) -> list[str]:
+        """Those that it names, and of which no result holds a figure in the days that were diagnosed."""
+        days = [each.period for each in self._diagnoses]
+        facts = (f for f in self._checker.facts if f.period and any(f.period.start in each for each in days))
+        measured = {value for each in facts for _, value in each.values}
+        terms = (each for each in self._checker.judge.vocabulary.terms(text) if each.facet not in (METRIC, PERIOD))
+        return [each.text for each in terms if not (each.is_weak or each.is_negated or each.names & measured)]
+
     def names_a_metric(self, text: str) -> bool:
         return any(each.facet == METRIC for each in self._checker.judge.vocabulary.terms(text))
+
+    def is_outcome(self, effect: str) -> bool:
+        """What a release did to a page is a description. What it did to a metric or to people is a claim."""
+        is_named = self.names_a_metric(effect) or has("cause.the_change", effect) or has("cause.outcome", effect)
+        return is_named or any(figures_in(effect)) or self._refers_back(effect)
 
     def is_event(self, cause: str) -> bool:
         own = self._content(cause, without_names=True)
@@ -112,10 +164,7 @@ class _Tests:
 
     def objection(self, cause: str, is_hedged: bool) -> str | None:
         """A cause that is only suggested must not have been rejected. One stated as found must be supported."""
-        recorded = self._recorded_as(cause)
-        kinds = [
-            kind for kind in Phrases("kpi.tools.claims", "en").entry("hypothesis") if has(f"hypothesis.{kind}", cause)
-        ]
+        recorded, kinds = self._recorded_as(cause), self.kinds_in(cause)
         tested = [
             each for each in self._built_in if each.kind in kinds or ("data" in kinds and each.kind in _DATA_KINDS)
         ]
@@ -123,9 +172,11 @@ class _Tests:
         is_supported = any(each.status == "supported" for each in tested) or self._is_shown(kinds)
         if not is_supported and (rejected := next((each for each in tested if each.status == "rejected"), None)):
             return f"The hypothesis {rejected.statement!r} was rejected: {rejected.finding}"
-        terms = [
-            each for each in self._checker.judge.vocabulary.terms(cause) if each.facet != PERIOD and not each.is_weak
-        ]
+        if not is_supported and "mix" in kinds and any(isinstance(each, Comparison) for each in self._results):
+            return "The comparison did not find that mix makes the gap."
+        # After a preposition, a word such as "email" is the segment of that name.
+        terms = self._checker.judge.vocabulary.terms(f"from {cause.strip()}")
+        terms = [each for each in terms if each.facet != PERIOD and not each.is_weak]
         if is_hedged or (is_supported and kinds):
             return None
         if self.is_event(cause) and not (terms and self._is_segment_only(cause)):
@@ -153,6 +204,11 @@ class _Tests:
 
     def _is_shown(self, kinds: Sequence[str]) -> bool:
         """A bridge or a comparison measures a mix without any hypothesis."""
+        compared = [each for each in self._results if isinstance(each, Comparison)]
+        if "mix" in kinds and compared:
+            # Where the segments seem alike, a mix in either direction may be what hides their gap.
+            shares = (((each.mix or 0) / each.gap, each.verdict) for each in compared if each.gap)
+            return any((share if verdict == "different" else abs(share)) >= NOTABLE_MIX for share, verdict in shares)
         mixes = (each for each in self._checker.facts if each.role == "mix")
         return "mix" in kinds and not any(each.kind == "mix" for each in self._built_in) and any(mixes)
 

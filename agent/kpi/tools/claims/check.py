@@ -6,13 +6,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+from kpi.period import Period
 from kpi.tools.arithmetic import is_constant, shown_sum
 from kpi.tools.claims.agreement import Judge
-from kpi.tools.claims.cues import has
+from kpi.tools.claims.clauses import MaskedText
 from kpi.tools.claims.derived import derived, totals_of
+from kpi.tools.claims.directions import Stated, contradicted_words, reversed_pairs
 from kpi.tools.claims.facts import Fact, day_of, facts_of
 from kpi.tools.claims.reading import Claim, claims_in
-from kpi.tools.claims.vocabulary import PERIOD, ProjectNames, Vocabulary
+from kpi.tools.claims.rereading import reread
+from kpi.tools.claims.vocabulary import ProjectNames, Vocabulary
 from kpi.tools.evidence import Evidence, citable
 from kpi.tools.figures import MARK, Numeral, figures_in, fold
 
@@ -62,29 +65,44 @@ class Checker:
         """The facts that the number is a fair way to write, the latest first."""
         return [each for each in reversed(self.facts) if _writes(numeral, each)]
 
-    def check(self, text: str, quoted: Sequence[str], question: str, printed: Mapping[int, Fact]) -> list[Support]:
-        """`printed` holds the facts that the program wrote for references, by a position inside each number."""
+    def check(
+        self, text: str, quoted: Sequence[str], question: str, printed: Mapping[int, Fact], *, words: bool = False
+    ) -> list[Support]:
+        """`printed` holds the facts that the program wrote for references, by a position inside each number.
+
+        With `words`, each word of direction that the results contradict is listed too, as a misplaced number is.
+        """
         numerals = list(figures_in(text))
-        if not numerals:
+        if not numerals and not (words and self.facts):
             return []
-        claims = {each.numeral.start: each for each in claims_in(text, numerals, self.judge.vocabulary, question)}
-        found: dict[int, Support] = {}
-        for numeral in numerals:
-            pinned = next((fact for end, fact in printed.items() if numeral.start < end <= numeral.end), None)
-            if not (claim := claims.get(numeral.start)):
-                # It stands where the layout has no words, such as in a list's marker.
-                found[numeral.start] = Support(numeral, "unverified")
-                continue
-            candidates = [pinned] if pinned else self.holding(claim.numeral)
-            found[numeral.start] = self._best(claim, candidates, found.values())
-        self._accept_starting_points(claims, found)
+        masked = MaskedText(text, numerals, self.judge.vocabulary)
+        claims = {each.numeral.start: each for each in claims_in(masked, question)}
+        # One that stands where the layout has no words, such as in a list's marker, has no claim.
+        found = {each.start: Support(each, "unverified") for each in numerals}
+        pinned = {
+            each.start: fact for each in numerals for end, fact in printed.items() if each.start < end <= each.end
+        }
+        candidates = {at: [pinned[at]] if at in pinned else self.holding(each.numeral) for at, each in claims.items()}
         for start, claim in claims.items():
-            if found[start].status == "unverified" and not any(start < end <= claim.numeral.end for end in printed):
+            found[start] = self._best(claim, candidates[start], found.values())
+        for start, claim in claims.items():
+            if found[start].status == "unverified":
+                found[start] = self._reread(claim, candidates[start], claims, found) or found[start]
+        for start, claim in claims.items():
+            if found[start].status == "unverified" and start not in pinned:
                 found[start] = self._by_arithmetic(claim, claims, found)
-        self._check_pairs(claims, found)
+        levels = [each for each in _stated(claims, found) if each[1].form == "value"]
+        for claim, fact, wrong in reversed_pairs(levels, self.judge):
+            fault = f"{claim.numeral.text} is {fact}, but the text {wrong}."
+            found[claim.numeral.start] = Support(claim.numeral, "unverified", fact=fact, fault=fault)
         self._accept_shown_sums(fold(text), numerals, found)
         said = [each for words in (*quoted, question) for each in citable(words)]
-        return [replace(self._or_quoted(found[each.start], said), figure=each) for each in numerals]
+        supports = [replace(self._or_quoted(found[each.start], said), figure=each) for each in numerals]
+        faulty = [claims[at].passage.span for at in claims if found[at].fault]
+        for word, fact in contradicted_words(masked, question, _stated(claims, found), self.judge) if words else ():
+            if not any(start <= word.start < end for start, end in faulty):
+                supports.append(Support(word, "unverified", fault=f"The text says {word.text!r}, but there is {fact}."))
+        return sorted(supports, key=lambda each: each.figure.start)
 
     def _best(self, claim: Claim, candidates: Sequence[Fact], earlier: Iterable[Support]) -> Support:
         cited = {source for name in claim.citations for source in self._sources.get(name, ())}
@@ -106,16 +124,16 @@ class Checker:
             return Support(claim.numeral, "unverified", fact=fact, fault=fault)
         return Support(claim.numeral, "calculated" if fact.is_derived else "measured", fact.evidence[0], fact)
 
-    def _accept_starting_points(self, claims: Mapping[int, Claim], found: dict[int, Support]) -> None:
-        """An undated level beside a later one of the same thing is what that is compared with, in whatever words."""
-        for start, claim in claims.items():
-            fact, said = found[start].fact, claim.said.get(PERIOD)
-            if not (fact and said and found[start].fault) or any(each.text in claim.clause for each in said.terms):
-                continue
-            beside = (found[at] for at, each in claims.items() if each.passage == claim.passage and not each.is_versus)
-            if any(each.fact and not each.fault and fact in self.judge.earlier_levels(each.fact) for each in beside):
-                undated = {facet: each for facet, each in claim.said.items() if facet != PERIOD}
-                found[start] = self._best(replace(claim, said=undated), [fact], ())
+    def _reread(
+        self, claim: Claim, candidates: Sequence[Fact], claims: Mapping[int, Claim], found: Mapping[int, Support]
+    ) -> Support | None:
+        neighbours = [
+            (each, None if found[at].fault else found[at].fact)
+            for at, each in claims.items()
+            if each.passage.line == claim.passage.line and each is not claim
+        ]
+        readings = (self._best(reread(claim, each, neighbours, self.judge), [each], found.values()) for each in candidates)
+        return next((each for each in readings if not each.fault), None)
 
     def _by_arithmetic(self, claim: Claim, claims: Mapping[int, Claim], found: Mapping[int, Support]) -> Support:
         passage, first = claim.passage, found[claim.numeral.start]
@@ -126,40 +144,11 @@ class Checker:
         )
         stated = [each.fact for each in near if each.fact and not each.fault and each.fact.form == "value"]
         made = [*self._totals, *derived(claim, self.judge, [*stated, *self._calculated_from], self._totals)]
-        second = self._best(claim, [each for each in made if _writes(claim.numeral, each)], ())
-        return second if second.status != "unverified" or not first.fault else first
-
-    def _check_pairs(self, claims: Mapping[int, Claim], found: dict[int, Support]) -> None:
-        """In "rose from A to B" and "B, up from A", B must be the larger and the later."""
-        levels = {
-            start: each.fact
-            for start, each in found.items()
-            if each.fact and not each.fault and each.fact.form == "value"
-        }
-        for start, base in levels.items():
-            claim = claims[start]
-            others = [at for at in levels if claims[at].passage == claim.passage and not claims[at].is_versus]
-            others = [at for at in others if levels[at].metrics == base.metrics]
-            if not claim.is_versus:
-                # As in "rose between May (3) and June (4)", where no word marks the first as the start.
-                is_plain = len(others) == 2 and not has("direction.compares", claim.sentence)
-                others = [at for at in others if is_plain and base in self.judge.earlier_levels(levels[at])]
-            if not others:
-                continue
-            at = min(others, key=lambda each: abs(each - start))
-            level, text = levels[at], claims[at].numeral.text
-            # In "fell to 14%, against 13% on Android", the fall says nothing of which is larger.
-            is_between_them = claim.is_from or not claims[at].direction or has("direction.compares", claim.sentence)
-            direction = claim.direction if is_between_them or base in self.judge.earlier_levels(level) else 0
-            if direction * (level.value - base.value) < 0:
-                wrong = f"gives it as {'above' if direction > 0 else 'below'} {claim.numeral.text}"
-            elif claim.is_from and level.period and base.period and level.period.end < base.period.start:
-                wrong = f"gives it as coming after {claim.numeral.text}, which is of {base.period}"
-            else:
-                continue
-            found[at] = Support(
-                claims[at].numeral, "unverified", fact=level, fault=f"{text} is {level}, but the text {wrong}."
-            )
+        made = [each for each in made if _writes(claim.numeral, each)]
+        second = self._best(claim, made, ())
+        if second.status != "unverified":
+            return second
+        return self._reread(claim, made, claims, found) or (first if first.fault and not second.fault else second)
 
     def _accept_shown_sums(self, text: str, numerals: Sequence[Numeral], found: dict[int, Support]) -> None:
         """The operands of `a - b = c` need only be recorded, since the sentence is about the result."""
@@ -212,11 +201,14 @@ class Checker:
                 continue
             periods = tuple(dict.fromkeys(each.period for each in parts if each.period))
             shared = frozenset.intersection(*(each.values for each in parts))
+            # Two periods are compared, and more are added up.
+            whole = Period(min(periods).start, max(each.end for each in periods)) if len(periods) > 2 else None
             yield replace(
                 result,
+                evidence=tuple(dict.fromkeys([evidence.id, *(name for each in parts for name in each.evidence)])),
                 metrics=frozenset().union(*(each.metrics for each in parts)),
                 role="calculated",
-                period=max(periods, default=None),
+                period=whole or max(periods, default=None),
                 filter=shared,
                 other_periods=periods,
                 other_values=frozenset().union(*(each.values for each in parts)) - shared,
@@ -226,6 +218,10 @@ class Checker:
         """The facts that a bare number may be: as it stands, or a percentage without its sign."""
         readings = list(figures_in(f"{written}; {written}%; {written} pp"))
         return [each for each in self.facts if any(_writes(reading, each) for reading in readings)]
+
+
+def _stated(claims: Mapping[int, Claim], found: Mapping[int, Support]) -> list[Stated]:
+    return [(claims[at], each.fact) for at, each in found.items() if at in claims and each.fact and not each.fault]
 
 
 def _writes(numeral: Numeral, fact: Fact) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -29,11 +30,12 @@ class Clause:
 class MaskedText:
     """Forms of one text with the same offsets, in which no word is found inside a number, a citation or a name.
 
-    `text` has zeros for each number and spaces for each citation. `nameless` also has x's for each name.
+    `text` has zeros for each number and spaces for each citation. `nameless` also has x's for each name, and `moves`
+    has spaces too for the likes of "add up", which give no direction.
     """
 
     def __init__(self, text: str, numerals: Sequence[Numeral], vocabulary: Vocabulary) -> None:
-        self.plain, self._numerals = plain(text), numerals
+        self.source, self.plain, self._numerals, self.vocabulary = text, plain(text), numerals, vocabulary
         numbers = [(each.start, each.end) for each in numerals]
         self.text = _blanked(
             _blanked(self.plain, (each.span() for each in CITATION.finditer(self.plain)), " "), numbers, "0"
@@ -41,6 +43,13 @@ class MaskedText:
         without_numbers, lines = _blanked(self.text, numbers, "|"), re.finditer(r".+", self.text)
         self._terms = [term for line in lines for term in _terms(vocabulary, self.text, without_numbers, line.span())]
         self.nameless = _blanked(self.text, ((each.start, each.end) for each in self._terms), "x")
+        self.moves = cue("direction.none").sub(lambda found: " " * len(found[0]), self.nameless)
+
+    def about(self, places: Sequence[Numeral]) -> "MaskedText":
+        """The same text, to be read for these places instead of for its numbers."""
+        other = copy(self)
+        other._numerals = sorted(places, key=lambda each: each.start)
+        return other
 
     def terms_in(self, span: Span) -> list[Term]:
         return [each for each in self._terms if span[0] <= each.start < span[1]]
@@ -99,6 +108,9 @@ class MaskedText:
         for term in self.terms_in(span):
             by_facet[term.facet] += [] if term.is_weak else [term]
         found: dict[Numeral, list[Term]] = defaultdict(list)
+        for numeral in numerals:
+            if link := cue("term.predicate").match(self.nameless, numeral.end):
+                found[numeral] += [each for each in self.terms_in(span) if each.start == link.end()]
         for numbers in self.lists([(each.start, each.end) for each in numerals]):
             for terms in by_facet.values():
                 for names in self.lists([(each.start, each.end) for each in terms]):

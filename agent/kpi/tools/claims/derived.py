@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from kpi.period import Period
 from kpi.result import Form
-from kpi.tools.claims.agreement import EXPECTED, Judge, is_worded_as_change
+from kpi.tools.claims.agreement import BOUNDS, EXPECTED, Judge, is_worded_as_change
 from kpi.tools.claims.cues import has
 from kpi.tools.claims.facts import Fact, recorded
 from kpi.tools.claims.reading import Claim
@@ -23,10 +23,10 @@ _MOST_SUBJECTS = 40
 
 def derived(claim: Claim, judge: Judge, stated: Sequence[Fact], totals: Sequence[Fact]) -> Iterator[Fact]:
     """`stated` are the levels that the text gives nearby, or that were put into `calculate`."""
-    levels = [*judge.levels, *totals]
+    levels = [*judge.levels, *(each for each in totals if each.form == "value")]
     said = claim.said.get(METRIC)
     names = {name for term in said.terms for name in term.names} if said else set()
-    wanted = [each for each in levels if each.role not in EXPECTED and (not names or each.metrics & names)]
+    wanted = [each for each in levels if each.role not in (*EXPECTED, *BOUNDS) and (not names or each.metrics & names)]
     subjects = [each for each in wanted if not any(judge.subject(claim, each))]
     yield from _named_sum(claim, subjects, judge)
     subjects = [*stated, *(subjects if len(subjects) <= _MOST_SUBJECTS else ())]
@@ -35,7 +35,7 @@ def derived(claim: Claim, judge: Judge, stated: Sequence[Fact], totals: Sequence
             yield _made(first, first, first.value / first.period.days, "daily average", "value")
         others = [*stated, *judge.earlier_levels(first), *_named(claim, first, levels)]
         for second in dict.fromkeys(each for each in others if each != first):
-            yield from _compared(claim, first, second)
+            yield from _compared(claim, first, second, are_stated=first in stated and second in stated)
             if first.period and second.period and _adds_up(first, judge) and has("role.daily", claim.sentence):
                 yield from _compared(claim, _per_day(first, first.period), _per_day(second, second.period))
 
@@ -43,11 +43,12 @@ def derived(claim: Claim, judge: Judge, stated: Sequence[Fact], totals: Sequence
 def totals_of(judge: Judge) -> list[Fact]:
     """A table's sums over one dimension or over time, for the metrics that add up."""
     groups: dict[tuple[object, ...], list[Fact]] = defaultdict(list)
-    for fact in judge.levels:
-        if fact.role == "actual" and fact.is_row and _adds_up(fact, judge):
-            groups[fact.evidence, fact.metrics, fact.segment].append(fact)
+    for fact in judge.facts:
+        if fact.role in ("actual", "gap") and fact.is_row and _adds_up(fact, judge):
+            column = fact.evidence, fact.metrics, fact.role
+            groups[column, fact.segment].append(fact)
             for pair in fact.segment:
-                groups[fact.evidence, fact.metrics, fact.segment - {pair}, fact.period, pair[0]].append(fact)
+                groups[column, fact.segment - {pair}, fact.period, pair[0]].append(fact)
     return [_sum(parts) for parts in groups.values() if len(parts) > 1]
 
 
@@ -58,7 +59,7 @@ def _adds_up(fact: Fact, judge: Judge) -> bool:
 def _sum(parts: Sequence[Fact]) -> Fact:
     periods = [each.period for each in parts if each.period]
     period = Period(min(each.start for each in periods), max(each.end for each in periods)) if periods else None
-    total = _made(parts[0], parts[-1], sum(each.value for each in parts), "actual", "value")
+    total = _made(parts[0], parts[-1], sum(each.value for each in parts), parts[0].role, parts[0].form)
     shared = frozenset.intersection(*(each.segment for each in parts))
     return replace(total, period=period, segment=shared, other_periods=(), other_values=frozenset())
 
@@ -68,7 +69,7 @@ def _named_sum(claim: Claim, subjects: Iterable[Fact], judge: Judge) -> Iterator
     groups: dict[tuple[object, ...], list[Fact]] = defaultdict(list)
     for fact in subjects if has("term.total", claim.sentence) else ():
         if fact.is_row and _adds_up(fact, judge):
-            groups[fact.evidence, fact.metrics, fact.period].append(fact)
+            groups[fact.evidence, fact.metrics, fact.period, fact.role].append(fact)
     for parts in (each for each in groups.values() if len(each) > 1):
         yield replace(_sum(parts), segment=frozenset().union(*(each.segment for each in parts)))
 
@@ -90,7 +91,11 @@ def _named(claim: Claim, first: Fact, levels: Iterable[Fact]) -> Iterator[Fact]:
                 yield each
 
 
-def _compared(claim: Claim, first: Fact, second: Fact) -> Iterator[Fact]:
+def difference(first: Fact, second: Fact) -> Fact:
+    return _made(first, second, first.value - second.value, "difference", "gap")
+
+
+def _compared(claim: Claim, first: Fact, second: Fact, *, are_stated: bool = False) -> Iterator[Fact]:
     if not second.value:
         return
     quotient = first.value / second.value
@@ -109,8 +114,8 @@ def _compared(claim: Claim, first: Fact, second: Fact) -> Iterator[Fact]:
     ):
         return
     is_part = second.values < first.values and first.unit != Unit("percent")
-    if is_worded_as_change(claim) and not is_part:
-        yield _made(first, second, first.value - second.value, "difference", "gap")
+    if (are_stated or is_worded_as_change(claim)) and not is_part:
+        yield difference(first, second)
         yield _made(first, second, (first.value - second.value) / abs(second.value), "relative change", "change")
     if has("role.times", claim.after[:12] + claim.numeral.text):
         yield _made(first, second, quotient, "ratio", "times")

@@ -70,7 +70,7 @@ class Fact:
         within = ", ".join(f"{name} = {value}" for name, value in sorted(self.values)) or "all segments"
         versus = [*map(str, self.other_periods[:1]), *(value for _, value in sorted(self.other_values - self.values))]
         versus += ["what was expected"] * self.is_against_usual
-        against = f", against {', '.join(versus)}" if versus and self.form != "value" else ""
+        against = f", against {', '.join(versus)}" if versus and self.form not in ("value", None) else ""
         when = f", {self.period}" if self.period else ""
         return f"{what}, for {within}{when}{against} [{', '.join(self.evidence)}]"
 

@@ -5,12 +5,13 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from kpi.tools.claims.cues import has
 from kpi.tools.figures import MARK, fold
 
 # A sentence that begins "That is" says what the number before it was, so the two are read as one.
 _SENTENCE = re.compile(
     r"\S.*?(?:(?:(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)(?<!approx)[.!?](?! That(?: is|'s) )"
-    r"(?=\s+[^a-z\d]|\s+i[A-Z]|\s+\d+[.,%]|\s*$)|。(?!これは))"
+    r"(?=\s+[^a-z\d]|\s+i[A-Z]|\s+\d+[.,%]|\s*$)|。(?!これ[はが]))"
     r"(?:\s*\[e\d[^\]]*\])*|$)"
 )
 _BULLET = re.compile(r"\s*(?:[-*+]\s|\d\d?[.)]\s|[・•])\s*")
@@ -18,6 +19,7 @@ _HEADING = re.compile(r"\s*(#+)\s|\s*(?:\*\*[^*]+\*\*:?|【[^】]+】)\s*$")
 _RULE = re.compile(r"[\s|:-]+$")
 _CELL = re.compile(r"[^|]+")
 _LABEL = re.compile(r"[^:。.]{1,60}:")
+_QUOTATION = re.compile(r"“[^”]*”|「[^」]*」")
 _BOLD_HEADING_DEPTH = 7
 
 Span = tuple[int, int]
@@ -41,6 +43,14 @@ def plain(text: str) -> str:
     forms = (unicodedata.normalize("NFKC", each) for each in text)
     text = "".join(form if len(form) == 1 else each for each, form in zip(text, forms, strict=True))
     return re.sub(r"[*`]", " ", fold(text).replace(MARK, " " * len(MARK)))
+
+
+def is_asserted(text: str, passage: Passage) -> bool:
+    """A question is not, nor a sentence within a quotation, nor an item under "Ruled out"."""
+    start, end = passage.span
+    is_quoted = any(each.start() < start < each.end() for each in _QUOTATION.finditer(text))
+    is_ruled_out = any(has("cause.denied", text[slice(*each)]) for each in (*passage.under[:1], *passage.row))
+    return not (is_quoted or is_ruled_out or re.search(r"(?:[?？]|か。)\W*(?:\[e\d[^\]]*\])*$", text[start:end]))
 
 
 def passages(text: str) -> Iterator[Passage]:

@@ -14,7 +14,7 @@ from kpi.language import language_of
 from kpi.tools.claims.clauses import CITATION, JAPANESE, Clause, MaskedText
 from kpi.tools.claims.cues import cue, ends_with, has, starts_with
 from kpi.tools.claims.layout import Passage, Span, passages, plain
-from kpi.tools.claims.vocabulary import METRIC, PERIOD, Term, Vocabulary
+from kpi.tools.claims.vocabulary import METRIC, PERIOD, Term
 from kpi.tools.figures import Numeral, in_unit_of
 
 _SOURCE_LINE = re.compile(r"\n\n.{1,30}$", re.MULTILINE)
@@ -53,7 +53,9 @@ class Claim:
     """These two include the headers of a table's cell."""
     is_versus: bool
     """Whether it is the number compared with, as in "from 17.1%"."""
-    periods_in_sentence: tuple[Term, ...]
+    names_in_sentence: tuple[Term, ...]
+    names_in_reach: tuple[Term, ...]
+    """Those of its sentence, of what that stands under, of the text before it and of the question."""
     direction: int
     is_amount_moved: bool
     """Whether a word of direction stands directly beside it, as in "fell 4%"."""
@@ -61,6 +63,19 @@ class Claim:
     is_last_before_citation: bool
     has_unknown_subject: bool
     """Whether its clause has a noun that is no known name, as in "48 people"."""
+
+    @property
+    def lead(self) -> str:
+        """The words before it, without those that still belong to the number before."""
+        is_first = self.sentence.startswith(self.before)
+        return self.before if is_first else re.split("[,;、]", self.before, maxsplit=1)[-1]
+
+    def words_after(self, name: Term) -> str:
+        return self.sentence[name.end - self.passage.span[0] :]
+
+    @property
+    def periods_in_sentence(self) -> list[Term]:
+        return [each for each in self.names_in_sentence if each.days]
 
     @property
     def is_from(self) -> bool:
@@ -72,11 +87,10 @@ class Claim:
         return language_of(self.sentence) == "ja"
 
 
-def claims_in(text: str, numerals: Sequence[Numeral], vocabulary: Vocabulary, question: str = "") -> Iterator[Claim]:
-    masked = MaskedText(text, numerals, vocabulary)
+def claims_in(masked: MaskedText, question: str) -> Iterator[Claim]:
     reader = _Reader(masked)
-    earlier, previous = [vocabulary.terms(plain(question))], None
-    for passage in passages(text):
+    earlier, previous = [masked.vocabulary.terms(plain(question))], None
+    for passage in passages(masked.source):
         if previous and (previous.line != passage.line or passage.header):
             earlier = [[term for terms in earlier for term in terms]]
         yield from reader.claims(passage, earlier)
@@ -86,7 +100,7 @@ def claims_in(text: str, numerals: Sequence[Numeral], vocabulary: Vocabulary, qu
 class _Reader:
     def __init__(self, masked: MaskedText) -> None:
         self._masked, self._read, self._text = masked, masked.plain, masked.text
-        self._moves = cue("direction.none").sub(lambda found: " " * len(found[0]), masked.nameless)
+        self._moves = masked.moves
 
     def claims(self, passage: Passage, earlier: Sequence[Sequence[Term]]) -> Iterator[Claim]:
         numerals = self._masked.numerals_in(passage.span)
@@ -127,7 +141,8 @@ class _Reader:
                 clause=f"{self._text[clause.start : max(clause.end, self._clause_end(clauses, at))]} {label}",
                 sentence=f"{self._text[slice(*passage.span)]} {label}",
                 is_versus=clause.is_versus,
-                periods_in_sentence=tuple(each for each in self._masked.terms_in(passage.span) if each.days),
+                names_in_sentence=tuple(self._masked.terms_in(passage.span)),
+                names_in_reach=tuple(seen),
                 direction=direction or _direction_of(label),
                 is_amount_moved=is_amount,
                 citations=citations,

@@ -56,6 +56,8 @@ class ProjectNames:
     values: dict[str, frozenset[Pair]] = field(default_factory=dict)
     """The commonest of each dimension, so that a total can't pass for a segment that was never queried."""
     adds_up: dict[str, bool] = field(default_factory=dict)
+    good_directions: dict[str, int] = field(default_factory=dict)
+    """1 for a metric that is better when higher, and -1 for one that is better when lower."""
 
     def learn(self, workspace: "Workspace", facts: Iterable[Fact]) -> None:
         self.metrics, self.glossary = workspace.catalog.metric_names(), workspace.knowledge.glossary()
@@ -71,6 +73,8 @@ class ProjectNames:
             # A draft's metric is not in the project, and a check must not fail for want of a list of values.
             with suppress(KpiError):
                 formula = layer.formula(metric)
+                if good := workspace.catalog.metric(metric).good_direction:
+                    self.good_directions[metric] = 1 if good == "up" else -1
                 self.adds_up[metric] = formula.additive and not formula.ratio
                 for each in sorted(layer.dimensions(metric), key=lambda each: len(each.joins)):
                     is_new = each.short_name not in self.values and len(self.values) < _MOST_DIMENSIONS
