@@ -236,7 +236,7 @@ class Judge:
             yield "gives it as money"
         if fact.form in ("value", "share") and claim.is_amount_moved and fact.role in ("actual", "share", *EXPECTED):
             yield "gives it as a change"
-        elif fact.form == "change" and not is_worded_as_change(claim):
+        elif fact.form == "change" and not may_be_change(claim, fact):
             yield "doesn't give it as a change"
         elif fact.form == "share" and fact.role.endswith("share") and not self._may_be_share(claim):
             yield "doesn't give it as a share"
@@ -334,7 +334,11 @@ class Judge:
         return (each for each in self.facts if (each.role, each.form) == (fact.role, fact.form))
 
 
-def is_worded_as_change(claim: Claim) -> bool:
+def may_be_change(claim: Claim, fact: Fact) -> bool:
+    """A percentage of what is no rate is a change unless it is called a share. Any other number needs a word for it."""
+    if claim.numeral.kind == "percent" and METRIC in claim.said and fact.unit and fact.unit.kind != "percent":
+        if not has("role.share", claim.clause):
+            return True
     cues = ("role.change", "direction.up", "direction.down", "direction.better", "direction.worse", "clause.versus")
     is_plain = claim.numeral.signed or claim.numeral.kind == "points" or bool(claim.direction or claim.versus)
     return is_plain or any(has(each, claim.sentence) for each in cues)

@@ -84,7 +84,7 @@ def _causes(clause: str, tests: "_Tests") -> Iterator[tuple[str, bool]]:
         denial = f"{left} {' '.join(right.split()[:1])}"
         if is_japanese:
             denial = cue("cause.aside").sub("", right) + right.partition("、")[0] * (side != "before")
-        is_about_move = _tells_of_a_move(f"{effect} {match[0]}")
+        is_about_move = _tells_of_a_move(f"{effect} {match[0]}") or right.lstrip().startswith(":") or match[0].endswith(":")
         if has("cause.denied", denial) or has("cause.method", effect) or not cause.strip(" .。"):
             continue
         if side == "source" and not has("cause.the_change", effect):

@@ -14,7 +14,7 @@ from kpi.tools.claims.derived import derived, totals_of
 from kpi.tools.claims.directions import Stated, contradicted_words, reversed_pairs
 from kpi.tools.claims.facts import Fact, day_of, facts_of
 from kpi.tools.claims.reading import Claim, claims_in
-from kpi.tools.claims.rereading import reread
+from kpi.tools.claims.rereading import Neighbour, reread
 from kpi.tools.claims.vocabulary import ProjectNames, Vocabulary
 from kpi.tools.evidence import Evidence, citable
 from kpi.tools.figures import MARK, Numeral, figures_in, fold
@@ -128,9 +128,9 @@ class Checker:
         self, claim: Claim, candidates: Sequence[Fact], claims: Mapping[int, Claim], found: Mapping[int, Support]
     ) -> Support | None:
         neighbours = [
-            (each, None if found[at].fault else found[at].fact)
+            Neighbour(each, fact, not found[at].fault)
             for at, each in claims.items()
-            if each.passage.line == claim.passage.line and each is not claim
+            if each.passage.line == claim.passage.line and each is not claim and (fact := found[at].fact)
         ]
         readings = (self._best(reread(claim, each, neighbours, self.judge), [each], found.values()) for each in candidates)
         return next((each for each in readings if not each.fault), None)

@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from kpi.tools.claims.cues import cue, ends_with, starts_with
+from kpi.tools.claims.cues import cue, ends_with, has, starts_with
 from kpi.tools.claims.layout import Span, plain
 from kpi.tools.claims.vocabulary import METRIC, PERIOD, Term, Vocabulary
 from kpi.tools.figures import Numeral
@@ -133,6 +133,8 @@ def _terms(vocabulary: Vocabulary, text: str, without_numbers: str, span: Span) 
     for term in vocabulary.terms(without_numbers[slice(*span)]):
         start, end = term.start + span[0], term.end + span[0]
         is_since = term.facet == PERIOD and ends_with("term.since", text[span[0] : start])
+        is_since |= term.facet != METRIC and ends_with("term.against", text[span[0] : start])
+        is_since |= term.facet == PERIOD and has("period.change", term.text)
         is_compared = term.facet != METRIC and starts_with("term.compared", text[end : span[1]])
         is_from = term.facet == PERIOD and text.startswith("から", end) and not (term.days and term.days.is_one_day)
         yield replace(term, start=start, end=end, is_versus=is_since or is_compared or is_from)

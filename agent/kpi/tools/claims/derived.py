@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from kpi.period import Period
 from kpi.result import Form
-from kpi.tools.claims.agreement import BOUNDS, EXPECTED, Judge, is_worded_as_change
+from kpi.tools.claims.agreement import BOUNDS, EXPECTED, Judge, may_be_change
 from kpi.tools.claims.cues import has
 from kpi.tools.claims.facts import Fact, recorded
 from kpi.tools.claims.reading import Claim
@@ -114,7 +114,7 @@ def _compared(claim: Claim, first: Fact, second: Fact, *, are_stated: bool = Fal
     ):
         return
     is_part = second.values < first.values and first.unit != Unit("percent")
-    if (are_stated or is_worded_as_change(claim)) and not is_part:
+    if (are_stated or may_be_change(claim, first)) and not is_part:
         yield difference(first, second)
         yield _made(first, second, (first.value - second.value) / abs(second.value), "relative change", "change")
     if has("role.times", claim.after[:12] + claim.numeral.text):

@@ -15,7 +15,7 @@ _SENTENCE = re.compile(
     r"(?:\s*\[e\d[^\]]*\])*|$)"
 )
 _BULLET = re.compile(r"\s*(?:[-*+]\s|\d\d?[.)]\s|[・•])\s*")
-_HEADING = re.compile(r"\s*(#+)\s|\s*(?:\*\*[^*]+\*\*:?|【[^】]+】)\s*$")
+_HEADING = re.compile(r"\s*(#+)\s|\s*(?:\*\*[^*]+\*\*:?|【[^】]+】|[■◆●].+?)\s*(?:\[e\d+\]\s*)*$")
 _RULE = re.compile(r"[\s|:-]+$")
 _CELL = re.compile(r"[^|]+")
 _LABEL = re.compile(r"[^:。.]{1,60}:")
@@ -42,6 +42,7 @@ def plain(text: str) -> str:
     """The text with ordinary characters for full-width ones, and spaces for emphasis. Every offset stays."""
     forms = (unicodedata.normalize("NFKC", each) for each in text)
     text = "".join(form if len(form) == 1 else each for each, form in zip(text, forms, strict=True))
+    text = re.sub("[⇒➡⟶⇨]", "→", text)
     return re.sub(r"[*`]", " ", fold(text).replace(MARK, " " * len(MARK)))
 
 
@@ -82,7 +83,9 @@ def passages(text: str) -> Iterator[Passage]:
             header = header if before == "row" else cells
             for column, cell in enumerate(cells):
                 top = header[column] if column < len(header) and header is not cells else None
-                yield Passage(cell, block, span, under, top, tuple(each for each in cells if each != cell and top))
+                # The table's corner says what all of it is of.
+                corner = (header[0], *under) if top and column else under
+                yield Passage(cell, block, span, corner, top, tuple(each for each in cells if each != cell and top))
             continue
         start = span[0] + (bullet.end() if bullet else 0)
         sentences = [each.span() for each in _SENTENCE.finditer(read, start, span[1])]

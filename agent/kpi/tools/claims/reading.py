@@ -44,7 +44,7 @@ class Claim:
     versus: tuple[Term, ...]
     """What the sentence compares with."""
     named: frozenset[str]
-    """Every value that the question, the text so far and the sentence name."""
+    """Every value that the question and the text name."""
     before: str
     after: str
     """With `before`: the words between it and its neighbours."""
@@ -115,7 +115,8 @@ class _Reader:
             *self._masked.terms_in(passage.line if passage.header else passage.span),
             *(t for ts in earlier for t in ts),
         ]
-        named = frozenset(name for term in seen if not term.is_negated for name in term.names)
+        to_come = self._masked.terms_in((passage.span[1], len(self._text)))
+        named = frozenset(name for term in (*seen, *to_come) if not term.is_negated for name in term.names)
         for index, numeral in enumerate(numerals):
             at = next(at for at, each in enumerate(clauses) if each.numeral is numeral)
             clause = clauses[at]
@@ -258,6 +259,11 @@ class _Reader:
                 Reach.EARLIER if self._masked.numerals_in(span) else Reach.NEARBY,
             )
         yield _unranked(earlier[-1]), Reach.EARLIER
+        # As in "It is 14%. That is iOS's CVR for May", where what follows has no number of its own.
+        rest = passage.span[1], passage.line[1]
+        if not any(each.facet == METRIC for each in self._masked.terms_in(passage.span)) and not passage.header:
+            terms = [] if self._masked.numerals_in(rest) else self._masked.terms_in(rest)
+            yield _unranked(terms), Reach.EARLIER
 
     def _versus(self, clauses: Sequence[Clause], at: int, in_labels: Sequence[Term]) -> Iterator[Term]:
         """Those of its own comparison, which ends where another subject or another amount begins."""
@@ -315,8 +321,8 @@ class _Reader:
             found = CITATION.search(self._read, *passage.line) or CITATION.search(self._read, *passage.header)
         if not found and (source := _SOURCE_LINE.match(self._read, self._block_end(passage))):
             found = None if self._masked.numerals_in(source.span()) else CITATION.search(self._read, *source.span())
-        if not found and passage.under and not self._masked.numerals_in(passage.under[0]):
-            found = CITATION.search(self._read, *passage.under[0])
+        for above in passage.under:
+            found = found or (None if self._masked.numerals_in(above) else CITATION.search(self._read, *above))
         is_last = bool(found and numeral.end <= found.start() <= next_numeral)
         return tuple(re.findall(r"\be\d+", found[0])) if found else (), is_last
 
