@@ -183,11 +183,11 @@ def _digits(text):
     return re.findall(r"\d[\d,.]*", text)
 
 
-def cases(casefile, name, language, seed=0):
+def cases(casefile, name, language, seed=0, fillings=FILLINGS):
     """Each text, with what is wrong in it ("" if nothing) and the faults that the check finds."""
     draw, wordings = random.Random(seed), WORDINGS[name][language]
     for wording in wordings["figures"]:
-        for _ in range(FILLINGS):
+        for _ in range(fillings):
             true, false = texts(casefile, wording, language, draw)
             for wrong, text in {"": true, **false}.items():
                 found = review_text(casefile, QUESTION, text)

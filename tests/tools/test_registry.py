@@ -102,3 +102,23 @@ def test_a_pie_of_a_rate_is_drawn_as_bars_with_the_reason(use):
     use("query_metrics", metrics=["cvr"], by=["visit__device"], period=WEEK)
     chart = use("make_chart", id="e1", kind="pie")
     assert (chart.files[0].content["kind"], "is a ratio" in chart.caveats[0]) == ("bar", True)
+
+
+@pytest.mark.parametrize(
+    "text", ["March 7 release", "3月7日のリリース", "github 2026-03-07", "the release of 7 Mar 2026"]
+)
+def test_memory_is_searched_by_day_and_by_source(use, text):
+    assert "v4.4.0" in use("search_memory", text=text).text.splitlines()[0]
+
+
+def test_a_split_says_which_values_moved_beyond_noise(use):
+    found = use("diagnose", metric="cvr", period=WEEK, area="project_a", by=["category__category_name"])
+    (line,) = [each for each in found.text.splitlines() if "beyond noise:" in each]
+    assert line.endswith("skin care")
+    assert ";" not in line
+
+
+def test_a_diagnosis_of_the_affected_segment_keeps_its_event(use):
+    where = "visit__channel = 'organic' and category__category_name = 'skin_care'"
+    events = use("diagnose", metric="cvr", period=WEEK, area="project_a", where=where).diagnosis.events
+    assert events[0].text.startswith("v4.4.0")

@@ -14,7 +14,7 @@ from kpi.context.layout import pages, writing
 from kpi.context.markdown import one_line, safe_url
 from kpi.context.memory_editor import Editor
 from kpi.context.memory_index import MemoryIndex, open_index
-from kpi.context.memory_search import best_matches, search_terms
+from kpi.context.memory_search import SEARCHED, best_matches, search_terms
 from kpi.errors import InputError, UnclearError
 from kpi.period import Period
 from kpi.project import Project
@@ -67,7 +67,8 @@ class Memory:
             values.append(self.knowledge.area(area).name)
         if terms := search_terms(text, self.knowledge.glossary()):
             # SQL finds `ad` inside `load`, so it only narrows the choice.
-            hits = " + ".join(f"({' or '.join(['instr(folded, ?) > 0'] * len(term.spellings))})" for term in terms)
+            found_in = f"instr({SEARCHED}, ?) > 0"
+            hits = " + ".join(f"({' or '.join([found_in] * len(term.spellings))})" for term in terms)
             spellings = [spelling for term in terms for spelling in term.spellings]
             query = f"{condition} and {hits} > 0 order by {hits} desc, start desc limit ?"
             values += [*spellings, *spellings, limit * 50]

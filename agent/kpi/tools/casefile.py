@@ -93,11 +93,11 @@ class Casefile:
         text = self.printed(text).text
         return marked(text, self.check(text))
 
-    def refuse_unsupported(self, workspace: "Workspace", text: str, question: str = "") -> None:
+    def refuse_unsupported(self, workspace: "Workspace", text: str, question: str = "", *, words: bool = True) -> None:
         printed = self.printed(text)
-        if any(figures_in(printed.text)):
+        if any(figures_in(printed.text)) or (words and text and self.checker.facts):
             self.learn_names(workspace)
-        faults = figure_faults(self.check(printed.text, question, printed.facts), printed.unknown)
+        faults = figure_faults(self.check(printed.text, question, printed.facts, words=words), printed.unknown)
         if faults:
             raise InputError(" ".join(faults))
 

@@ -210,6 +210,13 @@ def _lines(d: Diagnosis) -> Iterator[tuple[str, Sequence[str]]]:
         parts = [f"{row.label} ({row.effect}) {_amount(d, row.amount)}" for row in d.bridge[:_BRIDGE_ROWS]]
         more = f"; and {len(d.bridge) - _BRIDGE_ROWS} more" * (len(d.bridge) > _BRIDGE_ROWS)
         yield f"Bridge from {d.comparison.label}, adding up to the gap: {'; '.join(parts)}{more}", d.comparison.evidence
+    if (
+        d.comparison
+        and request.by
+        and (tested := [each for each in d.comparison.lines if each.beyond_noise is not None])
+    ):
+        beyond = "; ".join(each.label for each in tested if each.beyond_noise) or "none"
+        yield f"Of these {len(tested)} values, those that moved beyond noise: {beyond}", ()
     yield from ((f"Event {e.date} ({e.source}): {within(e.text, 70)}. {e.reason}", ()) for e in d.events[:2])
     for status in ("rejected", "untested"):
         if statements := [h.statement for h in d.hypotheses if h.status == status]:

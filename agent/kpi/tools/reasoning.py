@@ -108,7 +108,8 @@ def record_hypothesis(workspace: Workspace, casefile: Casefile, given: RecordHyp
     if given.status != "untested" and not any(each.basis in ("measured", "recorded") for each in cited):
         raise InputError("A tested hypothesis needs the id of a query, diagnosis, event search or pipeline status.")
     about = " ".join(casefile.find(each.source or each.id).title for each in cited)
-    casefile.refuse_unsupported(workspace, f"{given.statement}\n{given.finding}", about)
+    # A statement such as "CVR rose" may be the very thing that was rejected.
+    casefile.refuse_unsupported(workspace, f"{given.statement}\n{given.finding}", about, words=False)
     hypothesis = Hypothesis(
         kind="claude",
         statement=casefile.printed(given.statement).text,

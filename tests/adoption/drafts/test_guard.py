@@ -37,6 +37,10 @@ def metric(**more):
         (measure("columns('c.*')"), "name each column"),
         (measure("row_number() over (partition by customer_id order by ordered_at)"), "window function"),
         (measure("amount / sum(amount)"), "can't aggregate"),
+        (
+            {"semantic_models": [{"name": "orders", "dimensions": [{"name": "nth", "expr": "rank() over ()"}]}]},
+            "window function",
+        ),
         (metric(filter="rank() over (order by {{ Dimension('customer__tier') }}) = 1"), "window function"),
         (metric(type="derived", type_params={"expr": "lag(revenue) over ()", "metrics": ["revenue"]}), "window"),
         (measure("#9"), "name each column"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.claims import WORDINGS
+from benchmarks.claims import WORDINGS, cases, gather
 from kpi.assistant.claude.grounding import review_text
 from kpi.project import Project
 from kpi.tools import Casefile, call
@@ -37,6 +37,16 @@ def test_only_supported_causes_pass_and_an_event_needs_its_impact_measured(study
     assert [each.files[0].kind for each in (chart, report)] == ["chart", "report"]
 
 
+def test_the_benchmark_s_true_texts_pass_and_few_of_its_false_ones(root):
+    with Workspace(Project(root)) as workspace:
+        casefile = gather(workspace)
+    for language in ("en", "ja"):
+        found = list(cases(casefile, "a", language, fillings=1))
+        assert [(text, faults) for _, wrong, text, faults in found if faults and not wrong] == []
+        passed = [not faults for _, wrong, _, faults in found if wrong]
+        assert sum(passed) / len(passed) <= 0.03
+
+
 def test_figures_of_plans_cohorts_funnels_and_comparisons_pass_only_as_what_they_are(root):
     casefile = Casefile()
     with Workspace(Project(root)) as workspace:
@@ -62,6 +72,8 @@ def test_figures_of_plans_cohorts_funnels_and_comparisons_pass_only_as_what_they
         f"That step's rate fell, which cost {-lost.value:.0f} of the 1,132 conversions [e3].": True,
         "iOS does not convert significantly worse than Android [e4].": True,
         "iOS converts significantly worse than Android [e4].": False,
+        "The gap between iOS and Android is explained by their channel mix [e4].": False,
+        "iOSとAndroidの差は、チャネルの構成の違いによるものではなく、原因は不明です[e4]。": True,
         f"Visits per day changed {daily.value:+.1%} in February [e5].": True,
         f"Visits changed {daily.value:+.1%} in February [e5].": False,
     }.items():

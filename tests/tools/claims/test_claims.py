@@ -27,7 +27,8 @@ def faults(text, question=""):
     scope = sql_scope(f"select visits from metrics where {where}", {})
     casefile.file("metric_sql", {}, Output(columns=("visits",), rows=((3_777,),), units=UNITS, scope=scope, **measured))
     casefile.file("calculate", {}, Output(text="1285000 / 18450 = 69.6477\n1440000 - 1285000 = 155000"))
-    return " ".join(figure_faults(casefile.check(text, question)))
+    casefile.checker.names.good_directions = {"revenue": 1, "bounce_rate": -1}
+    return " ".join(figure_faults(casefile.check(text, question, words=True)))
 
 
 @pytest.mark.parametrize(
@@ -44,6 +45,9 @@ def faults(text, question=""):
         "Kanto had 3,777 visits over Mar 1–7 [e2].",
         "Revenue per visit on iOS was ¥69.6 in February [e3].",
         "iOSの売上は1月の144万円から2月の128.5万円に10.8%減りました。",
+        "## February\n- iOS visits: 18,450 (was 20,100 in January)",
+        "On visits, Android finished February behind iOS, 11,530 to 18,450.",
+        "The figure to remember is 18,450. It counts the visits on iOS in February.",
         "With z = 1.96, p < 0.05 and a 95% CI, 3 checks on 2 devices.",
     ],
 )
@@ -79,6 +83,42 @@ def test_a_true_claim_passes(text):
 )
 def test_a_false_claim_is_told_what_the_figure_is(text, said):
     assert said in faults(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "true", "false"),
+    [
+        ("iOS revenue {} in February.", "fell", "rose"),
+        ("In February iOS revenue fell and its bounce rate {}.", "rose", "dropped"),
+        ("iOS revenue was {} in January than in February.", "higher", "lower"),
+        ("iOS had {} visits than Android in February.", "more", "fewer"),
+        ("The iOS bounce rate got {} in February.", "worse", "better"),
+        ("Android revenue {} by 2.3% in February.", "improved", "worsened"),
+        ("iOS had 20,100 visits in January. They have since {}, reaching 18,450 in February.", "fallen", "risen"),
+        ("iOS revenue {} every month from January to February.", "fell", "rose"),
+        ("2月のiOSのrevenueは{}しました。", "減少", "増加"),
+        ("2月のiOSのvisitsはAndroidを{}ました。", "上回り", "下回り"),
+    ],
+)
+def test_a_word_of_direction_is_checked_with_or_without_a_number(text, true, false):
+    assert faults(text.format(true)) == ""
+    assert "The text says" in faults(text.format(false))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "iOS revenue did not rise in February.",
+        "If iOS revenue rose in February, all is well.",
+        "iOS revenue per day rose in February.",
+        "The iOS revenue gap grew in February.",
+        "iOS revenue is up on last year.",
+        "iOS revenue was above plan in February.",
+        "Ruled out:\n- iOS revenue rose in February",
+    ],
+)
+def test_a_direction_that_is_not_asserted_or_not_measured_is_let_be(text):
+    assert faults(text) == ""
 
 
 def test_the_question_says_what_a_bare_answer_is_of_and_its_own_numbers_stand():

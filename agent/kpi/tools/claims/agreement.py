@@ -48,7 +48,9 @@ class Judge:
 
     def fits(self, claim: Claim, fact: Fact, said: Said) -> bool:
         facet = said.terms[0].facet
-        return (self._metric if facet == METRIC else self._period if facet == PERIOD else self._value)(claim, fact, said)
+        return (self._metric if facet == METRIC else self._period if facet == PERIOD else self._value)(
+            claim, fact, said
+        )
 
     def _metric(self, claim: Claim, fact: Fact, said: Said) -> bool:
         vocabulary, names = self.vocabulary, {name for term in said.terms for name in term.names}
@@ -296,9 +298,7 @@ class Judge:
     def _direction(self, claim: Claim, fact: Fact) -> Iterator[str]:
         way = "a rise" if claim.direction > 0 else "a fall"
         if fact.is_change or (fact.form is None and fact.value < 0):
-            is_meant = claim.is_amount_moved or (
-                not claim.numeral.signed and fact.role not in ("unexplained", *BOUNDS)
-            )
+            is_meant = claim.is_amount_moved or (not claim.numeral.signed and fact.role not in ("unexplained", *BOUNDS))
             if is_meant and claim.direction * fact.value < 0:
                 yield f"gives it as {way}"
         elif fact.form == "value" and claim.direction and not claim.is_versus and fact.role == "actual":
@@ -336,9 +336,9 @@ class Judge:
 
 def may_be_change(claim: Claim, fact: Fact) -> bool:
     """A percentage of what is no rate is a change unless it is called a share. Any other number needs a word for it."""
-    if claim.numeral.kind == "percent" and METRIC in claim.said and fact.unit and fact.unit.kind != "percent":
-        if not has("role.share", claim.clause):
-            return True
+    is_of_amount = METRIC in claim.said and fact.unit and fact.unit.kind != "percent"
+    if claim.numeral.kind == "percent" and is_of_amount and not has("role.share", claim.clause):
+        return True
     cues = ("role.change", "direction.up", "direction.down", "direction.better", "direction.worse", "clause.versus")
     is_plain = claim.numeral.signed or claim.numeral.kind == "points" or bool(claim.direction or claim.versus)
     return is_plain or any(has(each, claim.sentence) for each in cues)

@@ -84,7 +84,9 @@ def _causes(clause: str, tests: "_Tests") -> Iterator[tuple[str, bool]]:
         denial = f"{left} {' '.join(right.split()[:1])}"
         if is_japanese:
             denial = cue("cause.aside").sub("", right) + right.partition("、")[0] * (side != "before")
-        is_about_move = _tells_of_a_move(f"{effect} {match[0]}") or right.lstrip().startswith(":") or match[0].endswith(":")
+        is_about_move = (
+            _tells_of_a_move(f"{effect} {match[0]}") or right.lstrip().startswith(":") or match[0].endswith(":")
+        )
         if has("cause.denied", denial) or has("cause.method", effect) or not cause.strip(" .。"):
             continue
         if side == "source" and not has("cause.the_change", effect):
@@ -114,6 +116,13 @@ def _implied_causes(sentence: str, tests: "_Tests") -> Iterator[tuple[str, bool]
         yield from ((each, False) for each in tests.unmeasured_segments(sentence))
 
 
+def _is_of_mix(found: Comparison) -> bool:
+    """Whether mix makes a notable part of the gap or, where the segments seem alike, hides one."""
+    if found.verdict == "different":
+        return (found.mix or 0) / found.gap >= NOTABLE_MIX
+    return bool(found.interval and abs(found.like_for_like or 0) > (found.interval[1] - found.interval[0]) / 2)
+
+
 def _tells_of_a_move(text: str) -> bool:
     text = cue("direction.none").sub(" ", text)
     return any(has(each, text) for each in ("direction.up", "direction.down", "direction.worse", "cause.moved"))
@@ -134,7 +143,9 @@ class _Tests:
 
     def kinds_in(self, cause: str) -> list[str]:
         """The built-in hypotheses that it has a word of."""
-        return [kind for kind in Phrases("kpi.tools.claims", "en").entry("hypothesis") if has(f"hypothesis.{kind}", cause)]
+        return [
+            kind for kind in Phrases("kpi.tools.claims", "en").entry("hypothesis") if has(f"hypothesis.{kind}", cause)
+        ]
 
     def without_events(self, text: str) -> str:
         """An event's own title may hold a word of movement."""
@@ -206,9 +217,7 @@ class _Tests:
         """A bridge or a comparison measures a mix without any hypothesis."""
         compared = [each for each in self._results if isinstance(each, Comparison)]
         if "mix" in kinds and compared:
-            # Where the segments seem alike, a mix in either direction may be what hides their gap.
-            shares = (((each.mix or 0) / each.gap, each.verdict) for each in compared if each.gap)
-            return any((share if verdict == "different" else abs(share)) >= NOTABLE_MIX for share, verdict in shares)
+            return any(map(_is_of_mix, compared))
         mixes = (each for each in self._checker.facts if each.role == "mix")
         return "mix" in kinds and not any(each.kind == "mix" for each in self._built_in) and any(mixes)
 

@@ -132,7 +132,9 @@ class Checker:
             for at, each in claims.items()
             if each.passage.line == claim.passage.line and each is not claim and (fact := found[at].fact)
         ]
-        readings = (self._best(reread(claim, each, neighbours, self.judge), [each], found.values()) for each in candidates)
+        readings = (
+            self._best(reread(claim, each, neighbours, self.judge), [each], found.values()) for each in candidates
+        )
         return next((each for each in readings if not each.fault), None)
 
     def _by_arithmetic(self, claim: Claim, claims: Mapping[int, Claim], found: Mapping[int, Support]) -> Support:

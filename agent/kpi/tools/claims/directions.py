@@ -115,7 +115,10 @@ def _is_plain(masked: MaskedText, claim: Claim, word: _Word, judge: Judge) -> bo
     turns = [each.span() for each in cue("clause.turn").finditer(masked.nameless, start, end)]
     start = max((last for _, last in turns if last <= word.place.start), default=start)
     end = min((first for first, _ in turns if first >= word.place.end), default=end)
-    rest = masked.nameless[start : word.place.start].rpartition(":")[2], re.split("[,、:(]", masked.nameless[word.place.end : end])[0]
+    rest = (
+        masked.nameless[start : word.place.start].rpartition(":")[2],
+        re.split("[,、:(]", masked.nameless[word.place.end : end])[0],
+    )
     text = cue("direction.steady").sub(" ", " ".join(rest))
     is_other = has("term.rest", claim.sentence) or has("role.per", text) or has("period.part", text)
     for name in (*_SIGNS, "filler"):
