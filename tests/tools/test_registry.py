@@ -122,3 +122,14 @@ def test_a_diagnosis_of_the_affected_segment_keeps_its_event(use):
     where = "visit__channel = 'organic' and category__category_name = 'skin_care'"
     events = use("diagnose", metric="cvr", period=WEEK, area="project_a", where=where).diagnosis.events
     assert events[0].text.startswith("v4.4.0")
+
+
+def test_a_deck_takes_the_program_s_own_sentences_about_different_things(use):
+    ios = use("query_metrics", metrics=["visits"], period="2025-12", where="visit__device = 'ios'")
+    daily = use("query_metrics", metrics=["visits"], period="2025-09-16..2026-03-15", by=["metric_time__day"])
+    slides = [
+        {"title": each.result.headline or each.result.conclusion, "bullets": list(each.result.support)}
+        for each in (ios, daily)
+    ]
+    slides[1]["bullets"].append(f"In all there were {sum(row[1] for row in daily.rows):,} visits.")
+    assert use("write_deck", title=ios.title, slides=slides).files

@@ -17,6 +17,7 @@ from kpi.report.charts.chart import ChartKind
 from kpi.tools.casefile import Casefile
 from kpi.tools.claims.causes import unsupported_causes
 from kpi.tools.evidence import Evidence, File, Output
+from kpi.tools.figures import figures_in
 from kpi.tools.tool import Input, tool
 from kpi.workspace import Workspace
 
@@ -83,13 +84,14 @@ def make_chart(workspace: Workspace, casefile: Casefile, given: MakeChart) -> Ou
 @tool("files", "conclude")
 def write_deck(workspace: Workspace, casefile: Casefile, given: WriteDeck) -> Output:
     results = [each.diagnosis or each.result for each in casefile.evidence.values()]
-    own = {each.title for each in casefile.evidence.values()} | {each.conclusion for each in results if each}
+    own = {each.title for each in casefile.evidence.values()}
+    own |= {text for each in results if each for text in (each.conclusion, each.headline, *each.support)}
+    # The deck's title is no heading, since a slide may be about anything.
     parts = [
-        ("#", given.title),
+        ("", given.title),
         *(line for slide in given.slides for line in (("##", slide.title), *(("-", each) for each in slide.bullets))),
     ]
-    # The program's own sentences are not checked, but they still say what the bullets under them are about.
-    outline = (f"{mark} {re.sub(r'[0-9]', '', text) if text in own else text}" for mark, text in parts)
+    outline = (f"{mark} {_subject_of(text) if text in own else text}" for mark, text in parts)
     casefile.refuse_unsupported(workspace, "\n".join(outline))
     written = [text for _, text in parts if text not in own and not any(text in each for each in casefile.quoted)]
     for cause in unsupported_causes("\n".join(written), casefile.checker, casefile.since(None)):
@@ -195,6 +197,16 @@ def _chart_of_report(evidence: Evidence, title: str, kind: str | None) -> "Chart
         kinds = ", ".join(dict.fromkeys(each.kind for each in charts))
         raise InputError(f"The charts of {evidence.id} are: {kinds}. For another kind, chart a table of query_metrics.")
     return chart.model_copy(update={"title": title})
+
+
+def _subject_of(sentence: str) -> str:
+    """The program's own sentence is not checked, but its names and dates still say what stands under it.
+
+    So it loses its figures, and becomes a question, which asserts no direction.
+    """
+    for figure in reversed(list(figures_in(sentence))):
+        sentence = sentence[: figure.start] + sentence[figure.end :]
+    return f"{sentence}?"
 
 
 def _slide(slide: Slide, casefile: Casefile) -> "report.Slide":

@@ -86,7 +86,7 @@ class MaskedText:
     def _cuts_around(self, numeral: Numeral, span: Span, terms: Sequence[Term], cuts: dict[int, str]) -> dict[int, str]:
         """Those that no word marks: before "from 17%", between two numbers, and after a number in Japanese."""
         text, found = self.nameless, {}
-        previous = max((each.end for each in self.numerals_in(span) if each.end <= numeral.start), default=span[0])
+        previous = max((each.end for each in self.numerals_in(span) if each.start < numeral.start), default=span[0])
         lead = [each for each in terms if previous <= each.start < numeral.start]
         owner = next((each for each in lead if starts_with("term.owns", text[each.end : numeral.start])), None)
         stop = owner.start if owner else numeral.start

@@ -152,6 +152,8 @@ class _Reader:
             )
 
     def _has_unknown_subject(self, numeral: Numeral, start: int) -> bool:
+        if numeral.start == numeral.end:
+            return False
         before, after = self._moves[start : numeral.start], self._moves[numeral.end : numeral.end + 30]
         return bool(cue("term.noun_after", before="^").search(after)) or has("term.noun_before", before)
 
