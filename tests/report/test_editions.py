@@ -64,6 +64,12 @@ def test_a_slide_has_its_message_for_a_title(tmp_path):
     assert not {"Trend", "Drivers", "Hypotheses"} & set(titles)
 
 
+def test_long_lines_of_support_stay_on_the_cover(tmp_path):
+    support = (*SUPPORT, "Close in time: " + "a long name for a release, " * 5)
+    cover = Presentation(written(localized(headline=HEADLINE, support=support), tmp_path, ".pptx")).slides[0]
+    assert all(any(line in shape.text for shape in cover.shapes) for line in support)
+
+
 def test_markdown_can_carry_its_charts_and_a_flag_has_a_key(tmp_path):
     diagnosis = localized()
     text = with_charts_inside(written(diagnosis, tmp_path, ".md"))

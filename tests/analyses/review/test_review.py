@@ -97,6 +97,11 @@ def test_the_demo_s_revenue_stands_against_last_year_and_plan_on_a_slide_each(de
     assert {result.stories[0].title, result.outlook.title, revenue.title} <= set(titles)
 
 
+def test_an_open_conversion_window_is_no_part_of_another_metric_s_story(demo):
+    result = review_of(demo, "visitor_cvr_7d", "cvr", period=Period.parse("2026-03-09..2026-03-15"))
+    assert (result.stories[0].metrics, result.stories[0].verdict) == (("cvr",), "localized")
+
+
 def test_a_metric_whose_rows_end_early_is_not_told_as_a_fall(demo_copy):
     with duckdb.connect(demo_copy / "demo.duckdb") as warehouse:
         warehouse.execute("delete from fct_search where search_date > '2026-03-05'")

@@ -83,10 +83,10 @@ def find_stories(
 
 
 def _group(diagnoses: Sequence[Diagnosis]) -> list[list[Diagnosis]]:
-    """Broken data leads, then whatever is pinned to a segment."""
+    """Broken data leads, then whatever is pinned to a segment. Data that is only unfinished comes last."""
     order = ("data_issue", "localized", "broad", "seasonal")
     groups: list[list[Diagnosis]] = []
-    for each in sorted(diagnoses, key=lambda each: order.index(each.verdict)):
+    for each in sorted(diagnoses, key=lambda each: (_is_unfinished(each), order.index(each.verdict))):
         joined = [members for members in groups if any(_share_a_cause(each, other) for other in members)]
         if not joined:
             groups.append([each])
@@ -132,7 +132,7 @@ def onset_of(diagnosis: Diagnosis) -> date:
 def _share_a_cause(one: Diagnosis, other: Diagnosis) -> bool:
     if one.verdict == other.verdict == "seasonal" or _broken(one) & _broken(other):
         return True
-    if _are_apart(one, other):
+    if _are_apart(one, other) or _is_unfinished(one) != _is_unfinished(other):
         return False
     here, there = place_of(one), place_of(other)
     same_event = bool(one.events and other.events) and one.events[0].text == other.events[0].text
@@ -161,6 +161,11 @@ def _moved_with(one: Diagnosis, other: Diagnosis) -> bool:
 
 def _broken(diagnosis: Diagnosis) -> set[str]:
     return {node.name for node in diagnosis.lineage if node.broken and diagnosis.verdict == "data_issue"}
+
+
+def _is_unfinished(diagnosis: Diagnosis) -> bool:
+    """In doubt with no model at fault, as while a conversion window is open. That explains no other metric's change."""
+    return diagnosis.verdict == "data_issue" and not _broken(diagnosis)
 
 
 def _models(diagnosis: Diagnosis) -> set[str]:

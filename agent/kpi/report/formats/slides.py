@@ -40,7 +40,7 @@ _LINE = 1.35
 _TABLE_SIZE = 14
 _NOTE = 0.85
 _SPARSE = 0.7
-_LARGE = (22, 18)
+_LARGE = (20, 18)
 """The sizes of an item and of those under it, on a slide with room to spare."""
 _SIZES = {"body": 18, "heading": 18, "note": 13, "warning": 16}
 _PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
@@ -126,7 +126,10 @@ class _Writer:
         self.title = self.say("sections.summary")
         self.y = BOTTOM - _COVER_ROOM + 8 if document.headlines else 285
         for block in remarks:
-            self._text(_paragraphs(block), isinstance(block, Paragraph) and block.role == "warning")
+            self._text(
+                _shrunk(_paragraphs(block), BOTTOM + 8 - self.y),
+                isinstance(block, Paragraph) and block.role == "warning",
+            )
         self.y = BOTTOM
 
     def divider(self, title: str, contents: Sequence[str]) -> None:
@@ -335,6 +338,15 @@ def _height(cell: Cell, size: float, width: float) -> float:
 
 def _paragraph_height(marker: str, cell: Cell, size: int) -> float:
     return _height(cell, size, WIDTH - _INDENT * (cell.depth + bool(marker))) + 8
+
+
+def _shrunk(paragraphs: Sequence[tuple[str, Cell, int]], room: float) -> list[tuple[str, Cell, int]]:
+    """At the largest size that fits, as long as that can still be read."""
+    for most in (_SIZES["body"], 16, _TABLE_SIZE):
+        smaller = [(marker, cell, min(size, most)) for marker, cell, size in paragraphs]
+        if sum(_paragraph_height(*each) for each in smaller) <= room:
+            break
+    return smaller
 
 
 def _table_size(table: Table, is_sparse: bool = False) -> int:
