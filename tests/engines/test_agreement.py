@@ -28,7 +28,7 @@ COMMANDS = {
     "impact": f"impact --metric visits --where \"channel = 'organic'\" {WEEK}",
     "forecast": "forecast --metric visits --period 2026-03",
     "comparison": f"comparison --metric bounce_rate --by device --between ios,android {WEEK}",
-    "cohort": "cohort unique_users --by visitor --grain week --period 2026-02-16..2026-03-15",
+    "cohort": "cohort unique_users --by visitor --by device --grain week --period 2026-02-16..2026-03-15",
     "funnel": f"funnel visits conversions --by device {WEEK}",
     "review": "review ad_cost --period 2026-02-16..2026-02-22",
 }
