@@ -8,6 +8,7 @@ from datetime import date
 from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.observations.peaks import find_missed_peak
 from kpi.analyses.review.screening import Screened, Screening, metrics_to_screen
+from kpi.observation.extent import find_extent
 from kpi.observation.observer import Observer
 from kpi.observation.scope import resolve
 from kpi.period import Period
@@ -35,7 +36,8 @@ def screenings(workspace: Workspace) -> dict[Period, Screening]:
     for metric in metrics_to_screen(workspace, None):
         observer = Observer(workspace)
         history = observer.histories([observer.subject(metric)], DATA)[0]
-        for week, screening in found.items():
+        complete = find_extent(observer, metric).complete
+        for week, screening in (each for each in found.items() if each[0].end <= complete):
             request = Request(metric=metric, period=week)
             seen = Observations(observer, resolve(observer, request), observer.movement(history, week))
             is_amiss = bool(seen.unreadable_steps or find_missed_peak(seen))

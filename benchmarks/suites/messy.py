@@ -17,6 +17,7 @@ BILLING = """insert into raw_visits select -id * 9 - range, day, 'renewal', page
     from raw_visits, range(6) where day(day) = 5"""
 PEAK = "insert into raw_visits select raw_visits.* replace (-id * 9 - range as id) from raw_visits, range({}) where {}"
 LAST_YEAR = "day between '2023-06-05' and '2023-06-11'"
+QUARTER = "2024-03-18..2024-06-09"
 YEAR = {"first": "2023-02-06", "daily": 120}
 
 
@@ -83,6 +84,23 @@ MESSES = {
         ("update raw_visits set amount = null where day = '2024-06-05' and id % 2 = 0",),
         verdict("data_issue"),
         "profit",
+    ),
+    "lost days early in a long period": Mess(
+        ("delete from raw_visits where channel = 'ads' and day between '2024-03-26' and '2024-03-28'",),
+        lambda answer: answer.verdict == "data_issue",
+        period=QUARTER,
+        fill={"first": "2023-12-04"},
+    ),
+    "a fade in a long period": Mess(
+        (thinned("channel = 'ads'", "(day - date '2024-05-06') / 70"),),
+        lambda answer: segments(answer) == [{"visit__channel": "ads"}],
+        period=QUARTER,
+        fill={"first": "2023-12-04", "daily": 120},
+    ),
+    "two days with no label": Mess(
+        ("update raw_visits set channel = null where day in ('2024-05-14', '2024-05-15')",),
+        lambda answer: hypothesis(answer, "null_surge").status == "supported",
+        period="2024-05-01..2024-05-31",
     ),
     "a test row": Mess(
         ("insert into raw_visits values (-1, '2024-01-10', 'ads', 1, 1, 0, 1)",),

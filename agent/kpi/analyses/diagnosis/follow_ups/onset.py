@@ -17,7 +17,10 @@ def moving_part(seen: Observations, decision: Decision) -> Movement:
     except TOO_LARGE:
         return seen.movement
     is_mix = any(each.segment == decision.focus and each.effect == "mix" for each in seen.drivers)
-    return movement.of_part(ratio[1]) if ratio and decision.focus and is_mix else movement
+    if not (decision.focus and is_mix):
+        return movement
+    # A median has no denominator, and is as it was in the segment that grew. Only the whole shows when.
+    return movement.of_part(ratio[1]) if ratio else seen.movement
 
 
 def onset_of(seen: Observations, decision: Decision) -> date | None:
