@@ -12,6 +12,7 @@ Segment: TypeAlias = Mapping[str, Value]
 
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
 _ONE, _RANGE = re.compile(_NUMBER, re.ASCII), re.compile(rf"({_NUMBER})\.\.({_NUMBER})", re.ASCII)
+_BLANKS = ("", "unknown", "not set", "undefined", "null", "n/a", "不明", "未設定")
 
 
 def as_number(value: Value) -> float | None:
@@ -31,6 +32,15 @@ def bounds(value: Value) -> tuple[float, float] | None:
     """
     ends = _RANGE.fullmatch(str(value))
     return (float(ends[1]), float(ends[2])) if ends else None
+
+
+def is_blank(value: Value) -> bool:
+    """Whether a value only says that there is none.
+
+    >>> [is_blank(each) for each in (None, " ", "(Not set)", "不明", "north", 0)]
+    [True, True, True, True, False, False]
+    """
+    return value is None or (isinstance(value, str) and value.strip(" ()<>_").casefold() in _BLANKS)
 
 
 def as_value(cell: object) -> Value:

@@ -31,8 +31,8 @@ def recurring_days(days: np.ndarray, holidays: np.ndarray) -> Mask:
         monthly.append(np.busday_offset(first, np.arange(4)[:, None], "forward", weekday))
         monthly.append(np.busday_offset(last, 0, "backward", weekday)[None])
     quarterly = [np.vstack(edges)[:, phase::3] for phase in range(3)]
-    fortnightly = np.arange(len(days)) % 14 == np.arange(14)[:, None]
-    return np.vstack([*(_picked(each, days) for each in (*monthly, *edges, *quarterly)), fortnightly])
+    by_weeks = [np.arange(len(days)) % length == np.arange(length)[:, None] for length in (14, 28)]
+    return np.vstack([*(_picked(each, days) for each in (*monthly, *edges, *quarterly)), *by_weeks])
 
 
 def _picked(dates: np.ndarray, days: np.ndarray) -> Mask:

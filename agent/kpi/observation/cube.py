@@ -15,7 +15,7 @@ from kpi.observation.movement import Movement
 from kpi.observation.observer import TOO_LARGE, Observer
 from kpi.period import Period
 from kpi.policy import drivers, segments
-from kpi.segment import Segment, Value, as_value, bounds
+from kpi.segment import Segment, Value, as_value, bounds, is_blank
 from kpi.warehouse.table import Arrays, plain
 from kpi.wording import phrase
 
@@ -59,6 +59,12 @@ class Cube:
             else:
                 inside &= np.array([each == value for each in self.values[at]])[self.codes[:, at]] & ~self.pooled[:, at]
         return inside
+
+    def blank(self, name: str) -> Mask:
+        """The leaves with no value for a dimension, or with a placeholder such as `unknown`."""
+        at = self.dimensions.index(name)
+        leaves: Mask = np.array([*map(is_blank, self.values[at])])[self.codes[:, at]] & ~self.pooled[:, at]
+        return leaves
 
     def joined(self, at: int, into: Integers, pool: Mask) -> "Cube":
         """The cube with each value of one dimension turned into `into[code]`, or left unnamed where `pool[code]`."""

@@ -19,6 +19,8 @@ ODD_WEEK_DEVIATIONS: Annotated[float, Off(inf)] = 3.5
 """The same for a week, which can be unusual when none of its days is."""
 LEAST_DAILY_SPREAD: Annotated[float, Off(0.0)] = 0.002
 """As a share of a usual day. In a series that is nearly constant, every small difference would otherwise be odd."""
+BLACKOUT_DAYS: Annotated[float, Off(inf)] = 14
+"""A longer run of empty days between busy weeks is unknown, and not zero. A shorter one is outvoted anyway."""
 SPARSE_SHARE: Annotated[float, Off(1.0)] = 0.4
 """With more zero days than this the median spread is near zero, so days are judged by the size of a nonzero one."""
 

@@ -33,6 +33,9 @@ WORTH_OF_A_NAME = 0.4
 """Of several handovers that balance, the one with fewer values and more alike names is taken. One that needs a value
 that stayed is a last resort, since that value may have moved for a real reason."""
 
+FILLED: Annotated[float, Off(inf)] = 0.2
+"""A column has begun to be filled if this share of the volume went from no value to values that were never there."""
+
 TURNOVER_ARRIVALS: Annotated[float, Off(inf)] = 3
 """A dimension turns over if new values arrived in this many of the weeks compared."""
 FADED = 0.1

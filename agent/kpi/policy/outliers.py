@@ -4,12 +4,14 @@ from typing import Annotated
 
 from kpi.policy import Off
 
-MOST_RECORDS: Annotated[int, Off(0)] = 5
+MOST_RECORDS: Annotated[int, Off(0)] = 10
 """More are a pattern, for the search by segment to find."""
 MOST_ENTITIES = 3
 """Each kind of record costs a scan of the period: the model's own key, and then two such as its customer."""
 FEWEST_RECORDS = 30
 """An entity with fewer keys in the period, such as a store, is a segment and not a record."""
+FEWEST_OWN_RECORDS = 5
+"""The model's own key is always a record, but among fewer than this none is the exception."""
 TIMES_THE_NEXT = 2.0
 """Earlier periods are scanned only if the largest record is this many times the one after `MOST_RECORDS`."""
 TIMES_LARGEST = 3.0

@@ -77,11 +77,15 @@ def allowances(observer: Observer, scope: Scope, period: Period, cube: str | Non
         longest = Period.ending(period.end, max(period.days, 7 * changes.LASTING_WEEKS) + 7 * drivers.EARLIER_WEEKS)
         split = _split_history(observer, subject.metric, scope.where, searched, longest)
         # With no period, each dimension may be searched for an old change that the total hides.
-        hidden = 0 if scope.period or not scope.direction else min(len(searched), recent.MOST_DIMENSIONS)
+        hidden = (
+            0
+            if scope.period or not scope.direction
+            else min(len(searched), recent.MOST_DIMENSIONS) + 2 * recent.MOST_TESTED
+        )
         yield Allowance("long", tuple(filter(None, [split])), repeats=2 + hidden)
     if cube and (period.days > 1 or scope.reference.period):
         # A few days that stand out, or a reference that comes later, have a search of their own.
-        yield Allowance("episode", (cube, *_row_checks(observer, subject, period), *histories([subject.metric])), 2)
+        yield Allowance("episode", (cube, *_row_checks(observer, subject, period), *histories([subject.metric])), 3)
     confirmations = 0 if subject.over_time == "sum" else 2 * drivers.MOST_CONFIRMED
     # A metric that doesn't add up over days is also queried whole, over fewer days than its history.
     passes = 1 if subject.adds_up else 2

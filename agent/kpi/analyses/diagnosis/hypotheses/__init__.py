@@ -28,12 +28,12 @@ from kpi.analyses.diagnosis.hypotheses import (
 from kpi.analyses.diagnosis.observations import Observations
 
 HYPOTHESES: dict[str, Callable[[Observations], Finding | None]] = {
-    "broken_values": broken_values.examine,
+    "broken_values": episode.also_in_parts(broken_values.examine),
     "late_rows": late_rows.examine,
-    "missing_rows": episode.also_in_the_episode(missing_rows.examine),
-    "duplicates": episode.also_in_the_episode(duplicates.examine),
+    "missing_rows": episode.also_in_parts(missing_rows.examine),
+    "duplicates": episode.also_in_parts(duplicates.examine),
     "null_surge": null_surge.examine,
-    "collapse": episode.also_in_the_episode(collapse.examine),
+    "collapse": episode.also_in_parts(collapse.examine),
     "failed_build": failed_build.examine,
     "outlier": outlier.examine,
     "calendar": calendar.examine,

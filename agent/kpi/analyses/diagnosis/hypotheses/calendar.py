@@ -19,13 +19,16 @@ from kpi.observation.query_log import cite
 from kpi.period import Period
 from kpi.policy import changes, seasons, verdicts
 from kpi.segment import Segment
-from kpi.wording import Day, Listed, Words, phrase
+from kpi.wording import Day, Listed, Words, days, phrase, sentence
 
 
 def examine(seen: Observations) -> Finding | None:
     movement = seen.movement
     if not movement.moved or movement.actual is None or movement.expected is None or not movement.variation:
         return None
+    if recurring := _recurring_days(seen):
+        cause = phrase("calendar.recurring", days=days(recurring))
+        return Finding("calendar", "supported", sentence(cause), movement.evidence, explains=True, cause=cause)
     holidays = holidays_in(seen.observer, movement)
     season = best_season(seen.earlier_years, movement.actual, movement.expected, movement.variation)
     names = Listed([*holidays.values()], 3) if holidays and seen.history.timeline.grain == "day" else ""
@@ -53,6 +56,22 @@ def list_years(seen: Observations, years: Season | EarlierYears) -> Words:
         change = then.gap("gap", gap) if seen.history.series.signed else then.change("change", gap)
         each_year.append(phrase("calendar.year", year=timeline.day(origin).year, change=change))
     return Listed(each_year)
+
+
+def _recurring_days(seen: Observations) -> list[date]:
+    """A billing day or the like that only one of two periods holds, if each is as its own place in the month makes it."""
+    series, timeline, reference = seen.history.series, seen.history.timeline, seen.movement.reference.period
+    if not reference or not series.cycle_days.any():
+        return []
+    spans = [timeline.span(each) for each in (seen.period, reference)]
+    found = [
+        [timeline.day(at) for at in range(first, first + count) if series.cycle_days[at]] for first, count in spans
+    ]
+    if len(found[0]) == len(found[1]) or all(series.main_cycle(*each) is None for each in spans):
+        return []
+    now, then = (measure_movement(seen.history, each) for each in (seen.period, reference))
+    is_explained = abs(now.gap - then.gap) < (1 - seasons.AMPLE_SHARE) * abs(seen.movement.gap)
+    return max(found, key=len) if is_explained and not now.moved else []
 
 
 def _from_earlier_years(seen: Observations, season: Season, names: Words) -> Finding:

@@ -26,18 +26,19 @@ def examine(seen: Observations) -> Finding | None:
     )
 
 
-def also_in_the_episode(check: Examine) -> Examine:
-    """A check of the data that finds nothing over the whole period is run again on the days that stand out."""
+def also_in_parts(check: Examine) -> Examine:
+    """A check of the data that the period passes is run again on the days that stand out, in it and in its reference."""
 
-    def examine_both(seen: Observations) -> Finding | None:
+    def examine_each(seen: Observations) -> Finding | None:
         whole = check(seen)
-        if (whole and whole.status == "supported") or not seen.episode:
+        if whole and whole.status == "supported":
             return whole
-        found = check(seen.episode)
-        if not found or not found.explains:
-            return whole
-        is_minor = seen.movement.moved and seen.share_of(seen.episode) < data_checks.MISSING_EXPLAINS
-        # The other metrics were read over other days than the result's.
-        return replace(found, explains=not is_minor, warning=sentence(found.brief or found.cause), related=())
+        for part, way in ((seen.episode, 1), (seen.odd_reference, -1)):
+            if part and (found := check(part)) and found.explains:
+                is_large = way * seen.share_of(part) >= data_checks.MISSING_EXPLAINS
+                explains = is_large or not seen.movement.moved or bool(part.unreadable_steps)
+                # The other metrics were read over other days than the result's.
+                return replace(found, explains=explains, warning=sentence(found.brief or found.cause), related=())
+        return whole
 
-    return examine_both
+    return examine_each

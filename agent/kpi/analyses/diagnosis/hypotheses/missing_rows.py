@@ -106,7 +106,7 @@ def _quiet_segments(seen: Observations) -> Iterator[tuple[str, Segment]]:
             leaves = cube.leaves(segment)
             empty = loaded & (daily[leaves].sum(0) == 0)
             # Rows that only lost their label are still there.
-            for unnamed in (cube.leaves({name: None}) for name in segment if empty.any()):
+            for unnamed in (cube.blank(name) for name in segment if empty.any()):
                 empty &= divide(daily[unnamed].sum(0), daily.sum(0)) - share[unnamed].sum() < share[leaves].sum() / 2
             if lost := float(share[leaves].sum() * empty.sum()):
                 found.append((-round(lost, 9), len(segment), model, segment))

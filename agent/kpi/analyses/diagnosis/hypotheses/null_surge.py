@@ -23,7 +23,7 @@ def examine(seen: Observations) -> Finding | None:
     volume = formula.ratio[1] if formula.ratio else formula.parts[0]
     totals = [(volume.model, cube.amounts[volume.name])] if volume.additive and volume.name in cube.amounts else []
     for name, values in zip(cube.dimensions, cube.values, strict=True):
-        empty = cube.leaves({name: None})
+        empty = cube.blank(name)
         for model, rows in (*cube.rows.items(), *(each for each in totals if (each[1] >= 0).all())):
             if rows is cube.rows[model] and (found := _surge_on_some_days(cube, model, empty)):
                 surges.append((found[0] - found[1], name, model, *found[:2], len(values), found[2]))
@@ -35,7 +35,9 @@ def examine(seen: Observations) -> Finding | None:
     holder = seen.dimensions[name].model or model
     suspect, why = first_suspect(seen, holder, ["other", "late_arriving"] if holder != model else [])
     names: dict[str, Words] = {"dimension": seen.dimensions[name], "model": seen.model_name(model)}
-    topic = replace(seen.movement.topic, segment={name: None}, queries=cube.evidence)
+    at, rows_now = cube.dimensions.index(name), cube.rows[model][:, 0] * cube.blank(name)
+    segment = cube.segment([at], [int(np.bincount(cube.codes[:, at], rows_now).argmax())])
+    topic = replace(seen.movement.topic, segment=segment, queries=cube.evidence)
     what = phrase(
         "null_surge.cause", now=topic.share("weight", now), usual=topic.share("expected_weight", usual), **names
     )
@@ -48,7 +50,7 @@ def examine(seen: Observations) -> Finding | None:
         cube.evidence,
         explains=explains,
         cause=what,
-        segment={name: None},
+        segment=segment,
         onset=dates[0] if dates and dates[0] > cube.days[0].start else None,
         model=suspect if explains else None,
         todo=phrase("null_surge.todo", **names) if explains else "",

@@ -14,6 +14,9 @@ def examine(seen: Observations) -> Finding | None:
         return None
     passing = Listed([seen.dimensions[name] for name in labels.turning_over])
     turnover = phrase("relabelled.turnover", dimensions=passing) if labels.turning_over else ""
+    if labels.newly_filled:
+        filled = Listed([seen.dimensions[name] for name in labels.newly_filled])
+        turnover = Joined([turnover, phrase("relabelled.newly_filled", dimensions=filled)])
     if not labels.relabellings:
         return Finding("relabelled", "rejected", Joined([phrase("relabelled.none"), turnover]), labels.cube.evidence)
     # Of several values that were renamed at once, the data may not show which became which.

@@ -16,7 +16,7 @@ from kpi.analyses.diagnosis.observations.episode import find_episode
 from kpi.analyses.diagnosis.observations.labels import Labels, join_labels, with_names
 from kpi.analyses.diagnosis.observations.named_drivers import worth_showing
 from kpi.analyses.diagnosis.observations.recent import lasting_change
-from kpi.analyses.diagnosis.observations.records import RecordSearch, search_records
+from kpi.analyses.diagnosis.observations.records import RecordSearch, has_records, search_records
 from kpi.analyses.diagnosis.result import Driver, Role
 from kpi.errors import InputError
 from kpi.metrics import Dimension
@@ -119,6 +119,16 @@ class Observations:
         found = None if self.is_part or self.scope.hours else find_episode(self.movement)
         return self._part(found) if found else None
 
+    @cached_property
+    def odd_reference(self) -> "Observations | None":
+        """The earlier period that this one is set against, or some days of it, if they were not ordinary."""
+        if self.is_part or self.scope.hours or not (days := self.movement.reference.period) or not self.subject.adds_up:
+            return None
+        whole = self._part(measure_movement(self.history, days))
+        if not whole.unreadable_steps and (episode := find_episode(whole.movement)):
+            return self._part(episode)
+        return whole if whole.unreadable_steps or whole.movement.moved else None
+
     def share_of(self, part: "Observations") -> float:
         """How much of the gap lies on some of the period's days."""
         return effect_of(part.movement, self.movement) / self.movement.gap if self.movement.gap else 0.0
@@ -156,7 +166,12 @@ class Observations:
         movement = self.movement
         moved = self._standing_out.moved if self._standing_out else ()
         is_large = movement.moved or any(abs(each.driver.contribution) > movement.usual_error for each in moved)
-        if self.is_part or not is_large or not self.subject.adds_up or None in (movement.actual, movement.expected):
+        if (
+            self.is_part
+            or not is_large
+            or not has_records(self.subject)
+            or None in (movement.actual, movement.expected)
+        ):
             return None
         try:
             return search_records(self.observer, movement, [each.driver for each in moved])

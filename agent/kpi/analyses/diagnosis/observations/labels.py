@@ -10,8 +10,8 @@ from kpi.numerics.robust import Floats, Mask, divide
 from kpi.numerics.succession import Handover, Roles, find_handovers, lifetimes, passing_values, plain_name
 from kpi.observation.cube import Cube
 from kpi.observation.movement import Movement
-from kpi.policy import changes, labels
-from kpi.segment import Value
+from kpi.policy import changes, drivers, labels
+from kpi.segment import Value, is_blank
 
 _LAST_DAYS = 3
 
@@ -42,6 +42,8 @@ class Labels:
     relabellings: tuple[Relabelling, ...] = ()
     turning_over: tuple[str, ...] = ()
     """The dimensions whose passing values were pooled."""
+    newly_filled: tuple[str, ...] = ()
+    """Those that were empty until lately, and so were pooled whole."""
 
     @property
     def spellings(self) -> dict[tuple[str, Value], tuple[Value, ...]]:
@@ -59,10 +61,16 @@ def has_nul(value: Value) -> bool:
 
 def join_labels(cube: Cube, movement: Movement) -> Labels:
     found: list[Relabelling] = []
-    turning_over, oldest = [], date.min
+    turning_over, newly_filled, oldest = [], [], date.min
     for at, name in enumerate(cube.dimensions):
         values = _Values(cube, movement, at)
         into, pool = np.arange(len(values.names)), np.array([has_nul(each) for each in values.names], bool)
+        if filled := values.filled_since():
+            if sum(block.start > filled for block in cube.blocks) <= drivers.FEWEST_WEEKS:
+                cube = cube.joined(at, into, np.ones(len(into), bool))
+                newly_filled.append(name)
+                continue
+            oldest = max(oldest, filled)
         for handover in values.handovers():
             relabelling, heir = values.described(handover)
             into[np.isin(into, into[[*handover.old, *handover.new]])] = heir
@@ -75,7 +83,7 @@ def join_labels(cube: Cube, movement: Movement) -> Labels:
             pool |= passing
         if joined.any() or pool.any():
             cube = cube.joined(at, into, pool[into])
-    return Labels(_since(cube, oldest), tuple(found), tuple(turning_over))
+    return Labels(_since(cube, oldest), tuple(found), tuple(turning_over), tuple(newly_filled))
 
 
 def with_names(cube: Cube, relabellings: Sequence[Relabelling]) -> Labels:
@@ -91,7 +99,7 @@ def with_names(cube: Cube, relabellings: Sequence[Relabelling]) -> Labels:
 
 
 def _since(cube: Cube, day: date) -> Cube:
-    """A passing value that is a cause is compared only with the weeks in which it was there."""
+    """A passing value that is a cause, or a new column, is compared only with the weeks in which it was there."""
     kept = [at for at, block in enumerate(cube.blocks) if at < 2 or block.start > day]
     if len(kept) == len(cube.blocks) or day >= cube.blocks[0].start:
         return cube
@@ -116,7 +124,7 @@ class _Values:
         self.volume = (amounts.clip(min=0) if is_volume else rows) / days
         per_day = rows.sum(0) / days
         is_totals = is_volume and per_day[:-1].std() < per_day.mean() / 20 if earlier else False
-        self.named = np.array([each is not None for each in self.names], bool)
+        self.named = np.array([not is_blank(each) for each in self.names], bool)
         self.eligible: Mask = self.named & (is_totals | (rows.sum(1) >= labels.FEWEST_ROWS))
         loaded = self._daily_rows[:, self._daily_rows.sum(0) > 0]
         self._gone = (loaded[:, -_LAST_DAYS:].sum(1) == 0) & (loaded.shape[1] > 0)
@@ -136,6 +144,16 @@ class _Values:
         found = find_handovers(self.volume, names, Roles(self.eligible, self._movable, self._gone))
         is_ratio = self._movement.history.subject.formula.ratio is not None
         return [each for each in found if not is_ratio or self.cause_among([*each.old, *each.new]) not in each.new]
+
+    def filled_since(self) -> date | None:
+        """The block in which a column that had been empty began to be filled. New traffic leaves the empty rows be."""
+        named, blank = self.volume[self.named].sum(0), self.volume[~self.named].sum(0)
+        empty = np.flatnonzero((named <= labels.ABSENT * blank) & (blank > 0))
+        if not len(empty) or (last := int(empty[-1])) == len(named) - 1:
+            return None
+        lost = blank[last] - blank[-1]
+        is_filled = min(lost, named[-1]) >= max(labels.FILLED * blank[last], max(lost, named[-1]) / 2)
+        return self._cube.blocks[self._order[last + 1]].start if is_filled else None
 
     def arrival(self, code: int) -> date:
         first = int(lifetimes(self.volume, labels.FADED)[0][code])

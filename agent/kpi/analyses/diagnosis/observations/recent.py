@@ -1,5 +1,6 @@
 """The period to diagnose when none is given, and any older change that still lasts."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from typing import Literal
@@ -18,7 +19,7 @@ from kpi.reference import Reference
 
 MOST_DIMENSIONS = 12
 _MOST_VALUES = 8
-_MOST_TESTED = 3
+MOST_TESTED = 3
 
 Choice = Literal["found_period", "lasting_period", "latest_period"]
 
@@ -39,13 +40,13 @@ def recent_change(history: History, latest: date, direction: int | None) -> tupl
     return (lasting.period, "lasting_period") if lasting else (last_week, "latest_period")
 
 
-def hidden_change(observer: Observer, history: History, stop: int, direction: int) -> Movement | None:
-    """A lasting change in one large segment, which the total's noise or another segment hides."""
+def hidden_changes(observer: Observer, history: History, stop: int, direction: int) -> Iterator[Movement]:
+    """Lasting changes in single large segments, which the total's noise or another segment may hide."""
     timeline, subject, month = history.timeline, history.subject, changes.LAST_WEEKS * history.timeline.cycle
     first = max(stop - (changes.LASTING_WEEKS + baseline.WEEKS) * timeline.cycle, 0)
     origins = np.arange(stop - month, max(first, int(history.present[0])) - 1, -month)
     if not subject.adds_up or subject.formula.needs_time or len(origins) < 2:
-        return None
+        return
     reach, whole = timeline.period(first, len(history.series) - first), history.series
     now = whole.over(whole.days(origins[:1], month))
     candidates = []
@@ -59,11 +60,10 @@ def hidden_change(observer: Observer, history: History, stop: int, direction: in
             moved = np.nan_to_num(direction * divide(values[0] - values[1:], np.abs(values[1:])))
             if (shown := effects >= changes.LEAST_HIDDEN).any():
                 candidates.append((float(moved[shown].max()), own))
-    for _, own in sorted(candidates, key=lambda each: -each[0])[:_MOST_TESTED]:
+    for _, own in sorted(candidates, key=lambda each: -each[0])[:MOST_TESTED]:
         found = lasting_change(replace(own, series=replace(own.series, holidays=whole.holidays)), stop, direction)
         if found and abs(found.z) >= changes.SEARCHED_Z:
-            return found
-    return None
+            yield found
 
 
 def steady_slide(history: History, stop: int, direction: int) -> Movement | None:

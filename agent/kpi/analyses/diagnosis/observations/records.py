@@ -57,9 +57,14 @@ class _Record(NamedTuple):
     """About what it adds to the metric."""
 
 
+def has_records(subject: Subject) -> bool:
+    """Whether the metric is made of sums over records: over the period, or for a plain balance on one day."""
+    return subject.adds_up or bool(subject.snapshot and subject.formula.type == "simple")
+
+
 def entities_of(observer: Observer, subject: Subject) -> list[Dimension]:
     """The kinds of record, with the model's own key first. That is of no use where each row only counts as one."""
-    if not subject.adds_up or subject.formula.needs_time:
+    if not has_records(subject) or subject.formula.needs_time:
         return []
     every = [each for each in observer.workspace.metrics.dimensions(subject.metric, entities=True) if not each.joins]
     own = _own_keys(observer, subject)
@@ -126,9 +131,15 @@ class _Scan:
         names = self._subject.measured
         self._totals = np.array([np.nansum(series.parts[name][movement.start : movement.stop]) for name in names])
         due = np.array([movement.expected_parts[name] for name in names])
+        is_own = entity.name in _own_keys(observer, self._subject)
+        self._fewest = outliers.FEWEST_OWN_RECORDS if is_own else outliers.FEWEST_RECORDS
+        self._period, self._reference = movement.period, movement.reference.period
+        if self._subject.snapshot:
+            self._totals = np.array([movement.actual], float)
+            self._period, self._reference = movement.blocks[0], self._reference and movement.blocks[1]
         nudges = np.diag(np.where(due == 0, 1.0, np.abs(due) * 1e-6))
         self._weights = np.nan_to_num([(self._value(due + each) - self._value(due)) / each.sum() for each in nudges])
-        (self._top,) = self._largest([movement.period])
+        (self._top,) = self._largest([self._period])
 
     def outsized(self) -> Records | None:
         """Those of the period that dwarf the largest of earlier ones."""
@@ -140,13 +151,13 @@ class _Scan:
     def absent(self) -> Records | None:
         """Those that the reference had and the period lacks: a large customer who left, or last month's huge order."""
         movement, reference = self._movement, self._movement.reference
-        spans = [reference.period] if reference.period else _earlier_spans(movement)
+        spans = [self._reference] if self._reference else _earlier_spans(movement)
         # A customer who buys once a week is not missed on one day.
-        if not spans or (not reference.period and spans[0].days > movement.period.days + _DAYS_OF_SLACK):
+        if not spans or (not reference.period and spans[0].days > self._period.days + _DAYS_OF_SLACK):
             return None
         if not self._top or not self._stands_alone(then := self._largest(spans[:1])[0]):
             return None
-        times = 1.0 if reference.period and reference.is_reported else movement.period.days / spans[0].days
+        times = 1.0 if reference.period and reference.is_reported else self._period.days / spans[0].days
         now: dict[Value, np.ndarray] = {each.key: each.parts for each in self._top if each.key is not None}
         lost = [
             each._replace(parts=now.get(each.key, 0) - times * each.parts, size=-times * each.size) for each in then
@@ -160,7 +171,7 @@ class _Scan:
         return replace(found, is_absent=True, evidence=cite(self._evidence)) if is_regular else None
 
     def _stands_alone(self, top: Sequence[_Record]) -> bool:
-        if not top or top[0].among < outliers.FEWEST_RECORDS:
+        if not top or top[0].among < self._fewest:
             return False
         together = sum(abs(each.size) for each in top[:-1] if each.size * top[0].size > 0)
         is_apart = abs(top[0].size) > outliers.TIMES_THE_NEXT * abs(top[-1].size)
@@ -181,7 +192,7 @@ class _Scan:
         return Records(self._entity, names, effects, values[-1], times, cite(self._evidence))
 
     def _value(self, parts: np.ndarray) -> float:
-        return float(self._subject.formula.evaluate(dict(zip(self._subject.measured, parts, strict=True))))
+        return float(self._movement.history.series.evaluate(dict(zip(self._subject.measured, parts, strict=True))))
 
     def _largest(self, periods: Sequence[Period]) -> list[list[_Record]]:
         observer, weights = self._observer, self._weights
@@ -198,6 +209,8 @@ class _Scan:
 def _earlier_spans(movement: Movement) -> list[Period]:
     """As long as the period, or a week if that is longer, and with the same billing day if it has one."""
     history = movement.history
+    if history.subject.snapshot:
+        return list(movement.blocks[1 : 1 + outliers.EARLIER_SPANS])
     length = max(movement.expectation.length, history.timeline.cycle)
     alike = [each for each in history.series.same_place(movement.start, length) if each + length <= movement.start]
     origins = alike or range(movement.start - length, movement.start - movement.steps_known - 1, -length)

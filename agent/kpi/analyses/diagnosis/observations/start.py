@@ -7,13 +7,12 @@ from datetime import date
 from kpi.analyses.diagnosis.bridge.terms import Terms, settle_terms
 from kpi.analyses.diagnosis.observations import Observations
 from kpi.analyses.diagnosis.observations.other_readings import clarify
-from kpi.analyses.diagnosis.observations.recent import hidden_change, recent_change, steady_slide
+from kpi.analyses.diagnosis.observations.recent import hidden_changes, recent_change, steady_slide
 from kpi.analyses.diagnosis.plan import describe_plan
 from kpi.errors import InputError
 from kpi.observation.extent import find_extent
 from kpi.observation.filter_check import check_filter
 from kpi.observation.history import History
-from kpi.observation.movement import Movement
 from kpi.observation.observer import TOO_LARGE, Observer
 from kpi.observation.scope import Ask, Scope, resolve
 from kpi.period import Period
@@ -58,23 +57,33 @@ def _measure(observer: Observer, scope: Scope, latest: date | None) -> Start:
         period, form = recent_change(history, latest, scope.direction)
         choice = phrase(f"assume.{form}", period=period, latest=latest)
         if form == "latest_period" and (older := _look_further(observer, scope, history, period)):
-            period, segment = older.period, older.history.subject.segment
-            scope = replace(scope, reference=older.reference)
-            choice = phrase(f"assume.{'hidden' if segment else 'slide'}", period=period, segment=segment)
+            return Start(older[0], plan, older[1], filter_evidence)
     _refuse_without_data(observer, history, period)
+    return Start(_observations(observer, scope, history, period), plan, choice, filter_evidence)
+
+
+def _observations(observer: Observer, scope: Scope, history: History, period: Period) -> Observations:
     movement = observer.exactly(observer.movement(history, period, scope.reference))
-    return Start(Observations(observer, replace(scope, period=period), movement), plan, choice, filter_evidence)
+    return Observations(observer, replace(scope, period=period), movement)
 
 
-def _look_further(observer: Observer, scope: Scope, history: History, last_week: Period) -> Movement | None:
+def _look_further(
+    observer: Observer, scope: Scope, history: History, last_week: Period
+) -> tuple[Observations, Words] | None:
     """The question says which way it went, and neither the last weeks nor a step in the total bear that out."""
-    if not scope.direction or scope.reference != USUAL or not len(history.present):
+    if not (way := scope.direction) or scope.reference != USUAL or not len(history.present):
         return None
     stop = history.timeline.step(last_week.end) + 1
     with suppress(*TOO_LARGE):
-        if found := hidden_change(observer, history, stop, scope.direction):
-            return found
-    return steady_slide(history, stop, scope.direction)
+        for found in hidden_changes(observer, history, stop, way):
+            seen, segment = _observations(observer, scope, history, found.period), found.history.subject.segment
+            # A value that was renamed, or a version that was replaced, has fallen too and is no driver.
+            if any(each.contribution * way > 0 for each in seen.drivers):
+                return seen, phrase("assume.hidden", period=found.period, segment=segment)
+    if not (slide := steady_slide(history, stop, way)):
+        return None
+    seen = _observations(observer, replace(scope, reference=slide.reference), history, slide.period)
+    return seen, phrase("assume.slide", period=slide.period)
 
 
 def _refuse_without_data(observer: Observer, history: History, period: Period) -> None:
