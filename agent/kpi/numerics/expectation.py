@@ -73,6 +73,18 @@ class Series:
         picked: Mask = np.logical_or.reduce([np.zeros(len(self), bool), *days])
         return picked
 
+    def blackouts(self, before: int) -> Mask:
+        """Weeks of nothing at all between busy ones. They were lost or shut, and say nothing of the level since."""
+        unknown, week = np.zeros(len(self), bool), self.cycle
+        if self.over_time != "sum" or week == 1:
+            return unknown
+        active = np.flatnonzero(np.any([np.nan_to_num(each[: max(before, 0)]) for each in self.parts.values()], axis=0))
+        for at in np.flatnonzero(np.diff(active) > baseline.BLACKOUT_DAYS).tolist():
+            sides = active[max(at - week + 1, 0) : at + 1], active[at + 1 : at + 1 + week]
+            if all(len(each) == week and each[-1] - each[0] < 2 * week for each in sides):
+                unknown[active[at] + 1 : active[at + 1]] = True
+        return unknown
+
     def main_cycle(self, start: int, length: int) -> np.ndarray | None:
         """The days of the cycle to which a span owes most, if it owes much to any."""
         shares = []
@@ -246,7 +258,8 @@ def expect(series: Series, start: int, length: int) -> Expectation:
     """The ordinary values of `length` days from `start`, by the method that forecast earlier spans best."""
     weeks = math.ceil(length / series.cycle) * baseline.WEEKS_PER_PERIOD_WEEK
     weeks = min(max(weeks, baseline.WEEKS), baseline.MOST_WEEKS)
-    series = _without_blackouts(series, start)
+    if (unknown := series.blackouts(start)).any():
+        series = replace(series, parts={name: np.where(unknown, np.nan, each) for name, each in series.parts.items()})
     is_few = _is_small_count(series, start, length)
     trials = _trial_origins(series, start, length)
     forecast, tried = Forecast(series, np.array([start]), weeks), Forecast(series, trials, weeks)
@@ -295,21 +308,6 @@ def expect(series: Series, start: int, length: int) -> Expectation:
             due = Forecast(series, alike, weeks).value(length, method)
             variation = _at_least(variation, variation.scale.gap(series.value(alike, length), due))
     return Expectation(start, length, weeks, method, days, ordinary, variation, daily, new_normal)
-
-
-def _without_blackouts(series: Series, start: int) -> Series:
-    """Weeks of nothing at all between busy ones were lost or shut, and say nothing of the level since."""
-    if series.over_time != "sum" or series.cycle == 1:
-        return series
-    active = np.flatnonzero(np.any([np.nan_to_num(each[:start]) != 0 for each in series.parts.values()], axis=0))
-    unknown, week = np.zeros(len(series), bool), series.cycle
-    for at in np.flatnonzero(np.diff(active) > baseline.BLACKOUT_DAYS).tolist():
-        sides = active[max(at - week + 1, 0) : at + 1], active[at + 1 : at + 1 + week]
-        if all(len(each) == week and each[-1] - each[0] < 2 * week for each in sides):
-            unknown[active[at] + 1 : active[at + 1]] = True
-    if not unknown.any():
-        return series
-    return replace(series, parts={name: np.where(unknown, np.nan, each) for name, each in series.parts.items()})
 
 
 def _is_small_count(series: Series, start: int, length: int) -> bool:

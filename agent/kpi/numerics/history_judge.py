@@ -11,6 +11,7 @@ from kpi.numerics.contrast import Sides
 from kpi.numerics.lattice import Cuboid, Lattice
 from kpi.numerics.measure import Blocks, Measure
 from kpi.numerics.robust import Floats, Mask, divide
+from kpi.numerics.search import Cause
 from kpi.policy import segments
 
 
@@ -62,6 +63,31 @@ class HistoryJudge:
         change = self.measure.change_of(leaves)
         common = self.measure.change_of(others) if others.any() else 0.0
         return float(np.clip(1 - divide(common, change, 0.0), 0, 1))
+
+    def narrowed(self, cause: Cause, others: Mask) -> Cause:
+        """The one part of a cause that moved, if its other parts held. A parent can win on its steadier history."""
+        parent = self._lattice.cuboid(cause.dimensions)
+        parts = []
+        for cuboid in self._lattice.finer(parent) if parent and not cause.members else ():
+            within = self.measure.sides(cuboid, cause.leaves)
+            for segment in np.argsort(-self.measure.rough_nats(within) * self.can_name(cuboid), kind="stable")[:2]:
+                part = cause.leaves & (cuboid.index == segment)
+                if self.can_name(cuboid)[segment] and (z := self._apart(cuboid, part, cause.leaves & ~part, others)):
+                    codes = self._lattice.codes[part.argmax(), list(cuboid.dimensions)]
+                    parts.append((z, Cause(cuboid.dimensions, tuple(codes.tolist()), part)))
+        return max(parts, key=lambda each: each[0])[1] if parts else cause
+
+    def _apart(self, cuboid: Cuboid, part: Mask, rest: Mask, others: Mask) -> float:
+        """How surely a part left the rest of its parent. It is zero unless that rest is large and held."""
+        if not part.any() or self.size[rest].sum() < segments.HELD_COVER * self.size[part | rest].sum():
+            return 0.0
+        change, held = self.change(part, others), self.change(rest, others)
+        has_mix = self.weight is not None and abs(self.weight.change_of(rest)) > segments.PARENT_LEAN
+        if has_mix or abs(held) >= segments.PARENT_LEAN * abs(change):
+            return 0.0
+        makes_it = abs(held) * self.size[rest].sum() < segments.HELD_SHARE * abs(change) * self.size[part].sum()
+        z = self.deviate(cuboid, part, rest) * np.sign(change)
+        return float(z) if makes_it and z >= segments.PART_DEVIATIONS else 0.0
 
     def is_routine(self, cuboid: Cuboid, segment: int, remaining: Mask) -> bool:
         """Whether most weeks have a segment of this cuboid that stands out as much, as with many small values."""

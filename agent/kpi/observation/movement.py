@@ -173,6 +173,7 @@ class Movement:
         first = max(self.start - changes.ONSET_WEEKS * self.history.timeline.cycle, 0)
         deviates = self.direction * self.daily_deviates()
         deviates[: self.start][self.history.series.holidays[: self.start]] = np.nan
+        deviates[self.history.series.blackouts(self.start)] = np.nan
         # A day on which nothing was due and nothing came says nothing of when a change began.
         deviates[(self.daily_expected == 0) & (self.history.series.daily == 0)] = np.nan
         return first, deviates[first:]

@@ -141,7 +141,7 @@ class Observer:
         expected = known(movement.expected * median(factors)) if factors and movement.expected is not None else None
         return calibrated(movement, values[0], movement.expected if movement.expected == 0 else expected, evidence)
 
-    def exactly(self, movement: Movement) -> Movement:
+    def with_exact_actual(self, movement: Movement) -> Movement:
         """The movement with MetricFlow's own figure for the whole period as its `actual`, wherever there is one."""
         subject = movement.history.subject
         if subject.formula.needs_time or (not subject.adds_up and len(movement.evidence) > 1):

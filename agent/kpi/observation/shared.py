@@ -127,10 +127,10 @@ class SharedObserver(Observer):
 class ScreeningObserver(SharedObserver):
     """Trusts that whole days add up, which a diagnosis checks with a query of its own."""
 
-    def exactly(self, movement: Movement) -> Movement:
+    def with_exact_actual(self, movement: Movement) -> Movement:
         timeline = movement.history.timeline
         is_whole = timeline.period(*timeline.span(movement.period)) == movement.period
-        return movement if movement.history.subject.adds_up and is_whole else super().exactly(movement)
+        return movement if movement.history.subject.adds_up and is_whole else super().with_exact_actual(movement)
 
 
 def _rows_of(subject: Subject) -> str:

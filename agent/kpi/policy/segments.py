@@ -67,6 +67,14 @@ OPENED_SHARE: Annotated[float, Off(0.0)] = 0.5
 LARGEST_PARENT: Annotated[float, Off(1.0)] = 0.8
 """A parent with more than this share of the whole says nothing about where the change is."""
 
+# Naming one part of a segment in its place.
+
+PART_DEVIATIONS: Annotated[float, Off(inf)] = 3.0
+HELD_COVER = 0.3
+HELD_SHARE = 0.25
+"""The part must stand this far from the segment's other parts. Those must hold `HELD_COVER` of its volume, have moved
+less than `PARENT_LEAN` as far, and make under `HELD_SHARE` of what the part does."""
+
 # Judged from two snapshots.
 
 EFFECT_NATS: Annotated[float, Off(0.0)] = 2.0

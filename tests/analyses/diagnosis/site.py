@@ -84,10 +84,11 @@ class Site:
     def fill(self, *changes, first="2024-02-05", last="2024-06-09", daily=400, pages=8, settings="", seed=0):
         """Ordinary days, then each statement of `changes` on the table `raw_visits`. `chance(id, salt)` is uniform."""
         (self.folder / "kpi.yml").write_text(settings)
+        ordinary = f'"ordinary {first} {last} {daily} {pages} {seed}"'
         self.run(
             f"""create or replace macro chance(id, salt) as
             md5_number_lower(id || '/' || (salt + {100 * seed})) % 1000003 / 1000003""",
-            f"""create or replace table raw_visits as
+            f"""create table if not exists {ordinary} as
             select id, day, ['ads', 'search', 'mail', 'direct'][1 + floor(4 * chance(id, 1))::int] as channel,
                 floor({pages} * chance(id, 2))::int as page_id, floor(5000 * chance(id, 3))::int as user_id,
                 (chance(id, 4) < 0.2)::int as paid, round(50 + 100 * chance(id, 5), 2) as amount
@@ -95,6 +96,7 @@ class Site:
                 select range as id, date '{first}' + (range // {2 * daily})::int as day
                 from range({2 * daily} * (date '{last}' - date '{first}' + 1)) where chance(range, 0) < 0.5
             )""",
+            f"create or replace table raw_visits as from {ordinary}",
             *changes,
         )
         return self

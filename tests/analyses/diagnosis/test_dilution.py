@@ -101,3 +101,26 @@ def test_a_mistyped_date_is_not_the_end_of_the_data(site):
     site.fill("insert into raw_visits values (-7, '2024-07-02', 'mail', 1, 1, 0, 60)", **SMALL)
     answer = site.diagnose("visits", None)
     assert (answer.verdict, answer.period.end) == ("no_change", date(2024, 6, 9))
+
+
+@pytest.mark.parametrize(
+    ("change", "kind"),
+    [
+        ("update raw_visits set amount = 'nan' where id % 50 = 0 and", "broken_values"),
+        ("insert into raw_visits select * from raw_visits where", "duplicates"),
+        ("delete from raw_visits where", "missing_rows"),
+    ],
+)
+def test_a_fault_in_the_reference_is_a_fault(site, change, kind):
+    site.fill(f"{change} day between '2024-05-28' and '2024-05-29'", **SMALL)
+    answer = site.diagnose("profit", baseline="2024-05-27..2024-06-02")
+    assert (answer.verdict, answer.onset) == ("data_issue", date(2024, 5, 28))
+    assert hypothesis(answer, kind).status == "supported"
+
+
+def test_a_billing_day_in_the_reference_is_the_calendars_doing(site):
+    bill = """insert into raw_visits select raw_visits.* replace (-id * 9 - range as id) from raw_visits, range(6)
+        where (day - date '2024-05-29') % 28 = 0"""
+    answer = site.fill(bill, **SMALL).diagnose("visits", baseline="2024-05-27..2024-06-02")
+    assert answer.verdict == "seasonal"
+    assert "May 29" in answer.conclusion

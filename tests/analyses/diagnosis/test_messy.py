@@ -165,3 +165,28 @@ def test_a_wild_metric_is_not_called_steady(site):
     answer = why(site.fill(wild, **RECENT), "profit")
     assert (answer.verdict, answer.judged, answer.confidence) == ("no_change", False, "low")
     assert "varies too much" in answer.conclusion
+
+
+def test_a_placeholder_is_a_missing_value(site):
+    answer = why(site.fill(relabel("'(not set)'", "ads", "mail", since="2024-06-06"), **RECENT), "visits")
+    assert (answer.verdict, hypothesis(answer, "null_surge").status) == ("data_issue", "supported")
+    assert answer.onset == date(2024, 6, 6)
+
+
+@pytest.mark.parametrize(
+    "mess",
+    [
+        "update raw_visits set page_id = null where day < '2024-05-22'",
+        "delete from raw_visits where day between '2024-04-10' and '2024-05-19'",
+    ],
+)
+def test_a_new_column_or_a_blackout_does_not_take_the_place_of_the_cause(site, mess):
+    answer = why(site.fill(ADS_FALL, mess, **RECENT), "visits")
+    assert (answer.verdict, segments(answer), answer.onset) == ("localized", [ADS], date(2024, 6, 3))
+
+
+def test_one_huge_record_in_a_balance(site):
+    answer = site.fill("insert into raw_visits values (-7, '2024-06-09', 'ads', 1, 1, 0, 90000)", **RECENT).diagnose(
+        "balance"
+    )
+    assert segments(answer) == [{"visit": -7}]

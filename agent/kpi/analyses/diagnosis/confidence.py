@@ -65,6 +65,8 @@ def _assess(seen: Observations, decision: Decision) -> tuple[Level, str]:
 
 
 def _in_the_calendar(seen: Observations, answer: Finding) -> tuple[Level, str]:
+    if not answer.years and seen.movement.reference.period and seen.history.series.cycle_days.any():
+        return "medium", "recurring"
     if answer.aside:
         return "low", "unlike_years"
     if answer.years >= confidence.YEARS and not seen.drivers:

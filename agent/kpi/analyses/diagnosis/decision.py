@@ -10,11 +10,11 @@ from kpi.segment import Segment
 
 
 class Rank(NamedTuple):
-    """`verdict` follows if this hypothesis is the answer. `moot` says when its finding is not worth reporting."""
+    """`verdict` follows if this hypothesis is the answer. `left_out` says when its finding is not worth reporting."""
 
     kind: str
     verdict: Verdict
-    moot: Literal["never", "if_outranked", "if_nothing_changed"] = "never"
+    left_out: Literal["never", "if_outranked", "if_nothing_changed"] = "never"
     adds_to: str | None = None
     """The answer beside which its aside is still said, or `any`. Otherwise the conclusion tells one story."""
 
@@ -26,7 +26,7 @@ PRECEDENCE = (
     Rank("missing_rows", "data_issue"),
     Rank("duplicates", "data_issue"),
     Rank("null_surge", "data_issue"),
-    Rank("collapse", "data_issue", moot="if_outranked"),
+    Rank("collapse", "data_issue", left_out="if_outranked"),
     Rank("failed_build", "data_issue"),
     # One huge order lies in some segment and on some day, neither of which is its cause.
     Rank("outlier", "localized", adds_to="any"),
@@ -36,7 +36,7 @@ PRECEDENCE = (
     Rank("hours", "localized"),
     Rank("hours_everywhere", "broad"),
     Rank("segment", "localized"),
-    Rank("mix", "localized", moot="if_nothing_changed", adds_to="segment"),
+    Rank("mix", "localized", left_out="if_nothing_changed", adds_to="segment"),
     Rank("missed_peak", "broad"),
     # Whatever moved and has no narrower explanation.
     Rank("everywhere", "broad"),
@@ -78,7 +78,7 @@ def decide(findings: Iterable[Finding]) -> Decision:
     nothing_changed = not any(finding.explains for _, finding in ranked)
     answer, kept = None, []
     for rank, finding in ranked:
-        if (rank.moot == "if_outranked" and answer) or (rank.moot == "if_nothing_changed" and nothing_changed):
+        if (rank.left_out == "if_outranked" and answer) or (rank.left_out == "if_nothing_changed" and nothing_changed):
             continue
         if not answer and finding.explains:
             verdict, answer = rank.verdict, finding

@@ -77,11 +77,8 @@ def allowances(observer: Observer, scope: Scope, period: Period, cube: str | Non
         longest = Period.ending(period.end, max(period.days, 7 * changes.LASTING_WEEKS) + 7 * drivers.EARLIER_WEEKS)
         split = _split_history(observer, subject.metric, scope.where, searched, longest)
         # With no period, each dimension may be searched for an old change that the total hides.
-        hidden = (
-            0
-            if scope.period or not scope.direction
-            else min(len(searched), recent.MOST_DIMENSIONS) + 2 * recent.MOST_TESTED
-        )
+        hidden = min(len(searched), recent.MOST_DIMENSIONS) + 2 * recent.MOST_TESTED
+        hidden *= bool(scope.direction and not scope.period)
         yield Allowance("long", tuple(filter(None, [split])), repeats=2 + hidden)
     if cube and (period.days > 1 or scope.reference.period):
         # A few days that stand out, or a reference that comes later, have a search of their own.

@@ -19,7 +19,10 @@ from kpi.reference import USUAL, Reference
 
 @dataclass(frozen=True)
 class Terms:
-    """Of a reference as reported. `period` and `reference` are as asked: the scope holds the days compared."""
+    """What is compared with what, when the user named a reference such as last month or the plan.
+
+    `period` and `reference` are as asked: the scope holds the days compared.
+    """
 
     period: Period | None = None
     reference: Reference = USUAL

@@ -59,19 +59,17 @@ def list_years(seen: Observations, years: Season | EarlierYears) -> Words:
 
 
 def _recurring_days(seen: Observations) -> list[date]:
-    """A billing day or the like that only one of two periods holds, if each is as its own place in the month makes it."""
+    """A billing day or the like that only one of two periods holds, if that accounts for the change between them."""
     series, timeline, reference = seen.history.series, seen.history.timeline, seen.movement.reference.period
     if not reference or not series.cycle_days.any():
         return []
     spans = [timeline.span(each) for each in (seen.period, reference)]
-    found = [
-        [timeline.day(at) for at in range(first, first + count) if series.cycle_days[at]] for first, count in spans
-    ]
-    if len(found[0]) == len(found[1]) or all(series.main_cycle(*each) is None for each in spans):
+    found = [first + np.flatnonzero(series.cycle_days[first : first + count]) for first, count in spans]
+    if min(spans)[0] < 0 or len(found[0]) == len(found[1]) or all(series.main_cycle(*each) is None for each in spans):
         return []
     now, then = (measure_movement(seen.history, each) for each in (seen.period, reference))
     is_explained = abs(now.gap - then.gap) < (1 - seasons.AMPLE_SHARE) * abs(seen.movement.gap)
-    return max(found, key=len) if is_explained and not now.moved else []
+    return [*map(timeline.day, max(found, key=len).tolist())] if is_explained and not now.moved else []
 
 
 def _from_earlier_years(seen: Observations, season: Season, names: Words) -> Finding:

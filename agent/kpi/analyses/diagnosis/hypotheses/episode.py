@@ -27,7 +27,7 @@ def examine(seen: Observations) -> Finding | None:
 
 
 def also_in_parts(check: Examine) -> Examine:
-    """A check of the data that the period passes is run again on the days that stand out, in it and in its reference."""
+    """A check that the period passes is run again on the days that stand out, in it and in its reference."""
 
     def examine_each(seen: Observations) -> Finding | None:
         whole = check(seen)

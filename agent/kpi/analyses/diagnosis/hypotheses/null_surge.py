@@ -62,7 +62,8 @@ def _surge_on_some_days(cube: Cube, model: str, empty: Mask) -> tuple[float, flo
     rows, daily = cube.rows[model][:, 1:], cube.daily_rows[model]
     usual = median(divide(rows[empty].sum(0), rows.sum(0)))[0]
     worst = np.flatnonzero(divide(daily[empty].sum(0), daily.sum(0)) > usual + data_checks.NULL_RISE_OF_A_DAY)
-    if not 0 < len(worst) < len(cube.days):
+    others = np.delete(daily, worst, axis=1)
+    if not len(worst) or not divide(others[empty].sum(), others.sum()) < usual + data_checks.NULL_RISE:
         return None
     # Weekdays differ in size, so the days count for as long as their rows usually take.
     lengths = np.array([block.days for block in cube.blocks[1:]])

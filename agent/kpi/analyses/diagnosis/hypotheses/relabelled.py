@@ -13,7 +13,7 @@ def examine(seen: Observations) -> Finding | None:
     if not (labels := seen.labels):
         return None
     passing = Listed([seen.dimensions[name] for name in labels.turning_over])
-    turnover = phrase("relabelled.turnover", dimensions=passing) if labels.turning_over else ""
+    turnover: Words = phrase("relabelled.turnover", dimensions=passing) if labels.turning_over else ""
     if labels.newly_filled:
         filled = Listed([seen.dimensions[name] for name in labels.newly_filled])
         turnover = Joined([turnover, phrase("relabelled.newly_filled", dimensions=filled)])

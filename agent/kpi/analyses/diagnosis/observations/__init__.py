@@ -34,6 +34,8 @@ from kpi.wording import phrase
 
 
 class Observations:
+    """All that has been seen of one metric over one period. Functions take it as `seen`."""
+
     def __init__(self, observer: Observer, scope: Scope, movement: Movement, *, is_part: bool = False) -> None:
         """A part of the period that was asked about is searched only by segment."""
         self.is_part = is_part
@@ -166,12 +168,8 @@ class Observations:
         movement = self.movement
         moved = self._standing_out.moved if self._standing_out else ()
         is_large = movement.moved or any(abs(each.driver.contribution) > movement.usual_error for each in moved)
-        if (
-            self.is_part
-            or not is_large
-            or not has_records(self.subject)
-            or None in (movement.actual, movement.expected)
-        ):
+        is_known = movement.actual is not None and movement.expected is not None
+        if self.is_part or not (is_large and is_known and has_records(self.subject)):
             return None
         try:
             return search_records(self.observer, movement, [each.driver for each in moved])

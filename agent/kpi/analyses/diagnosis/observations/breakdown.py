@@ -64,6 +64,8 @@ def break_down(cube: Cube, movement: Movement, ties: Mapping[str, str] | None = 
         return {cube.dimensions[origins[at]]: values[at][code] for at, code in pairs}
 
     causes = roll_up(lattice, judge, search(lattice, judge, limit=_MOST_FOUND))
+    unclaimed = ~claimed(causes, lattice.leaves)
+    causes = [judge.narrowed(each, unclaimed) for each in causes]
     causes += _last_standing(lattice, judge, causes)
     sheet.judge = judge
     sheet.unclaimed = ~claimed(causes, lattice.leaves)

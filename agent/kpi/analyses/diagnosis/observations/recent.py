@@ -87,7 +87,8 @@ def lasting_change(history: History, stop: int, direction: int | None) -> Moveme
     first += (stop - first) % week
     if stop - first <= (changes.SHORT_HISTORY_WEEKS + changes.SHORTEST_LASTING_WEEKS) * week:
         return None
-    weeks = np.where(series.holidays | series.cycle_days, np.nan, series.daily)[first:stop].reshape(-1, week)
+    special = series.holidays | series.cycle_days | series.blackouts(stop)
+    weeks = np.where(special, np.nan, series.daily)[first:stop].reshape(-1, week)
     usual = median(weeks, 0)
     values = (weeks - usual if series.signed else divide(weeks, usual)).ravel()
     earliest = max(changes.SHORT_HISTORY_WEEKS * week, len(values) - changes.LASTING_WEEKS * week)

@@ -63,7 +63,7 @@ def _measure(observer: Observer, scope: Scope, latest: date | None) -> Start:
 
 
 def _observations(observer: Observer, scope: Scope, history: History, period: Period) -> Observations:
-    movement = observer.exactly(observer.movement(history, period, scope.reference))
+    movement = observer.with_exact_actual(observer.movement(history, period, scope.reference))
     return Observations(observer, replace(scope, period=period), movement)
 
 
