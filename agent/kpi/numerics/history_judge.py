@@ -128,7 +128,7 @@ class HistoryJudge:
         if len(which):
             shifts, z = self.measure.shifts(cuboid, sides, which), self.measure.own_z(sides.rows(which))
             # Only the part of its change that is beyond the rest's counts.
-            beyond = np.clip(1 - divide(shifts.rest_change, shifts.change, 1.0), 0, 1)
+            beyond = np.clip(1 - np.abs(divide(shifts.rest_change, shifts.change, 1.0)), 0, 1)
             evidence[which] = (z * beyond) ** 2 / 2 * shifts.is_new
         return evidence
 

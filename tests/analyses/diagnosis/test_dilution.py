@@ -94,7 +94,7 @@ def test_a_season_does_not_hide_the_segment_that_missed_it(site):
     missed = f"delete from raw_visits where {IN_WEEK} and channel = 'ads' and chance(id, 9) < 0.7"
     answer = site.fill(peak, missed, first="2022-02-07", daily=70).diagnose("visits")
     assert (answer.verdict, answer.confidence) == ("seasonal", "low")
-    assert "except in channel = ads" in answer.conclusion
+    assert "except in the ads channel" in answer.conclusion
 
 
 def test_a_mistyped_date_is_not_the_end_of_the_data(site):
