@@ -73,10 +73,13 @@ def _find_event(observer: Observer, request: Request, ask: Ask | None) -> Entry 
     """None if memory has no such event and the days are given, since they are all that is needed."""
     workspace, text, period = observer.workspace, (request.event or "").strip(), request.period
     found, terms = _candidates(workspace, request), search_terms(text, workspace.knowledge.glossary())
-    # A release's own text seldom has the word, but its link does.
-    described = [Entry(each.id, None, "event", f"{each.text} {each.source} {each.url or ''}") for each in found]
-    hits = Counter(each.id for term in terms for each in best_matches(described, [term]))
-    most = max(hits.values(), default=0)
+    hits = Counter(each.id for term in terms for each in best_matches(found, [term]))
+    if request.area:
+        # Another area's action can reach this one too, but is meant only if it alone fits every word.
+        own = [each for each in found if each.area in (workspace.knowledge.area(request.area).name, None)]
+        fitting = [each for each in found if terms and hits[each.id] == len(terms)]
+        found = fitting if fitting and not any(each in own for each in fitting) else own
+    most = max((hits[each.id] for each in found), default=0)
     best = [each for each in found if hits[each.id] == most]
     if period and (not best or (not most and (period.days > 1 or len(best) > 1))):
         return None
@@ -98,10 +101,8 @@ def _candidates(workspace: Workspace, request: Request) -> list[Entry]:
     """The events of the days that were given. Otherwise those with any of the words, and the latest, newest first."""
     memory, period = workspace.memory, request.period
     if period:
-        area = request.area and workspace.knowledge.area(request.area).name
-        found = [each for each in memory.events(period) if each.date and each.date in period]
-        return [each for each in found if not area or each.area in (area, None)]
-    searches = (memory.search(text, ["event"], request.area, _CANDIDATES) for text in (request.event or "", ""))
+        return [each for each in memory.events(period) if each.date and each.date in period]
+    searches = (memory.search(text, ["event"], limit=_CANDIDATES) for text in (request.event or "", ""))
     dated = {each.id: each for entries in searches for each in entries if each.date}
     return sorted(dated.values(), key=lambda each: each.date or date.min, reverse=True)
 
