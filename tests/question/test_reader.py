@@ -175,7 +175,7 @@ QUESTIONS = {
     "monthly retention cohorts": "cohort grain month",
     "show the funnel for project A last week": f"funnel project_a {WEEK}",
     "週次レビューを作って": "review grain week",
-    "for the weekly review: why is CVR down?": "why cvr down ignoring weekly",
+    "for the weekly review: why is CVR down?": "why cvr down",
     "visits yesterday 14:00 to 17:00": "what visits 2026-03-15 2026-03-15T14:00..2026-03-15T17:00",
     "why did CVR drop on March 9 between 11 and 2pm": "why cvr down 2026-03-09 2026-03-09T11:00..2026-03-09T14:00",
     "昨日の午後2時から5時の訪問数": "what visits 2026-03-15 2026-03-15T14:00..2026-03-15T17:00",

@@ -1,90 +1,105 @@
-"""Which analysis a question asks for, and the fields that only one analysis has."""
+"""Which analysis a question asks for, and the words that only one analysis has."""
 
 import re
 from collections.abc import Sequence
 
-from kpi.question import vocabulary
-from kpi.question.arithmetic import KINDS, RANKS
+from kpi.question import arithmetic, vocabulary
 from kpi.question.cues import GRAINS, MOVES
 from kpi.question.sentence import Sentence, Span
-from kpi.request import TIME, Request
+from kpi.request import TIME, Choice, Request
 
-# In order of precedence.
 NAMED = ("impact", "cohort", "funnel", "forecast", "review")
 NEED_NO_METRIC = ("impact", "cohort", "funnel", "review")
-_SCALES = {
-    "k": 1e3,
-    "thousand": 1e3,
-    "千": 1e3,
-    "万": 1e4,
-    "m": 1e6,
-    "mm": 1e6,
-    "million": 1e6,
-    "百万": 1e6,
-    "千万": 1e7,
-}
-_SCALES |= {"億": 1e8, "b": 1e9, "bn": 1e9, "billion": 1e9, "%": 0.01, "percent": 0.01}
 
 
 def claim_named(sentence: Sentence) -> None:
-    """The analysis that the words name outright. "Why" outranks a forecast or a review that is only mentioned."""
+    """The analysis that the words name outright. Of two, the user chooses, and the other's words are then used up."""
+    named = [name for name in NAMED if _is_named(sentence, name)]
+    # "How are we doing?" is a review only where nothing more exact is asked.
+    named = [name for name in named if name != "review"] or named
+    if not sentence.analysis and named[1:]:
+        labels = {name: sentence.say(f"ask.analyses.{name}") for name in named}
+        error = sentence.unclear("several_analyses", None, names=sentence.listed(labels.values()))
+        raise error.add(Choice(label=labels[name], request=sentence.given.changed(analysis=name)) for name in named)
+    sentence.analysis = sentence.analysis or next(iter(named), "")
     text = sentence.without("metric")
-    is_why = vocabulary.pattern("<plain_why>").search(text)
-    is_outright = vocabulary.pattern("<named_outright>").search(text)
-    for name in NAMED if not sentence.analysis else ():
-        is_about_a_metric = (
-            name == "review" and sentence.claimed("metric") and not vocabulary.pattern("<a_review>").search(text)
-        )
-        is_outranked = is_about_a_metric or (is_why and not (name in ("cohort", "funnel") and is_outright))
-        is_asked = vocabulary.pattern(f"<asks_{name}>").search(text) or (name == "impact" and _doubts_an_action(text))
-        if not sentence.analysis and not is_outranked and is_asked:
-            sentence.analysis = name
-    for match in (
-        vocabulary.pattern(f"<{sentence.analysis}_words>").finditer(text) if sentence.analysis in NAMED else ()
-    ):
-        sentence.claim(Span(*match.span()), "analysis")
+    for name in dict.fromkeys((*named, sentence.analysis)) if sentence.analysis in NAMED else ():
+        for match in vocabulary.pattern(f"<{name}_words>").finditer(text):
+            # A pattern may reach over a metric's name, which stays what it is.
+            for part in re.finditer("[^\0]+", match[0]):
+                sentence.claim(Span(match.start() + part.start(), match.start() + part.end()), "analysis")
     if sentence.analysis == "impact":
         sentence.take("action")
 
 
-def _doubts_an_action(text: str) -> bool:
-    """A question of yes or no about something that was done and a movement: "Promo ran in May. Any lift in orders?"."""
-    parts = ("<deed>", "<up>|<down>|<better>|<worse>|<change>|<benefit>", "<yes_or_no>")
-    return all(vocabulary.pattern(each).search(text) for each in parts) and not vocabulary.pattern("<why>").search(text)
+def _is_named(sentence: Sentence, name: str) -> bool:
+    """ "Why" outranks an analysis that is only mentioned, and a metric outranks "how did we do"."""
+
+    def says(*kinds: str) -> bool:
+        return bool(sentence.says(*kinds, hiding=("metric", "courtesy")))
+
+    if says("plain_why") and not (name in ("cohort", "funnel") and says("named_outright")):
+        return False
+    if name == "review" and sentence.claimed("metric"):
+        return says("a_review")
+    # "Promo ran in May. Any lift in orders?"
+    if name == "impact" and says("deed") and says("yes_or_no") and says(*MOVES, "change", "benefit"):
+        return not says("why") or says("asks_impact")
+    return says(f"asks_{name}")
 
 
 def choose(sentence: Sentence, by: Sequence[str], previous: Request | None) -> tuple[str, Request | None]:
-    """The analysis, and the request that the words build on. A whole question that names its metric starts afresh."""
-    implied = _implied(sentence, by or (previous.by if previous and sentence.claimed(*RANKS) else ()))
-    is_whole = bool((implied or sentence.claimed("analysis")) and sentence.claimed("metric"))
-    is_whole |= sentence.analysis == "review" and bool(sentence.claimed("analysis"))
-    if not previous or (
-        is_whole and not sentence.claimed("follow_up") and not vocabulary.pattern("<refers_back>").search(sentence.text)
-    ):
+    """The analysis, and the request that the words build on."""
+    is_ranked = arithmetic.is_ranked(sentence)
+    implied = _implied(sentence, by or (previous.by if previous and is_ranked else ()), previous)
+    if not previous or _starts_afresh(sentence, implied):
         return sentence.analysis or implied or "values", None
     # "And by region?" changes only the split.
-    is_only_a_split = (
-        implied == "values" and not sentence.claimed("what", *KINDS) and not any(name.startswith(TIME) for name in by)
-    )
-    if is_only_a_split and previous.analysis in ("diagnosis", "forecast", "funnel"):
+    is_a_trend = _is_over_time(by) and previous.analysis not in ("cohort", "review")
+    asks_for_figures = is_a_trend or sentence.claimed("what", *MOVES, "change", *arithmetic.KINDS)
+    if implied == "values" and not asks_for_figures and previous.analysis not in ("values", "comparison", "impact"):
         implied = None
     return sentence.analysis or implied or previous.analysis, previous
 
 
-def _implied(sentence: Sentence, by: Sequence[str]) -> str | None:
+def _starts_afresh(sentence: Sentence, implied: str | None) -> bool:
+    """A whole question does: one with its own metric, and its own time or way of asking."""
+    if sentence.claimed("follow_up") or sentence.says("refers_back"):
+        return False
+    if sentence.analysis == "impact" and not (sentence.claimed("action", "time") or sentence.phrases()):
+        return False
+    if sentence.analysis == "review" and sentence.claimed("analysis"):
+        return True
+    return bool(sentence.claimed("metric") and (implied or sentence.claimed("analysis", "time")))
+
+
+def _implied(sentence: Sentence, by: Sequence[str], previous: Request | None) -> str | None:
     """Whether the words ask for an explanation or for figures, if they say."""
     if sentence.claimed("why"):
         return "diagnosis"
-    moves = sentence.claimed(*MOVES, "change")
-    if sentence.claimed("share") or (by and sentence.claimed(*RANKS)):
+    if sentence.claimed("share", "by_weekend") or (by and arithmetic.is_ranked(sentence)):
         return "values"
-    if any(name.startswith(TIME) for name in by):
+    if _is_over_time(by):
         is_a_complaint = sentence.claimed(*MOVES) and sentence.claimed("metric") and not sentence.claimed("what")
-        return "diagnosis" if is_a_complaint else "values"
-    # "How much did it fall?" and "break down the change" want the size and the parts of a change.
-    if moves:
-        return "diagnosis"
-    return "values" if by or sentence.claimed("what", "divisor", *KINDS) else None
+        return "diagnosis" if is_a_complaint and not sentence.says("size_of_change") else "values"
+    if sentence.claimed(*MOVES, "change"):
+        return "values" if _asks_how_much(sentence, previous) else "diagnosis"
+    return "values" if by or sentence.claimed("what", "divisor", *arithmetic.KINDS) else None
+
+
+def _asks_how_much(sentence: Sentence, previous: Request | None) -> bool:
+    """ "How much did it grow in May?" wants two figures. With no days, only a diagnosis can find the change."""
+    if sentence.says("parts_of_change"):
+        return False
+    if previous and not sentence.claimed("metric") and previous.analysis != "values":
+        return False
+    is_dated = sentence.claimed("time") or sentence.says("goal") or (previous and previous.analysis == "values")
+    is_compared = sentence.says("goal", "comparing")
+    return bool(is_dated and (sentence.says("size_of_change") or (is_compared and sentence.says("yes_or_no"))))
+
+
+def _is_over_time(by: Sequence[str]) -> bool:
+    return any(name.startswith(TIME) for name in by)
 
 
 def grain_named(sentence: Sentence) -> str | None:
@@ -95,12 +110,12 @@ def grain_named(sentence: Sentence) -> str | None:
 
 def claim_target(sentence: Sentence) -> float | None:
     """The figure that a forecast is to reach: 5M, ¥5,000,000, 500万円 or 4%."""
-    match = vocabulary.pattern("<a_target>").search(sentence.rest())
+    match, scales = vocabulary.pattern("<a_target>").search(sentence.rest()), vocabulary.numbers("scale")
     if not match:
         return None
     sentence.claim(Span(*match.span()), "amount")
-    parts = re.findall(rf"(\d[\d,]*(?:\.\d+)?) ?({'|'.join(sorted(_SCALES, key=len, reverse=True))})?", match[0])
-    return sum(float(digits.replace(",", "")) * _SCALES.get(scale, 1) for digits, scale in parts)
+    parts = re.findall(rf"(\d[\d,]*(?:\.\d+)?) ?({'|'.join(sorted(scales, key=len, reverse=True))})?", match[0])
+    return sum(float(digits.replace(",", "")) * scales.get(scale, 1) for digits, scale in parts)
 
 
 def action(sentence: Sentence, unknown: Sequence[Span]) -> str | None:

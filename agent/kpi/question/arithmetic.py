@@ -10,8 +10,9 @@ from kpi.question import cues, vocabulary
 from kpi.question.sentence import Sentence, Span
 from kpi.request import CHANGE, DAY_OF_WEEK, SIZE_OF_CHANGE, TIME, WEEKDAYS, WEEKEND
 
-RANKS = ("most", "least", "best", "worst")
-KINDS_OF_DAY = ("by_day_of_week", "by_weekend", "on_weekends", "on_weekdays", "on_a_weekday")
+RANKS = ("most", "least", "best", "worst", "sorted")
+SOME_DAYS = ("on_weekends", "on_weekdays", "on_a_weekday")
+KINDS_OF_DAY = ("by_day_of_week", "by_weekend", *SOME_DAYS)
 _AVERAGES = ("average_day", "average_week", "average_month")
 KINDS = (*RANKS, "how_many", *KINDS_OF_DAY, *_AVERAGES, "share")
 _STEPS_RANKED = 5
@@ -22,8 +23,8 @@ def claim_parts(sentence: Sentence, *, shares: bool) -> None:
     for kind in (*KINDS_OF_DAY, *RANKS, *_AVERAGES, *["share"] * shares):
         sentence.take(kind)
     _claim_japanese_superlative(sentence)
-    if sentence.claimed(*RANKS):
-        for match in vocabulary.pattern("<how_many>").finditer(sentence.text):
+    if sentence.claimed(*RANKS) or sentence.says("only_a_count"):
+        for match in vocabulary.pattern("<how_many>|<only_a_count>").finditer(sentence.text):
             group = next(name for name, said in match.groupdict().items() if said)
             sentence.claim(Span(*match.span(group)), "how_many")
         for grain in cues.GRAINS:
@@ -31,6 +32,11 @@ def claim_parts(sentence: Sentence, *, shares: bool) -> None:
                 sentence.claim(Span(*match.span()), f"grain_{grain}")
     if sentence.claimed(*_AVERAGES, *KINDS_OF_DAY) or vocabulary.pattern("<step_of_average>").search(sentence.rest()):
         sentence.take("average")
+
+
+def is_ranked(sentence: Sentence) -> bool:
+    """ "Which channels fell?" is a ranking too."""
+    return bool(sentence.claimed(*RANKS) or (sentence.claimed(*cues.MOVES, "change") and sentence.says("which")))
 
 
 def may_be_a_rate(sentence: Sentence) -> bool:
@@ -44,7 +50,7 @@ def _claim_japanese_superlative(sentence: Sentence) -> None:
             continue
         if len(sentence.claimed(*RANKS)) > 1:
             sentence.claim(span, "connective")
-        for kind in RANKS:
+        for kind in RANKS[:-1]:
             if match := vocabulary.pattern(f"<{kind}_adjective>").search(sentence.rest()):
                 sentence.claim(span, "connective")
                 sentence.claim(Span(*match.span()), kind)
@@ -61,7 +67,7 @@ def kinds_of_day(sentence: Sentence) -> list[str]:
 def weekdays(sentence: Sentence) -> tuple[str, ...]:
     """The days of the week that are kept."""
     kept: set[str] = set()
-    for span in sentence.claimed("on_weekends", "on_weekdays", "on_a_weekday"):
+    for span in sentence.claimed(*SOME_DAYS):
         named = {WEEKDAYS[at] for word, at in vocabulary.numbers("weekday").items() if word in sentence[span]}
         days = {"on_weekends": {*WEEKDAYS[5:]}, "on_weekdays": {*WEEKDAYS[:5]}}.get(sentence.claims[span], named)
         kept |= set(WEEKDAYS) - days if sentence.is_marked(span, "exclusion") else days
@@ -73,9 +79,9 @@ def averaged_over(sentence: Sentence, by: Sequence[str]) -> str | None:
     for kind in _AVERAGES:
         if sentence.claimed(kind):
             return kind.removeprefix("average_")
-    is_one_figure = sentence.claimed("average") or vocabulary.pattern("<one_figure>").search(sentence.text)
+    is_one_figure = sentence.claimed("average") or sentence.says("one_figure")
     grain = next((name.removeprefix(TIME) for name in by if name.startswith(TIME)), None)
-    if sentence.claimed("average") and not grain:
+    if sentence.claimed("average") and not (grain or sentence.claimed("divisor")):
         return "day"
     return grain if is_one_figure and not sentence.claimed(*RANKS) else None
 
@@ -84,20 +90,19 @@ def ranking(
     sentence: Sentence, metric: str, good: Literal["up", "down"] | None, by: Sequence[str]
 ) -> tuple[tuple[str, ...], int | None]:
     """The order and the limit. With a word of movement, rows are ranked by their change and not by their size."""
-    ranks = {sentence.claims[span] for span in sentence.claimed(*RANKS)}
-    if not ranks or not by:
-        return (), None
-    is_first_high = {"most": True, "least": False, "best": good != "down", "worst": good == "down"}
-    ends = {is_first_high[kind] for kind in ranks}
     count = next((vocabulary.number(sentence[span]) for span in sentence.claimed("how_many")), None)
-    if len(ends) > 1:
+    if not by or not is_ranked(sentence):
+        return (), count
+    is_first_high = {"most": True, "least": False, "best": good != "down", "worst": good == "down"}
+    ends = {kind for kind in is_first_high if sentence.claimed(kind)} or {"most"}
+    if len({is_first_high[kind] for kind in ends}) > 1:
         return (f"-{metric}",), None
-    is_high, name = ends.pop(), metric
+    end = min(ends)
+    is_high, name = is_first_high[end], metric
     if moves := sentence.claimed(*cues.MOVES, "change"):
         way = cues.way(sentence.claims[moves[0]], good)
-        name = CHANGE if way else SIZE_OF_CHANGE
-        is_high = not ranks & {"least"} if way in (1, None) else bool(ranks & {"least"})
-    is_over_time = all(each.startswith(TIME) for each in by)
+        name, is_high = CHANGE if way else SIZE_OF_CHANGE, (way != -1) != (end == "least")
+    is_over_time = all(each.startswith(TIME) for each in by) and not sentence.claimed("sorted")
     return (f"{'-' * is_high}{name}",), count or (_STEPS_RANKED if is_over_time else None)
 
 

@@ -1,6 +1,6 @@
 """Asking back about some words of a question, and completing the question with the reply."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from kpi.errors import UnclearError
 from kpi.question import vocabulary
@@ -63,6 +63,8 @@ class GapError(UnclearError):
 
     def offer(self, labels: Mapping[str, str]) -> "GapError":
         """Add a choice for each of some words that could fill the gap, under its label."""
-        more = (Choice(label=label, request=self.gap.filled(words)) for words, label in labels.items())
+        return self.add(Choice(label=label, request=self.gap.filled(words)) for words, label in labels.items())
+
+    def add(self, more: Iterable[Choice]) -> "GapError":
         self.gap = self.gap.model_copy(update={"choices": (*self.gap.choices, *more)})
         return self

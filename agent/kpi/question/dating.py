@@ -156,7 +156,8 @@ class Dater:
             if unit > Unit.MONTH:
                 raise ValueError
             day = (frame.end if phrase.day < frame.start.day else frame.start).replace(day=phrase.day)
-            return Period(day, day)
+            saturday = day + timedelta(_SATURDAY - day.weekday())
+            return Period(saturday, saturday + timedelta(1)) if phrase.weekend else Period(day, day)
         if phrase.week is not None:
             frame = self._week(frame, phrase.week)
         return _part(phrase, frame, unit)

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from kpi.errors import InputError
 from kpi.question import vocabulary
+from kpi.question.arithmetic import RANKS
+from kpi.question.cues import MOVES
 from kpi.question.metric import MAX_CHOICES
 from kpi.question.names import Fit, Mention, Names, longest
 from kpi.question.scope import lists
@@ -52,7 +54,7 @@ def name_dimensions(
             for each in names.find(sentence, sentence.free_words())
             if (names is whole and not _may_be_a_flag(sentence, each))
             or asks_for_breakdown(sentence, [each.span])
-            or (names is things and sentence.claimed("most", "least", "best", "worst"))
+            or (names is things and sentence.claimed(*RANKS))
         )
         found += _claimed(sentence, mentions)
     slips = whole.find_misspelt(sentence)
@@ -117,15 +119,18 @@ def personal_data(sentence: Sentence, name: str) -> InputError:
 
 def _has_no_other_use(sentence: Sentence, group: Sequence[Span]) -> bool:
     """A dimension that is ranked, or that a request for figures names alone: "the worst region", "CVR x device"."""
-    before, after = sentence.before(group[0]), sentence.without("metric")[group[-1].end :]
-    if sentence.is_marked(cover(group), "missing"):
+    words = cover(group)
+    if sentence.is_marked(words, "missing"):
         return False
-    if sentence.claimed("most", "least", "best", "worst") or vocabulary.pattern("<which>").search(sentence.text):
+    if sentence.claimed(*RANKS) or sentence.says("which"):
         return True
-    describes = vocabulary.precedes("before_whole", before) or re.match(r"[ の]?\0", after)
-    if vocabulary.precedes("before_attributed", before) and sentence[group[0]].endswith("s"):
+    if sentence.comes_after(words, "before_attributed") and sentence[group[0]].endswith("s"):
         return True
-    return not (describes or sentence.claimed("why", "value", "up", "down", "better", "worse", "analysis"))
+    describes_the_metric = re.match(r"[ の]?\0", sentence.without("metric")[words.end :])
+    # The "plan" of "the revenue plan" may be the budget.
+    if describes_the_metric or sentence.holds(words, "a_goal") or sentence.comes_after(words, "before_whole"):
+        return False
+    return not sentence.claimed("why", "value", "analysis", *MOVES)
 
 
 def _only(sentence: Sentence, mention: Mention["Dimension"]) -> str:

@@ -1,30 +1,24 @@
-"""The fields that belong to one analysis. Words that the chosen analysis has no field for stop the answer."""
+"""The fields that belong to one analysis: the sides of a comparison, the arithmetic of figures, a grain, an action."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from kpi.errors import InputError
-from kpi.question import analysis, arithmetic, scope, vocabulary
+from kpi.question import analysis, arithmetic, scope
+from kpi.question.accounting import refuse_unused
 from kpi.question.conditions import shared_dimensions
-from kpi.question.cues import MOVES
-from kpi.question.dimensions import labelled, offered
+from kpi.question.cues import MOVES, good_direction
 from kpi.question.metric_choice import Metrics
 from kpi.question.sentence import Sentence, Span
 from kpi.question.slicing import Slice
 from kpi.reference import USUAL, Reference
-from kpi.request import CHANGE, DAY_OF_WEEK, SIZE_OF_CHANGE, TIME, WEEKEND, Request
+from kpi.request import DAY_OF_WEEK, TIME, WEEKEND, Request
+from kpi.segment import Value
 from kpi.workspace import Workspace
 
 if TYPE_CHECKING:
     from kpi.context import Area
-
-# What each analysis can be set against, besides its own choice.
-_REFERENCES = {
-    "forecast": ("plan",),
-    "review": ("previous", "last_year", "plan"),
-    "funnel": ("previous", "last_year", "range"),
-}
 
 
 @dataclass(frozen=True)
@@ -36,22 +30,139 @@ class Said:
 
 
 def with_own_fields(workspace: Workspace, said: Said, request: Request) -> Request:
-    request = _side_by_side(workspace, said, request)
+    if rivals := _rivals(said, request):
+        request = _side_by_side(workspace, said, request, rivals)
     _refuse_idle_dimension(said, request)
     if request.analysis == "values":
-        return _values(workspace, said, request)
+        request = _values(workspace, said, request, has_rivals=bool(rivals or said.metrics.rival))
+    refuse_unused(workspace, said.sentence, request)
+    return request if request.analysis == "values" else _other_analysis(said, request)
+
+
+def _refuse_idle_dimension(said: Said, request: Request) -> None:
+    """Only a "why" can pass over a dimension that has no value, since it searches every dimension anyway."""
+    sentence = said.sentence
+    for span in said.rows.idle if not sentence.claimed("why") and request.analysis in ("values", "diagnosis") else ():
+        if sentence.claims.get(span) == "dimension":
+            choices = {f"by {sentence.quote(span)}": sentence.say("ask.split")} | sentence.leaving_out(span)
+            raise sentence.unclear("which_value", span).offer(choices)
+
+
+def _rivals(said: Said, request: Request) -> list[Span]:
+    """Two values of one dimension are rivals too when a difference, and no movement, is to be explained."""
+    sentence = said.sentence
+    if rivals := scope.compared(sentence):
+        return rivals
+    is_of_a_gap = sentence.says("difference") and request.reference == USUAL
+    if not is_of_a_gap and (not sentence.claimed("why") or sentence.claimed(*MOVES, "change", "time")):
+        return []
+    pairs = (each.dimension for each in said.rows.filters if len(each.values) == 2 and not each.excluded)
+    return [span for name in pairs for span, names in said.rows.named.items() if name in names][:2]
+
+
+def _side_by_side(workspace: Workspace, said: Said, request: Request, rivals: Sequence[Span]) -> Request:
+    """Two segments and nothing more are a comparison. With more to show, the segments are the rows of a table."""
+    sentence = said.sentence
+    dimension, values = _sides(workspace, said, request, rivals)
+    is_of_changes = request.reference != USUAL or sentence.says("moved_more")
+    has_more = set(request.by) - {dimension} or request.other_metrics or values[2:]
+    has_more = has_more or sentence.claimed(*arithmetic.KINDS, "divisor")
+    if sentence.given.analysis not in ("", "comparison") and not is_of_changes:
+        raise sentence.one_of("one_segment", rivals)
+    if request.analysis in ("values", "diagnosis", "comparison") and not (has_more or is_of_changes):
+        return request.changed(
+            analysis="comparison",
+            by=(dimension,),
+            between=tuple(map(str, values)),
+            filters=tuple(each for each in request.filters if each.dimension != dimension),
+            areas=() if rivals[0] in said.areas else request.areas,
+        )
+    is_explained = request.analysis == "diagnosis" and not is_of_changes
+    if not values[1:] or (is_explained and sentence.claimed("why")):
+        raise sentence.one_of("one_segment", rivals)
+    name = "values" if request.analysis == "comparison" or is_explained else request.analysis
+    return request.changed(analysis=name, by=tuple(dict.fromkeys((*request.by, dimension))), between=())
+
+
+def _sides(workspace: Workspace, said: Said, request: Request, rivals: Sequence[Span]) -> tuple[str, tuple[Value, ...]]:
+    """The one dimension that the rivals are values of, and those values."""
+    if rivals[0] in said.areas:
+        areas = [workspace.knowledge.area(name) for name in request.areas]
+        kept = [workspace.metrics.filter_values(area.filter or "") for area in areas]
+        sides = {
+            name: tuple(value for each in kept for value in each.get(name, ())) for name in shared_dimensions(areas)
+        }
+    else:
+        named = said.rows.named.get(rivals[0], ())
+        sides = {each.dimension: each.values for each in request.filters if not each.excluded}
+        sides = {name: values for name, values in sides.items() if name in named}
+    for dimension, values in sides.items():
+        if len(values) >= len(rivals):
+            return dimension, values
+    raise said.sentence.one_of("one_segment", rivals)
+
+
+def _values(workspace: Workspace, said: Said, request: Request, *, has_rivals: bool) -> Request:
+    sentence, metric = said.sentence, workspace.catalog.metric(request.metric or "")
+    request = request.changed(by=(*dict.fromkeys((*request.by, *_listed(said, request))),))
+    share = _share(said, request)
+    per = said.metrics.divisor or arithmetic.averaged_over(sentence, request.by)
+    if not (per or share or request.share):
+        # Five weekdays would outweigh two days of a weekend.
+        is_uneven = {DAY_OF_WEEK, WEEKEND} & {*request.by} and not workspace.metrics.formula(metric.name).ratio
+        per = request.per or ("day" if is_uneven else None)
+    order, count = arithmetic.ranking(sentence, metric.name, good_direction(metric), request.by)
+    # "Higher" is of a change only where no days or segments are there to be set against each other.
+    has_rivals = has_rivals or any(name.startswith(TIME) or name == WEEKEND for name in request.by)
+    if sentence.claimed(*MOVES, "change") and request.reference == USUAL and not has_rivals:
+        request = request.changed(reference=Reference(kind="previous"))
+    return request.changed(
+        by=tuple(name for name in request.by if name != f"{TIME}{per}"),
+        order=order or request.order,
+        limit=count or request.limit,
+        share=share or (() if per else request.share),
+        per=per,
+        weekdays=arithmetic.weekdays(sentence) or request.weekdays,
+    )
+
+
+def _listed(said: Said, request: Request) -> list[str]:
+    """The dimensions of values that are listed and not added up: "visits on iOS and Android" has a row for each."""
+    sentence, named = said.sentence, _dimensions_named(said)
+    if (
+        sentence.says("summed", hiding=("metric", "time"))
+        or sentence.claimed("share")
+        or request.limit
+        or arithmetic.is_ranked(sentence)
+    ):
+        return []
+    out = scope.left_out(sentence, named)
+    pairs = (pair for pair in pairwise(sorted(named.keys() - out)) if sentence.joins(*pair, "both_listed"))
+    return [name for one, other in pairs for name in named[one][:1] if name in named[other]]
+
+
+def _dimensions_named(said: Said) -> dict[Span, Sequence[str]]:
+    return {**said.rows.named, **{span: shared_dimensions([area]) for span, area in said.areas.items()}}
+
+
+def _share(said: Said, request: Request) -> tuple[str, ...]:
+    """A follow-up such as "as a share" names no part, and takes the last filter of the question before."""
+    sentence, named = said.sentence, _dimensions_named(said)
+    if not arithmetic.kinds_of_day(sentence):
+        named |= {span: [DAY_OF_WEEK] for span in sentence.claimed(*arithmetic.SOME_DAYS)}
+    share = arithmetic.shared_across(sentence, named, request.by, said.metrics.subject)
+    if sentence.claimed("share") and not share and request.filters and request.filters[-1] not in said.rows.filters:
+        return (request.filters[-1].dimension,)
+    return share
+
+
+def _other_analysis(said: Said, request: Request) -> Request:
     sentence, name = said.sentence, request.analysis
-    if words := [*sentence.claimed("share", *arithmetic.KINDS_OF_DAY), *sentence.claimed("divisor")]:
-        raise sentence.unclear("only_figures", words[0]).offer(sentence.leaving_out(words[0]))
-    if request.hours and name != "diagnosis":
-        raise sentence.unclear("whole_days", None)
-    if name != "diagnosis" and request.reference.kind not in ("usual", *_REFERENCES.get(name, ())):
-        raise sentence.unclear("no_reference", None)
     grain = next((each.removeprefix(TIME) for each in request.by if each.startswith(TIME)), None)
     request = request.changed(by=tuple(each for each in request.by if not each.startswith(TIME)))
     if name in ("cohort", "review", "forecast"):
         request = request.changed(grain=analysis.grain_named(sentence) or grain or request.grain, reference=USUAL)
-    if grain and name in ("diagnosis", "impact", "comparison", "funnel"):
+    elif grain:
         sentence.note("no_steps")
     if name == "funnel" and request.reference != USUAL:
         request = request.changed(reference=Reference.baseline(request.reference.period))
@@ -64,96 +175,3 @@ def with_own_fields(workspace: Workspace, said: Said, request: Request) -> Reque
         label, *labels = map(said.metrics.known.label, request.metrics)
         sentence.note("other_metrics", metric=label, others=sentence.listed(labels))
     return request
-
-
-def _refuse_idle_dimension(said: Said, request: Request) -> None:
-    """Only a "why" can pass over a dimension that has no value, since it searches every dimension anyway."""
-    sentence = said.sentence
-    for span in said.rows.idle if not sentence.claimed("why") and request.analysis in ("values", "diagnosis") else ():
-        if sentence.claims.get(span) == "dimension":
-            choices = {f"by {sentence.quote(span)}": sentence.say("ask.split")} | sentence.leaving_out(span)
-            raise sentence.unclear("which_value", span).offer(choices)
-
-
-def _side_by_side(workspace: Workspace, said: Said, request: Request) -> Request:
-    """Two segments and nothing more are a comparison. With more to show, the segments are the rows of a table."""
-    sentence = said.sentence
-    rivals = scope.compared(sentence)
-    # Two values of one dimension are set against each other when a difference, and no movement, is to be explained.
-    is_of_a_gap = vocabulary.pattern("<difference>").search(sentence.text) and request.reference == USUAL
-    if not rivals and (is_of_a_gap or (sentence.claimed("why") and not sentence.claimed(*MOVES, "change", "time"))):
-        pairs = (each.dimension for each in said.rows.filters if len(each.values) == 2 and not each.excluded)
-        rivals = [span for name in pairs for span, names in said.rows.named.items() if name in names][:2]
-    if not rivals:
-        return request
-    areas = [workspace.knowledge.area(name) for name in request.areas]
-    sides = [(each.dimension, each.values) for each in request.filters if not each.excluded]
-    sides = [each for each in sides if each[0] in said.rows.named.get(rivals[0], ()) and len(each[1]) >= len(rivals)]
-    for name in shared_dimensions(areas) if rivals[0] in said.areas and len(areas) >= len(rivals) else ():
-        of_areas = (workspace.metrics.filter_values(area.filter or "").get(name, ()) for area in areas)
-        sides.append((name, tuple(value for each in of_areas for value in each)))
-    if not sides:
-        raise sentence.one_of("one_segment", rivals)
-    (dimension, values), is_of_areas = sides[0], rivals[0] in said.areas
-    is_plain = not (set(request.by) - {dimension} or request.other_metrics or request.reference != USUAL)
-    is_plain &= len(values) == len(rivals) and not sentence.claimed(*arithmetic.KINDS, "divisor")
-    is_of_changes = request.reference != USUAL or vocabulary.pattern("<moved_more>").search(sentence.text)
-    if sentence.given.analysis not in ("", "comparison") and not is_of_changes:
-        raise sentence.one_of("one_segment", rivals)
-    if is_plain and request.analysis in ("values", "diagnosis", "comparison") and not is_of_changes:
-        return request.changed(
-            analysis="comparison",
-            by=(dimension,),
-            between=tuple(map(str, values)),
-            filters=tuple(each for each in request.filters if each.dimension != dimension),
-            areas=() if is_of_areas else request.areas,
-        )
-    if not rivals[1:] or (request.analysis == "diagnosis" and not is_of_changes):
-        raise sentence.one_of("one_segment", rivals)
-    analysis_now = "values" if request.analysis == "comparison" else request.analysis
-    return request.changed(analysis=analysis_now, by=tuple(dict.fromkeys((*request.by, dimension))), between=())
-
-
-def _values(workspace: Workspace, said: Said, request: Request) -> Request:
-    sentence, metric = said.sentence, workspace.catalog.metric(request.metric or "")
-    if limit := vocabulary.pattern("<threshold>").search(sentence.without("time", "value", "metric")):
-        raise InputError(sentence.say("refuse.threshold", words=sentence.quote(Span(*limit.span()))))
-    named = {**said.rows.named, **{span: shared_dimensions([area]) for span, area in said.areas.items()}}
-    named |= {
-        span: [DAY_OF_WEEK]
-        for span in sentence.claimed(*arithmetic.KINDS_OF_DAY[2:])
-        if not arithmetic.kinds_of_day(sentence)
-    }
-    share = arithmetic.shared_across(sentence, named, request.by, said.metrics.subject)
-    if sentence.claimed("share") and not share and request.filters and not sentence.claimed("metric"):
-        share = (request.filters[-1].dimension,)
-    order, count = arithmetic.ranking(sentence, metric.name, metric.good_direction, request.by)
-    for words, found in ((sentence.claimed(*arithmetic.RANKS), order), (sentence.claimed("share"), share)):
-        if words and not found:
-            raise _by_what(workspace, sentence, words[0], metric.name)
-    is_by_change = any(name.removeprefix("-") in (CHANGE, SIZE_OF_CHANGE) for name in order)
-    if is_by_change and any(name.startswith(TIME) for name in request.by) and request.reference == USUAL:
-        raise sentence.unclear("step_changes", None)
-    per = said.metrics.divisor or arithmetic.averaged_over(sentence, request.by)
-    # Five weekdays would outweigh two days of a weekend.
-    is_by_kind_of_day = {DAY_OF_WEEK, WEEKEND}.intersection(request.by) and not workspace.metrics.formula(
-        metric.name
-    ).ratio
-    return request.changed(
-        by=tuple(name for name in request.by if name != f"{TIME}{per}"),
-        order=order or request.order,
-        limit=count if order else request.limit,
-        share=share or (() if per else request.share),
-        per=per or (None if share or request.share else request.per or ("day" if is_by_kind_of_day else None)),
-        weekdays=arithmetic.weekdays(sentence) or request.weekdays,
-        reference=Reference(kind="previous") if is_by_change and request.reference == USUAL else request.reference,
-    )
-
-
-def _by_what(workspace: Workspace, sentence: Sentence, words: Span, metric: str) -> InputError:
-    """A ranking or a share with nothing to split by. A choice is added to the question, and takes no word's place."""
-    dimensions = offered([each for each in workspace.metrics.dimensions(metric) if each.kind == "categorical"])
-    labels = labelled(sentence, dimensions)
-    choices = {f"by {name}": label for name, label in labels.items()} | {"by day": sentence.say("ask.day")}
-    end = Span(len(sentence.written), len(sentence.written))
-    return sentence.unclear("by_what", end, choices, words=sentence.quote(words))

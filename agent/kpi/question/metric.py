@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from kpi.errors import UnclearError
 from kpi.question import vocabulary
@@ -24,10 +25,13 @@ class _Term:
 
 
 def plainest(sentence: Sentence, names: Sequence[str]) -> Sequence[str]:
-    """「注文数」 is `orders` rather than `order_total`, whose name fits only once "total" is left out."""
-    if vocabulary.pattern("<sum_of_money>").search(sentence.text):
-        return names
-    return [each for each in names if stems_of("light").isdisjoint(map(stem, split(each)))] or names
+    """Of names that differ only in a word such as "total": 「注文数」 is `orders`, and 「注文金額」 `order_total`."""
+    is_of_money = bool(sentence.says("sum_of_money"))
+    return [each for each in names if _is_a_sum(each) == is_of_money] or names
+
+
+def _is_a_sum(name: str) -> bool:
+    return not stems_of("sum").isdisjoint(map(stem, split(name)))
 
 
 class MetricNames:
@@ -39,13 +43,31 @@ class MetricNames:
         self._qualifiers = self._ratio | stems_of("statistic")
 
     def spelt_out(self, sentence: Sentence, times: Iterable[Span]) -> list[Mention[str]]:
-        """Whole names. One that starts inside a time is none: "the last 7 days' revenue" is not "7-day revenue"."""
-        times = list(times)
-        return longest(
-            mention
-            for mention in self._names.find(sentence, sentence.free_words())
-            if all(mention.span.holds(time) for time in times if time.overlaps(mention.span))
-        )
+        """Whole names. "The last 7 days' revenue" is not "7-day revenue", and "revenue MTD" is revenue and a time."""
+        times, found = list(times), self._names.find(sentence, sentence.free_words())
+
+        def is_whole(name: Span) -> bool:
+            inside = [time for time in times if time.overlaps(name)]
+            parts = [each.span for each in found if name.holds(each.span) and not any(map(each.span.overlaps, inside))]
+            is_two = any(
+                cover([time, part]) == name and len(sentence.between(time, part)) < 2
+                for time in inside
+                for part in parts
+            )
+            return all(map(name.holds, inside)) and not is_two
+
+        named = longest(each for each in found if is_whole(each.span))
+        return longest([*named, *self._joined(sentence, named)])
+
+    def _joined(self, sentence: Sentence, named: Sequence[Mention[str]]) -> Iterator[Mention[str]]:
+        """Two names that make a third, in any order: "tickets that were resolved", 「解決したチケット」."""
+        for first, second in pairwise(each.span for each in named):
+            if sentence.between(first, second) in ("", " ") or sentence.joins(first, second, "describes"):
+                terms = self._terms(
+                    sentence, [word for word in sentence.words if first.holds(word) or second.holds(word)]
+                )
+                if (whole := self._best(terms, whole=True)) and all(self._has(whole[0], each.text) for each in terms):
+                    yield Mention(cover([first, second]), whole[0].things, Fit.SYNONYM)
 
     def settle(self, sentence: Sentence, mentions: Sequence[Mention[str]], *, loosely: bool) -> list[Mention[str]]:
         """The metrics asked about, the subject first. `loosely` accepts a part of a name when there is no whole one."""
@@ -81,7 +103,8 @@ class MetricNames:
     def _listed_in_part(self, sentence: Sentence) -> Iterator[Mention[str]]:
         """The "margin" of "orders, sales and margin"."""
         for phrase in sentence.phrases():
-            if any(vocabulary.joins("list", sentence.between(each, phrase)) for each in sentence.claimed("metric")):
+            joints = ("list", "step") if sentence.analysis == "funnel" else ("list",)
+            if any(sentence.joins(each, phrase, *joints) for each in sentence.claimed("metric")):
                 terms = self._terms(sentence, [word for word in sentence.words if phrase.holds(word)])
                 if (found := self._best(terms, whole=False)) and found[0].span == phrase:
                     yield found[0]
@@ -97,7 +120,12 @@ class MetricNames:
     ) -> tuple[Sequence[Mention[str]], str | None]:
         """ "Revenue per user" is one metric, or else a metric and its divisor."""
         match = vocabulary.pattern("<quotient>").search(sentence.without("metric"))
-        if not match:
+        is_a_list = (
+            match
+            and "/" in match[0]
+            and (mentions[2:] or any(self._has(each, term) for each in mentions for term in self._ratio))
+        )
+        if not match or is_a_list:
             return mentions, None
         span, under = Span(*match.span()), Span(*match.span("under" if match["under"] else "under_"))
         said = self._terms(sentence, [word for word in sentence.words if span.holds(word)])
@@ -125,7 +153,7 @@ class MetricNames:
         if not strays:
             return mention, []
         whole = self._best([*own, *stray], whole=True, needing={term.text for term in strays})
-        gaps = (sentence.between(*sorted((mention.span, term.span))) for term in strays)
+        gaps = (sentence.between(mention.span, term.span) for term in strays)
         if whole and all(len(gap.split()) > _NEAR_WORDS for gap in gaps):
             choices = [*dict.fromkeys((*mention.things, *whole[0].things))]
             raise self.unclear(sentence, "several_metrics", whole[0].span, choices)
@@ -140,9 +168,16 @@ class MetricNames:
         raise self.unclear(sentence, "no_such_metric", words, self.nearest(sentence[words]))
 
     def own_words(self, sentence: Sentence, metric: str) -> list[Span]:
-        """Unexplained words that repeat a part of one of the metric's names."""
+        """Unexplained words that repeat a part of one of the metric's names, or say what it measures."""
         own = {term for thing, terms in self._names.terms if thing == metric for term in terms}
-        return [term.span for term in self._terms(sentence, sentence.unexplained()) if term.text in own]
+        spans = [term.span for term in self._terms(sentence, sentence.unexplained()) if term.text in own]
+        own |= set(map(stem, split(metric)))
+        units = (
+            sentence.says(f"sum_of_{unit}", hiding=("metric", "what"))
+            for unit in ("money", "time")
+            if own & stems_of(unit)
+        )
+        return [*spans, *filter(None, units)]
 
     def nearest(self, words: str, favoured: Sequence[str] = ()) -> list[str]:
         """All the metrics, those that share most with `words` first."""

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from kpi.errors import UnclearError
-from kpi.question import vocabulary
 from kpi.question.dimensions import asks_for_breakdown
 from kpi.question.metric import MetricNames, plainest
 from kpi.question.names import Fit, Mention
@@ -32,16 +31,21 @@ class Metrics:
         return (self.names or [name for name in self.offered if name in every] or every)[0]
 
     def none_is_named(self) -> UnclearError:
-        words = next(iter(self.sentence.phrases()), None)
+        words = next((each for each in self.sentence.phrases() if not asks_for_breakdown(self.sentence, [each])), None)
         choices = self.known.nearest(self.sentence.text, self.offered)
         return self.known.unclear(self.sentence, "no_such_metric" if words else "no_metric", words, choices)
 
     def refuse_if_another_is_meant(self, unknown: Sequence[Span]) -> None:
         """With a metric named in part, only a word beside it can be the rest of another name."""
-        named, between = self.sentence.claimed("metric"), self.sentence.between
-        for phrase in () if self.is_certain else unknown:
-            if not named or any(not between(*sorted((each, phrase))).strip() for each in named):
+        sentence = self.sentence
+        for phrase in (each for each in unknown if not sentence.holds(each, "happening")):
+            if not self.is_certain and (not sentence.claimed("metric") or sentence.touches(phrase, "metric")):
                 raise self.none_is_named()
+            # What an action is said to have affected is no part of its name.
+            if sentence.analysis == "impact" and not self.subject and sentence.is_marked(phrase, "affected"):
+                raise self.known.unclear(
+                    sentence, "no_such_metric", phrase, self.known.nearest(sentence[phrase], self.offered)
+                )
 
 
 def choose_metrics(
@@ -51,15 +55,19 @@ def choose_metrics(
     fallback: Sequence[str] | None,
     favoured: Sequence[str],
     offered: Sequence[str],
+    *,
+    loosely: bool,
 ) -> Metrics:
-    """`fallback` serves if the words name none, and `favoured` settle a name that fits several."""
+    """`fallback` serves if the words name none, `favoured` settle a name that fits several, and `loosely` a part of a
+    name will do."""
     metrics, is_given = Metrics(known, sentence, offered), bool(sentence.given.metric)
-    mentions = _without_what_is_ranked(sentence, mentions)
+    mentions = _without_the_rows(sentence, mentions)
     mentions, metrics.divisor = known.divided(sentence, mentions)
-    is_whole = bool(sentence.claimed("why", "what")) and not sentence.claimed("follow_up")
-    named = known.settle(
-        sentence, mentions, loosely=fallback is None or (is_whole and bool(fallback)) or sentence.analysis == "funnel"
-    )
+    if metrics.divisor:
+        sentence.take("average")
+    named = known.settle(sentence, mentions, loosely=loosely)
+    if sentence.analysis == "funnel":
+        named.sort(key=lambda each: each.span)
     metrics.subject = named[0].span if named else None
     if is_given or not named:
         every = known.nearest("")
@@ -86,10 +94,13 @@ def choose_metrics(
     return metrics
 
 
-def _without_what_is_ranked(sentence: Sentence, mentions: Sequence[Mention[str]]) -> Sequence[Mention[str]]:
-    """In "top 5 customers by revenue" the customers are the rows, though a metric counts them too."""
-    is_ranked = mentions[1:] and vocabulary.precedes("before_ranked", sentence.before(mentions[0].span))
-    if not is_ranked or vocabulary.joins("list", sentence.between(mentions[0].span, mentions[1].span)):
+def _without_the_rows(sentence: Sentence, mentions: Sequence[Mention[str]]) -> Sequence[Mention[str]]:
+    """Customers are the rows of "top 5 customers by revenue" and of a cohort, though a metric counts them too."""
+    if not mentions[1:] or sentence.joins(mentions[0].span, mentions[1].span, "list"):
         return mentions
-    sentence.release(mentions[0].span)
-    return mentions[1:]
+    first = mentions[0].span
+    is_a_member = sentence.holds(first, "people") or sentence.comes_after(first, "before_joining")
+    if sentence.comes_after(first, "before_ranked") or (sentence.analysis == "cohort" and is_a_member):
+        sentence.release(first)
+        return mentions[1:]
+    return mentions

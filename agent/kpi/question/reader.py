@@ -4,17 +4,18 @@ Names come first, since they may hold any word; then times and small words; then
 are looked up. What the words add up to is decided last.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from functools import cache
+from functools import cache, partial
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from kpi.errors import InputError
 from kpi.language import language_of
 from kpi.period import Period
-from kpi.question import analysis, arithmetic, cues, scope, side_remarks, vocabulary
+from kpi.question import analysis, arithmetic, cues, scope, side_remarks
 from kpi.question.asking import GapError
 from kpi.question.conditions import filters_on
 from kpi.question.dating import Dater
@@ -28,6 +29,7 @@ from kpi.question.sentence import Sentence, Span
 from kpi.question.slicing import MisspeltError, Slice, read_slice
 from kpi.question.time_phrases import TimePhrase, find_time_phrases
 from kpi.question.timing import Timing, read_timing
+from kpi.question.words import terms_of
 from kpi.reference import USUAL, Reference
 from kpi.request import UNDECIDED, Request
 from kpi.wording import Wording
@@ -40,6 +42,7 @@ MAX_CHARACTERS = 1000
 _DAYS_OF_VALUES = 366
 _MOST_SLIPS = 3
 _EVENTS_OFFERED = 3
+_NO_TIMES = ("metric", "area", "value", "suspect", "amount", "analysis", "courtesy", *arithmetic.KINDS)
 
 
 def read_request(
@@ -75,73 +78,73 @@ class _Setting:
 
 
 def _read(setting: _Setting, sentence: Sentence, slips: int = _MOST_SLIPS) -> Request:
-    """A slip is put right, and "percent of" that makes no share is tried as a rate: "percent of visits that bounce"."""
+    """A slip is put right. Words that can't be read one way are tried the other, and else the first doubt stands."""
+    reader = _Reader(setting, sentence)
     try:
-        return _Reader(setting, sentence).read()
+        return reader.read()
     except MisspeltError as slip:
         if not slips:
             raise
         return _read(setting, Sentence(slip.corrected, sentence.given), slips - 1)
     except GapError:
-        if arithmetic.may_be_a_rate(sentence):
+        for other in reader.other_ways():
             with suppress(InputError):
-                return _Reader(setting, Sentence(sentence.written, sentence.given), reads_shares=False).read()
+                return other.read()
         raise
 
 
+@dataclass
 class _Reader:
-    def __init__(self, setting: _Setting, sentence: Sentence, *, reads_shares: bool = True) -> None:
-        self.setting = setting
-        self.workspace = workspace = setting.workspace
-        self.sentence = sentence
-        self.reads_shares = reads_shares
-        label = Wording(sentence.say.language).label
-        self.names = MetricNames(workspace.catalog.metric_names(), lambda name: label(workspace.catalog.metric(name)))
-        self.areas = {area.name: area for area in workspace.knowledge.areas()}
-        self.target: float | None = None
-        self.is_against_plan = False
+    setting: _Setting
+    sentence: Sentence
+    reads_shares: bool = True
+    loosely: bool | None = None
+    """Whether a part of a metric's name will do. None until the words have said."""
+    may_be_other_way: bool = False
+    target: float | None = None
+    is_against_plan: bool = False
+
+    def __post_init__(self) -> None:
+        self.workspace = self.setting.workspace
+        catalog, label = self.workspace.catalog, Wording(self.sentence.say.language).label
+        self.names = MetricNames(catalog.metric_names(), lambda name: label(catalog.metric(name)))
+        self.areas = {area.name: area for area in self.workspace.knowledge.areas()}
+
+    def other_ways(self) -> Iterator["_Reader"]:
+        """ "Percent of visits that bounce" is a rate, and a word in a follow-up may be a value or part of a metric."""
+        fresh = partial(Sentence, self.sentence.written, self.sentence.given)
+        if arithmetic.may_be_a_rate(self.sentence):
+            yield _Reader(self.setting, fresh(), reads_shares=False)
+        if self.may_be_other_way:
+            yield _Reader(self.setting, fresh(), loosely=not self.loosely)
 
     def read(self) -> Request:
-        sentence, given, chosen = self.sentence, self.sentence.given, self.setting.area
+        sentence, chosen = self.sentence, self.setting.area
         areas, mentions = self._claim_names()
         kept, excluded = self._kept_and_excluded(areas)
-        favoured = [name for area in kept or filter(None, [chosen]) for name in area.metrics]
-        if sentence.analysis == "funnel":
-            favoured = [name for name in self.names.nearest("") if self.workspace.catalog.metric(name).funnel]
-        favoured_or_any = favoured or [name for area in self.areas.values() for name in area.metrics]
-        metrics = choose_metrics(self.names, sentence, mentions, self._fallback(), favoured, favoured_or_any)
-        if metrics.names and (plan := self.workspace.catalog.metric(metrics.sample).plan) in metrics.names:
-            metrics.names.remove(plan or "")
-            metrics.rival, self.is_against_plan = None, True
+        metrics = self._metrics(mentions, kept or [*filter(None, [chosen])])
         cues.refuse_beyond_figures(sentence, metrics.sample)
         rows = self._slice(metrics)
-        if doubt := scope.in_doubt(sentence, excludes=bool(excluded) or any(each.excluded for each in rows.filters)):
-            raise (
-                sentence.keep_or_not(doubt)
-                if doubt in sentence.claimed("value", "area")
-                else sentence.unclear("leave_out_what", doubt)
-            )
+        scope.refuse_if_in_doubt(sentence, excludes=bool(excluded) or any(each.excluded for each in rows.filters))
 
         by = (*cues.grains(sentence), *rows.by, *arithmetic.kinds_of_day(sentence))
         asked, previous = analysis.choose(sentence, by, self.setting.previous)
-        timing = self._timing(metrics, asked, previous)
-        passing = side_remarks.times_of_asking(sentence, self._time_phrases())
-        unused = [*rows.unknown, *rows.idle, *(each.span for each in passing)]
-        has_days = given.period or timing.period or (previous and previous.period) or asked == "impact"
-        if not has_days and (event := side_remarks.undated_event(sentence, [*unused, *sentence.claimed("suspect")])):
-            raise self._when(event)
+        timing = self._timing(metrics, asked, previous, is_split=bool(by))
+        passing = [each.span for each in side_remarks.times_of_asking(sentence, self._time_phrases())]
+        unused = [*rows.unknown, *rows.idle, *passing]
+        if not (sentence.given.period or timing.period or (previous and previous.period) or asked == "impact"):
+            self._refuse_if_undated(unused)
+        good = cues.good_direction(self.workspace.catalog.metric(metrics.sample))
         request = Request(
             analysis=asked,
-            period=timing.period,
+            period=self._in_force(timing.period, metrics) if asked == "impact" else timing.period,
             hours=timing.hours,
             reference=self._reference(timing),
             by=tuple(dict.fromkeys(by)),
             filters=rows.filters,
             excluded_areas=tuple(area.name for area in excluded),
             target=self.target,
-            direction=cues.direction(
-                sentence, metrics.subject, self.workspace.catalog.metric(metrics.sample).good_direction
-            ),
+            direction=cues.direction(sentence, metrics.subject, good),
             language=sentence.say.language,
         ).changed(metrics=metrics.names, areas=[area.name for area in kept])
 
@@ -156,12 +159,33 @@ class _Reader:
         self._note_rows(metrics, rows, request, ignored)
         return request.changed(notes=(*sentence.notes, *timing.notes), ignored=tuple(ignored))
 
+    def _metrics(self, mentions: Sequence[Mention[str]], areas: Sequence["Area"]) -> Metrics:
+        sentence, catalog, fallback = self.sentence, self.workspace.catalog, self._fallback()
+        favoured = [name for area in areas for name in area.metrics]
+        if sentence.analysis == "funnel":
+            named = {name for mention in mentions for name in mention.things}
+            funnels = [each for each in catalog.metrics() if each.funnel]
+            steps = [step for each in funnels if named & {*each.funnel} for step in each.funnel]
+            favoured = steps or [each.name for each in funnels]
+        offered = favoured or [name for area in self.areas.values() for name in area.metrics]
+        if self.loosely is None:
+            is_whole = sentence.claimed("why", "what") and not sentence.claimed("follow_up")
+            self.loosely = fallback is None or bool(is_whole and fallback) or sentence.analysis == "funnel"
+            self.may_be_other_way = not mentions and fallback is not None and not sentence.given.metric
+        mentions = self._without_own_verbs(mentions)
+        metrics = choose_metrics(self.names, sentence, mentions, fallback, favoured, offered, loosely=self.loosely)
+        if metrics.names and (plan := catalog.metric(metrics.sample).plan) in metrics.names:
+            metrics.names.remove(plan or "")
+            metrics.rival, self.is_against_plan = None, True
+        return metrics
+
     def _claim_names(self) -> tuple[list[Mention[str]], list[Mention[str]]]:
         """The areas and the metrics. Times and small words are claimed after them."""
         sentence = self.sentence
         area_names = Names(
             (area.name, name) for area in self.areas.values() for name in (area.name, area.label, *area.aliases)
         )
+        sentence.take("courtesy")
         sentence.take("no_metric")
         metrics = self.names.spelt_out(sentence, (phrase.span for phrase in self._time_phrases()))
         areas = [each for each in area_names.find(sentence, sentence.words) if not sentence.is_filler(each.span)]
@@ -183,30 +207,41 @@ class _Reader:
             sentence.claim(mention.span, "area")
             areas.append(mention)
         suspects = side_remarks.claim_suspects(sentence, (mention.span for mention in areas))
-        return [mention for mention in areas if mention.span not in suspects], metrics
+        dropped = suspects | scope.replaced(sentence, {mention.span: {"area"} for mention in areas})
+        return [mention for mention in areas if mention.span not in dropped], metrics
 
     def _without_plans(self, mentions: list[Mention[str]]) -> list[Mention[str]]:
         """A plan is a metric too, but in "behind budget" and "hit the revenue budget" it is the reference."""
-        sentence, catalog, kept = self.sentence, self.workspace.catalog, []
+        sentence, kept = self.sentence, []
+        has_a_metric = mentions[1:] or (self.setting.previous and self.setting.previous.metric)
         for mention in mentions:
-            is_a_goal = vocabulary.pattern("<a_goal>").search(sentence[mention.span])
-            is_aimed_at = (
-                vocabulary.pattern("<before_goal>(?:the |our )?$").search(sentence.before(mention.span))
-                or vocabulary.pattern("<asks_forecast>").search(sentence.text)
-                or vocabulary.follows("after_goal", sentence.after(mention.span))
-            )
-            if not (is_a_goal and is_aimed_at):
-                kept.append(mention)
-                continue
-            owners = [name for name in catalog.metric_names() if catalog.metric(name).plan in mention.things]
-            if not owners:
-                kept.append(mention)
-            elif mentions[1:] or (self.setting.previous and self.setting.previous.metric):
+            is_aimed_at = sentence.is_marked(mention.span, "aim") or sentence.says("asks_forecast", "attainment")
+            is_a_goal = is_aimed_at and sentence.holds(mention.span, "a_goal")
+            owners = [name for name, plan in self._plans().items() if plan in mention.things] if is_a_goal else []
+            if owners and has_a_metric:
                 sentence.claim(mention.span, "goal")
             else:
-                kept.append(replace(mention, things=tuple(owners)))
-                self.is_against_plan = True
+                kept.append(replace(mention, things=tuple(owners or mention.things)))
+                self.is_against_plan |= bool(owners)
         return kept
+
+    def _without_own_verbs(self, mentions: Sequence[Mention[str]]) -> list[Mention[str]]:
+        """ "Customers who ordered" are the customers, where that metric is described as those with orders."""
+        sentence, verbs = self.sentence, []
+        for noun, verb in pairwise(mentions):
+            is_its_verb = sentence[verb.span].endswith("ed") and sentence.between(noun.span, verb.span).strip() in (
+                "",
+                "who",
+                "that",
+            )
+            described = terms_of(self.workspace.catalog.metric(noun.things[0]).description)
+            if is_its_verb and set(terms_of(sentence[verb.span])) <= set(described):
+                sentence.release(verb.span)
+                verbs.append(verb)
+        return [each for each in mentions if each not in verbs]
+
+    def _plans(self) -> dict[str, str]:
+        return {each.name: each.plan for each in self.workspace.catalog.metrics() if each.plan}
 
     def _kept_and_excluded(self, areas: Sequence[Mention[str]]) -> tuple[list["Area"], list["Area"]]:
         sentence = self.sentence
@@ -232,7 +267,11 @@ class _Reader:
         asked = self.sentence.analysis
         if previous and (previous.metric or not asked) and asked not in ("review", "funnel"):
             return previous.metrics if previous.metric or previous.analysis in analysis.NEED_NO_METRIC else None
-        return [] if asked in analysis.NEED_NO_METRIC else None
+        if asked in analysis.NEED_NO_METRIC:
+            return []
+        # "Are we behind plan?" is about the one metric that has a plan.
+        is_of_a_goal = self.sentence.says("goal", "attainment")
+        return [*self._plans()] if is_of_a_goal and len(self._plans()) == 1 else None
 
     def _slice(self, metrics: Metrics) -> Slice:
         @cache
@@ -253,10 +292,10 @@ class _Reader:
 
     def _time_phrases(self) -> list[TimePhrase]:
         calendar = self.workspace.calendar
-        text = self.sentence.without("metric", "area", "value", "suspect", "amount", "analysis", *arithmetic.KINDS)
+        text = self.sentence.without(*_NO_TIMES)
         return find_time_phrases(text, calendar.country, lambda: calendar.fiscal is not None)
 
-    def _timing(self, metrics: Metrics, asked: str, previous: Request | None) -> Timing:
+    def _timing(self, metrics: Metrics, asked: str, previous: Request | None, *, is_split: bool = False) -> Timing:
         sentence, phrases = self.sentence, self._time_phrases()
         passing = side_remarks.times_of_asking(sentence, phrases)
         phrases = [phrase for phrase in phrases if phrase not in passing]
@@ -265,8 +304,19 @@ class _Reader:
         dater = Dater(self.setting.latest_day(metrics.sample), self.workspace.calendar, looks_ahead=asked == "forecast")
         earlier = sentence.given.period or (previous.period if previous else None)
         is_change = asked == "diagnosis" or bool(sentence.claimed(*cues.MOVES, "change"))
+        apart = asked == "values" and not (is_split or sentence.claimed("goal", "share") or sentence.says("summed"))
         language = language_of(sentence.written)
-        return read_timing(sentence, phrases, dater, language, about_a_change=is_change, earlier=earlier)
+        return read_timing(
+            sentence, phrases, dater, language, about_a_change=is_change, side_by_side=apart, earlier=earlier
+        )
+
+    def _in_force(self, period: Period | None, metrics: Metrics) -> Period | None:
+        """What began on a day has lasted since, unless memory knows it and its end."""
+        if not period or period.days > 1 or self.sentence.says("one_off"):
+            return period
+        if any(each.date in period for each in self.workspace.memory.events(period) if each.date):
+            return period
+        return Period(period.start, max(period.start, self.setting.latest_day(metrics.sample)))
 
     def _reference(self, timing: Timing) -> Reference:
         """An answer has one reference, so the plan and other days together are asked about."""
@@ -276,15 +326,17 @@ class _Reader:
             raise self.sentence.unclear("two_references", goals[0]).offer({"": self.sentence.say("ask.without_plan")})
         return Reference(kind="plan")
 
-    def _when(self, event: Span) -> GapError:
-        """Ask for the days of an event, and offer those that the team's memory has for it."""
+    def _refuse_if_undated(self, unused: Sequence[Span]) -> None:
+        """Ask for the days of an event that sets the time, and offer those that the team's memory has for it."""
+        if not (event := side_remarks.undated_event(self.sentence, [*unused, *self.sentence.claimed("suspect")])):
+            return
         words = " ".join(self.sentence.quote(each) for each in self.sentence.phrases() if each.overlaps(event))
         found = self.workspace.memory.search(words) if words else []
         # What dbt reported may quote rows, and this message can reach a model.
         days = {each.date: each for each in found if each.date and each.kind == "event" and each.source != "dbt"}
         known = {str(Period(day, day + timedelta(6))): days[day].text[:60] for day in list(days)[:_EVENTS_OFFERED]}
         offer = "".join(self.sentence.say("ask.event", period=period, text=text) for period, text in known.items())
-        return self.sentence.unclear("undated", event, list(known), offer=offer)
+        raise self.sentence.unclear("undated", event, list(known), offer=offer)
 
     def _note_rows(self, metrics: Metrics, rows: Slice, request: Request, ignored: Sequence[str]) -> None:
         sentence = self.sentence

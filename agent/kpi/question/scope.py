@@ -1,10 +1,12 @@
 """Which values and areas a question lists together, leaves out, or sets against each other."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from itertools import pairwise
 
 from kpi.question import vocabulary
+from kpi.question.arithmetic import SOME_DAYS
+from kpi.question.cues import MOVES, UNDOING
 from kpi.question.sentence import Sentence, Span, cover
 
 
@@ -12,7 +14,7 @@ def lists(sentence: Sentence, spans: Iterable[Span]) -> list[list[Span]]:
     """Spans grouped as the question lists them: "iOS, Android and desktop" is one group."""
     groups: list[list[Span]] = []
     for span in sorted(spans):
-        if groups and vocabulary.joins("list", sentence.between(groups[-1][-1], span)):
+        if groups and sentence.joins(groups[-1][-1], span, "list"):
             groups[-1].append(span)
         else:
             groups.append([span])
@@ -24,38 +26,57 @@ def left_out(sentence: Sentence, spans: Iterable[Span]) -> set[Span]:
     return {span for group in lists(sentence, spans) if sentence.is_marked(cover(group), "exclusion") for span in group}
 
 
-def in_doubt(sentence: Sentence, *, excludes: bool) -> Span | None:
-    """A value or area that may be no filter: one near a stray "excluding", or one that is said to be fine."""
-    text = sentence.without("metric", "value", "area")
-    is_stray = not excludes and vocabulary.pattern("<leaving_out>").search(text)
-    moves = sentence.claimed("up", "down", "better", "worse")
+def replaced(sentence: Sentence, named: Mapping[Span, Set[object]]) -> set[Span]:
+    """Those that give way to another of the same kind: "Android instead of iOS", 「iOSじゃなくてAndroid」."""
+    dismissed = {span for span in named if sentence.is_marked(span, "dismissal")}
+    pairs = ((span, other) for span in dismissed for other in named.keys() - dismissed)
+    found = {
+        span for span, other in pairs if named[span] & named[other] and not sentence.joins(span, other, "conjunction")
+    }
+    for span in found:
+        sentence.claim(span, "connective")
+    return found
+
+
+def refuse_if_in_doubt(sentence: Sentence, *, excludes: bool) -> None:
+    """Ask about a value or area that may be no filter: one near a stray "excluding", or one that is said to be fine."""
+    names = ("metric", "value", "area")
+    stray = None if excludes else sentence.says("leaving_out", hiding=(*names, *UNDOING))
     for span in sentence.claimed("value", "area"):
-        is_fine = vocabulary.follows("after_steady", text[span.end :]) and any(move > span for move in moves)
-        if is_stray or is_fine:
-            return span
-    return (
-        Span(*is_stray.span())
-        if is_stray and not sentence.claimed("why", "on_weekends", "on_weekdays", "on_a_weekday")
-        else None
-    )
+        is_fine = sentence.comes_before(span, "after_steady", hiding=names)
+        if stray or (is_fine and any(move > span for move in sentence.claimed(*MOVES))):
+            raise sentence.keep_or_not(span)
+    if stray and not sentence.claimed("why", *SOME_DAYS):
+        raise sentence.unclear("leave_out_what", stray)
 
 
 def compared(sentence: Sentence) -> list[Span]:
-    """Values or areas that are set against each other, as in "iOS vs Android", and not taken together."""
-    rest = sentence.without("time")
-    for first, second in pairwise(sentence.claimed("value", "area")):
-        gap = rest[first.end : second.start]
-        if vocabulary.precedes("before_baseline", gap) or vocabulary.follows("after_baseline", gap):
-            return [first, second]
-        if vocabulary.follows(
-            "after_baseline", re.sub(r"^の?\0*", "", sentence.without("time", "metric")[second.end :])
-        ):
-            return [first, second]
-        is_listed = vocabulary.joins("list", gap) and len(sentence.claimed("time")) < 2
-        if vocabulary.pattern("<comparison>").search(rest if is_listed else gap.replace("between", "")):
-            return [first, second]
+    """Values or areas that are set against each other, as in "iOS vs Android", and not taken together.
+
+    One alone is set against the rest, or against that of the question before.
+    """
     named = sentence.claimed("value", "area")
-    return named[-1:] if sentence.claimed("the_rest") else []
+    for first, second in pairwise(named):
+        if _are_opposed(sentence, first, second):
+            return [first, second]
+    if sentence.claimed("the_rest"):
+        return named[-1:]
+    return (
+        [] if sentence.claimed("metric", "time") else [each for each in named if sentence.is_marked(each, "baseline")]
+    )
+
+
+def _are_opposed(sentence: Sentence, first: Span, second: Span) -> bool:
+    gap = sentence.without("time")[first.end : second.start]
+    if vocabulary.precedes("before_baseline", gap) or vocabulary.follows("after_baseline", gap):
+        return True
+    # 「iOSのCVRがAndroidのCVRより低い」
+    after = re.sub(r"^の?\0*", "", sentence.without("time", "metric")[second.end :])
+    if vocabulary.follows("after_baseline", after):
+        return True
+    if vocabulary.joins("list", gap) and len(sentence.claimed("time")) < 2:
+        return bool(sentence.says("comparison", hiding=("time",)))
+    return bool(vocabulary.pattern("<comparison>").search(gap.replace("between", "")))
 
 
 def apart(sentence: Sentence, spans: Iterable[Span]) -> list[Span]:

@@ -12,6 +12,9 @@ from kpi.question.words import WORD, fold, spell_out, stems_of, tidy
 from kpi.request import UNDECIDED, Request
 from kpi.text.words import stem
 
+METRIC = ("metric",)
+"""To hide the names of metrics, for which patterns write `\\x00`."""
+STOP = re.compile(r"[.?!] |[。?!]")
 _CLAIMED = "\0"
 _HIRAGANA = re.compile("[ぁ-ゖ]")
 _CLAUSE = re.compile(r"(?:[^,.;:!?、。]|[,.:](?=[a-z\d.])|(?<=\.)\.)+")
@@ -59,14 +62,38 @@ class Sentence:
     def after(self, span: Span) -> str:
         return self.text[span.end :]
 
-    def between(self, first: Span, second: Span) -> str:
-        return self.text[first.end : second.start]
+    def between(self, one: Span, other: Span) -> str:
+        return self.text[min(one, other).end : max(one, other).start]
 
-    def is_marked(self, span: Span, role: str) -> bool:
+    def touches(self, span: Span, *kinds: str) -> bool:
+        """Whether other words that are claimed as one of these stand right beside a span."""
+        return any(each != span and not self.between(each, span).strip() for each in self.claimed(*kinds))
+
+    def says(self, *kinds: str, hiding: Sequence[str] = ()) -> Span | None:
+        """The first phrase that the catalogs list under one of `kinds`. Words claimed as `hiding` are blank to it."""
+        match = vocabulary.pattern("|".join(f"<{kind}>" for kind in kinds)).search(self.without(*hiding))
+        return Span(*match.span()) if match else None
+
+    def holds(self, span: Span, *kinds: str) -> bool:
+        return any(vocabulary.pattern(f"<{kind}>").search(self[span]) for kind in kinds)
+
+    def comes_after(self, span: Span, *kinds: str, hiding: Sequence[str] = ()) -> bool:
+        return any(vocabulary.precedes(kind, self.without(*hiding)[: span.start]) for kind in kinds)
+
+    def comes_before(self, span: Span, *kinds: str, hiding: Sequence[str] = ()) -> bool:
+        return any(vocabulary.follows(kind, self.without(*hiding)[span.end :]) for kind in kinds)
+
+    def joins(self, one: Span, other: Span, *kinds: str) -> bool:
+        return any(vocabulary.joins(kind, self.between(one, other)) for kind in kinds)
+
+    def is_marked(self, span: Span, role: str, hiding: Sequence[str] = ()) -> bool:
         """Whether a phrase listed under `before_ROLE` or `after_ROLE` stands beside a span."""
-        return vocabulary.precedes(f"before_{role}", self.before(span)) or vocabulary.follows(
-            f"after_{role}", self.after(span)
-        )
+        before, after = f"before_{role}", f"after_{role}"
+        return self.comes_after(span, before, hiding=hiding) or self.comes_before(span, after, hiding=hiding)
+
+    def are_apart(self, one: Span, other: Span) -> bool:
+        """Whether two spans stand in different sentences."""
+        return bool(STOP.search(self.between(one, other)))
 
     def clauses(self) -> list[Span]:
         return [Span(*clause.span()) for clause in _CLAUSE.finditer(self.text)]
@@ -97,6 +124,14 @@ class Sentence:
     def leaving_out(self, span: Span) -> dict[str, str]:
         """The choice of asking without some words."""
         return {"": self.say("ask.without", words=self.quote(span))}
+
+    def add_one_of(self, key: str, words: Span, choices: Mapping[str, str]) -> GapError:
+        """A question back about what some words lack. A reply is added, and takes no word's place."""
+        return self.unclear(key, Span(len(self.written), len(self.written)), choices, words=self.quote(words))
+
+    def drop_or_not(self, key: str, span: Span) -> GapError:
+        """A question back about words that can't be used."""
+        return self.unclear(key, span).offer(self.leaving_out(span))
 
     def note(self, key: str, **values: object) -> None:
         """Declare how some words were read."""
@@ -184,14 +219,19 @@ class Sentence:
 
     def _small_words_as_names(self) -> set[int]:
         """Filler that stands where only a name can: "by state", 「ページ別」, "in the evenings", "at Main"."""
-        spans = [Span(*match.span()) for match in vocabulary.pattern("<grouping>|<vague_time>").finditer(self.text)]
+        spans = [
+            Span(*match.span())
+            for match in vocabulary.pattern("<grouping>|<vague_time>").finditer(self.without("metric"))
+        ]
         if any(self.quote(word).islower() for word in self.words if len(self[word]) > 3):
             capitals = (word for word in self.words if self.quote(word).istitle() and len(self[word]) > 2)
-            spans += [word for word in capitals if vocabulary.precedes("before_filter", self.before(word))]
+            spans += [word for word in capitals if self.comes_after(word, "before_filter")]
         return {at for span in spans for at in range(span.start, span.end)}
 
     def _is_inflected(self, run: Span) -> bool:
-        """One kanji and then kana other than a particle is a verb or an adjective."""
+        """One kanji and then kana other than a particle is a verb or an adjective. For a figure it may name rows."""
+        if not (self.analysis not in ("", "values") or self.claimed("why", "up", "down", "better", "worse", "change")):
+            return False
         return run.end - run.start == 1 and bool(re.match("(?![のではがをとにもやだ]|から)[ぁ-ゖ]", self.after(run)))
 
 

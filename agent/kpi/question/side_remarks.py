@@ -5,19 +5,20 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from kpi.question import vocabulary
+from kpi.question.cues import MOVES
 from kpi.question.scope import lists
-from kpi.question.sentence import Sentence, Span
+from kpi.question.sentence import METRIC, Sentence, Span, cover
 from kpi.question.time_phrases import TimePhrase
 
 
 def small_talk(sentence: Sentence) -> list[Span]:
     """The openings of clauses that tell who asks and what for: "Sam wants to know", 「明日の定例用に」."""
-    found = []
-    stops = sentence.claimed("metric", "why", "up", "down", "better", "worse")
+    found, text = [], sentence.without("analysis")
+    stops = sentence.claimed("metric", "why", *MOVES)
     whys = {why.start for why in sentence.claimed("why") if sentence[why].isascii()}
     for clause in sentence.clauses():
         end = min((stop.start for stop in stops if clause.holds(stop)), default=clause.end)
-        marks = list(vocabulary.pattern("(?P<occasion><occasion>)|<asking>").finditer(sentence.text, clause.start, end))
+        marks = list(vocabulary.pattern("(?P<occasion><occasion>)|<asking>").finditer(text, clause.start, end))
         if marks:
             is_whole = (end == clause.end or end in whys) and any(mark["occasion"] for mark in marks)
             found.append(Span(clause.start, end if is_whole else marks[-1].end()))
@@ -27,31 +28,25 @@ def small_talk(sentence: Sentence) -> list[Span]:
 def times_of_asking(sentence: Sentence, phrases: Sequence[TimePhrase]) -> list[TimePhrase]:
     """The times that tell when something was noticed, is due or was released, as in "I need this by Friday"."""
     talk = small_talk(sentence) if phrases else []
-    inside = [phrase for phrase in phrases if any(span.overlaps(phrase.span) for span in talk)]
+    in_talk = [each for each in phrases if any(span.overlaps(each.span) for span in talk)]
+    outside = [each for each in phrases if each not in in_talk]
     ends = [
-        phrase
-        for pair in pairwise(phrases)
-        if vocabulary.joins("time_range", sentence.between(pair[0].span, pair[1].span))
-        for phrase in pair
+        each
+        for one, other in pairwise(phrases)
+        if sentence.joins(one.span, other.span, "time_range")
+        for each in (one, other)
     ]
-    events = [
-        each for each in phrases if each.day and each not in (*inside, *ends) and _is_day_of_a_deed(sentence, each.span)
-    ]
-    # The day of a release is the period only when the question gives no other.
-    has_own_days = any(_is_a_period(sentence, phrase) for phrase in phrases if phrase not in (*inside, *events))
-    others = [each for each in phrases if each not in inside and _is_another_time(sentence, each)]
-    return (
-        (events if has_own_days else [])
-        + others
-        + [
-            phrase
-            for phrase in inside
-            if len(inside) < len(phrases)
-            or phrase.refused
-            or vocabulary.joins("present", sentence[phrase.span])
-            or sentence.is_marked(phrase.span, "deadline")
-        ]
-    )
+    deeds = [each for each in outside if each.day and each not in ends and _is_day_of_a_deed(sentence, each.span)]
+    # The day of a release, or one in small talk, is the period when the question gives no other.
+    if not any(_is_a_period(sentence, each) for each in outside if each not in deeds):
+        deeds = []
+    if not outside:
+        in_talk = [each for each in in_talk if each.refused or _is_when_it_is_asked(sentence, each.span)]
+    return [*deeds, *(each for each in outside if _is_another_time(sentence, each)), *in_talk]
+
+
+def _is_when_it_is_asked(sentence: Sentence, time: Span) -> bool:
+    return vocabulary.joins("present", sentence[time]) or sentence.is_marked(time, "deadline")
 
 
 def _is_another_time(sentence: Sentence, phrase: TimePhrase) -> bool:
@@ -64,12 +59,7 @@ def _is_another_time(sentence: Sentence, phrase: TimePhrase) -> bool:
 
 def _is_day_of_a_deed(sentence: Sentence, time: Span) -> bool:
     """An event, or anything that the team did: "we changed the checkout on Feb 2"."""
-    text = sentence.without("metric")
-    return (
-        sentence.is_marked(time, "event_day")
-        or vocabulary.precedes("before_deed_day", text[: time.start])
-        or vocabulary.follows("after_deed_day", text[time.end :])
-    )
+    return sentence.is_marked(time, "event_day") or sentence.is_marked(time, "deed_day", METRIC)
 
 
 def _is_a_period(sentence: Sentence, phrase: TimePhrase) -> bool:
@@ -78,21 +68,23 @@ def _is_a_period(sentence: Sentence, phrase: TimePhrase) -> bool:
 
 def claim_suspects(sentence: Sentence, spans: Iterable[Span]) -> set[Span]:
     """Those of `spans` that are offered as the cause. To filter on one would hide every rival to it."""
-    suspects = set() if sentence.analysis == "impact" else offered_as_causes(sentence, spans)
+    is_explained = (
+        sentence.analysis == "diagnosis" or sentence.claimed("why", *MOVES, "change") or not sentence.claimed("metric")
+    )
+    suspects = offered_as_causes(sentence, spans) if is_explained and sentence.analysis != "impact" else set()
     for span in suspects:
         sentence.claim(span, "suspect")
     return suspects
 
 
 def offered_as_causes(sentence: Sentence, spans: Iterable[Span]) -> set[Span]:
-    text, suspects = sentence.without("metric"), set()
+    suspects = set()
     for group in lists(sentence, spans):
-        before, after = text[: group[0].start], text[group[-1].end :]
-        if (
-            vocabulary.precedes("before_cause", before)
-            or vocabulary.follows("after_cause", after)
-            or (vocabulary.precedes("before_agent", before) and vocabulary.follows("after_agent", after))
-        ):
+        words = cover(group)
+        is_an_agent = sentence.comes_after(words, "before_agent") and sentence.comes_before(
+            words, "after_agent", hiding=METRIC
+        )
+        if is_an_agent or sentence.is_marked(words, "cause", METRIC):
             suspects.update(group)
     return suspects
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from kpi.errors import InputError, UnclearError, nearest
 from kpi.period import Period
 from kpi.question import vocabulary
-from kpi.question.cues import looks_like_a_filter, stands_as_a_filter
+from kpi.question.arithmetic import is_ranked
 from kpi.question.dimensions import (
     asks_for_breakdown,
     breakdown,
@@ -21,6 +21,7 @@ from kpi.question.dimensions import (
 from kpi.question.metric import MAX_CHOICES
 from kpi.question.names import Names, longest
 from kpi.question.sentence import Sentence, Span
+from kpi.question.strays import is_only_a_word, looks_like_a_filter
 from kpi.question.values import MAX_VALUES, ValueFinder
 from kpi.question.words import meant, terms_of
 from kpi.request import Filter
@@ -59,7 +60,8 @@ def read_slice(
     """Values are looked for within `period()`. `eagerly` tries every stray word as a part of a value."""
     # A dimension's name may be a small word, as in "by result".
     small = (word for word in sentence.free_words() if len(sentence[word]) > 3 or not sentence[word].isascii())
-    if not sentence.unexplained() and not any(asks_for_breakdown(sentence, [word]) for word in small):
+    may_be_split = is_ranked(sentence) or any(asks_for_breakdown(sentence, [word]) for word in small)
+    if not sentence.unexplained() and not may_be_split:
         return Slice()
 
     def fetch(dimension: "Dimension", like: str | None) -> list[tuple[Value, float]]:
@@ -77,62 +79,58 @@ def read_slice(
     entities = Names((None, entity) for each in dimensions for entity in each.name.split("__")[:-1])
     for mention in longest(entities.find(sentence, sentence.unexplained())):
         sentence.claim(mention.span, "connective")
-    described = set(terms_of(workspace.catalog.metric(metrics[0]).description))
-    if workspace.metrics.formula(metrics[0]).ratio:
-        described |= set(terms_of("average"))
-
-    def is_described(phrase: Span) -> bool:
-        """A word of the metric's description may be what it leaves out, so only one beside its name is a part of it."""
-        gaps = (sentence.between(*sorted((phrase, each))) for each in sentence.claimed("metric"))
-        is_beside = sentence.claimed("why") or any(gap.strip() in ("", "の", "of") for gap in gaps)
-        return bool(is_beside) and len(sentence[phrase]) > 1 and described.issuperset(terms_of(sentence[phrase]))
-
+    described = _described(workspace, sentence, metrics[0])
     for word in sentence.unexplained():
         if spelling := meant(sentence[word]):
             raise MisspeltError(sentence, word, spelling)
-    stray = [phrase for phrase in sentence.phrases() if not is_described(phrase)]
-    finder.guess(
-        [
-            phrase
-            for phrase in stray
-            if sentence.analysis != "impact" and (eagerly or looks_like_a_filter(sentence, phrase))
-        ]
-    )
-    unknown = [phrase for phrase in sentence.phrases() if not is_described(phrase)]
-    # Whatever an impact's question leaves unexplained names the action.
-    for phrase in (each for each in unknown if sentence.analysis != "impact" and looks_like_a_filter(sentence, each)):
+    stray = [each for each in sentence.phrases() if each not in described]
+    is_of_an_action = sentence.analysis == "impact"
+    finder.guess([each for each in stray if (eagerly and not is_of_an_action) or looks_like_a_filter(sentence, each)])
+    unknown = [each for each in sentence.phrases() if each not in described]
+    for phrase in (each for each in unknown if looks_like_a_filter(sentence, each)):
         if asks_for_breakdown(sentence, [phrase]) and not finder.hints(phrase):
             raise _no_such_dimension(sentence, phrase, metrics[0], dimensions)
         raise _no_such_value(sentence, phrase, metrics[0], finder, [area.name for area in workspace.knowledge.areas()])
-    if sentence.analysis == "impact":
+    if is_of_an_action:
         finder.claim_actions()
+    return _slice(sentence, finder, unknown, described)
+
+
+def _described(workspace: Workspace, sentence: Sentence, metric: str) -> list[Span]:
+    """Words of the metric's description. One may be what it leaves out, so it must stand beside the metric's name."""
+    terms = set(terms_of(workspace.catalog.metric(metric).description))
+    terms |= set(terms_of("average")) if workspace.metrics.formula(metric).ratio else set()
+
+    def is_beside(phrase: Span) -> bool:
+        return sentence.touches(phrase, "metric") or any(
+            sentence.joins(phrase, each, "describes") for each in sentence.claimed("metric")
+        )
+
+    found = (each for each in sentence.phrases() if len(sentence[each]) > 1 and terms >= set(terms_of(sentence[each])))
+    return [each for each in found if sentence.claimed("why") or is_beside(each)]
+
+
+def _slice(sentence: Sentence, finder: ValueFinder, unknown: Sequence[Span], described: Sequence[Span]) -> Slice:
     without_value = finder.without_value()
+    dismissed = [each for each in without_value if sentence.is_marked(each.span, "dismissal")]
+    without_value = [each for each in without_value if each not in dismissed]
     by = breakdown(sentence, without_value)
     empty = missing(sentence, without_value)
     filters = [*finder.filters(), *(Filter(dimension=name, values=(None,)) for name in empty.values())]
+    for value in sentence.claimed("value"):
+        if is_only_a_word(sentence, value) and not finder.hints(value):
+            raise sentence.keep_or_not(value)
     used = {*by.values(), *(each.dimension for each in filters)}
     spare = [mention for mention in without_value if used.isdisjoint(each.name for each in mention.things)]
-    opened = [each for each in spare if vocabulary.precedes("before_all", sentence.before(each.span))]
-    idle = [each.span for each in spare if each not in opened]
-    if doubt := next(
-        (each for each in sentence.claimed("value") if not finder.hints(each) and _is_only_a_word(sentence, each)), None
-    ):
-        raise sentence.keep_or_not(doubt)
-    idle += filter(is_described, sentence.phrases())
+    opened = [each for each in spare if sentence.comes_after(each.span, "before_all")]
     return Slice(
-        tuple(by.values()),
-        tuple(filters),
-        tuple(unknown),
-        tuple(idle),
-        finder.dimensions_named(),
-        tuple(each.name for mention in opened for each in mention.things),
+        by=tuple(by.values()),
+        filters=tuple(filters),
+        unknown=tuple(unknown),
+        idle=(*(each.span for each in spare if each not in opened), *described),
+        named=finder.dimensions_named(),
+        opened=tuple(each.name for mention in opened for each in mention.things),
     )
-
-
-def _is_only_a_word(sentence: Sentence, span: Span) -> bool:
-    """Whether a value is an everyday word that nothing marks as a filter, as in "is there any other reason?"."""
-    is_everyday = sentence[span] in vocabulary.words("everyday") and not sentence.quote(span).isupper()
-    return is_everyday and bool(sentence.claimed("metric")) and not stands_as_a_filter(sentence, span)
 
 
 def _no_such_dimension(sentence: Sentence, words: Span, metric: str, dimensions: Sequence["Dimension"]) -> UnclearError:

@@ -1,15 +1,12 @@
 """Which of the metrics that a question names it is about."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 from kpi.question import vocabulary
 from kpi.question.names import Fit, Mention
-from kpi.question.sentence import Sentence, Span
+from kpi.question.sentence import METRIC, STOP, Sentence, Span
 from kpi.question.side_remarks import offered_as_causes
-
-_STOP = re.compile(r"[.?!] |[。?!]")
 
 
 def asked_about(sentence: Sentence, mentions: Sequence[Mention[str]]) -> list[Mention[str]]:
@@ -21,9 +18,7 @@ def asked_about(sentence: Sentence, mentions: Sequence[Mention[str]]) -> list[Me
     ]
     heads = [each for each in heads if not is_dismissed(sentence, each.span)]
     # "Delivered orders only: AOV" is about the second.
-    heads = [each for each in heads[:-1] if not vocabulary.follows("after_rows", sentence.after(each.span))] + heads[
-        -1:
-    ]
+    heads = [each for each in heads[:-1] if not sentence.comes_before(each.span, "after_rows")] + heads[-1:]
     if not heads:
         return []
     candidates = heads
@@ -34,10 +29,10 @@ def asked_about(sentence: Sentence, mentions: Sequence[Mention[str]]) -> list[Me
     turns = [match.end() for match in vocabulary.pattern("<why>|<turn>").finditer(sentence.text)]
     later = [[each for each in candidates if each.span.start >= turn] for turn in turns]
     # A metric's own name tells more than a loose word in another sentence: "Did it convert worse? CVR seems low".
-    apart = [each for each in candidates if _STOP.search(sentence.between(candidates[0].span, each.span))]
+    apart = [each for each in candidates if sentence.are_apart(candidates[0].span, each.span)]
     plainest = min([candidates[0], *apart], key=lambda each: each.fit >= Fit.SYNONYM)
     # Japanese ends with its "why", so the metric asked about stands before it in the same sentence.
-    earlier = [[each for each in candidates if not _STOP.search(sentence.text, each.span.end, turn)] for turn in turns]
+    earlier = [[each for each in candidates if not STOP.search(sentence.text, each.span.end, turn)] for turn in turns]
     first = next((found[0] for found in reversed([*earlier, *later]) if found), plainest)
     others = [
         each for each in heads if each not in candidates or each in apart or not _is_an_aside(sentence, each.span)
@@ -52,12 +47,7 @@ def is_dismissed(sentence: Sentence, span: Span) -> bool:
 
 def _is_context(sentence: Sentence, span: Span, causes: set[Span]) -> bool:
     """Whether a metric is offered as the cause, or said to be fine, or conceded as in "even though visits rose"."""
-    text = sentence.without("metric")
-    return (
-        span in causes
-        or vocabulary.precedes("before_context", text[: span.start])
-        or vocabulary.follows("after_context", text[span.end :])
-    )
+    return span in causes or sentence.is_marked(span, "context", METRIC)
 
 
 def _modifies(sentence: Sentence, first: Span, second: Span) -> bool:
@@ -73,9 +63,8 @@ def _modifies(sentence: Sentence, first: Span, second: Span) -> bool:
 
 def _is_an_aside(sentence: Sentence, span: Span) -> bool:
     """The "users" of "for iOS users" and the "order" of "by order status" are not metrics."""
-    before = sentence.before(span)
     if sentence.is_marked(span, "baseline"):
         return False
-    if vocabulary.precedes("list", before) or vocabulary.follows("list", sentence.after(span)):
-        return vocabulary.precedes("before_breakdown", before)
-    return not vocabulary.pattern("<clause>|<turn>").search(sentence.text)
+    if sentence.comes_after(span, "list") or sentence.comes_before(span, "list"):
+        return sentence.comes_after(span, "before_breakdown")
+    return not sentence.says("clause", "turn")

@@ -12,6 +12,7 @@ from kpi.language import Language, Phrases
 from kpi.period import Period
 from kpi.question import vocabulary
 from kpi.question.clock import read_hours, without_hours
+from kpi.question.cues import MOVES
 from kpi.question.dating import Dater, months
 from kpi.question.sentence import Sentence, Span
 from kpi.question.time_phrases import TimePhrase, Unit
@@ -20,6 +21,8 @@ from kpi.reference import USUAL, Reference
 _YEARS = range(1900, 2201)
 _DAYS_AFTER_AN_EVENT = 7
 _HALF_A_YEAR = 183
+_STEPS = ("grain_week", "grain_month", "grain_quarter")
+_PARTS = {"half", "third", "week", "in_a_frame"}
 
 
 @dataclass(frozen=True)
@@ -49,16 +52,20 @@ def read_timing(
     language: Language,
     *,
     about_a_change: bool = False,
+    side_by_side: bool = False,
     earlier: Period | None = None,
 ) -> Timing:
-    """`earlier` is the period of the question before, from which a follow-up's "the week before" is counted."""
+    """`earlier` is the period of the question before, from which a follow-up's "the week before" is counted.
+
+    `side_by_side` sets two times that are only listed against each other, so that each has its own figure.
+    """
+    reader = _Reader(sentence, dater, sentence.say, earlier, about_a_change, side_by_side)
     for phrase in phrases:
         if phrase.refused and not (phrase.refused == "future" and dater.looks_ahead):
             raise sentence.unclear(phrase.refused, phrase.span)
     if any(phrase.hour is not None for phrase in phrases):
         days = without_hours(phrases)
-        reader = _Reader(sentence, dater, sentence.say, earlier, is_of_hours=True)
-        timing = _read_days(reader, days, language, about_a_change) if days else Timing(earlier)
+        timing = _read_days(replace(reader, is_of_hours=True), days, language) if days else Timing(earlier)
         hours = read_hours(sentence, phrases, timing.period)
         return replace(timing, hours=hours, period=hours.period if hours else None)
     if dater.looks_ahead:
@@ -67,16 +74,16 @@ def read_timing(
             replace(each, third=None) if each.third == 3 and each.said.keys() - {"third", "past"} else each
             for each in phrases
         ]
-    return _read_days(_Reader(sentence, dater, sentence.say, earlier), phrases, language, about_a_change)
+    return _read_days(reader, phrases, language)
 
 
-def _read_days(reader: "_Reader", phrases: Sequence[TimePhrase], language: Language, about_a_change: bool) -> Timing:
+def _read_days(reader: "_Reader", phrases: Sequence[TimePhrase], language: Language) -> Timing:
     sentence = reader.sentence
     if all(phrase.in_a_frame and phrase.said.keys() <= {"week", "in_a_frame"} for phrase in phrases) and phrases:
         raise sentence.unclear("no_origin", phrases[0].span)
-    times = _pair_up(sentence, _settle_order(sentence, _lend_units(sentence, phrases), language))
+    times = _pair_up(sentence, _settle_order(sentence, _completed(sentence, phrases), language))
     try:
-        timing = reader.read(times, about_a_change)
+        timing = reader.read(times)
         periods = filter(None, (timing.period, timing.reference.period))
         if all(day.year in _YEARS for each in periods for day in (each.start, each.end)):
             return timing
@@ -86,16 +93,24 @@ def _read_days(reader: "_Reader", phrases: Sequence[TimePhrase], language: Langu
     raise InputError(sentence.say("refuse.no_such_day", words=words))
 
 
-def _lend_units(sentence: Sentence, phrases: Sequence[TimePhrase]) -> list[TimePhrase]:
-    """The "last" of "this week vs last" takes its unit from the time before it."""
-    lent: list[TimePhrase] = []
+def _completed(sentence: Sentence, phrases: Sequence[TimePhrase]) -> list[TimePhrase]:
+    """Each time with what it leaves to its neighbour: "this week vs last", "early May vs late", "May vs June 2025"."""
+    done: list[TimePhrase] = []
     for phrase in phrases:
-        if phrase.said.keys() == {"back"}:
-            if not lent or lent[-1].unit is None:
+        last, said = done[-1] if done else None, phrase.said.keys()
+        if said == {"back"}:
+            if not last or last.unit is None:
                 raise sentence.unclear("vague", phrase.span)
-            phrase = replace(phrase, unit=lent[-1].unit)
-        lent.append(phrase)
-    return lent
+            phrase = replace(phrase, unit=last.unit)
+        elif last and said <= _PARTS and last.said.keys() & _PARTS:
+            phrase = replace(phrase, **{name: value for name, value in last.said.items() if name not in _PARTS})
+        elif last and last.month and last.month < (phrase.month or 0) and not (last.day or phrase.day):
+            if said == {"month"} and (last.year or last.unit == Unit.YEAR):
+                phrase = replace(phrase, year=last.year, unit=last.unit, back=last.back)
+            elif last.said.keys() == {"month"} and phrase.year:
+                done[-1] = replace(last, year=phrase.year)
+        done.append(phrase)
+    return done
 
 
 def _settle_order(sentence: Sentence, phrases: Sequence[TimePhrase], language: Language) -> list[TimePhrase]:
@@ -118,19 +133,25 @@ def _settle_order(sentence: Sentence, phrases: Sequence[TimePhrase], language: L
 def _pair_up(sentence: Sentence, phrases: Sequence[TimePhrase]) -> list[_Time]:
     times: list[_Time] = []
     for phrase in phrases:
-        if times and not times[-1].last:
-            first = times[-1].first
-            gap = sentence.between(first.span, phrase.span)
-            is_pair = vocabulary.precedes("before_pair", sentence.before(first.span))
-            is_pair |= bool(first.day and phrase.day == first.day + 1)
-            is_range = vocabulary.joins("time_range", gap) and not (
-                vocabulary.joins("after_baseline", gap) and not first.day
-            )
-            if is_range or (is_pair and vocabulary.joins("time_and", gap)):
-                times[-1] = _Time(first, phrase)
-                continue
-        times.append(_Time(phrase))
+        if times and not times[-1].last and _is_a_range(sentence, times[-1].first, phrase):
+            times[-1] = _Time(times[-1].first, phrase)
+        else:
+            times.append(_Time(phrase))
     return times
+
+
+def _is_a_range(sentence: Sentence, first: TimePhrase, last: TimePhrase) -> bool:
+    """ "Compare May to June", "last week to the week before" and 「5月より6月」 are two times."""
+    if sentence.joins(first.span, last.span, "time_and"):
+        is_between = sentence.comes_after(first.span, "before_pair") and (first.day or not sentence.says("comparing"))
+        if is_between or (first.day and last.day == first.day + 1):
+            return True
+    if not first.day and sentence.joins(first.span, last.span, "after_baseline"):
+        return False
+    is_compared = sentence.joins(first.span, last.span, "compared_to") and sentence.says(
+        "two_compared", hiding=("time",)
+    )
+    return sentence.joins(first.span, last.span, "time_range") and not (last.relative or is_compared)
 
 
 @dataclass(frozen=True)
@@ -139,23 +160,19 @@ class _Reader:
     dater: Dater
     say: Phrases
     earlier: Period | None
+    about_a_change: bool
+    side_by_side: bool
     is_of_hours: bool = False
     """Words such as "from" then belong to the hours, and not to their day."""
 
-    def read(self, times: list[_Time], about_a_change: bool) -> Timing:
+    def read(self, times: list[_Time]) -> Timing:
         against = [time for time in times if self._is_baseline(time)]
         asked = self._once([time for time in times if time not in against])
-        if len(asked) == 1 and not against and about_a_change and self._is_a_move(asked[0]):
+        if len(asked) == 1 and not against and self.about_a_change and self._is_a_move(asked[0]):
             start, end = self.dater.range(asked[0].first, asked[0].last or asked[0].first)
             return self._timing(asked[0], self._so_far(end), asked[0], start)
         if len(asked) == 2 and not against:
-            gap = self.sentence.between(asked[0].span, asked[1].span)
-            is_contrast = about_a_change and self._is_a_contrast(*asked)
-            if vocabulary.pattern("<comparison>").search(self.sentence.text) or asked[1].first.relative or is_contrast:
-                asked.sort(key=lambda time: (not time.first.relative, self._days(time)), reverse=True)
-                against.append(asked.pop())
-            elif vocabulary.joins("list", gap) and self._is_a_step(both := _Time(asked[0].first, asked[1].first)):
-                asked = [both]
+            asked, against = self._of_two(*asked)
         if len(against) > 1 and all(time.first.relative for time in against):
             asked = against
         for several in (asked, against):
@@ -169,12 +186,27 @@ class _Reader:
         if asked and period and (moved := self._before_its_neighbour(asked[0], against[0], period)):
             period, baseline = moved
         # "January vs February" is a change from the earlier to the later.
-        is_versus = asked and vocabulary.joins("versus", self.sentence.between(asked[0].span, against[0].span))
-        if period and is_versus and baseline.start > period.end and not about_a_change:
+        is_versus = asked and self.sentence.joins(asked[0].span, against[0].span, "versus")
+        if period and is_versus and baseline.start > period.end and not self.sentence.claimed(*MOVES):
             period, baseline, asked, against = baseline, period, against, asked
         if baseline == period:
             raise self.sentence.unclear("same_days", against[0].span, period=period)
         return self._timing(asked[0] if asked else None, period, against[0], baseline)
+
+    def _of_two(self, first: _Time, second: _Time) -> tuple[list[_Time], list[_Time]]:
+        """Two times that no word marks: the later against the earlier, or else both as one period."""
+        is_listed = self.sentence.joins(first.span, second.span, "list")
+        is_contrast = self.about_a_change and self._is_a_contrast(first, second)
+        if (
+            self.sentence.says("comparison", "comparing")
+            or second.first.relative
+            or is_contrast
+            or (is_listed and self.side_by_side)
+        ):
+            earlier, later = sorted((first, second), key=lambda time: (not time.first.relative, self._days(time)))
+            return [later], [earlier]
+        both = _Time(first.first, second.first)
+        return [both] if is_listed and self._is_a_step(both) else [first, second], []
 
     def _once(self, times: list[_Time]) -> list[_Time]:
         """A time may be said twice: "the first half (January to June)"."""
@@ -215,12 +247,20 @@ class _Reader:
         return Reference(kind="range", period=days)
 
     def _is_baseline(self, time: _Time) -> bool:
-        before = self.sentence.before(time.span)
+        sentence, phrase = self.sentence, time.first
+        if phrase.compares or phrase.same or sentence.is_marked(time.span, "baseline"):
+            return True
+        if self.earlier and sentence.says("also") and not sentence.claimed("metric", "value", "area", "dimension"):
+            return True
+        if time.last or phrase.day:
+            return sentence.comes_before(time.span, "after_then")
         # "Down from last week" compares, but "down from March 3" and "from January to March" do not.
-        is_change = not time.last and not time.first.day and vocabulary.precedes("before_change", before)
-        is_past = vocabulary.follows("after_then", self.sentence.after(time.span))
-        is_marked = self.sentence.is_marked(time.span, "baseline")
-        return bool(time.first.compares or time.first.same or is_change or is_past or is_marked)
+        is_an_origin = phrase.relative and self.about_a_change and sentence.is_marked(time.span, "since")
+        return (
+            bool(is_an_origin)
+            or sentence.is_marked(time.span, "change")
+            or sentence.comes_before(time.span, "after_then")
+        )
 
     def _is_a_contrast(self, first: _Time, second: _Time) -> bool:
         """Whether an earlier time sets the scene: "January was fine, so why did it fall in February?".
@@ -267,9 +307,17 @@ class _Reader:
         )
 
     def _period(self, time: _Time) -> Period:
-        if time.first.relative and self.earlier and _is_an_offset(time):
+        # After a week or a month, "and last year?" is the same days of that year.
+        is_a_year_back = (
+            time.first.unit == Unit.YEAR and self.earlier and self.earlier.days < _HALF_A_YEAR and not time.first.count
+        )
+        if (
+            (time.first.relative or (is_a_year_back and not self.sentence.claimed(*_STEPS)))
+            and self.earlier
+            and _is_an_offset(time)
+        ):
             return self._before(self.earlier, time.first)
-        if time.first.said.keys() == {"relative"}:
+        if time.first.said.keys() == {"relative"} or (time.first.relative and (time.first.back or 0) < 0):
             raise self.sentence.unclear("no_origin", time.span)
         found = self._days(time)
         if (
@@ -287,7 +335,7 @@ class _Reader:
         if is_marked("exclusion"):
             raise self.sentence.unclear("days_left_out", time.span)
         if is_marked("event_day") and found.days == 1 and self.sentence.analysis != "impact":
-            is_open = vocabulary.pattern("<ever_since>").search(self.sentence.text)
+            is_open = self.sentence.says("ever_since")
             week_end = found.start + timedelta(_DAYS_AFTER_AN_EVENT - 1)
             end = self.dater.latest if is_open else min(week_end, self.dater.latest)
             return Period(found.start, max(found.start, end))
@@ -308,6 +356,8 @@ class _Reader:
             return self.dater.days(phrase)
         if phrase.same == Unit.MONTH:
             return self._so_far(self.dater.whole(Unit.MONTH, self.dater.latest))
+        if phrase.unit == Unit.YEAR and self.sentence.claimed(*_STEPS):
+            return self._so_far(self.dater.whole(Unit.YEAR, self.dater.latest))
         if phrase.unit in (None, Unit.YEAR):
             return Period.ending(self.dater.latest, 7)
         return self._so_far(self.dater.whole(Unit(phrase.unit or 0), self.dater.latest))

@@ -9,7 +9,7 @@ from kpi.question import vocabulary
 from kpi.question.dimensions import asks_for_breakdown, bare_name, labelled, nearest
 from kpi.question.metric import MAX_CHOICES
 from kpi.question.names import Fit, Mention, Names, longest
-from kpi.question.scope import apart, left_out, lists
+from kpi.question.scope import apart, left_out, lists, replaced
 from kpi.question.sentence import Sentence, Span, cover
 from kpi.question.side_remarks import claim_suspects
 from kpi.question.words import split, terms_of
@@ -112,11 +112,20 @@ class ValueFinder:
         return [mention for mention in self._named if not any(span.overlaps(mention.span) for span in taken)]
 
     def claim_actions(self) -> None:
-        """A campaign whose impact is asked for is the action, and not the segment that got it."""
+        """An impact's action is no segment: a campaign, or a value inside its name, as in "the new iOS layout".
+
+        Where no days are given, memory knows who got it.
+        """
+        sentence = self._sentence
         for mention in [*self._mentions]:
-            if all(vocabulary.pattern("<action>").search(bare_name(each.dimension)) for each in mention.things):
+            is_an_action = all(
+                vocabulary.pattern("<action>").search(bare_name(each.dimension)) for each in mention.things
+            )
+            strays = [*sentence.phrases(), *sentence.claimed("action")]
+            is_in_a_name = any(sentence.between(mention.span, each) in ("", " ", "の") for each in strays)
+            if is_an_action or (is_in_a_name and (mention.fit == Fit.INFLECTED or not sentence.claimed("time"))):
                 self._mentions.remove(mention)
-                self._sentence.claim(mention.span, "action")
+                sentence.claim(mention.span, "action")
 
     def dimensions_named(self) -> dict[Span, list[str]]:
         return {
@@ -127,10 +136,13 @@ class ValueFinder:
         # "except the device iOS" and 「iOS端末以外」 reach past the dimension's name.
         mentions = {self._with_its_name(mention): mention for mention in self._mentions}
         suspects = claim_suspects(self._sentence, mentions)
-        mentions = {span: mention for span, mention in mentions.items() if span not in suspects}
+        dropped = suspects | replaced(
+            self._sentence, {span: {each.dimension for each in mention.things} for span, mention in mentions.items()}
+        )
+        mentions = {span: mention for span, mention in mentions.items() if span not in dropped}
         excluded = left_out(self._sentence, mentions)
         # In "device is not iOS or Android" the word that excludes stands after the name.
-        inner = left_out(self._sentence, (mention.span for mention in self._mentions))
+        inner = left_out(self._sentence, (mention.span for mention in mentions.values()))
         excluded |= {span for span, mention in mentions.items() if mention.span in inner}
         chosen: dict[tuple[str, bool], dict[Value, Span]] = {}
         for group in lists(self._sentence, mentions):
@@ -167,9 +179,7 @@ class ValueFinder:
     def _match_beside_names(self) -> None:
         """Beside its dimension's name any word may be a value: "the monthly plan", "priority high"."""
         for name in self.without_value():
-            if asks_for_breakdown(self._sentence, [name.span]) or vocabulary.precedes(
-                "list", self._sentence.before(name.span)
-            ):
+            if asks_for_breakdown(self._sentence, [name.span]) or self._sentence.comes_after(name.span, "list"):
                 continue
             for dimension in name.things:
                 if not dimension.pii and dimension not in self._listed and dimension.kind != "entity":
@@ -182,7 +192,7 @@ class ValueFinder:
 
     def _open_words(self) -> list[Span]:
         """A value may take in words that looked like something else, as "Black Friday sale" does."""
-        fixed = self._sentence.claimed("metric", "area", "value")
+        fixed = self._sentence.claimed("metric", "area", "value", "how_many")
         return [word for word in self._sentence.words if not any(span.holds(word) for span in fixed)]
 
     def _keep(self, mention: Mention[Found]) -> None:
@@ -222,7 +232,7 @@ class ValueFinder:
         )
 
     def _is_beside(self, one: Span, other: Span) -> bool:
-        gap = self._sentence.between(*sorted((one, other)))
+        gap = self._sentence.between(one, other)
         return not one.overlaps(other) and bool(vocabulary.pattern("[ \"'「」]*(?:<equals>[ \"'「]*)?").fullmatch(gap))
 
     def _with_its_name(self, value: Mention[Found]) -> Span:

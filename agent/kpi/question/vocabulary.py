@@ -70,4 +70,4 @@ def joins(kind: str, gap: str) -> bool:
 def _alternatives(name: str) -> str:
     listed = [expand(each) for section in sections("patterns") for each in section.get(name, ())]
     listed += map(re.escape, sorted(numbers(name), key=len, reverse=True))
-    return f"(?:{'|'.join(listed)})"
+    return f"(?:{'|'.join(listed)})" if listed else "(?!)"

@@ -30,6 +30,13 @@ def spell_out(text: str) -> str:
     return " ".join(text.split())
 
 
+def without_purpose(text: str) -> str:
+    """Text without what the answer is for. "Revenue for the board deck" asks for no deck."""
+    if found := vocabulary.pattern("<purpose>").search(fold(tidy(text))):
+        return tidy(f"{tidy(text)[: found.start()]} {tidy(text)[found.end() :]}")
+    return text
+
+
 def fold(text: str) -> str:
     """Lower case without accents, character for character, so that positions stay the same."""
     return text.lower() if text.isascii() else "".join(map(_fold_character, text))
@@ -85,7 +92,7 @@ def _dropped_or_swapped(word: str) -> Iterator[str]:
 def _glossary() -> dict[str, list[tuple[tuple[str, ...], tuple[str, ...]]]]:
     """Phrases with their meanings, longest first, under their first stems."""
     phrases = {
-        tuple(map(stem, split(phrase))): tuple(map(stem, split(term)))
+        tuple(map(stem, split(phrase))): tuple(each for each in map(stem, split(term)) if each not in stems_of("light"))
         for term, others in same_terms().items()
         for phrase in (term, *others)
     }

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from kpi.analyses.analysis import Analysis
-from kpi.analyses.arguments import Against, Arguments, Days, Flag, Where
+from kpi.analyses.arguments import Against, AreaName, Arguments, Days, Flag, Where
 
 
 class ValuesArguments(Arguments):
@@ -18,6 +18,7 @@ class ValuesArguments(Arguments):
     by: Annotated[list[str] | None, Flag("A dimension to group by. Repeat it.", "DIM")] = None
     period: Annotated[Days, Flag("Days, with both ends included.", "A..B")] = None
     where: Where = None
+    area: AreaName = None
     order: Annotated[
         list[str] | None,
         Field(description="A leading - is descending. With against, also change"),

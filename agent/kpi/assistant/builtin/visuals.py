@@ -14,6 +14,7 @@ from kpi.assistant.turns.cues import has_cue, without_cues
 from kpi.assistant.turns.first_steps import in_words, read
 from kpi.assistant.turns.turn import Turn
 from kpi.errors import InputError
+from kpi.question.words import without_purpose
 from kpi.tools.evidence import Evidence
 from kpi.tools.reports import Format
 from kpi.wording import Wording
@@ -26,7 +27,7 @@ _FORMAT_WORDS = {"word": "docx", "excel": "xlsx", "markdown": "md", "ワード":
 
 def make_visual(turn: Turn, look_up: Callable[[str], str]) -> str | None:
     """The reply, if the message asks for a file. `look_up` first answers whatever else it asks."""
-    text = turn.asked.text
+    text = without_purpose(turn.asked.text)
     # "Why did it slide?" and "for my deck: why the drop?" are questions, unless they say to add the answer.
     if has_cue("deck", text) and (not has_cue("why", text) or has_cue("adding", text)):
         return _said(turn, _deck(turn, text, look_up))
@@ -79,11 +80,10 @@ def _no_total(source: Evidence, workspace: Workspace) -> str | None:
 def _report(turn: Turn, text: str) -> Evidence:
     words = {each: each for each in get_args(Format)} | _FORMAT_WORDS
     named = [name for word, name in words.items() if re.search(rf"(?<![a-z]){word}(?![a-z])", text.lower())]
-    source = _latest(
-        turn,
-        lambda each: each.diagnosis is not None or bool(each.result and not isinstance(each.result, Values)),
-        "report",
-    )
+    # Figures that were looked up after an analysis are not what a bare "write a report" means.
+    results = [each for each in turn.casefile.evidence.values() if each.diagnosis or each.result]
+    meant = [each for each in results if each in turn.evidence or not isinstance(each.result, Values)] or results
+    source = _latest(turn, meant.__contains__, "report")
     return run_call(turn, "write_report", id=source.id, format=next(iter(named), "html"))
 
 
@@ -116,13 +116,18 @@ def _deck(turn: Turn, text: str, look_up: Callable[[str], str]) -> Evidence:
 def _meant(turn: Turn, text: str, look_up: Callable[[str], str]) -> list[Evidence]:
     """The results for a deck: those of a question within the message, the last one for "add it", or else all."""
     question = without_cues(text, "adding", "deck")
-    try:
-        read(turn, in_words(question), None)
-    except InputError:
+    if not _is_a_question(turn, question):
         measured = [each for each in turn.casefile.evidence.values() if each.basis == "measured"]
         return measured[-1:] if has_cue("latest", text) else measured
     look_up(question)
     return [each for each in turn.evidence if each.basis == "measured"]
+
+
+def _is_a_question(turn: Turn, text: str) -> bool:
+    try:
+        return in_words(text).is_unread and bool(read(turn, in_words(text), None))
+    except InputError:
+        return False
 
 
 def _new_slides(turn: Turn, results: list[Evidence]) -> list[dict[str, Any]]:
