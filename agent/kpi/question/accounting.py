@@ -8,7 +8,7 @@ from itertools import chain
 
 from kpi.errors import InputError
 from kpi.question import arithmetic
-from kpi.question.cues import UNDOING
+from kpi.question.cues import GRAINS, UNDOING
 from kpi.question.dimensions import labelled, offered
 from kpi.question.sentence import METRIC, Sentence, Span
 from kpi.reference import USUAL
@@ -26,6 +26,11 @@ _SPOKEN_FOR = ("metric", "area", "value", "dimension", "time", "analysis", "cour
 
 
 def refuse_unused(workspace: Workspace, sentence: Sentence, request: Request) -> None:
+    if not sentence.claimed("why") and request.analysis in ("values", "diagnosis"):
+        if (words := _loose(sentence, "threshold")) and not sentence.comes_after(words, "before_size"):
+            raise InputError(sentence.say("refuse.threshold", words=sentence.quote(words)))
+        if words := _loose(sentence, "counting_days"):
+            raise sentence.drop_or_not("not_worked_out", words)
     if request.analysis == "values":
         errors = chain(_beyond_figures(sentence, request), _incomplete(workspace, sentence, request))
     else:
@@ -42,8 +47,6 @@ def _beyond_figures(sentence: Sentence, request: Request) -> Iterator[InputError
     """What no field can hold."""
     is_over_time = any(name.startswith(TIME) for name in request.by)
     is_by_change = {CHANGE, SIZE_OF_CHANGE} & {name.removeprefix("-") for name in request.order}
-    if words := _loose(sentence, "threshold"):
-        yield InputError(sentence.say("refuse.threshold", words=sentence.quote(words)))
     running = _loose(sentence, "cumulative") if is_over_time else None
     for words in filter(None, (sentence.says("negation", hiding=METRIC), running, *sentence.claimed("figure"))):
         yield sentence.drop_or_not("not_worked_out", words)
@@ -52,6 +55,9 @@ def _beyond_figures(sentence: Sentence, request: Request) -> Iterator[InputError
             yield sentence.unclear("not_counted", words)
     if request.limit and request.by[1:] and (words := sentence.says("in_each")):
         yield sentence.unclear("ranked_once", words)
+    grains = sorted(span for grain in GRAINS for span in sentence.claimed(f"grain_{grain}")[:1])
+    if grains[1:]:
+        yield sentence.one_of("one_grain", grains)
     if is_by_change and is_over_time and request.reference == USUAL:
         yield sentence.unclear("step_changes", None)
 

@@ -12,11 +12,13 @@ NAMED = ("impact", "cohort", "funnel", "forecast", "review")
 NEED_NO_METRIC = ("impact", "cohort", "funnel", "review")
 
 
-def claim_named(sentence: Sentence) -> None:
+def claim_named(sentence: Sentence, previous: Request | None) -> None:
     """The analysis that the words name outright. Of two, the user chooses, and the other's words are then used up."""
     named = [name for name in NAMED if _is_named(sentence, name)]
     # "How are we doing?" is a review only where nothing more exact is asked.
     named = [name for name in named if name != "review"] or named
+    if not named and previous and previous.analysis == "forecast" and sentence.says("another_horizon"):
+        named = ["forecast"]
     if not sentence.analysis and named[1:]:
         labels = {name: sentence.say(f"ask.analyses.{name}") for name in named}
         error = sentence.unclear("several_analyses", None, names=sentence.listed(labels.values()))
@@ -45,14 +47,15 @@ def _is_named(sentence: Sentence, name: str) -> bool:
     # "Promo ran in May. Any lift in orders?"
     if name == "impact" and says("deed") and says("yes_or_no") and says(*MOVES, "change", "benefit"):
         return not says("why") or says("asks_impact")
-    return says(f"asks_{name}")
+    # 「どうなりますか」 looks ahead only beside a time that is not over.
+    return says(f"asks_{name}") or (name == "forecast" and says("may_look_ahead") and says("unfinished"))
 
 
-def choose(sentence: Sentence, by: Sequence[str], previous: Request | None) -> tuple[str, Request | None]:
+def choose(sentence: Sentence, metric: str, by: Sequence[str], previous: Request | None) -> tuple[str, Request | None]:
     """The analysis, and the request that the words build on."""
     is_ranked = arithmetic.is_ranked(sentence)
     implied = _implied(sentence, by or (previous.by if previous and is_ranked else ()), previous)
-    if not previous or _starts_afresh(sentence, implied):
+    if not previous or _starts_afresh(sentence, implied, is_same_metric=metric == previous.metric):
         return sentence.analysis or implied or "values", None
     # "And by region?" changes only the split.
     is_a_trend = _is_over_time(by) and previous.analysis not in ("cohort", "review")
@@ -62,15 +65,18 @@ def choose(sentence: Sentence, by: Sequence[str], previous: Request | None) -> t
     return sentence.analysis or implied or previous.analysis, previous
 
 
-def _starts_afresh(sentence: Sentence, implied: str | None) -> bool:
-    """A whole question does: one with its own metric, and its own time or way of asking."""
+def _starts_afresh(sentence: Sentence, implied: str | None, *, is_same_metric: bool) -> bool:
+    """A whole question does: one with its own metric and time, or one that is no look-up and names another metric."""
     if sentence.claimed("follow_up") or sentence.says("refers_back"):
         return False
     if sentence.analysis == "impact" and not (sentence.claimed("action", "time") or sentence.phrases()):
         return False
     if sentence.analysis == "review" and sentence.claimed("analysis"):
         return True
-    return bool(sentence.claimed("metric") and (implied or sentence.claimed("analysis", "time")))
+    if not sentence.claimed("metric"):
+        return False
+    is_another_subject = not is_same_metric and (implied == "diagnosis" or sentence.claimed("analysis"))
+    return bool(is_another_subject or (sentence.claimed("time") and not sentence.says("only_a_reference")))
 
 
 def _implied(sentence: Sentence, by: Sequence[str], previous: Request | None) -> str | None:
@@ -95,7 +101,9 @@ def _asks_how_much(sentence: Sentence, previous: Request | None) -> bool:
         return False
     is_dated = sentence.claimed("time") or sentence.says("goal") or (previous and previous.analysis == "values")
     is_compared = sentence.says("goal", "comparing")
-    return bool(is_dated and (sentence.says("size_of_change") or (is_compared and sentence.says("yes_or_no"))))
+    return bool(
+        is_dated and (sentence.says("size_of_change") or (is_compared and sentence.says("yes_or_no", "is_it_so")))
+    )
 
 
 def _is_over_time(by: Sequence[str]) -> bool:

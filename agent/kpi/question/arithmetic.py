@@ -28,8 +28,11 @@ def claim_parts(sentence: Sentence, *, shares: bool) -> None:
             group = next(name for name, said in match.groupdict().items() if said)
             sentence.claim(Span(*match.span(group)), "how_many")
         for grain in cues.GRAINS:
-            for match in vocabulary.pattern(f"<ranked_{grain}>").finditer(sentence.rest()):
-                sentence.claim(Span(*match.span()), f"grain_{grain}")
+            sentence.take(f"ranked_{grain}", f"grain_{grain}")
+        is_by_step = sentence.claimed(*(f"grain_{grain}" for grain in cues.GRAINS)) or sentence.says(
+            "grain_week", "grain_month"
+        )
+        sentence.take("when", "connective" if is_by_step else "grain_day")
     if sentence.claimed(*_AVERAGES, *KINDS_OF_DAY) or vocabulary.pattern("<step_of_average>").search(sentence.rest()):
         sentence.take("average")
 

@@ -161,7 +161,12 @@ def _other_analysis(said: Said, request: Request) -> Request:
     grain = next((each.removeprefix(TIME) for each in request.by if each.startswith(TIME)), None)
     request = request.changed(by=tuple(each for each in request.by if not each.startswith(TIME)))
     if name in ("cohort", "review", "forecast"):
-        request = request.changed(grain=analysis.grain_named(sentence) or grain or request.grain, reference=USUAL)
+        grain = analysis.grain_named(sentence) or grain
+        # "Monthly instead" is not of the week that the last answer was of.
+        is_anew = grain and name != "cohort" and not (sentence.claimed("time") or sentence.given.period)
+        request = request.changed(
+            grain=grain or request.grain, reference=USUAL, period=None if is_anew else request.period
+        )
     elif grain:
         sentence.note("no_steps")
     if name == "funnel" and request.reference != USUAL:

@@ -32,7 +32,7 @@ def follow_up(
     if previous.analysis == "comparison" and previous.by:
         now, previous = _after_a_comparison(sentence, now, previous)
     previous = _without_what_is_dropped(sentence, previous, opened)
-    if len(compared(sentence)) == 1 or sentence.says("also"):
+    if len(compared(sentence)) == 1 or (now.analysis == "values" and sentence.says("also")):
         now = _beside_the_last(now, previous, areas)
     named = [areas[name] for name in (*now.areas, *now.excluded_areas)]
     replaced = {each.dimension for each in now.filters} | {*now.by, *opened}

@@ -10,7 +10,7 @@ from kpi.question import vocabulary
 from kpi.question.names import Fit, Mention, Names, longest
 from kpi.question.sentence import Sentence, Span, cover
 from kpi.question.subject import asked_about, is_dismissed
-from kpi.question.words import meanings, split, stems_of
+from kpi.question.words import meanings, split, stems_of, terms_of
 from kpi.text.words import stem
 
 MAX_CHOICES = 10
@@ -171,12 +171,8 @@ class MetricNames:
         """Unexplained words that repeat a part of one of the metric's names, or say what it measures."""
         own = {term for thing, terms in self._names.terms if thing == metric for term in terms}
         spans = [term.span for term in self._terms(sentence, sentence.unexplained()) if term.text in own]
-        own |= set(map(stem, split(metric)))
-        units = (
-            sentence.says(f"sum_of_{unit}", hiding=("metric", "what"))
-            for unit in ("money", "time")
-            if own & stems_of(unit)
-        )
+        own, claimed = own | set(map(stem, split(metric))), [*sentence.claims.values()]
+        units = (sentence.says(f"sum_of_{unit}", hiding=claimed) for unit in ("money", "time") if own & stems_of(unit))
         return [*spans, *filter(None, units)]
 
     def nearest(self, words: str, favoured: Sequence[str] = ()) -> list[str]:
@@ -231,6 +227,9 @@ class MetricNames:
             return None
         top = max(score[:3] for score in scores.values())
         best = [metric for metric, score in scores.items() if score[:3] == top]
+        # "Transactions" are `sales_transactions`, of which `returned_sales_transactions` are only some.
+        own = {metric: set(terms_of(metric)) for metric in best}
+        best = [each for each in best if all(own[each] < own[other] for other in best if other != each)] or best
         used = [term.span for term in said if any(term.text in scores[metric][3] for metric in best)]
         return Mention(cover(used), tuple(best), Fit.SYNONYM if whole else Fit.PARTIAL), used
 

@@ -79,7 +79,9 @@ class Names(Generic[Thing]):
             names = [
                 name for name in near if is_typo(key, name) and self._labels[name] == _labels(split(sentence[span]))
             ]
-            if names and any(map(span.overlaps, unexplained)) and not _PAUSE.search(sentence[span]):
+            # 「売上と伝票数」 is two names, and no slip for 「売上伝票数」.
+            is_one_name = not (_PAUSE.search(sentence[span]) or re.search("[と・や]", sentence[span]))
+            if names and is_one_name and any(map(span.overlaps, unexplained)):
                 things = {thing: None for name in names for thing in self._index[fit][name]}
                 found.append(Mention(span, tuple(things), Fit.TYPO))
         return longest([*found, *self._loanwords(sentence, unexplained)])

@@ -125,10 +125,12 @@ class _Reader:
         metrics = self._metrics(mentions, kept or [*filter(None, [chosen])])
         cues.refuse_beyond_figures(sentence, metrics.sample)
         rows = self._slice(metrics)
-        scope.refuse_if_in_doubt(sentence, excludes=bool(excluded) or any(each.excluded for each in rows.filters))
+        scope.refuse_if_in_doubt(
+            sentence, excludes=bool(excluded) or any(each.excluded or None in each.values for each in rows.filters)
+        )
 
         by = (*cues.grains(sentence), *rows.by, *arithmetic.kinds_of_day(sentence))
-        asked, previous = analysis.choose(sentence, by, self.setting.previous)
+        asked, previous = analysis.choose(sentence, metrics.sample, by, self.setting.previous)
         timing = self._timing(metrics, asked, previous, is_split=bool(by))
         passing = [each.span for each in side_remarks.times_of_asking(sentence, self._time_phrases())]
         unused = [*rows.unknown, *rows.idle, *passing]
@@ -195,7 +197,7 @@ class _Reader:
         for kind, mentions in (("metric", metrics), ("area", areas)):
             for mention in mentions:
                 sentence.claim(mention.span, kind)
-        analysis.claim_named(sentence)
+        analysis.claim_named(sentence, self.setting.previous)
         if (sentence.analysis or (self.setting.previous and self.setting.previous.analysis)) == "forecast":
             self.target = analysis.claim_target(sentence)
         cues.claim_lookalikes(sentence)
@@ -250,7 +252,7 @@ class _Reader:
             raise sentence.one_of("one_segment", rivals)
         chosen: dict[str, bool] = {}
         for mention in areas:
-            labels = {name: self.areas[name].label for name in mention.things}
+            labels = {name: Wording(sentence.say.language).label(self.areas[name]) for name in mention.things}
             if len(labels) > 1:
                 raise sentence.unclear("several_areas", mention.span, labels)
             ((name, label),) = labels.items()
@@ -304,7 +306,9 @@ class _Reader:
         dater = Dater(self.setting.latest_day(metrics.sample), self.workspace.calendar, looks_ahead=asked == "forecast")
         earlier = sentence.given.period or (previous.period if previous else None)
         is_change = asked == "diagnosis" or bool(sentence.claimed(*cues.MOVES, "change"))
-        apart = asked == "values" and not (is_split or sentence.claimed("goal", "share") or sentence.says("summed"))
+        apart = asked == "values" and not (
+            is_split or sentence.claimed("goal", *arithmetic.KINDS) or sentence.says("summed")
+        )
         language = language_of(sentence.written)
         return read_timing(
             sentence, phrases, dater, language, about_a_change=is_change, side_by_side=apart, earlier=earlier

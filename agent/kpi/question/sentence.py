@@ -160,10 +160,14 @@ class Sentence:
             characters[span.start : span.end] = _CLAIMED * (span.end - span.start)
         return "".join(characters)
 
-    def take(self, kind: str) -> None:
+    def take(self, kind: str, claim_as: str | None = None) -> None:
         """Claim each unclaimed phrase that the catalogs list under `kind`."""
         for match in vocabulary.pattern(f"<{kind}>").finditer(self.rest()):
-            self.claim(Span(*match.span()), kind)
+            self.claim(Span(*match.span()), claim_as or kind)
+
+    def asks_for_figures(self) -> bool:
+        """Whether no word asks for more. Only the words then say which figure, so few of them can be let pass."""
+        return self.analysis in ("", "values") and not self.claimed("why", "up", "down", "better", "worse", "change")
 
     def free_words(self) -> list[Span]:
         rest = self.rest()
@@ -223,6 +227,8 @@ class Sentence:
             Span(*match.span())
             for match in vocabulary.pattern("<grouping>|<vague_time>").finditer(self.without("metric"))
         ]
+        if self.asks_for_figures():
+            spans += [Span(*match.span()) for match in vocabulary.pattern("<loaded>").finditer(self.rest())]
         if any(self.quote(word).islower() for word in self.words if len(self[word]) > 3):
             capitals = (word for word in self.words if self.quote(word).istitle() and len(self[word]) > 2)
             spans += [word for word in capitals if self.comes_after(word, "before_filter")]
@@ -230,7 +236,7 @@ class Sentence:
 
     def _is_inflected(self, run: Span) -> bool:
         """One kanji and then kana other than a particle is a verb or an adjective. For a figure it may name rows."""
-        if not (self.analysis not in ("", "values") or self.claimed("why", "up", "down", "better", "worse", "change")):
+        if self.asks_for_figures():
             return False
         return run.end - run.start == 1 and bool(re.match("(?![のではがをとにもやだ]|から)[ぁ-ゖ]", self.after(run)))
 

@@ -71,7 +71,9 @@ def read_timing(
     if dater.looks_ahead:
         # A forecast "by the end of March" is of March.
         phrases = [
-            replace(each, third=None) if each.third == 3 and each.said.keys() - {"third", "past"} else each
+            replace(each, third=None, closing=None)
+            if (each.third == 3 or each.closing) and each.said.keys() - {"third", "past"}
+            else each
             for each in phrases
         ]
     return _read_days(reader, phrases, language)
@@ -209,9 +211,11 @@ class _Reader:
         return [both] if is_listed and self._is_a_step(both) else [first, second], []
 
     def _once(self, times: list[_Time]) -> list[_Time]:
-        """A time may be said twice: "the first half (January to June)"."""
-        is_repeated = len(times) == 2 and not any(map(_is_an_offset, times)) and len({*map(self._days, times)}) == 1
-        return times[:1] if is_repeated else times
+        """A time may be said twice, and the second is the more exact: "Obon (August 8 to 17)"."""
+        if len(times) != 2 or any(map(_is_an_offset, times)):
+            return times
+        is_a_gloss = self.sentence.joins(times[0].span, times[1].span, "gloss")
+        return times[1:] if is_a_gloss or self._days(times[0]) == self._days(times[1]) else times
 
     def _timing(
         self, asked: _Time | None, period: Period | None, against: _Time | None, baseline: Period | None
