@@ -4,7 +4,7 @@ An unknown word stops an answer earlier. This is for the known ones, which would
 """
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, pairwise
 
 from kpi.errors import InputError
 from kpi.question import arithmetic
@@ -53,8 +53,10 @@ def _beyond_figures(sentence: Sentence, request: Request) -> Iterator[InputError
     for words in sentence.claimed("dimension"):
         if sentence.is_marked(words, "counting"):
             yield sentence.unclear("not_counted", words)
-    if request.limit and request.by[1:] and (words := sentence.says("in_each")):
-        yield sentence.unclear("ranked_once", words)
+    # "Top regions and devices" ranks pairs, but "the top region for each device" would rank within groups.
+    ranks, split = sentence.claimed(*arithmetic.RANKS[:-1]), sentence.claimed("dimension")
+    if ranks and request.by[1:] and not all(sentence.joins(*pair, "list") for pair in pairwise(split)):
+        yield sentence.drop_or_not("ranked_once", ranks[0])
     grains = sorted(span for grain in GRAINS for span in sentence.claimed(f"grain_{grain}")[:1])
     if grains[1:]:
         yield sentence.one_of("one_grain", grains)
@@ -65,7 +67,7 @@ def _beyond_figures(sentence: Sentence, request: Request) -> Iterator[InputError
 def _incomplete(workspace: Workspace, sentence: Sentence, request: Request) -> Iterator[InputError]:
     """What needs a field that is still empty."""
     wanting_a_split = (
-        None if request.by else _loose(sentence, "splitting"),
+        None if request.by or sentence.says("before_dismissal") else _loose(sentence, "splitting"),
         *(() if request.order else sentence.claimed(*arithmetic.RANKS, "how_many")),
         *(() if request.share else sentence.claimed("share")),
     )
@@ -82,7 +84,8 @@ def _incomplete(workspace: Workspace, sentence: Sentence, request: Request) -> I
         return
     if not (is_a_rate or request.per) and (words := _loose(sentence, "percent")):
         yield sentence.drop_or_not("percent_of_what", words)
-    if not (request.by or request.other_metrics) and (words := _loose(sentence, "comparing")):
+    has_sides = request.by or request.other_metrics or sentence.says("before_dismissal", "after_dismissal")
+    if not has_sides and (words := _loose(sentence, "comparing")):
         yield sentence.add_one_of("against_what", words, sentence.say.entry("ask.references"))
 
 

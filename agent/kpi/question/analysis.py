@@ -14,6 +14,9 @@ NEED_NO_METRIC = ("impact", "cohort", "funnel", "review")
 
 def claim_named(sentence: Sentence, previous: Request | None) -> None:
     """The analysis that the words name outright. Of two, the user chooses, and the other's words are then used up."""
+    for words in filter(None, (sentence.says(f"asks_{name}", hiding=("metric", "courtesy")) for name in NAMED)):
+        if sentence.is_marked(words, "dismissal"):
+            sentence.claim(words, "courtesy")
     named = [name for name in NAMED if _is_named(sentence, name)]
     # "How are we doing?" is a review only where nothing more exact is asked.
     named = [name for name in named if name != "review"] or named

@@ -1,12 +1,14 @@
 """What a question's small words say: why or what, up or down, and by which grain of time."""
 
 import re
+from collections.abc import Callable
 from typing import Literal
 
 from kpi.catalog import Metric
 from kpi.question import vocabulary
 from kpi.question.sentence import Sentence, Span
 from kpi.question.words import split, stems_of
+from kpi.request import TIME
 from kpi.text.words import stem
 
 GRAINS = ("day", "week", "month", "quarter", "year")
@@ -40,6 +42,14 @@ def claim_cues(sentence: Sentence) -> None:
     for kind in KINDS:
         sentence.take(kind)
     _claim_listed_grains(sentence)
+    # "Weekly, not daily" and "I'm not asking why".
+    for span in sentence.claimed(*(f"grain_{grain}" for grain in GRAINS), "trend", "goal", "why"):
+        if sentence.is_marked(span, "dismissal"):
+            sentence.claim(span, "courtesy")
+    # "Last week was rough. What was revenue?"
+    for span in sentence.claimed(*MOVES):
+        if sentence.sets_the_scene(span):
+            sentence.claim(span, "connective")
     for kind in _CONNECTIVES:
         for match in vocabulary.pattern(f"<{kind}>").finditer(sentence.rest()):
             # A lone Japanese character may be a part of a longer word.
@@ -95,6 +105,9 @@ def _movement(sentence: Sentence, metric: Span | None) -> str | None:
     return sentence.claims[moves[0]] if moves else None
 
 
-def grains(sentence: Sentence) -> list[str]:
+def grains(sentence: Sentence, finest: Callable[[], str]) -> list[str]:
+    """A trend goes by day, unless the metric's `finest` grain is coarser."""
     named = [grain for grain in ("hour", *GRAINS) if sentence.claimed(f"grain_{grain}")]
-    return [f"metric_time__{grain}" for grain in named[:1] or ["day"] * bool(sentence.claimed("trend"))]
+    if not named and sentence.claimed("trend"):
+        named = [finest() if finest() in GRAINS else "day"]
+    return [TIME + grain for grain in named[:1]]

@@ -103,7 +103,7 @@ def _sides(workspace: Workspace, said: Said, request: Request, rivals: Sequence[
 
 
 def _values(workspace: Workspace, said: Said, request: Request, *, has_rivals: bool) -> Request:
-    sentence, metric = said.sentence, workspace.catalog.metric(request.metric or "")
+    sentence, metric = said.sentence, workspace.catalog.metric(said.metrics.ranked_by or request.metric or "")
     request = request.changed(by=(*dict.fromkeys((*request.by, *_listed(said, request))),))
     share = _share(said, request)
     per = said.metrics.divisor or arithmetic.averaged_over(sentence, request.by)

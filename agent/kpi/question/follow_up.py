@@ -84,7 +84,11 @@ def _without_what_is_dropped(sentence: Sentence, previous: Request, opened: Sequ
     if sentence.claimed("reversed"):
         order = previous.order or (f"-{previous.metric}",)
         previous = previous.changed(order=tuple(each[1:] if each[0] == "-" else f"-{each}" for each in order))
-    return previous.changed(filters=tuple(each for each in previous.filters if each.dimension not in opened))
+    filters = tuple(each for each in previous.filters if each.dimension not in opened)
+    is_unsplit = filters == previous.filters and not sentence.says("before_all")
+    return previous.changed(
+        filters=filters, by=tuple(name for name in previous.by if not (is_unsplit and name in opened))
+    )
 
 
 def _beside_the_last(now: Request, previous: Request, areas: Mapping[str, "Area"]) -> Request:

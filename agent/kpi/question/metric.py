@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from kpi.errors import UnclearError
 from kpi.question import vocabulary
@@ -60,14 +59,24 @@ class MetricNames:
         return longest([*named, *self._joined(sentence, named)])
 
     def _joined(self, sentence: Sentence, named: Sequence[Mention[str]]) -> Iterator[Mention[str]]:
-        """Two names that make a third, in any order: "tickets that were resolved", 「解決したチケット」."""
-        for first, second in pairwise(each.span for each in named):
-            if sentence.between(first, second) in ("", " ") or sentence.joins(first, second, "describes"):
-                terms = self._terms(
-                    sentence, [word for word in sentence.words if first.holds(word) or second.holds(word)]
-                )
-                if (whole := self._best(terms, whole=True)) and all(self._has(whole[0], each.text) for each in terms):
-                    yield Mention(cover([first, second]), whole[0].things, Fit.SYNONYM)
+        """A name and its neighbour that make a longer one: "accounts that churned", 「解決したチケット」."""
+        terms = self._terms(sentence, sentence.free_words())
+        for name in (each.span for each in named):
+            for other in {
+                *(each.span for each in named),
+                *(term.span for term in terms if term.text not in self._ratio),
+            }:
+                is_beside = sentence.between(name, other) in ("", " ") or sentence.joins(name, other, "describes")
+                if other.overlaps(name) or not is_beside:
+                    continue
+                both = [term for term in terms if name.holds(term.span) or other.holds(term.span)]
+                whole = self._best(both, whole=True)
+                if (
+                    whole
+                    and cover(whole[1]) == cover([name, other])
+                    and all(self._has(whole[0], each.text) for each in both)
+                ):
+                    yield whole[0]
 
     def settle(self, sentence: Sentence, mentions: Sequence[Mention[str]], *, loosely: bool) -> list[Mention[str]]:
         """The metrics asked about, the subject first. `loosely` accepts a part of a name when there is no whole one."""
@@ -229,6 +238,7 @@ class MetricNames:
         best = [metric for metric, score in scores.items() if score[:3] == top]
         # "Transactions" are `sales_transactions`, of which `returned_sales_transactions` are only some.
         own = {metric: set(terms_of(metric)) for metric in best}
+        best = [each for each in best if not own[each] & self._qualifiers - texts] or best
         best = [each for each in best if all(own[each] < own[other] for other in best if other != each)] or best
         used = [term.span for term in said if any(term.text in scores[metric][3] for metric in best)]
         return Mention(cover(used), tuple(best), Fit.SYNONYM if whole else Fit.PARTIAL), used

@@ -8,6 +8,7 @@ from kpi.question.dimensions import asks_for_breakdown
 from kpi.question.metric import MetricNames, plainest
 from kpi.question.names import Fit, Mention
 from kpi.question.sentence import Sentence, Span
+from kpi.question.subject import is_ranked_by
 
 
 @dataclass
@@ -22,6 +23,7 @@ class Metrics:
     rival: str | None = None
     """One that the first is set against: "lower than sign-ups"."""
     divisor: str | None = None
+    ranked_by: str | None = None
     is_certain: bool = True
 
     @property
@@ -29,6 +31,21 @@ class Metrics:
         """The first or, for an analysis that chooses its own, any: its data dates the question and holds its values."""
         every = self.known.nearest("")
         return (self.names or [name for name in self.offered if name in every] or every)[0]
+
+    def add(self, mention: Mention[str], favoured: Sequence[str]) -> None:
+        sentence = self.sentence
+        choices: Sequence[str] = [each for each in mention.things if each in favoured] or mention.things
+        name, *others = choices = plainest(sentence, choices) if mention.fit == Fit.SYNONYM else choices
+        if others:
+            raise self.known.unclear(sentence, "several_metrics", mention.span, choices)
+        if mention.fit > Fit.EXACT or len(mention.things) > 1:
+            sentence.note("metric", words=sentence.quote(mention.span), metric=self.known.label(name))
+        self.is_certain &= mention.fit != Fit.PARTIAL
+        if is_ranked_by(sentence, mention.span):
+            self.ranked_by = name
+        if name not in self.names:
+            self.rival = name if self.names and sentence.is_marked(mention.span, "baseline") else None
+            self.names.append(name)
 
     def none_is_named(self) -> UnclearError:
         words = next((each for each in self.sentence.phrases() if not asks_for_breakdown(self.sentence, [each])), None)
@@ -78,16 +95,7 @@ def choose_metrics(
         if fallback is None:
             sentence.note("only_metric", metric=known.label(every[0]))
     for mention in () if is_given else named:
-        choices: Sequence[str] = [each for each in mention.things if each in favoured] or mention.things
-        choices = plainest(sentence, choices) if mention.fit == Fit.SYNONYM else choices
-        if len(choices) > 1:
-            raise known.unclear(sentence, "several_metrics", mention.span, choices)
-        if mention.fit > Fit.EXACT or len(mention.things) > 1:
-            sentence.note("metric", words=sentence.quote(mention.span), metric=known.label(choices[0]))
-        metrics.is_certain &= mention.fit != Fit.PARTIAL
-        if choices[0] not in metrics.names:
-            metrics.rival = choices[0] if metrics.names and sentence.is_marked(mention.span, "baseline") else None
-            metrics.names.append(choices[0])
+        metrics.add(mention, favoured)
     for span in known.own_words(sentence, metrics.names[0]) if metrics.names else ():
         if not asks_for_breakdown(sentence, [span]):
             sentence.claim(span, "connective")

@@ -129,7 +129,8 @@ class _Reader:
             sentence, excludes=bool(excluded) or any(each.excluded or None in each.values for each in rows.filters)
         )
 
-        by = (*cues.grains(sentence), *rows.by, *arithmetic.kinds_of_day(sentence))
+        grains = cues.grains(sentence, lambda: self.workspace.metrics.formula(metrics.sample).grain)
+        by = (*grains, *rows.by, *arithmetic.kinds_of_day(sentence))
         asked, previous = analysis.choose(sentence, metrics.sample, by, self.setting.previous)
         timing = self._timing(metrics, asked, previous, is_split=bool(by))
         passing = [each.span for each in side_remarks.times_of_asking(sentence, self._time_phrases())]

@@ -9,6 +9,8 @@ from kpi.question.arithmetic import SOME_DAYS
 from kpi.question.cues import MOVES, UNDOING
 from kpi.question.sentence import Sentence, Span, cover
 
+_NAMES = ("metric", "value", "area")
+
 
 def lists(sentence: Sentence, spans: Iterable[Span]) -> list[list[Span]]:
     """Spans grouped as the question lists them: "iOS, Android and desktop" is one group."""
@@ -39,15 +41,26 @@ def replaced(sentence: Sentence, named: Mapping[Span, Set[object]]) -> set[Span]
 
 
 def refuse_if_in_doubt(sentence: Sentence, *, excludes: bool) -> None:
-    """Ask about a value or area that may be no filter: one near a stray "excluding", or one that is said to be fine."""
-    names = ("metric", "value", "area")
-    stray = None if excludes else sentence.says("leaving_out", hiding=(*names, *UNDOING))
+    """Ask about a value or area that may be no filter, and about an "excluding" that has left nothing out."""
+    stray = None if excludes else sentence.says("leaving_out", hiding=(*_NAMES, *UNDOING))
     for span in sentence.claimed("value", "area"):
-        is_fine = sentence.comes_before(span, "after_steady", hiding=names)
-        if stray or (is_fine and any(move > span for move in sentence.claimed(*MOVES))):
+        if stray or (
+            span not in left_out(sentence, sentence.claimed("value", "area")) and _may_be_no_filter(sentence, span)
+        ):
             raise sentence.keep_or_not(span)
     if stray and not sentence.claimed("why", *SOME_DAYS):
         raise sentence.unclear("leave_out_what", stray)
+
+
+def _may_be_no_filter(sentence: Sentence, span: Span) -> bool:
+    """As in "iOS is fine, but CVR is down", "revenue including Kanto" and "the Kanto team wants overall revenue"."""
+    if sentence.comes_before(span, "after_steady", hiding=_NAMES):
+        return any(move > span for move in sentence.claimed(*MOVES))
+    is_whole = bool(sentence.claimed("metric"))
+    is_beside_everything = sentence.claimed("everything") and sentence.comes_before(span, "after_asker")
+    return sentence.is_marked(span, "dismissal") or bool(
+        is_whole and (sentence.is_marked(span, "inclusion") or is_beside_everything)
+    )
 
 
 def compared(sentence: Sentence) -> list[Span]:

@@ -95,6 +95,12 @@ class Sentence:
         """Whether two spans stand in different sentences."""
         return bool(STOP.search(self.between(one, other)))
 
+    def sets_the_scene(self, span: Span) -> bool:
+        """Whether words stand in a sentence before the one that names the metric and asks only for figures."""
+        metrics = self.claimed("metric")
+        is_before = metrics and span < metrics[0] and self.are_apart(span, metrics[0])
+        return bool(is_before) and self.analysis in ("", "values") and not self.claimed("why")
+
     def clauses(self) -> list[Span]:
         return [Span(*clause.span()) for clause in _CLAUSE.finditer(self.text)]
 
@@ -243,5 +249,7 @@ class Sentence:
 
 @cache
 def _japanese_filler() -> re.Pattern[str]:
+    """Listed words run together. Two single kanji make a word of their own, as 解 and 約 do."""
     listed = sorted((word for word in vocabulary.words("filler") if not word.isascii()), key=len, reverse=True)
-    return re.compile(f"(?:{'|'.join(listed)}){{1,4}}")
+    one, longer = ("|".join(word for word in listed if (len(word) > 1) == is_long) for is_long in (False, True))
+    return re.compile(f"(?:{one})?(?:(?:{longer})(?:{one})?){{0,4}}")

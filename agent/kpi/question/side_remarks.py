@@ -42,7 +42,11 @@ def times_of_asking(sentence: Sentence, phrases: Sequence[TimePhrase]) -> list[T
         deeds = []
     if not outside:
         in_talk = [each for each in in_talk if each.refused or _is_when_it_is_asked(sentence, each.span)]
-    return [*deeds, *(each for each in outside if _is_another_time(sentence, each)), *in_talk]
+    scene = [each for each in outside if sentence.sets_the_scene(each.span)]
+    if not any(_is_a_period(sentence, each) for each in outside if each not in scene):
+        scene = []
+    others = (each for each in outside if each in (*deeds, *scene) or _is_another_time(sentence, each))
+    return [*others, *in_talk]
 
 
 def _is_when_it_is_asked(sentence: Sentence, time: Span) -> bool:

@@ -43,7 +43,7 @@ class Slice:
     named: Mapping[Span, Sequence[str]] = field(default_factory=dict)
     """The dimensions of each value that is named."""
     opened: tuple[str, ...] = ()
-    """Dimensions that are no longer to be filtered: "all devices"."""
+    """Dimensions that are no longer to be filtered or split by: "all devices", "not by device"."""
 
 
 class MisspeltError(UnclearError):
@@ -129,7 +129,7 @@ def _slice(sentence: Sentence, finder: ValueFinder, unknown: Sequence[Span], des
         unknown=tuple(unknown),
         idle=(*(each.span for each in spare if each not in opened), *described),
         named=finder.dimensions_named(),
-        opened=tuple(each.name for mention in opened for each in mention.things),
+        opened=tuple(each.name for mention in (*opened, *dismissed) for each in mention.things),
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from kpi.question import vocabulary
+from kpi.question.arithmetic import is_ranked
 from kpi.question.names import Fit, Mention
 from kpi.question.sentence import METRIC, STOP, Sentence, Span
 from kpi.question.side_remarks import offered_as_causes
@@ -45,6 +46,11 @@ def is_dismissed(sentence: Sentence, span: Span) -> bool:
     return sentence.is_marked(span, "dismissal")
 
 
+def is_ranked_by(sentence: Sentence, span: Span) -> bool:
+    """As in "sorted by CVR", "with the most visits" and 「CVの多い順」."""
+    return is_ranked(sentence) and sentence.is_marked(span, "order_key")
+
+
 def _is_context(sentence: Sentence, span: Span, causes: set[Span]) -> bool:
     """Whether a metric is offered as the cause, or said to be fine, or conceded as in "even though visits rose"."""
     return span in causes or sentence.is_marked(span, "context", METRIC)
@@ -63,7 +69,7 @@ def _modifies(sentence: Sentence, first: Span, second: Span) -> bool:
 
 def _is_an_aside(sentence: Sentence, span: Span) -> bool:
     """The "users" of "for iOS users" and the "order" of "by order status" are not metrics."""
-    if sentence.is_marked(span, "baseline"):
+    if sentence.is_marked(span, "baseline") or is_ranked_by(sentence, span):
         return False
     if sentence.comes_after(span, "list") or sentence.comes_before(span, "list"):
         return sentence.comes_after(span, "before_breakdown")

@@ -21,6 +21,7 @@ from kpi.reference import USUAL, Reference
 _YEARS = range(1900, 2201)
 _DAYS_AFTER_AN_EVENT = 7
 _HALF_A_YEAR = 183
+_LONGEST: dict[int | None, int] = {Unit.WEEK: 10, Unit.MONTH: 31, Unit.QUARTER: 92}
 _STEPS = ("grain_week", "grain_month", "grain_quarter")
 _PARTS = {"half", "third", "week", "in_a_frame"}
 
@@ -380,6 +381,13 @@ class _Reader:
                 if is_later or found == period
                 else found
             )
+        if (
+            phrase.relative
+            and phrase.unit in _LONGEST
+            and not phrase.count
+            and period.days > _LONGEST[phrase.unit] * (phrase.back or 1)
+        ):
+            raise self.sentence.drop_or_not("longer_than_step", time.span)
         if phrase.relative or phrase.same or phrase.count or phrase.unit == Unit.YEAR:
             return self._before(period, phrase)
         found = self._days(time)

@@ -58,6 +58,8 @@ def stem(word: str) -> str:
     >>> stem("cancellations"), stem("cancelled")
     ('cancel', 'cancel')
     """
+    if word in ("rating", "ratings"):  # no kind of rate
+        return "rating"
     return str(_STEMMER.stemWord(word)) if word.isascii() else word
 
 
