@@ -97,5 +97,8 @@ def _unused_by_analysis(sentence: Sentence, request: Request) -> Iterator[InputE
         yield sentence.unclear("whole_days", None)
     if name != "diagnosis" and request.reference.kind not in ("usual", *_REFERENCES.get(name, ())):
         yield sentence.unclear("no_reference", None)
+    has_sides = request.reference != USUAL or request.by or request.other_metrics or sentence.claimed("outlook")
+    if name == "diagnosis" and not has_sides and (words := sentence.says("than", hiding=(*_SPOKEN_FOR, "why"))):
+        yield sentence.add_one_of("against_what", words, sentence.say.entry("ask.references"))
     if name in _NEVER_SPLIT and any(not each.startswith(TIME) for each in request.by):
         yield sentence.unclear("no_split", None)

@@ -27,12 +27,8 @@ def claim_named(sentence: Sentence, previous: Request | None) -> None:
         error = sentence.unclear("several_analyses", None, names=sentence.listed(labels.values()))
         raise error.add(Choice(label=labels[name], request=sentence.given.changed(analysis=name)) for name in named)
     sentence.analysis = sentence.analysis or next(iter(named), "")
-    text = sentence.without("metric")
-    for name in dict.fromkeys((*named, sentence.analysis)) if sentence.analysis in NAMED else ():
-        for match in vocabulary.pattern(f"<{name}_words>").finditer(text):
-            # A pattern may reach over a metric's name, which stays what it is.
-            for part in re.finditer("[^\0]+", match[0]):
-                sentence.claim(Span(match.start() + part.start(), match.start() + part.end()), "analysis")
+    for name in dict.fromkeys((sentence.analysis, *named)) if sentence.analysis in NAMED else ():
+        sentence.take(f"{name}_words", "analysis")
     if sentence.analysis == "impact":
         sentence.take("action")
 
@@ -49,7 +45,7 @@ def _is_named(sentence: Sentence, name: str) -> bool:
         return says("a_review")
     # "Promo ran in May. Any lift in orders?"
     if name == "impact" and says("deed") and says("yes_or_no") and says(*MOVES, "change", "benefit"):
-        return not says("why") or says("asks_impact")
+        return True
     # 「どうなりますか」 looks ahead only beside a time that is not over.
     return says(f"asks_{name}") or (name == "forecast" and says("may_look_ahead") and says("unfinished"))
 
@@ -70,7 +66,7 @@ def choose(sentence: Sentence, metric: str, by: Sequence[str], previous: Request
 
 def _starts_afresh(sentence: Sentence, implied: str | None, *, is_same_metric: bool) -> bool:
     """A whole question does: one with its own metric and time, or one that is no look-up and names another metric."""
-    if sentence.claimed("follow_up") or sentence.says("refers_back"):
+    if sentence.claimed("follow_up") or sentence.says("refers_back", hiding=("metric",)):
         return False
     if sentence.analysis == "impact" and not (sentence.claimed("action", "time") or sentence.phrases()):
         return False

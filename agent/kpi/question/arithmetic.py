@@ -4,13 +4,15 @@ Each part is claimed and read on its own, so they combine: "top 3 channels by sh
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Literal
 
 from kpi.question import cues, vocabulary
 from kpi.question.sentence import Sentence, Span
 from kpi.request import CHANGE, DAY_OF_WEEK, SIZE_OF_CHANGE, TIME, WEEKDAYS, WEEKEND
 
-RANKS = ("most", "least", "best", "worst", "sorted")
+_ENDS = ("most", "least", "best", "worst")
+RANKS = (*_ENDS, "sorted")
 SOME_DAYS = ("on_weekends", "on_weekdays", "on_a_weekday")
 KINDS_OF_DAY = ("by_day_of_week", "by_weekend", *SOME_DAYS)
 _AVERAGES = ("average_day", "average_week", "average_month")
@@ -22,7 +24,7 @@ def claim_parts(sentence: Sentence, *, shares: bool) -> None:
     """Before times are looked for, since "top 3 days" and "on weekends" would pass for those."""
     for kind in (*KINDS_OF_DAY, *RANKS, *_AVERAGES, *["share"] * shares):
         sentence.take(kind)
-    _claim_japanese_superlative(sentence)
+    _settle_ends(sentence)
     if sentence.claimed(*RANKS) or sentence.says("only_a_count"):
         for match in vocabulary.pattern("<how_many>|<only_a_count>").finditer(sentence.text):
             group = next(name for name, said in match.groupdict().items() if said)
@@ -46,17 +48,15 @@ def may_be_a_rate(sentence: Sentence) -> bool:
     return any(sentence[span] not in ("share", "shares", "シェア", "構成比") for span in sentence.claimed("share"))
 
 
-def _claim_japanese_superlative(sentence: Sentence) -> None:
-    """In 「一番売上が少ない地域」 the word that says which end stands apart from the one that says "most"."""
-    for span in sentence.claimed("most"):
-        if not vocabulary.pattern("<superlative>").fullmatch(sentence[span]):
-            continue
-        if len(sentence.claimed(*RANKS)) > 1:
-            sentence.claim(span, "connective")
-        for kind in RANKS[:-1]:
-            if match := vocabulary.pattern(f"<{kind}_adjective>").search(sentence.rest()):
-                sentence.claim(span, "connective")
-                sentence.claim(Span(*match.span()), kind)
+def _settle_ends(sentence: Sentence) -> None:
+    """In "top 3 lowest" and 「一番売上が少ない地域」 one word ranks, and another says from which end."""
+    for kind in _ENDS if sentence.claimed(*RANKS) else ():
+        sentence.take(f"{kind}_adjective", kind)
+    words = sentence.claimed(*_ENDS)
+    general = [span for span in words if vocabulary.joins("superlative", sentence[span])]
+    is_of_both_ends = any(sentence.joins(*pair, "conjunction") for pair in pairwise(words))
+    for span in general if len(general) < len(words) and not is_of_both_ends else ():
+        sentence.claim(span, "connective")
 
 
 def kinds_of_day(sentence: Sentence) -> list[str]:

@@ -94,7 +94,11 @@ class Dater:
         if phrase.back is not None:
             unit = Unit(phrase.unit or 0)
             # Counting from the day after the data makes "last week" the one that has just ended.
-            day = step_back(self.latest + timedelta(phrase.back > 0), unit.grain, phrase.back)
+            day = step_back(
+                self.latest + timedelta(phrase.back > 0 or (self.looks_ahead and not phrase.back)),
+                unit.grain,
+                phrase.back,
+            )
             found = self._within(phrase, self.whole(unit, day), unit)
             return self._latest(phrase) if phrase.holiday and found.start > self.latest else found
         return self._latest(phrase)

@@ -67,16 +67,12 @@ class MetricNames:
                 *(term.span for term in terms if term.text not in self._ratio),
             }:
                 is_beside = sentence.between(name, other) in ("", " ") or sentence.joins(name, other, "describes")
+                both = [term for term in terms if name.holds(term.span) or other.holds(term.span)]
                 if other.overlaps(name) or not is_beside:
                     continue
-                both = [term for term in terms if name.holds(term.span) or other.holds(term.span)]
                 whole = self._best(both, whole=True)
-                if (
-                    whole
-                    and cover(whole[1]) == cover([name, other])
-                    and all(self._has(whole[0], each.text) for each in both)
-                ):
-                    yield whole[0]
+                if whole and not whole[0].things[1:] and all(self._has(whole[0], each.text) for each in both):
+                    yield Mention(cover([name, other]), whole[0].things, Fit.SYNONYM)
 
     def settle(self, sentence: Sentence, mentions: Sequence[Mention[str]], *, loosely: bool) -> list[Mention[str]]:
         """The metrics asked about, the subject first. `loosely` accepts a part of a name when there is no whole one."""
@@ -115,7 +111,16 @@ class MetricNames:
             joints = ("list", "step") if sentence.analysis == "funnel" else ("list",)
             if any(sentence.joins(each, phrase, *joints) for each in sentence.claimed("metric")):
                 terms = self._terms(sentence, [word for word in sentence.words if phrase.holds(word)])
-                if (found := self._best(terms, whole=False)) and found[0].span == phrase:
+                # The "new" of "new and churned MRR" shares the last word of the name that follows.
+                later = [
+                    word
+                    for word in sentence.words
+                    if any(each > phrase and each.holds(word) for each in sentence.claimed("metric")[:1])
+                ]
+                head = self._terms(sentence, later)[-1:]
+                if found := self._best([*terms, *head], whole=True, needing=[each.text for each in terms]):
+                    yield Mention(phrase, found[0].things, Fit.SYNONYM)
+                elif (found := self._best(terms, whole=False)) and found[0].span == phrase:
                     yield found[0]
 
     def _misspelt(self, sentence: Sentence) -> list[Mention[str]]:

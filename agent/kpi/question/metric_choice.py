@@ -78,7 +78,7 @@ def choose_metrics(
     """`fallback` serves if the words name none, `favoured` settle a name that fits several, and `loosely` a part of a
     name will do."""
     metrics, is_given = Metrics(known, sentence, offered), bool(sentence.given.metric)
-    mentions = _without_the_rows(sentence, mentions)
+    mentions = _without_the_rows(sentence, mentions, has_another=bool(fallback))
     mentions, metrics.divisor = known.divided(sentence, mentions)
     if metrics.divisor:
         sentence.take("average")
@@ -102,13 +102,23 @@ def choose_metrics(
     return metrics
 
 
-def _without_the_rows(sentence: Sentence, mentions: Sequence[Mention[str]]) -> Sequence[Mention[str]]:
+def _without_the_rows(
+    sentence: Sentence, mentions: Sequence[Mention[str]], *, has_another: bool
+) -> Sequence[Mention[str]]:
     """Customers are the rows of "top 5 customers by revenue" and of a cohort, though a metric counts them too."""
-    if not mentions[1:] or sentence.joins(mentions[0].span, mentions[1].span, "list"):
+    if mentions[1:]:
+        has_another = not sentence.joins(mentions[0].span, mentions[1].span, "list")
+    elif mentions:
+        has_another &= sentence.holds(mentions[0].span, "people")
+    if not (mentions and has_another):
         return mentions
     first = mentions[0].span
-    is_a_member = sentence.holds(first, "people") or sentence.comes_after(first, "before_joining")
-    if sentence.comes_after(first, "before_ranked") or (sentence.analysis == "cohort" and is_a_member):
+    is_people = sentence.holds(first, "people")
+    is_a_member = is_people or sentence.comes_after(first, "before_joining")
+    is_split_by = sentence.comes_after(first, "before_ranked") or (
+        is_people and sentence.comes_before(first, "after_each")
+    )
+    if is_split_by or (sentence.analysis == "cohort" and is_a_member):
         sentence.release(first)
         return mentions[1:]
     return mentions

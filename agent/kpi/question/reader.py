@@ -42,7 +42,7 @@ MAX_CHARACTERS = 1000
 _DAYS_OF_VALUES = 366
 _MOST_SLIPS = 3
 _EVENTS_OFFERED = 3
-_NO_TIMES = ("metric", "area", "value", "suspect", "amount", "analysis", "courtesy", *arithmetic.KINDS)
+_NO_TIMES = ("action", "metric", "area", "value", "suspect", "amount", "analysis", "courtesy", *arithmetic.KINDS)
 
 
 def read_request(
@@ -166,10 +166,8 @@ class _Reader:
         sentence, catalog, fallback = self.sentence, self.workspace.catalog, self._fallback()
         favoured = [name for area in areas for name in area.metrics]
         if sentence.analysis == "funnel":
-            named = {name for mention in mentions for name in mention.things}
-            funnels = [each for each in catalog.metrics() if each.funnel]
-            steps = [step for each in funnels if named & {*each.funnel} for step in each.funnel]
-            favoured = steps or [each.name for each in funnels]
+            favoured = self._steps(mentions)
+            fallback = favoured if sentence.claimed("funnel_name") else fallback
         offered = favoured or [name for area in self.areas.values() for name in area.metrics]
         if self.loosely is None:
             is_whole = sentence.claimed("why", "what") and not sentence.claimed("follow_up")
@@ -181,6 +179,19 @@ class _Reader:
             metrics.names.remove(plan or "")
             metrics.rival, self.is_against_plan = None, True
         return metrics
+
+    def _steps(self, mentions: Sequence[Mention[str]]) -> list[str]:
+        """Those of the declared funnel that the question names by a step, or by a word of one: "the search funnel"."""
+        sentence, named = self.sentence, {name for mention in mentions for name in mention.things}
+        owners = [each for each in self.workspace.catalog.metrics() if each.funnel]
+        for owner in owners:
+            terms = {term for step in owner.funnel for term in terms_of(step)}
+            for phrase in sentence.phrases():
+                if sentence.touches(phrase, "analysis") and terms.issuperset(terms_of(sentence[phrase])):
+                    sentence.claim(phrase, "funnel_name")
+            if sentence.claimed("funnel_name") or named & {*owner.funnel}:
+                return [*owner.funnel]
+        return [each.name for each in owners]
 
     def _claim_names(self) -> tuple[list[Mention[str]], list[Mention[str]]]:
         """The areas and the metrics. Times and small words are claimed after them."""
@@ -204,7 +215,13 @@ class _Reader:
         cues.claim_lookalikes(sentence)
         arithmetic.claim_parts(sentence, shares=self.reads_shares)
         for phrase in self._time_phrases():
-            sentence.claim(phrase.span, "time")
+            # "The December update" is the name of an action, whose days memory knows.
+            is_a_name = (
+                sentence.analysis == "impact"
+                and phrase.said.keys() == {"month"}
+                and sentence.comes_before(phrase.span, "after_naming", hiding=("metric", "analysis"))
+            )
+            sentence.claim(phrase.span, "action" if is_a_name else "time")
         cues.claim_cues(sentence)
         for mention in area_names.find_misspelt(sentence):
             sentence.claim(mention.span, "area")
@@ -218,7 +235,9 @@ class _Reader:
         sentence, kept = self.sentence, []
         has_a_metric = mentions[1:] or (self.setting.previous and self.setting.previous.metric)
         for mention in mentions:
-            is_aimed_at = sentence.is_marked(mention.span, "aim") or sentence.says("asks_forecast", "attainment")
+            is_aimed_at = sentence.is_marked(mention.span, "aim") or sentence.says(
+                "asks_forecast", "attainment", "plain_why"
+            )
             is_a_goal = is_aimed_at and sentence.holds(mention.span, "a_goal")
             owners = [name for name, plan in self._plans().items() if plan in mention.things] if is_a_goal else []
             if owners and has_a_metric:
@@ -304,6 +323,10 @@ class _Reader:
         phrases = [phrase for phrase in phrases if phrase not in passing]
         if not phrases:
             return Timing()
+        # A forecast "by the end of March" is of March, and so is a monthly figure at that time.
+        ends = [each for each in phrases if (each.third == 3 or each.closing) and each.said.keys() - {"third", "past"}]
+        if ends and (asked == "forecast" or self.workspace.metrics.formula(metrics.sample).grain == "month"):
+            phrases = [replace(each, third=None, closing=None) if each in ends else each for each in phrases]
         dater = Dater(self.setting.latest_day(metrics.sample), self.workspace.calendar, looks_ahead=asked == "forecast")
         earlier = sentence.given.period or (previous.period if previous else None)
         is_change = asked == "diagnosis" or bool(sentence.claimed(*cues.MOVES, "change"))

@@ -8,7 +8,7 @@ from functools import cache
 from kpi.language import Phrases, language_of
 from kpi.question import vocabulary
 from kpi.question.asking import Gap, GapError
-from kpi.question.words import WORD, fold, spell_out, stems_of, tidy
+from kpi.question.words import WORD, filler_stems, fold, spell_out, tidy
 from kpi.request import UNDECIDED, Request
 from kpi.text.words import stem
 
@@ -167,9 +167,10 @@ class Sentence:
         return "".join(characters)
 
     def take(self, kind: str, claim_as: str | None = None) -> None:
-        """Claim each unclaimed phrase that the catalogs list under `kind`."""
+        """Claim each phrase that the catalogs list under `kind`. Claimed words inside one stay what they are."""
         for match in vocabulary.pattern(f"<{kind}>").finditer(self.rest()):
-            self.claim(Span(*match.span()), claim_as or kind)
+            for part in re.finditer(f"[^{_CLAIMED}]+", match[0]):
+                self.claim(Span(match.start() + part.start(), match.start() + part.end()), claim_as or kind)
 
     def asks_for_figures(self) -> bool:
         """Whether no word asks for more. Only the words then say which figure, so few of them can be let pass."""
@@ -205,7 +206,7 @@ class Sentence:
         """Whether a word is only grammar or small talk. "US" and the "A" of "plan A" are not."""
         if _HIRAGANA.match(self[word]):
             return True
-        if not self[word].isascii() or stem(self[word]) not in stems_of("filler"):
+        if not self[word].isascii() or filler_stems().isdisjoint((self[word], stem(self[word]))):
             return False
         written = self.quote(word)
         is_code = (

@@ -60,7 +60,9 @@ def read_slice(
     """Values are looked for within `period()`. `eagerly` tries every stray word as a part of a value."""
     # A dimension's name may be a small word, as in "by result".
     small = (word for word in sentence.free_words() if len(sentence[word]) > 3 or not sentence[word].isascii())
-    may_be_split = is_ranked(sentence) or any(asks_for_breakdown(sentence, [word]) for word in small)
+    may_be_split = (
+        is_ranked(sentence) or sentence.claimed("share") or any(asks_for_breakdown(sentence, [word]) for word in small)
+    )
     if not sentence.unexplained() and not may_be_split:
         return Slice()
 

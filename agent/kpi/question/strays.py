@@ -41,6 +41,11 @@ def _is_a_happening(sentence: Sentence, phrase: Span) -> bool:
     return is_an_excuse or sentence.holds(phrase, "happening")
 
 
+def _is_glossed(sentence: Sentence, phrase: Span) -> bool:
+    """As in "mobile (iOS and Android)"."""
+    return any(name > phrase and sentence.joins(phrase, name, "gloss") for name in sentence.claimed(*_NAMES))
+
+
 def _is_small_talk(sentence: Sentence, phrase: Span) -> bool:
     """As in "Sam wants to know" and "the iOS team asked"."""
     is_harmless = not _names_a_segment(sentence, phrase) or sentence.comes_before(phrase, "after_asker")
@@ -142,6 +147,7 @@ def _is_beside_the_metric(sentence: Sentence, phrase: Span) -> bool:
 
 _RULES: tuple[tuple[Callable[[Sentence, Span], bool], bool], ...] = (
     (_is_a_happening, False),
+    (_is_glossed, False),
     (_is_small_talk, False),
     (_qualifies_a_figure, True),
     (_is_a_verb, False),

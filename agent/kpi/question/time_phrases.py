@@ -126,6 +126,8 @@ def _belong_together(first: TimePhrase, second: TimePhrase, text: str) -> bool:
     is_baseline = first.back and vocabulary.precedes("before_baseline", text[: first.span.start])
     if is_baseline and gap.strip() and not vocabulary.joins("modifies", gap):
         return False
+    if first.count and "(" in gap:
+        return False
     if first.compares or second.compares or first.said.keys() & second.said.keys():
         return False
     return bool(vocabulary.pattern("(?: ?<time_glue>)* ?").fullmatch(gap))

@@ -69,14 +69,6 @@ def read_timing(
         timing = _read_days(replace(reader, is_of_hours=True), days, language) if days else Timing(earlier)
         hours = read_hours(sentence, phrases, timing.period)
         return replace(timing, hours=hours, period=hours.period if hours else None)
-    if dater.looks_ahead:
-        # A forecast "by the end of March" is of March.
-        phrases = [
-            replace(each, third=None, closing=None)
-            if (each.third == 3 or each.closing) and each.said.keys() - {"third", "past"}
-            else each
-            for each in phrases
-        ]
     return _read_days(reader, phrases, language)
 
 
@@ -201,7 +193,7 @@ class _Reader:
         is_listed = self.sentence.joins(first.span, second.span, "list")
         is_contrast = self.about_a_change and self._is_a_contrast(first, second)
         if (
-            self.sentence.says("comparison", "comparing")
+            self.sentence.says("comparison", "comparing", "each_alone")
             or second.first.relative
             or is_contrast
             or (is_listed and self.side_by_side)
@@ -373,6 +365,8 @@ class _Reader:
             return self._days(time)
         if not _is_an_offset(time):
             found = self._days(time)
+            if found == period and (phrase.past or phrase.unit == Unit.YEAR):  # "this May against last May"
+                return self._before(period, TimePhrase(phrase.span, unit=Unit.YEAR, back=1))
             # "December 2024 against November" means the nearest November, before or after.
             horizon = min(period.end + timedelta(_HALF_A_YEAR), self.dater.latest) if found != period else period.end
             is_later = found.start > period.end and not time.first.unit

@@ -10,7 +10,7 @@ from kpi.question.dimensions import asks_for_breakdown, bare_name, labelled, nea
 from kpi.question.metric import MAX_CHOICES
 from kpi.question.names import Fit, Mention, Names, longest
 from kpi.question.scope import apart, left_out, lists, replaced
-from kpi.question.sentence import Sentence, Span, cover
+from kpi.question.sentence import METRIC, Sentence, Span, cover
 from kpi.question.side_remarks import claim_suspects
 from kpi.question.words import split, terms_of
 from kpi.request import Filter
@@ -112,20 +112,25 @@ class ValueFinder:
         return [mention for mention in self._named if not any(span.overlaps(mention.span) for span in taken)]
 
     def claim_actions(self) -> None:
-        """An impact's action is no segment: a campaign, or a value inside its name, as in "the new iOS layout".
+        """A value that names an impact's action is no filter: a campaign, or the "iOS" of "the new iOS layout".
 
-        Where no days are given, memory knows who got it.
+        Memory then knows who got it. Where the question gives the days, memory may not have the action at all.
         """
         sentence = self._sentence
         for mention in [*self._mentions]:
-            is_an_action = all(
-                vocabulary.pattern("<action>").search(bare_name(each.dimension)) for each in mention.things
+            span, names = mention.span, [bare_name(each.dimension) for each in mention.things]
+            is_an_action = all(map(vocabulary.pattern("<action>").search, names))
+            is_inflected = mention.fit == Fit.INFLECTED and any(
+                not sentence.between(span, each).strip() for each in sentence.phrases()
             )
-            strays = [*sentence.phrases(), *sentence.claimed("action")]
-            is_in_a_name = any(sentence.between(mention.span, each) in ("", " ", "の") for each in strays)
-            if is_an_action or (is_in_a_name and (mention.fit == Fit.INFLECTED or not sentence.claimed("time"))):
+            is_who_got_it = (
+                sentence.claimed("time")
+                or sentence.is_marked(span, "recipient", METRIC)
+                or not (sentence.phrases() or sentence.claimed("action"))
+            )
+            if is_an_action or is_inflected or not is_who_got_it:
                 self._mentions.remove(mention)
-                sentence.claim(mention.span, "action")
+                sentence.claim(span, "action")
 
     def dimensions_named(self) -> dict[Span, list[str]]:
         return {

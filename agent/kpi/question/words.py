@@ -72,6 +72,12 @@ def stems_of(kind: str) -> frozenset[str]:
     return frozenset(map(stem, vocabulary.words(kind)))
 
 
+@cache
+def filler_stems() -> frozenset[str]:
+    """An adverb stands only for itself: "basically" says nothing, but "basic" may be a plan."""
+    return frozenset(word if word.endswith("ly") else stem(word) for word in vocabulary.words("filler"))
+
+
 def meant(typed: str) -> str | None:
     """The word of time or direction that a slip was meant to be: "Febrary", "wek", "dwon"."""
     for word in sorted(vocabulary.words("spelling")) if typed not in vocabulary.words("spelling") else ():
