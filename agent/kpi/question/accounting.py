@@ -8,7 +8,8 @@ from itertools import chain, pairwise
 
 from kpi.errors import InputError
 from kpi.question import arithmetic
-from kpi.question.cues import GRAINS, UNDOING
+from kpi.question.analysis import names_an_action
+from kpi.question.cues import STEPS, UNDOING
 from kpi.question.dimensions import labelled, offered
 from kpi.question.sentence import METRIC, Sentence, Span
 from kpi.reference import USUAL
@@ -54,10 +55,10 @@ def _beyond_figures(sentence: Sentence, request: Request) -> Iterator[InputError
         if sentence.is_marked(words, "counting"):
             yield sentence.unclear("not_counted", words)
     # "Top regions and devices" ranks pairs, but "the top region for each device" would rank within groups.
-    ranks, split = sentence.claimed(*arithmetic.RANKS[:-1]), sentence.claimed("dimension")
+    ranks, split = sentence.claimed(*arithmetic.ENDS), sentence.claimed("dimension", *STEPS)
     if ranks and request.by[1:] and not all(sentence.joins(*pair, "list") for pair in pairwise(split)):
         yield sentence.drop_or_not("ranked_once", ranks[0])
-    grains = sorted(span for grain in GRAINS for span in sentence.claimed(f"grain_{grain}")[:1])
+    grains = sorted(span for kind in STEPS for span in sentence.claimed(kind)[:1])
     if grains[1:]:
         yield sentence.one_of("one_grain", grains)
     if is_by_change and is_over_time and request.reference == USUAL:
@@ -100,5 +101,9 @@ def _unused_by_analysis(sentence: Sentence, request: Request) -> Iterator[InputE
     has_sides = request.reference != USUAL or request.by or request.other_metrics or sentence.claimed("outlook")
     if name == "diagnosis" and not has_sides and (words := sentence.says("than", hiding=(*_SPOKEN_FOR, "why"))):
         yield sentence.add_one_of("against_what", words, sentence.say.entry("ask.references"))
+    # "How much did Kanto bring in?" has the form of an impact, and nothing that was done.
+    is_known = request.event or sentence.given.analysis or sentence.says("an_effect")
+    if name == "impact" and sentence.claimed("analysis", "a_loss") and not (is_known or names_an_action(sentence)):
+        yield sentence.unclear("no_action", None)
     if name in _NEVER_SPLIT and any(not each.startswith(TIME) for each in request.by):
         yield sentence.unclear("no_split", None)

@@ -5,19 +5,20 @@ from collections.abc import Sequence
 
 from kpi.question import arithmetic, vocabulary
 from kpi.question.cues import GRAINS, MOVES
-from kpi.question.sentence import Sentence, Span
+from kpi.question.scope import compared
+from kpi.question.sentence import METRIC, Sentence, Span
 from kpi.request import TIME, Choice, Request
 
 NAMED = ("impact", "cohort", "funnel", "forecast", "review")
 NEED_NO_METRIC = ("impact", "cohort", "funnel", "review")
 
 
-def claim_named(sentence: Sentence, previous: Request | None) -> None:
+def claim_named(sentence: Sentence, previous: Request | None, ruled_out: str = "") -> None:
     """The analysis that the words name outright. Of two, the user chooses, and the other's words are then used up."""
     for words in filter(None, (sentence.says(f"asks_{name}", hiding=("metric", "courtesy")) for name in NAMED)):
         if sentence.is_marked(words, "dismissal"):
             sentence.claim(words, "courtesy")
-    named = [name for name in NAMED if _is_named(sentence, name)]
+    named = [name for name in NAMED if name != ruled_out and _is_named(sentence, name)]
     # "How are we doing?" is a review only where nothing more exact is asked.
     named = [name for name in named if name != "review"] or named
     if not named and previous and previous.analysis == "forecast" and sentence.says("another_horizon"):
@@ -43,6 +44,8 @@ def _is_named(sentence: Sentence, name: str) -> bool:
         return False
     if name == "review" and sentence.claimed("metric"):
         return says("a_review")
+    if name == "impact" and says("of_segments") and not says("deed"):
+        return False
     # "Promo ran in May. Any lift in orders?"
     if name == "impact" and says("deed") and says("yes_or_no") and says(*MOVES, "change", "benefit"):
         return True
@@ -54,7 +57,7 @@ def choose(sentence: Sentence, metric: str, by: Sequence[str], previous: Request
     """The analysis, and the request that the words build on."""
     is_ranked = arithmetic.is_ranked(sentence)
     implied = _implied(sentence, by or (previous.by if previous and is_ranked else ()), previous)
-    if not previous or _starts_afresh(sentence, implied, is_same_metric=metric == previous.metric):
+    if not previous or _starts_afresh(sentence, implied, metric, previous):
         return sentence.analysis or implied or "values", None
     # "And by region?" changes only the split.
     is_a_trend = _is_over_time(by) and previous.analysis not in ("cohort", "review")
@@ -64,18 +67,25 @@ def choose(sentence: Sentence, metric: str, by: Sequence[str], previous: Request
     return sentence.analysis or implied or previous.analysis, previous
 
 
-def _starts_afresh(sentence: Sentence, implied: str | None, *, is_same_metric: bool) -> bool:
-    """A whole question does: one with its own metric and time, or one that is no look-up and names another metric."""
-    if sentence.claimed("follow_up") or sentence.says("refers_back", hiding=("metric",)):
+def _starts_afresh(sentence: Sentence, implied: str | None, metric: str, previous: Request) -> bool:
+    """Whether the words are a whole question. A look-up with no time of its own goes on from the last look-up."""
+    if sentence.claimed("follow_up") or sentence.says("refers_back", hiding=METRIC):
         return False
-    if sentence.analysis == "impact" and not (sentence.claimed("action", "time") or sentence.phrases()):
+    if sentence.analysis in ("review", "cohort", "funnel"):
+        return bool(sentence.claimed("analysis")) and (
+            sentence.analysis == "review" or sentence.analysis != previous.analysis
+        )
+    if not sentence.claimed("metric") or (sentence.analysis == "impact" and not names_an_action(sentence)):
         return False
-    if sentence.analysis == "review" and sentence.claimed("analysis"):
+    if sentence.claimed("time") and not sentence.says("only_a_reference"):
         return True
-    if not sentence.claimed("metric"):
-        return False
-    is_another_subject = not is_same_metric and (implied == "diagnosis" or sentence.claimed("analysis"))
-    return bool(is_another_subject or (sentence.claimed("time") and not sentence.says("only_a_reference")))
+    if implied == "diagnosis" or sentence.claimed("analysis"):
+        return metric != previous.metric
+    return bool(implied) and previous.analysis in NAMED
+
+
+def names_an_action(sentence: Sentence) -> bool:
+    return bool(sentence.claimed("action") or sentence.phrases() or sentence.says("deed"))
 
 
 def _implied(sentence: Sentence, by: Sequence[str], previous: Request | None) -> str | None:
@@ -89,12 +99,13 @@ def _implied(sentence: Sentence, by: Sequence[str], previous: Request | None) ->
         return "diagnosis" if is_a_complaint and not sentence.says("size_of_change") else "values"
     if sentence.claimed(*MOVES, "change"):
         return "values" if _asks_how_much(sentence, previous) else "diagnosis"
-    return "values" if by or sentence.claimed("what", "divisor", *arithmetic.KINDS) else None
+    is_of_rivals = sentence.claimed("metric") and compared(sentence)
+    return "values" if by or is_of_rivals or sentence.claimed("what", "divisor", *arithmetic.KINDS) else None
 
 
 def _asks_how_much(sentence: Sentence, previous: Request | None) -> bool:
     """ "How much did it grow in May?" wants two figures. With no days, only a diagnosis can find the change."""
-    if sentence.says("parts_of_change"):
+    if sentence.says("parts_of_change") or (sentence.says("ever_since") and sentence.says("yes_or_no")):
         return False
     if previous and not sentence.claimed("metric") and previous.analysis != "values":
         return False

@@ -11,8 +11,8 @@ from kpi.question import cues, vocabulary
 from kpi.question.sentence import Sentence, Span
 from kpi.request import CHANGE, DAY_OF_WEEK, SIZE_OF_CHANGE, TIME, WEEKDAYS, WEEKEND
 
-_ENDS = ("most", "least", "best", "worst")
-RANKS = (*_ENDS, "sorted")
+ENDS = ("most", "least", "best", "worst")
+RANKS = (*ENDS, "sorted")
 SOME_DAYS = ("on_weekends", "on_weekdays", "on_a_weekday")
 KINDS_OF_DAY = ("by_day_of_week", "by_weekend", *SOME_DAYS)
 _AVERAGES = ("average_day", "average_week", "average_month")
@@ -31,9 +31,7 @@ def claim_parts(sentence: Sentence, *, shares: bool) -> None:
             sentence.claim(Span(*match.span(group)), "how_many")
         for grain in cues.GRAINS:
             sentence.take(f"ranked_{grain}", f"grain_{grain}")
-        is_by_step = sentence.claimed(*(f"grain_{grain}" for grain in cues.GRAINS)) or sentence.says(
-            "grain_week", "grain_month"
-        )
+        is_by_step = sentence.claimed(*cues.STEPS) or sentence.says("grain_week", "grain_month")
         sentence.take("when", "connective" if is_by_step else "grain_day")
     if sentence.claimed(*_AVERAGES, *KINDS_OF_DAY) or vocabulary.pattern("<step_of_average>").search(sentence.rest()):
         sentence.take("average")
@@ -50,9 +48,9 @@ def may_be_a_rate(sentence: Sentence) -> bool:
 
 def _settle_ends(sentence: Sentence) -> None:
     """In "top 3 lowest" and 「一番売上が少ない地域」 one word ranks, and another says from which end."""
-    for kind in _ENDS if sentence.claimed(*RANKS) else ():
+    for kind in ENDS if sentence.claimed(*RANKS) else ():
         sentence.take(f"{kind}_adjective", kind)
-    words = sentence.claimed(*_ENDS)
+    words = sentence.claimed(*ENDS)
     general = [span for span in words if vocabulary.joins("superlative", sentence[span])]
     is_of_both_ends = any(sentence.joins(*pair, "conjunction") for pair in pairwise(words))
     for span in general if len(general) < len(words) and not is_of_both_ends else ():

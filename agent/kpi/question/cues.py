@@ -12,11 +12,12 @@ from kpi.request import TIME
 from kpi.text.words import stem
 
 GRAINS = ("day", "week", "month", "quarter", "year")
+STEPS = tuple(f"grain_{grain}" for grain in GRAINS)
 MOVES = ("down", "up", "worse", "better")
 UNDOING = ("unsplit", "unfiltered", "unranked", "unshared", "uncompared", "reversed")
 # In the order in which they claim their words.
 KINDS = (
-    *(f"grain_{grain}" for grain in ("hour", *GRAINS)),
+    *("grain_hour", *STEPS),
     *("trend", "goal", "outlook", *UNDOING, "figure", "why", "idiom"),
     *("the_rest", "everything", "follow_up", "what"),
     *MOVES,
@@ -24,7 +25,7 @@ KINDS = (
 )
 _CONNECTIVES = (
     *("before_exclusion", "after_exclusion", "after_breakdown", "after_missing", "before_baseline", "after_baseline"),
-    *("comparison", "before_dismissal", "after_since", "before_since", "time_range", "also", "clause"),
+    *("comparison", "before_dismissal", "after_since", "before_since", "before_start", "time_range", "also", "clause"),
 )
 
 
@@ -43,7 +44,7 @@ def claim_cues(sentence: Sentence) -> None:
         sentence.take(kind)
     _claim_listed_grains(sentence)
     # "Weekly, not daily" and "I'm not asking why".
-    for span in sentence.claimed(*(f"grain_{grain}" for grain in GRAINS), "trend", "goal", "why"):
+    for span in sentence.claimed(*STEPS, "trend", "goal", "why"):
         if sentence.is_marked(span, "dismissal"):
             sentence.claim(span, "courtesy")
     # "Last week was rough. What was revenue?"

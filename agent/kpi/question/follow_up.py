@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from kpi.question.analysis import names_an_action
 from kpi.question.conditions import filters_on, shared_dimensions
 from kpi.question.cues import MOVES
 from kpi.question.scope import compared
@@ -31,6 +32,9 @@ def follow_up(
     sentence.notes.insert(0, sentence.say("notes.follow_up"))
     if previous.analysis == "comparison" and previous.by:
         now, previous = _after_a_comparison(sentence, now, previous)
+    if now.analysis == "impact" != previous.analysis and names_an_action(sentence):
+        # An action has its own days and segment.
+        previous = Request(analysis=previous.analysis).changed(metrics=previous.metrics, areas=previous.areas)
     previous = _without_what_is_dropped(sentence, previous, opened)
     if len(compared(sentence)) == 1 or (now.analysis == "values" and sentence.says("also")):
         now = _beside_the_last(now, previous, areas)

@@ -97,7 +97,8 @@ def _read(setting: _Setting, sentence: Sentence, slips: int = _MOST_SLIPS) -> Re
 class _Reader:
     setting: _Setting
     sentence: Sentence
-    reads_shares: bool = True
+    ruled_out: str = ""
+    """A share or an impact, once the words could not be read as one."""
     loosely: bool | None = None
     """Whether a part of a metric's name will do. None until the words have said."""
     may_be_other_way: bool = False
@@ -114,7 +115,9 @@ class _Reader:
         """ "Percent of visits that bounce" is a rate, and a word in a follow-up may be a value or part of a metric."""
         fresh = partial(Sentence, self.sentence.written, self.sentence.given)
         if arithmetic.may_be_a_rate(self.sentence):
-            yield _Reader(self.setting, fresh(), reads_shares=False)
+            yield _Reader(self.setting, fresh(), ruled_out="share")
+        if self.sentence.analysis == "impact" and not analysis.names_an_action(self.sentence):
+            yield _Reader(self.setting, fresh(), ruled_out="impact")
         if self.may_be_other_way:
             yield _Reader(self.setting, fresh(), loosely=not self.loosely)
 
@@ -201,6 +204,8 @@ class _Reader:
         )
         sentence.take("courtesy")
         sentence.take("no_metric")
+        if self.ruled_out != "impact":
+            sentence.take("a_loss")
         metrics = self.names.spelt_out(sentence, (phrase.span for phrase in self._time_phrases()))
         areas = [each for each in area_names.find(sentence, sentence.words) if not sentence.is_filler(each.span)]
         winners = longest([*metrics, *areas])
@@ -209,11 +214,11 @@ class _Reader:
         for kind, mentions in (("metric", metrics), ("area", areas)):
             for mention in mentions:
                 sentence.claim(mention.span, kind)
-        analysis.claim_named(sentence, self.setting.previous)
+        analysis.claim_named(sentence, self.setting.previous, self.ruled_out)
         if (sentence.analysis or (self.setting.previous and self.setting.previous.analysis)) == "forecast":
             self.target = analysis.claim_target(sentence)
         cues.claim_lookalikes(sentence)
-        arithmetic.claim_parts(sentence, shares=self.reads_shares)
+        arithmetic.claim_parts(sentence, shares=self.ruled_out != "share")
         for phrase in self._time_phrases():
             # "The December update" is the name of an action, whose days memory knows.
             is_a_name = (
@@ -240,7 +245,13 @@ class _Reader:
             )
             is_a_goal = is_aimed_at and sentence.holds(mention.span, "a_goal")
             owners = [name for name, plan in self._plans().items() if plan in mention.things] if is_a_goal else []
-            if owners and has_a_metric:
+            if (
+                sentence.holds(mention.span, "a_goal")
+                and sentence.says("deed")
+                and sentence.says("yes_or_no", "asks_impact")
+            ):
+                sentence.claim(mention.span, "action")  # "we doubled the budget"
+            elif owners and has_a_metric:
                 sentence.claim(mention.span, "goal")
             else:
                 kept.append(replace(mention, things=tuple(owners or mention.things)))
@@ -287,7 +298,11 @@ class _Reader:
         if given.metric:
             return [self.workspace.catalog.metric(given.metric).name]
         asked = self.sentence.analysis
-        if previous and (previous.metric or not asked) and asked not in ("review", "funnel"):
+        if (
+            previous
+            and (previous.metric or not asked)
+            and (asked not in ("review", "funnel", "cohort") or asked == previous.analysis != "review")
+        ):
             return previous.metrics if previous.metric or previous.analysis in analysis.NEED_NO_METRIC else None
         if asked in analysis.NEED_NO_METRIC:
             return []

@@ -22,10 +22,13 @@ def asked_about(sentence: Sentence, mentions: Sequence[Mention[str]]) -> list[Me
     heads = [each for each in heads[:-1] if not sentence.comes_before(each.span, "after_rows")] + heads[-1:]
     if not heads:
         return []
-    candidates = heads
+    candidates = [*heads]
     if heads[1:]:
         causes = offered_as_causes(sentence, (each.span for each in heads))
-        candidates = [each for each in heads if not _is_context(sentence, each.span, causes)] or heads
+        candidates = [each for each in heads if not _is_context(sentence, each.span, causes)] or candidates
+        # "Clicks are up but conversions are down" is about the one that fell.
+        if sentence.says("but"):
+            candidates.sort(key=lambda each: not sentence.comes_before(each.span, "after_fallen"))
     # "Visits are up, so why is CVR down?" and 「訪問は増えたのに、CVRが下がったのはなぜ」 are both about CVR.
     turns = [match.end() for match in vocabulary.pattern("<why>|<turn>").finditer(sentence.text)]
     later = [[each for each in candidates if each.span.start >= turn] for turn in turns]

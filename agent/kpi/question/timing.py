@@ -14,7 +14,7 @@ from kpi.question import vocabulary
 from kpi.question.clock import read_hours, without_hours
 from kpi.question.cues import MOVES
 from kpi.question.dating import Dater, months
-from kpi.question.sentence import Sentence, Span
+from kpi.question.sentence import METRIC, Sentence, Span
 from kpi.question.time_phrases import TimePhrase, Unit
 from kpi.reference import USUAL, Reference
 
@@ -252,7 +252,11 @@ class _Reader:
         if time.last or phrase.day:
             return sentence.comes_before(time.span, "after_then")
         # "Down from last week" compares, but "down from March 3" and "from January to March" do not.
-        is_an_origin = phrase.relative and self.about_a_change and sentence.is_marked(time.span, "since")
+        is_an_origin = (
+            phrase.relative
+            and self.about_a_change
+            and (sentence.is_marked(time.span, "since") or sentence.is_marked(time.span, "start"))
+        )
         return (
             bool(is_an_origin)
             or sentence.is_marked(time.span, "change")
@@ -266,7 +270,7 @@ class _Reader:
         """
         is_turn = vocabulary.pattern("<clause>|<why>|[.。]").search(self.sentence.between(first.span, second.span))
         earlier, later = self._days(first), self._days(second)
-        if later.end < earlier.start and self.sentence.is_marked(second.span, "since"):
+        if later.end < earlier.start and any(self.sentence.is_marked(second.span, role) for role in ("since", "start")):
             return earlier.days > 1
         # One day is no baseline for a week: it is the day of something that happened.
         return bool(is_turn) and earlier.end < later.start and (earlier.days > 1 or later.days == 1)
@@ -331,14 +335,22 @@ class _Reader:
             raise self.sentence.unclear("no_start", time.span)
         if is_marked("exclusion"):
             raise self.sentence.unclear("days_left_out", time.span)
-        if is_marked("event_day") and found.days == 1 and self.sentence.analysis != "impact":
+        if (
+            (is_marked("event_day") or is_marked("deed_day", METRIC))
+            and found.days == 1
+            and self.sentence.analysis != "impact"
+        ):
             is_open = self.sentence.says("ever_since")
             week_end = found.start + timedelta(_DAYS_AFTER_AN_EVENT - 1)
             end = self.dater.latest if is_open else min(week_end, self.dater.latest)
             return Period(found.start, max(found.start, end))
         if is_marked("after"):
             start = found.end + timedelta(1)
-        elif is_marked("since") or vocabulary.pattern("<since_then>").search(self.sentence.after(time.span)):
+        elif (
+            is_marked("since")
+            or (is_marked("start") and found.days == 1)
+            or vocabulary.pattern("<since_then>").search(self.sentence.after(time.span))
+        ):
             start = found.start
         else:
             return found
