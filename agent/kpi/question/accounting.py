@@ -92,8 +92,8 @@ def _incomplete(workspace: Workspace, sentence: Sentence, request: Request) -> I
 
 def _unused_by_analysis(sentence: Sentence, request: Request) -> Iterator[InputError]:
     name = request.analysis
-    for words in sentence.claimed("share", "divisor", *arithmetic.KINDS_OF_DAY):
-        yield sentence.drop_or_not("only_figures", words)
+    for span in sentence.claimed("share", "divisor", *arithmetic.KINDS_OF_DAY):
+        yield sentence.drop_or_not("only_figures", span)
     if request.hours and name != "diagnosis":
         yield sentence.unclear("whole_days", None)
     if name != "diagnosis" and request.reference.kind not in ("usual", *_REFERENCES.get(name, ())):

@@ -65,8 +65,8 @@ def _side_by_side(workspace: Workspace, said: Said, request: Request, rivals: Se
     sentence = said.sentence
     dimension, values = _sides(workspace, said, request, rivals)
     is_of_changes = request.reference != USUAL or sentence.says("moved_more")
-    has_more = set(request.by) - {dimension} or request.other_metrics or values[2:]
-    has_more = has_more or sentence.claimed(*arithmetic.KINDS, "divisor")
+    is_worked_out = sentence.claimed(*arithmetic.KINDS, "divisor")
+    has_more = is_worked_out or set(request.by) - {dimension} or request.other_metrics or values[2:]
     if sentence.given.analysis not in ("", "comparison") and not is_of_changes:
         raise sentence.one_of("one_segment", rivals)
     if request.analysis in ("values", "diagnosis", "comparison") and not (has_more or is_of_changes):

@@ -103,7 +103,7 @@ class MetricNames:
             named, words = ([found[0]], found[1]) if found and is_meant else ([], [])
         for span in words:
             sentence.claim(span, "metric")
-        return named
+        return sorted(named, key=lambda each: each.span) if sentence.analysis == "funnel" else named
 
     def _listed_in_part(self, sentence: Sentence) -> Iterator[Mention[str]]:
         """The "margin" of "orders, sales and margin"."""
@@ -156,6 +156,7 @@ class MetricNames:
         sentence.claim(
             Span(over[0].span.end, span.end) if is_first else Span(span.start, over[0].span.start), "divisor"
         )
+        sentence.take("average")
         sentence.note("metric", words=sentence.quote(under), metric=self.label(divisors[0]))
         return [each for each in mentions if each.span != under], divisors[0]
 
