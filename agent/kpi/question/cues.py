@@ -31,7 +31,9 @@ _CONNECTIVES = (
 
 def claim_lookalikes(sentence: Sentence) -> None:
     """Words that would pass for times, as in "fell to 2000" and "why were trains late in May"."""
-    for match in vocabulary.pattern("<lateness>").finditer(sentence.text):
+    for match in (
+        vocabulary.pattern("<lateness>").finditer(sentence.text) if re.search("late|early", sentence.text) else ()
+    ):
         sentence.claim(Span(*match.span("word")), "amount")
     if re.search(r"(?:19|20|21)\d\d", sentence.text):
         for match in vocabulary.pattern("<amount>").finditer(sentence.rest()):
@@ -95,7 +97,7 @@ def _movement(sentence: Sentence, metric: Span | None) -> str | None:
     """Up, down, better or worse: the first such word in the metric's own clause."""
     moves = sentence.claimed(*MOVES)
     if metric:
-        breaks = [match.start() for match in vocabulary.pattern("<clause>|<why>|,").finditer(sentence.text)]
+        breaks = [each.start for each in sentence.find("clause", "why", "comma")]
         own = [
             span for span in moves if not any(min(span, metric).end <= at < max(span, metric).start for at in breaks)
         ]

@@ -104,6 +104,10 @@ class Metrics:
         name, *others = choices = plainest(sentence, choices) if mention.fit == Fit.SYNONYM else choices
         if others:
             raise self.known.unclear(sentence, "several_metrics", mention.span, choices)
+        # "How much milk" is not the number of milk pickups.
+        is_a_mass = mention.fit == Fit.PARTIAL and sentence.comes_after(mention.span, "before_mass")
+        if is_a_mass and self._setting.workspace.metrics.formula(name).parts[0].counts:
+            raise self._none_is_called(mention.span)
         if mention.fit > Fit.EXACT or len(mention.things) > 1:
             sentence.note("metric", words=sentence.quote(mention.span), metric=self.known.label(name))
         self.is_certain &= mention.fit != Fit.PARTIAL

@@ -98,8 +98,7 @@ def apart(sentence: Sentence, spans: Iterable[Span]) -> list[Span]:
     if compared(sentence):
         return []
     for first, second in pairwise(sorted(spans)):
-        gap = sentence.between(first, second)
         is_split = any(first.end <= each.start < second.start for each in others)
-        if vocabulary.pattern("<clause>|<why>|[.?!。]").search(gap) or is_split:
+        if sentence.holds(Span(first.end, second.start), "clause", "why", "stop") or is_split:
             return [first, second]
     return []

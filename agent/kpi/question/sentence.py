@@ -69,10 +69,13 @@ class Sentence:
         """Whether other words that are claimed as one of these stand right beside a span."""
         return any(each != span and not self.between(each, span).strip() for each in self.claimed(*kinds))
 
+    def find(self, *kinds: str, hiding: Sequence[str] = ()) -> list[Span]:
+        """The phrases that the catalogs list under `kinds`. Words that are claimed as `hiding` are blank to them."""
+        text = self.without(*hiding)
+        return sorted(Span(*match.span()) for kind in kinds for match in vocabulary.pattern(f"<{kind}>").finditer(text))
+
     def says(self, *kinds: str, hiding: Sequence[str] = ()) -> Span | None:
-        """The first phrase that the catalogs list under one of `kinds`. Words claimed as `hiding` are blank to it."""
-        match = vocabulary.pattern("|".join(f"<{kind}>" for kind in kinds)).search(self.without(*hiding))
-        return Span(*match.span()) if match else None
+        return next(iter(self.find(*kinds, hiding=hiding)), None)
 
     def holds(self, span: Span, *kinds: str) -> bool:
         return any(vocabulary.pattern(f"<{kind}>").search(self[span]) for kind in kinds)

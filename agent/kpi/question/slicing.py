@@ -77,9 +77,7 @@ def read_slice(
     )
     finder = ValueFinder(sentence, named, fetch, workspace.knowledge.glossary().synonyms)
     finder.find(dimensions)
-    # The "flights" of "flight delays" only says what the rows are.
-    entities = Names((None, entity) for each in dimensions for entity in each.name.split("__")[:-1])
-    for mention in longest(entities.find(sentence, sentence.unexplained())):
+    for mention in longest(_words_for_rows(workspace, metrics).find(sentence, sentence.unexplained())):
         sentence.claim(mention.span, "connective")
     described = _described(workspace, sentence, metrics[0])
     for word in sentence.unexplained():
@@ -96,6 +94,15 @@ def read_slice(
     if is_of_an_action:
         finder.claim_actions()
     return _slice(sentence, finder, unknown, described)
+
+
+def _words_for_rows(workspace: Workspace, metrics: Sequence[str]) -> Names[None]:
+    """Words that only say what the rows are: "flight" for flight delays, "shipped" if they are dated by `shipped_on`."""
+    dimensions = workspace.metrics.dimensions(*metrics)
+    names = {entity for each in dimensions if each.kind != "time" for entity in each.name.split("__")[:-1]}
+    own = (each.name.split("__") for each in dimensions if each.kind == "time" and not each.joins)
+    dates = {parts[1] for parts in own if parts[0] != "metric_time" and parts[1:]}
+    return Names((None, name) for name in (*names, *(each.split("_")[0] for each in dates if len(dates) == 1)))
 
 
 def _described(workspace: Workspace, sentence: Sentence, metric: str) -> list[Span]:

@@ -30,7 +30,7 @@ def asked_about(sentence: Sentence, mentions: Sequence[Mention[str]]) -> list[Me
         if sentence.says("but"):
             candidates.sort(key=lambda each: not sentence.comes_before(each.span, "after_fallen"))
     # "Visits are up, so why is CVR down?" and 「訪問は増えたのに、CVRが下がったのはなぜ」 are both about CVR.
-    turns = [match.end() for match in vocabulary.pattern("<why>|<turn>").finditer(sentence.text)]
+    turns = [each.end for each in sentence.find("why", "turn")]
     later = [[each for each in candidates if each.span.start >= turn] for turn in turns]
     # A metric's own name tells more than a loose word in another sentence: "Did it convert worse? CVR seems low".
     apart = [each for each in candidates if sentence.are_apart(candidates[0].span, each.span)]
@@ -67,7 +67,7 @@ def _modifies(sentence: Sentence, first: Span, second: Span) -> bool:
     if sentence[second].endswith("ing") and vocabulary.joins("doing", gap):
         return True
     runs_on = any(sentence.between(first, word) in ("", " ") for word in sentence.unexplained() if word > first)
-    return runs_on and not vocabulary.pattern("<clause>|<why>|<list>|<up>|<down>|[.?!。]").search(gap)
+    return runs_on and not sentence.holds(Span(first.end, second.start), "clause", "why", "list", "up", "down", "stop")
 
 
 def _is_an_aside(sentence: Sentence, span: Span) -> bool:

@@ -249,6 +249,8 @@ class _Reader:
             return True
         if self.earlier and sentence.says("also") and not sentence.claimed("metric", "value", "area", "dimension"):
             return True
+        if _is_an_offset(time) and phrase.unit != Unit.DAY and sentence.comes_after(time.span, "before_offset"):
+            return True
         if time.last or phrase.day:
             return sentence.comes_before(time.span, "after_then")
         # "Down from last week" compares, but "down from March 3" and "from January to March" do not.
@@ -268,12 +270,12 @@ class _Reader:
 
         So does one that a change is from: 「1月の注文が12月から減った」.
         """
-        is_turn = vocabulary.pattern("<clause>|<why>|[.。]").search(self.sentence.between(first.span, second.span))
+        is_turn = self.sentence.holds(Span(first.span.end, second.span.start), "clause", "why", "stop")
         earlier, later = self._days(first), self._days(second)
         if later.end < earlier.start and any(self.sentence.is_marked(second.span, role) for role in ("since", "start")):
             return earlier.days > 1
         # One day is no baseline for a week: it is the day of something that happened.
-        return bool(is_turn) and earlier.end < later.start and (earlier.days > 1 or later.days == 1)
+        return is_turn and earlier.end < later.start and (earlier.days > 1 or later.days == 1)
 
     def _is_a_move(self, time: _Time) -> bool:
         """ "From January to February" is a change between the two, where "Jan-Feb" is both of them."""
