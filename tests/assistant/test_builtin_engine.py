@@ -20,6 +20,7 @@ def test_a_why_is_followed_up_and_corrected(talk, root):
         "by": ["visit__region"],
         "period": WEEK,
         "where": "product__product_name = 'project_b'",
+        "area": "project_b",
         "order": ["-cvr"],
     }
     (name,) = conversation.ask("Write a report in Markdown").files
@@ -107,6 +108,23 @@ def test_results_are_charted_and_gathered_into_a_deck_that_later_messages_revise
     assert conversation.ask("For the deck: why the drop in CVR last week?").diagnosis
     with pytest.raises(InputError, match="There is no slide 4"):
         conversation.ask("Remove slide 4")
+
+
+def test_a_revised_chart_is_drawn_over_the_first_and_a_deck_needs_no_more_words(talk):
+    conversation = talk()
+    assert not conversation.ask("Revenue by region in February, for the board deck").files
+    first, second = conversation.ask("Chart it"), conversation.ask("Make it a pie chart")
+    assert conversation.evidence(second.evidence[-1]).input["id"] == first.evidence[-1]
+    assert second.files == first.files
+    assert any(name.endswith("deck.html") for name in conversation.ask("Make a deck").files)
+
+
+def test_a_report_is_of_what_its_message_names(talk):
+    conversation = talk()
+    conversation.ask("What was CVR last week?")
+    answer = conversation.ask("Give me an iOS revenue report for February")
+    assert (answer.request.metric, answer.request.filters[0].values) == ("revenue", ("ios",))
+    assert answer.files[0].startswith("revenue-")
 
 
 def test_a_plan_can_be_changed_and_a_refused_one_runs_nothing(talk):

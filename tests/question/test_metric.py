@@ -15,6 +15,12 @@ UNANNOTATED = {
     "order_count": (),
     "gross_revenue": (),
     "net_revenue": (),
+    "tickets": (),
+    "resolved_tickets": (),
+    "resolution_time": (),
+    "churned_accounts": (),
+    "accounts": (),
+    "item_quantity": (),
 }
 
 
@@ -33,6 +39,11 @@ def candidates(text, known=UNANNOTATED):
         ("why were cancellations up", "cancelled_flights"),
         ("why were so many flights canceled", "cancelled_flights"),
         ("flight cancellations", "cancelled_flights"),
+        ("解決したチケット", "resolved_tickets"),
+        ("解決時間", "resolution_time"),
+        ("accounts that churned", "churned_accounts"),
+        ("販売数量", "item_quantity"),
+        ("解約数", "churned_accounts"),
         ("ｃａｎｃｅｌｌｅｄ＿ｆｌｉｇｈｔｓ", "cancelled_flights"),
         ("cancelation rates", "cancellation_rate"),
         ("cancellaiton rate", "cancellation_rate"),

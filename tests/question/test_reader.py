@@ -14,6 +14,7 @@ from kpi.errors import InputError, UnclearError
 from kpi.metrics import MetricQuery
 from kpi.period import Period
 from kpi.project import Project
+from kpi.question.asking import GapError
 from kpi.question.conditions import flattened
 from kpi.question.reader import MAX_CHARACTERS, read_request
 from kpi.question.values import MAX_SEARCHES
@@ -217,6 +218,43 @@ QUESTIONS = {
     "先週の売上はいくら？": f"what revenue {WEEK}",
     "先月のCVRをチャネル別に見せて": f"what cvr by channel {FEBRUARY}",
     "直近7日の広告費の推移": f"what ad_cost by day {WEEK}",
+    # The size of a change, and not its cause.
+    "how much did revenue grow in February": f"what revenue up {FEBRUARY} vs previous",
+    "先月の売上の伸び率": f"what revenue up {FEBRUARY} vs previous",
+    "which regions missed plan in February": f"what revenue down by region {FEBRUARY} vs plan order change",
+    "why are we off the revenue budget in February": f"why revenue {FEBRUARY} vs plan",
+    "売上の前年同月比は？": "what revenue 2026-03-01..2026-03-15 vs last-year",
+    "why is revenue in February down on last year": f"why revenue down {FEBRUARY} vs last-year",
+    # Rankings and shares.
+    "top 3 lowest CVR regions": "what cvr by region order cvr limit 3",
+    "regions by revenue from smallest to largest": "what revenue by region order revenue",
+    "visits by channel sorted by CVR": "what visits+cvr by channel order -cvr",
+    "最も売上が高かった週はいつですか": "what revenue by week order -revenue limit 5",
+    "PCの直帰率は何％？": "what bounce_rate desktop",
+    "how much does organic contribute to visits": "what visits organic share visit__channel",
+    # Values that are listed, replaced or set against the rest.
+    "iOSとAndroidの訪問数": "what visits ios|android by device",
+    "email and social visits combined": "what visits email|social",
+    "Leaving aside Kanto, what was revenue?": "what revenue not kanto",
+    "スキンケアが他のカテゴリよりCVRが低いのはなぜ": "comparison cvr down by category_name between skin_care",
+    "is CVR higher on iOS or Android?": "comparison cvr up by device between ios|android",
+    "bounce rate on mobile (iOS or Android)": "what bounce_rate ios|android ignoring mobile",
+    # Times.
+    "revenue from February": f"what revenue {FEBRUARY}",
+    "revenue month to date": "what revenue 2026-03-01..2026-03-15",
+    "2月前半と後半の売上を比べて": "what revenue 2026-02-16..2026-02-28 vs 2026-02-01..2026-02-15",
+    "compare visits last week to the week before": f"what visits {WEEK} vs previous",
+    "visits this January vs last January": "what visits 2026-01-01..2026-01-31 vs 2025-01-01..2025-01-31",
+    "monthly review for February": f"review {FEBRUARY} grain month",
+    # What is only said in passing, or is not wanted.
+    "January was rough. What was revenue in February?": f"what revenue {FEBRUARY} ignoring January",
+    "need February revenue for the board deck": f"what revenue {FEBRUARY}",
+    "I don't want a forecast, just revenue for February": f"what revenue {FEBRUARY}",
+    "日別はいらないので2月の訪問数の合計だけ": f"what visits {FEBRUARY}",
+    # An impact is of an action.
+    "how much revenue did Kanto generate in February": f"what revenue kanto {FEBRUARY}",
+    "I rewrote titles on Feb 16. Did CVR improve?": "impact cvr 2026-02-16..2026-03-15 event rewrote titles",
+    "Did the new skin care page hurt CVR?": "impact cvr event new skin care",
 }
 
 
@@ -284,6 +322,20 @@ def test_request(workspace, text, expected):
         ("revenue in the first week", None),
         ("revenue two weeks before Christmas", None),
         ("2/3から3日間の売上", None),
+        # Known words that would reach no field.
+        ("give me a breakdown of February revenue", "by visit__region"),
+        ("how does revenue compare", "vs last year"),
+        ("why is CVR lower than the competition", None),
+        ("直帰していない訪問数", None),
+        ("cumulative revenue by day", None),
+        ("number of regions with revenue", None),
+        ("all time conversions", None),
+        ("half of the visits", None),
+        ("conversion value", None),
+        ("top channel for each region by revenue", None),
+        ("revenue month over month this year", None),
+        ("revenue including Kanto", None),
+        ("what did the release do to churn", "cvr"),
     ],
 )
 def test_it_asks_rather_than_guesses(workspace, text, choice):
@@ -312,6 +364,45 @@ def test_it_asks_rather_than_guesses(workspace, text, choice):
 def test_follow_up(workspace, text, expected):
     previous = read(workspace, "why was project A's CVR down on iOS last week?")
     assert summary(read(workspace, text, previous=previous)) == expected
+
+
+@pytest.mark.parametrize(
+    ("first", "text", "expected"),
+    [
+        ("visits by channel", "just the total", "what visits"),
+        ("visits by channel", "チャネルじゃなくて地域で", "what visits by region"),
+        ("visits by channel", "flip the order", "what visits by channel order visits"),
+        ("daily visits", "weekly, not daily", "what visits by week"),
+        ("top 3 regions by revenue", "make it 5", "what revenue by region order -revenue limit 5"),
+        ("top 3 regions by revenue", "by CVR instead", "what cvr by region order -cvr limit 3"),
+        ("visits on iOS", "vs Android", "comparison visits by device between ios|android"),
+        ("visits on iOS", "Androidも", "what visits ios|android by device"),
+        ("visits on iOS", "Android instead of iOS", "what visits android"),
+        ("visits in February", "and last year?", "what visits 2025-02-01..2025-02-28"),
+        ("visits in February", "前年も並べて", f"what visits {FEBRUARY} vs last-year"),
+        ("visits in January", "その翌月は？", f"what visits {FEBRUARY}"),
+        ("先週の売上", "前の週から変わった理由は？", f"why revenue {WEEK} vs previous"),
+        ("2月の売上", "関西に限るとどうなりますか", f"what revenue kansai {FEBRUARY}"),
+        ("review last week", "monthly instead", "review grain month"),
+        ("forecast revenue", "compare CVR of iOS vs Android", "comparison cvr by device between ios|android"),
+        ("CVR on iOS in February", "what did the release cost us?", "impact cvr event release"),
+        ("CVR in February", "retention by device", "cohort by device"),
+    ],
+)
+def test_a_follow_up_changes_only_what_it_says(workspace, first, text, expected):
+    assert summary(read(workspace, text, previous=read(workspace, first))) == expected
+
+
+def test_cues_for_two_analyses_are_asked_about_with_choices(workspace):
+    with pytest.raises(GapError) as raised:
+        read(workspace, "forecast the retention of visits")
+    chosen = [read_request(workspace, each.request, lambda _: date(2026, 3, 15)) for each in raised.value.gap.choices]
+    assert [each.analysis for each in chosen] == ["cohort", "forecast"]
+
+
+def test_text_in_angle_brackets_is_not_dropped_in_silence(workspace):
+    assert read(workspace, "visits for <!somewhere>").ignored == ("somewhere",)
+    assert summary(read(workspace, "visits for <iOS>")) == "what visits ios"
 
 
 @pytest.mark.parametrize("text", ["why is churn up?", "what about clicks?", "解約率は？"])
@@ -407,7 +498,7 @@ def test_lookups_are_bounded_and_leave_personal_data_alone(workspace, lookups):
     assert not {"visit__postal_code", "signup__email"} & set(lookups)
 
 
-@pytest.mark.parametrize("text", ["what was revenue over $100", "1万円以上の売上"])
+@pytest.mark.parametrize("text", ["what was revenue over $100", "1万円以上の売上", "売上が100万円を下回った日は？"])
 def test_a_threshold_is_refused_and_not_dropped(workspace, text):
     with pytest.raises(InputError, match="kpi sql"):
         read(workspace, text)

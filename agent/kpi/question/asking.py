@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from kpi.errors import UnclearError
 from kpi.question import vocabulary
-from kpi.question.words import fold, tidy
+from kpi.question.words import fold, tidy, without_phrases
 from kpi.record import Record
 from kpi.request import Choice, Request
 
@@ -33,9 +33,7 @@ class Gap(Record):
             spellings = (choice.label, str(number), *self.names[number - 1 : number])
             if said in (fold(tidy(each)) for each in spellings):
                 return choice.request
-        words = tidy(reply)
-        for frame in reversed([*vocabulary.pattern("<reply_frame>").finditer(fold(words))]):
-            words = words[: frame.start()] + words[frame.end() :]
+        words = without_phrases("reply_frame", reply)
         return None if not self.request.question or self._is_a_question(fold(words)) else self.filled(words)
 
     def _is_a_question(self, words: str) -> bool:

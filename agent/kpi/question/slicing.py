@@ -97,7 +97,7 @@ def read_slice(
 
 
 def _words_for_rows(workspace: Workspace, metrics: Sequence[str]) -> Names[None]:
-    """Words that only say what the rows are: "flight" for flight delays, "shipped" if they are dated by `shipped_on`."""
+    """Words that only say what the rows are: "flight" for flight delays, "shipped" if `shipped_on` dates them."""
     dimensions = workspace.metrics.dimensions(*metrics)
     names = {entity for each in dimensions if each.kind != "time" for entity in each.name.split("__")[:-1]}
     own = (each.name.split("__") for each in dimensions if each.kind == "time" and not each.joins)

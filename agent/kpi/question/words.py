@@ -30,11 +30,12 @@ def spell_out(text: str) -> str:
     return " ".join(text.split())
 
 
-def without_purpose(text: str) -> str:
-    """Text without what the answer is for. "Revenue for the board deck" asks for no deck."""
-    if found := vocabulary.pattern("<purpose>").search(fold(tidy(text))):
-        return tidy(f"{tidy(text)[: found.start()]} {tidy(text)[found.end() :]}")
-    return text
+def without_phrases(kind: str, text: str) -> str:
+    """Text without the phrases that the catalogs list under `kind`."""
+    text = tidy(text)
+    for found in reversed([*vocabulary.pattern(f"<{kind}>").finditer(fold(text))]):
+        text = f"{text[: found.start()]} {text[found.end() :]}"
+    return " ".join(text.split())
 
 
 def fold(text: str) -> str:

@@ -14,7 +14,7 @@ from kpi.assistant.turns.cues import has_cue, without_cues
 from kpi.assistant.turns.first_steps import in_words, read
 from kpi.assistant.turns.turn import Turn
 from kpi.errors import InputError
-from kpi.question.words import without_purpose
+from kpi.question.words import without_phrases
 from kpi.tools.evidence import Evidence
 from kpi.tools.reports import Format
 from kpi.wording import Wording
@@ -27,13 +27,14 @@ _FORMAT_WORDS = {"word": "docx", "excel": "xlsx", "markdown": "md", "ワード":
 
 def make_visual(turn: Turn, look_up: Callable[[str], str]) -> str | None:
     """The reply, if the message asks for a file. `look_up` first answers whatever else it asks."""
-    text = without_purpose(turn.asked.text)
+    # "Revenue for the board deck" asks for no deck.
+    text = without_phrases("purpose", turn.asked.text)
     # "Why did it slide?" and "for my deck: why the drop?" are questions, unless they say to add the answer.
     if has_cue("deck", text) and (not has_cue("why", text) or has_cue("adding", text)):
         return _said(turn, _deck(turn, text, look_up))
     if not has_cue("chart", text) and (not has_cue("report", text) or has_cue("review", text)):
         return None
-    rest = without_cues(text, "chart", "report", *_KINDS, "formats")
+    rest = without_cues(without_phrases("a_report", text), "chart", "report", *_KINDS, "formats")
     answer = look_up(rest) if re.search(r"[^\W_]", without_cues(rest, "filler")) else ""
     return f"{answer}\n\n{_chart(turn, text) if has_cue('chart', text) else _said(turn, _report(turn, text))}".strip()
 
