@@ -401,7 +401,7 @@ def test_cues_for_two_analyses_are_asked_about_with_choices(workspace):
 
 
 def test_text_in_angle_brackets_is_not_dropped_in_silence(workspace):
-    assert read(workspace, "visits for <!somewhere>").ignored == ("somewhere",)
+    assert read(workspace, "visits for <!acme>").ignored == ("acme",)
     assert summary(read(workspace, "visits for <iOS>")) == "what visits ios"
 
 

@@ -28,7 +28,7 @@ _SPOKEN_FOR = ("metric", "area", "value", "dimension", "time", "analysis", "cour
 
 def refuse_unused(workspace: Workspace, sentence: Sentence, request: Request) -> None:
     if not sentence.claimed("why") and request.analysis in ("values", "diagnosis"):
-        if (words := _loose(sentence, "threshold")) and not sentence.comes_after(words, "before_size"):
+        if (words := _loose(sentence, "threshold")) and not sentence.comes_after(words, "before_size", hiding=METRIC):
             raise InputError(sentence.say("refuse.threshold", words=sentence.quote(words)))
         if words := _loose(sentence, "counting_days"):
             raise sentence.drop_or_not("not_worked_out", words)
