@@ -37,7 +37,7 @@ _NOT_FIGURES = re.compile(
             r"\d+(?:\.\d+){2,}|\d+(?:st|nd|rd|th)\b",
             r"(?m:^[ #>*]*\d\d?[.)] )|\(\d\)|第\d+",
             # A span of time or a count of the answer's own parts says how we looked, not what we saw.
-            rf"{DAY}[ -]?(?:(?:days?|weeks?|months?|years?)\b|日|週|[かヶカ]月|年)",
+            rf"{DAY}[ -]?(?:(?:fewer |more |extra )?(?:days?|weeks?|months?|years?)\b|日|週|[かヶカ]月|年)",
             r"(?i:top|step|hypothesis|slide|page|上位|仮説) ?(?:10|\d)(?![\d%]|[.,]\d)",
             rf"\d\d? ?(?:(?:other |rival |main |largest )?(?:{_PARTS})\b|つ|枚|個の|種類|項目|位|番目|地域|チャネル)",
             # The constants of statistics.

@@ -42,6 +42,15 @@ def test_a_misattached_figure_is_told_what_it_is_and_marked_if_it_stays(claude, 
     assert [answer.text[each.start : each.end] for each in answer.figures] == [revenue[1]] * 2
 
 
+def test_a_wrong_direction_with_no_number_is_marked(claude, talk):
+    claude.script(calls(BY_MONTH))
+    claude.otherwise = says("Revenue rose in February [e1].")
+    answer = talk().ask("What was revenue?")
+    assert "there is a fall in revenue" in claude.requests[2].told
+    assert answer.text == "Revenue rose [unverified] in February [e1]."
+    assert answer.misattached == ("rose",)
+
+
 def test_the_findings_give_ids_and_a_coincidence_is_not_a_cause(claude, talk):
     def answer(request):
         gap = re.search(r"gap -[\d.]+ pp\{(f\d+)\}", claude.requests[0].told)[1]

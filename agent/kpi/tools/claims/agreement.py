@@ -62,6 +62,8 @@ class Judge:
             for each in fact.metrics
         ):
             return True
+        if fact.role.endswith("_effect") and has("role.part", claim.sentence):
+            return True
         if fact.role.endswith(("weight", "rate")) and fact.numeral.kind == "percent":
             return True
         is_its_own = any(term.text in claim.clause for term in own)
@@ -87,6 +89,8 @@ class Judge:
         is_of_facet = any(name == facet for name, _ in fact.values)
         if any(each.names & has_values for each in positive):
             return True
+        if fact.role in BOUNDS and any(each.names & others for each in positive):
+            return True
         if not is_of_facet and (fact.is_open or any(each.names & others for each in positive)):
             return True
         is_its_own = said.reach == Reach.OWN and any(each.text in claim.clause for each in positive)
@@ -95,7 +99,9 @@ class Judge:
         if not is_of_facet and is_said_of_the_whole(claim) and not (is_its_own and self._is_beside(claim, positive)):
             return True
         if said.reach == Reach.OWN:
-            return False
+            # As in "led by iOS, the overall rate went from 17% to 14%".
+            since = claim.words_after(positive[-1])[: max(claim.numeral.start - positive[-1].end, 0)]
+            return not is_of_facet and positive[-1] in claim.names_in_sentence and has("term.overall", since)
         if is_of_facet:
             return (
                 said.reach == Reach.EARLIER and fact.form != "value" and any(each.names & others for each in positive)
@@ -156,7 +162,8 @@ class Judge:
         named = [days for each in (*terms, *claim.versus) if each.days and (days := each.days.near(period))]
         if named and period == Period(min(each.start for each in named), max(each.end for each in named)):
             return True
-        if _is_limit_over(claim, period):
+        # What the season accounts for is worked out from other years, which the sentence may name.
+        if _is_limit_over(claim, period) or fact.role == "seasonal_share":
             return True
         is_its_own = any(each.text in claim.clause for each in terms)
         if (not is_its_own or fact.role.endswith("_expected")) and any(
@@ -268,7 +275,7 @@ class Judge:
             is_allowed = claim.is_versus or has("role.expected", words) or _is_called_unreal(claim)
             if not (is_dated and is_reported) and (not is_allowed or ends_with("role.real", claim.before)):
                 yield "gives it as what happened"
-        elif fact.role == "forecast" and not has("role.forecast", claim.sentence):
+        elif fact.role == "forecast" and not has("role.forecast", claim.paragraph):
             yield "gives it as what happened"
         elif (
             fact.role.startswith("per_")

@@ -76,11 +76,14 @@ def _causes(clause: str, tests: "_Tests") -> Iterator[tuple[str, bool]]:
         left, right = clause[: match.start()], clause[match.end() :]
         cause, effect = (right, left) if side in ("before", "source") else (left, right)
         is_japanese = not match[0].isascii()
+        if side == "before" and not left.strip() and "," in right:
+            cause, _, effect = right.partition(",")
+            left = effect
         if is_japanese and side == "after" and (topic := _TOPIC.match(cause)):
             cause, effect = cause[topic.end() :], topic[0] + effect
         if is_japanese and side != "before" and (acted := _SUBJECT.fullmatch(cause + match[0][:1])):
             cause, effect = acted[1], acted[2] + effect
-        cause = cue("cause.aside").sub("", cause)
+        cause = cue("cause.aside").sub("", cause.partition(", ")[0] if side == "source" else cause)
         denial = f"{left} {' '.join(right.split()[:1])}"
         if is_japanese:
             denial = cue("cause.aside").sub("", right) + right.partition("、")[0] * (side != "before")

@@ -35,7 +35,7 @@ def derived(claim: Claim, judge: Judge, stated: Sequence[Fact], totals: Sequence
             yield _made(first, first, first.value / first.period.days, "daily average", "value")
         others = [*stated, *judge.earlier_levels(first), *_named(claim, first, levels)]
         for second in dict.fromkeys(each for each in others if each != first):
-            yield from _compared(claim, first, second, are_stated=first in stated and second in stated)
+            yield from _compared(claim, first, second, is_level_given=first in stated)
             if first.period and second.period and _adds_up(first, judge) and has("role.daily", claim.sentence):
                 yield from _compared(claim, _per_day(first, first.period), _per_day(second, second.period))
 
@@ -95,7 +95,7 @@ def difference(first: Fact, second: Fact) -> Fact:
     return _made(first, second, first.value - second.value, "difference", "gap")
 
 
-def _compared(claim: Claim, first: Fact, second: Fact, *, are_stated: bool = False) -> Iterator[Fact]:
+def _compared(claim: Claim, first: Fact, second: Fact, *, is_level_given: bool = False) -> Iterator[Fact]:
     if not second.value:
         return
     quotient = first.value / second.value
@@ -114,7 +114,7 @@ def _compared(claim: Claim, first: Fact, second: Fact, *, are_stated: bool = Fal
     ):
         return
     is_part = second.values < first.values and first.unit != Unit("percent")
-    if (are_stated or may_be_change(claim, first)) and not is_part:
+    if (is_level_given or may_be_change(claim, first)) and not is_part:
         yield difference(first, second)
         yield _made(first, second, (first.value - second.value) / abs(second.value), "relative change", "change")
     if has("role.times", claim.after[:12] + claim.numeral.text):

@@ -51,6 +51,8 @@ class Claim:
     clause: str
     sentence: str
     """These two include the headers of a table's cell."""
+    paragraph: str
+    """With what it stands under."""
     is_versus: bool
     """Whether it is the number compared with, as in "from 17.1%"."""
     names_in_sentence: tuple[Term, ...]
@@ -141,6 +143,7 @@ class _Reader:
                 after=after,
                 clause=f"{self._text[clause.start : max(clause.end, self._clause_end(clauses, at))]} {label}",
                 sentence=f"{self._text[slice(*passage.span)]} {label}",
+                paragraph=" ".join(self._text[slice(*each)] for each in (*passage.under, *labels, passage.line)),
                 is_versus=clause.is_versus,
                 names_in_sentence=tuple(self._masked.terms_in(passage.span)),
                 names_in_reach=tuple(seen),

@@ -74,12 +74,15 @@ def _spare_names(
     """
     said, compared = claim.said[facet].terms, {each.start for each in claim.versus}
     is_beside = any(each.text in f"{claim.before} {claim.clause}" for each in said)
-    if is_beside and any(not any(judge.misfits(claim, each)) for each in judge.levels):
-        return ()
-    # To give a gap to the segment that it is measured from would turn its direction round.
     if any(value in each.names for each in said for _, value in fact.other_values):
+        # A gap is measured from the name after it, as in "3 clear of iOS". From one before it, it would turn round.
+        if said[0].start < claim.numeral.start:
+            return ()
+    elif is_beside and any(not any(judge.misfits(claim, each)) for each in judge.levels):
         return ()
-    like = [each for each in neighbours if each.fact.is_change == fact.is_change]
+    # After "but" or a semicolon, a sentence may go back to the metric that it began with.
+    is_afresh = facet == METRIC and claim.said[facet].reach < Reach.OWN
+    like = [each for each in neighbours if each.fact.is_change == fact.is_change and not is_afresh]
     return tuple(
         name
         for name in claim.names_in_sentence
@@ -106,7 +109,6 @@ def _is_beside_its_actual(claim: Claim, fact: Fact, neighbours: Sequence[Neighbo
     """In "14% (exp. 17%)", the figure beside the one that happened is what that is set against."""
     return fact.role in EXPECTED and any(
         (each.fact.role, each.fact.metrics, each.fact.values) == ("actual", fact.metrics, fact.values)
-        and (each.claim.numeral.start < claim.numeral.start or has("role.expected", claim.sentence))
         and not (each.claim.is_versus or has("role.expected", each.claim.clause))
         for each in neighbours
         if each.is_right
