@@ -1,12 +1,14 @@
 """Whether what a text claims of a number fits a recorded fact, and if not, how it differs."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 
 from kpi.period import Period
+from kpi.result import Form
 from kpi.tools.claims.cues import cue, ends_with, has, starts_with
-from kpi.tools.claims.facts import Fact
+from kpi.tools.claims.facts import Fact, Pair
 from kpi.tools.claims.reading import Claim, Reach, Said, is_said_of_the_whole
 from kpi.tools.claims.vocabulary import METRIC, PERIOD, Term, Vocabulary
 
@@ -23,6 +25,12 @@ class Judge:
         self.levels = [each for each in facts if each.form == "value"]
         self.facts = facts
         self._event_days = event_days
+        # A table may have thousands of rows, and each is tried against its rivals.
+        self._series: dict[tuple[frozenset[str], frozenset[Pair]], list[Fact]] = defaultdict(list)
+        self._kinds: dict[tuple[str, Form | None], set[tuple[frozenset[str], frozenset[Pair]]]] = defaultdict(set)
+        for each in facts:
+            self._series[each.metrics, each.values].append(each)
+            self._kinds[each.role, each.form].add((each.metrics, each.values))
 
     def differences(self, claim: Claim, fact: Fact) -> list[str]:
         """Each in words that finish "The text ...". A fact from prose has nothing to differ in."""
@@ -77,7 +85,7 @@ class Judge:
             is_short = kinds == {None} and any(vocabulary.is_part_of_name(t, m) for t in own for m in fact.metrics)
             if is_short or (is_base and fact.unit.kind == "percent") or (not is_its_own and claim.has_unknown_subject):
                 return True
-        return said.reach == Reach.EARLIER and not any(each.metrics & names for each in self._like(fact))
+        return said.reach == Reach.EARLIER and not any(each & names for each, _ in self._kinds[fact.role, fact.form])
 
     def _value(self, claim: Claim, fact: Fact, said: Said) -> bool:
         has_values, others = {value for _, value in fact.values}, {value for _, value in fact.other_values}
@@ -109,8 +117,8 @@ class Judge:
         if said.reach == Reach.EARLIER or fact.form == "gap":
             return True
         wanted = {name for each in positive for name in each.names}
-        rivals = (each for each in self._like(fact) if each.metrics == fact.metrics and each.values > fact.values)
-        return not any(wanted & {value for _, value in each.values} for each in rivals)
+        rivals = (values for metrics, values in self._kinds[fact.role, fact.form] if metrics == fact.metrics)
+        return not any(each > fact.values and wanted & {value for _, value in each} for each in rivals)
 
     def _is_beside(self, claim: Claim, terms: Sequence[Term]) -> bool:
         """Whether a segment is named with no other number between, so that "total" is that segment's total."""
@@ -179,7 +187,9 @@ class Judge:
         is_unreal = fact.form == "value" and fact.role != "actual" and not any(each.days for each in terms)
         if said.reach == Reach.OWN and (is_its_own or not is_unreal):
             return False
-        rivals = (each for each in self._like(fact) if (each.metrics, each.values) == (fact.metrics, fact.values))
+        rivals = (
+            each for each in self._series[fact.metrics, fact.values] if (each.role, each.form) == (fact.role, fact.form)
+        )
         is_rivalled = any(
             each.period and self._covers(claim, t, each.period, Reach.OWN) for each in rivals for t in terms
         )
@@ -317,7 +327,7 @@ class Judge:
 
     def earlier_levels(self, fact: Fact) -> list[Fact]:
         """What a level is compared with when nothing else is said: what was expected, and the period before."""
-        same = [each for each in self.levels if (each.metrics, each.values) == (fact.metrics, fact.values)]
+        same = [each for each in self._series[fact.metrics, fact.values] if each.form == "value"]
         expected = [each for each in same if each.role in EXPECTED and each.evidence == fact.evidence]
         expected = [
             each
@@ -336,9 +346,6 @@ class Judge:
             *(each for each in expected if each.role != "seasonal"),
             *sorted(before, key=lambda each: str(each.period))[-1:],
         ]
-
-    def _like(self, fact: Fact) -> Iterator[Fact]:
-        return (each for each in self.facts if (each.role, each.form) == (fact.role, fact.form))
 
 
 def may_be_change(claim: Claim, fact: Fact) -> bool:

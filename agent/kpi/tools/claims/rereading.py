@@ -73,22 +73,22 @@ def _spare_names(
     They don't count against a name right beside the number under which some figure is recorded.
     """
     said, compared = claim.said[facet].terms, {each.start for each in claim.versus}
-    is_beside = any(each.text in f"{claim.before} {claim.clause}" for each in said)
-    if any(value in each.names for each in said for _, value in fact.other_values):
-        # A gap is measured from the name after it, as in "3 clear of iOS". From one before it, it would turn round.
-        if said[0].start < claim.numeral.start:
-            return ()
-    elif is_beside and any(not any(judge.misfits(claim, each)) for each in judge.levels):
-        return ()
     # After "but" or a semicolon, a sentence may go back to the metric that it began with.
     is_afresh = facet == METRIC and claim.said[facet].reach < Reach.OWN
     like = [each for each in neighbours if each.fact.is_change == fact.is_change and not is_afresh]
-    return tuple(
+    spare = tuple(
         name
         for name in claim.names_in_sentence
         if name.facet == facet and _is_definite(name) and name not in said and name.start not in compared
         if not any(each.takes(name) for each in like)
     )
+    if not spare or not judge.fits(claim, fact, Said(spare, Reach.OWN)):
+        return ()
+    if any(value in each.names for each in said for _, value in fact.other_values):
+        # A gap is measured from the name after it, as in "3 clear of iOS". From one before it, it would turn round.
+        return spare if said[0].start > claim.numeral.start else ()
+    is_beside = any(each.text in f"{claim.before} {claim.clause}" for each in said)
+    return () if is_beside and any(not any(judge.misfits(claim, each)) for each in judge.levels) else spare
 
 
 def _twin(claim: Claim, facet: str, fact: Fact, neighbours: Sequence[Neighbour], judge: Judge) -> Fact | None:
