@@ -28,6 +28,7 @@ from kpi.report.document import (
     plain,
 )
 from kpi.report.wrapping import Wrapped
+from kpi.units import NO_VALUE
 
 _WIDEST = 100
 _LEAST_COLUMN = 16
@@ -166,7 +167,9 @@ def _records(names: Sequence[Line], rows: Sequence[Sequence[Line]]) -> Group:
     records = []
     for first, *others in rows:
         fields = (
-            Line.assemble((f"{name} ", "dim"), cell) for name, cell in zip(names[1:], others, strict=True) if cell
+            Line.assemble((f"{name} ", "dim"), cell)
+            for name, cell in zip(names[1:], others, strict=True)
+            if cell.plain not in ("", NO_VALUE)
         )
         records.append(Wrapped(Line("\n").join([first, Line(" · ").join(fields)]), Line("• ", "dim")))
     return Group(*records)
