@@ -28,7 +28,6 @@ from kpi.report.document import (
     plain,
 )
 from kpi.report.wrapping import Wrapped
-from kpi.units import NO_VALUE
 
 _WIDEST = 100
 _LEAST_COLUMN = 16
@@ -167,9 +166,7 @@ def _records(names: Sequence[Line], rows: Sequence[Sequence[Line]]) -> Group:
     records = []
     for first, *others in rows:
         fields = (
-            Line.assemble((f"{name} ", "dim"), cell)
-            for name, cell in zip(names[1:], others, strict=True)
-            if cell.plain not in ("", NO_VALUE)
+            Line.assemble((f"{name} ", "dim"), cell) for name, cell in zip(names[1:], others, strict=True) if cell
         )
         records.append(Wrapped(Line("\n").join([first, Line(" · ").join(fields)]), Line("• ", "dim")))
     return Group(*records)
