@@ -15,7 +15,7 @@ from kpi.observation.movement import Movement, known
 from kpi.observation.observer import Observer
 from kpi.observation.query_log import cite
 from kpi.period import Period
-from kpi.policy import outliers
+from kpi.policy import outliers, verdicts
 from kpi.segment import Segment, Value, as_value
 
 _DAYS_OF_SLACK = 3
@@ -94,9 +94,17 @@ def search_records(observer: Observer, movement: Movement, drivers: Sequence[Dri
         # A model's own key never recurs, so only a reference as it was can hold one that is now missed.
         can_be_missed = movement.moved and (movement.reference.period or entity.name not in own)
         if found := scan.outsized() or (can_be_missed and not _has_closed(entity, drivers) and scan.absent()):
+            if _is_part_of_a_driver(found, movement, drivers):
+                continue
             names = (_better_name(found, at, drivers) for at in range(len(found.names)))
             return RecordSearch(tuple(entities), replace(found, names=tuple(names)), found.evidence)
     return RecordSearch(tuple(entities), None, tuple(evidence))
+
+
+def _is_part_of_a_driver(records: Records, movement: Movement, drivers: Sequence[Driver]) -> bool:
+    """When a segment swells, so does its largest record. One segment that makes the whole gap leaves it no room."""
+    is_minor = movement.moved and 0 < records.effect / movement.gap < outliers.EXPLAINS
+    return is_minor and any((each.share or 0) >= verdicts.NEARLY_ALL for each in drivers)
 
 
 def _better_name(records: Records, at: int, drivers: Sequence[Driver]) -> Segment:
