@@ -86,12 +86,16 @@ class Observer:
     def compile(self, query: MetricQuery) -> str:
         joined = {name: names for name, value in query.segment.items() if (names := self.spellings.get((name, value)))}
         if joined:
-            literal = self.workspace.warehouse.syntax.literal
-            among = [f"{name} in ({', '.join(map(literal, names))})" for name, names in joined.items()]
+            among = [self._among(name, names) for name, names in joined.items()]
             where = " and ".join([*([f"({query.where}\n)"] if query.where else []), *among])
             segment = {name: value for name, value in query.segment.items() if name not in joined}
             query = replace(query, where=where, segment=segment)
         return self.workspace.metrics.compile(query)
+
+    def _among(self, dimension: str, values: Sequence[Value]) -> str:
+        literals = ", ".join(self.workspace.warehouse.syntax.literal(each) for each in values if each is not None)
+        among = f"{dimension} in ({literals})"
+        return f"({among} or {dimension} is null)" if None in values else among
 
     def histories(
         self, subjects: Sequence[Subject], reach: Period, like: History | None = None, *, holidays: bool = True

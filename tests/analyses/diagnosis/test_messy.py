@@ -177,10 +177,12 @@ def test_a_placeholder_is_a_missing_value(site):
     "mess",
     [
         "update raw_visits set page_id = null where day < '2024-05-22'",
+        f"update raw_visits set page_id = case when id % 9 = 0 then 1 when {IN_WEEK} and id % 3 = 1 then 2 end",
+        "update raw_visits set channel = if(day < '2024-06-05', null, 'unknown') where channel = 'mail'",
         "delete from raw_visits where day between '2024-04-10' and '2024-05-19'",
     ],
 )
-def test_a_new_column_or_a_blackout_does_not_take_the_place_of_the_cause(site, mess):
+def test_values_that_fill_a_blank_or_a_blackout_do_not_take_the_place_of_the_cause(site, mess):
     answer = why(site.fill(ADS_FALL, mess, **RECENT), "visits")
     assert (answer.verdict, segments(answer), answer.onset) == ("localized", [ADS], date(2024, 6, 3))
 

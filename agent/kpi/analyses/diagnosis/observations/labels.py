@@ -76,7 +76,9 @@ def join_labels(cube: Cube, movement: Movement) -> Labels:
             into[np.isin(into, into[[*handover.old, *handover.new]])] = heir
             found.append(relabelling)
         joined = np.bincount(into, minlength=len(into)) != 1
-        if (passing := passing_values(values.volume, values.eligible & ~joined) & values.named & ~joined).any():
+        if (
+            passing := passing_values(values.volume, values.eligible & values.named & ~joined) & values.named & ~joined
+        ).any():
             turning_over.append(name)
             if (cause := values.cause_among(np.flatnonzero(passing).tolist())) is not None:
                 passing[cause], oldest = False, max(oldest, values.arrival(cause))
@@ -125,7 +127,7 @@ class _Values:
         per_day = rows.sum(0) / days
         is_totals = is_volume and per_day[:-1].std() < per_day.mean() / 20 if earlier else False
         self.named = np.array([not is_blank(each) for each in self.names], bool)
-        self.eligible: Mask = self.named & (is_totals | (rows.sum(1) >= labels.FEWEST_ROWS))
+        self.eligible: Mask = is_totals | (rows.sum(1) >= labels.FEWEST_ROWS)
         loaded = self._daily_rows[:, self._daily_rows.sum(0) > 0]
         self._gone = (loaded[:, -_LAST_DAYS:].sum(1) == 0) & (loaded.shape[1] > 0)
         # A station that is shut still has its rows, of zero. A name that was dropped has none.
@@ -140,8 +142,10 @@ class _Values:
 
     def handovers(self) -> list[Handover]:
         """Without a split in which one new value made the metric move: that value is a cause, and not a new name."""
-        names = ["" if each is None else str(each) for each in self.names]
+        names = ["(blank)" if is_blank(each) else str(each) for each in self.names]
         found = find_handovers(self.volume, names, Roles(self.eligible, self._movable, self._gone))
+        # Rows that lost their value were not renamed.
+        found = [each for each in found if self.named[[*each.new]].all() or not self.named[[*each.old]].any()]
         is_ratio = self._movement.history.subject.formula.ratio is not None
         return [each for each in found if not is_ratio or self.cause_among([*each.old, *each.new]) not in each.new]
 
