@@ -59,6 +59,8 @@ def _triangle(result: Cohorts, ages: range, lively: range, say: Phrases) -> list
     averages = (Cell.counting(Number(each.value, result.unit), say.language, "strong") for each in result.averages)
     rows.append((Cell.of(say("columns.average"), "strong"), Cell(), *_at(ages, list(averages))))
     notes = [] if all(cell.is_finished for cell in cells) else ["unfinished"]
+    if result.measure == "value" and len({each.cohorts for each in result.averages}) > 1:
+        notes.append("older")
     if ages.stop < len(result.cohorts[0].cells):
         notes.append("more" if ages.stop < lively.stop else "none_later")
     columns = (say("columns.cohort"), say("columns.size"), *_headings(result, ages, say))
