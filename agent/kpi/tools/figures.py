@@ -76,7 +76,7 @@ _FIGURE = re.compile(
     r"|(?P<percent> ?%| ?per ?cent\b|パーセント)"
     r"|(?P<tenths>割)|円|倍)?)"
     # The first of a range shares the unit of the second.
-    rf"(?:(?<=\d)(?=(?P<ranged>(?:[-–〜～]| to |から)(?:{_NUMBER}) ?%)))?",
+    rf"(?:(?<=\d)(?=(?P<ranged>(?:[-–〜～]| to |から)(?:{_NUMBER}) ?(?:%|pp\b|pts?\b|ポイント))))?",
     re.ASCII,
 )
 
@@ -135,7 +135,8 @@ def figures_in(text: str) -> Iterator[Numeral]:
     for match in _FIGURE.finditer(_NOT_FIGURES.sub(lambda skipped: " " * len(skipped[0]), fold(text))):
         size, step = _size(match["size"], hedged=bool(match["hedge"]))
         is_share = match["percent"] or match["tenths"] or match["ranged"]
-        kind: Kind = "points" if match["points"] else "percent" if is_share else "plain"
+        is_points = match["points"] or (match["ranged"] and not match["ranged"].endswith("%"))
+        kind: Kind = "points" if is_points else "percent" if is_share else "plain"
         scale = 1 if kind == "plain" else 10 if match["tenths"] else 100
         value = (-size if match["sign"] in ("-", "▲") else size) / scale
         start, end = match.span("figure")

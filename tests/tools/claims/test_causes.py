@@ -62,7 +62,11 @@ def test_figures_of_plans_cohorts_funnels_and_comparisons_pass_only_as_what_they
         lost = run("funnel", metrics=["visits", "conversions"]).figure("effect_of_conversions", "conversions")
         run("compare_segments", metric="cvr", between=["ios", "android"])
         run("query_metrics", metrics=["visits"], period="2026-02", per="day", against="previous")
+        run("diagnose", metric="revenue", period="2026-02", against="plan")
+        run("query_metrics", metrics=["paid_conversions"], period="2026-02")
+        run("review", area="project_a", grain="week")
         casefile.learn_names(workspace)
+    budget, paid = casefile.evidence["e6"].diagnosis.figure("expected"), casefile.evidence["e7"].rows[0][-1]
     daily = next(each for each in casefile.checker.facts if each.role == "per_day_change")
     for text, passes in {
         f"March revenue has a plan of {target.text} [e1].": True,
@@ -74,6 +78,11 @@ def test_figures_of_plans_cohorts_funnels_and_comparisons_pass_only_as_what_they
         "iOS converts significantly worse than Android [e4].": False,
         "The gap between iOS and Android is explained by their channel mix [e4].": False,
         "iOSとAndroidの差は、チャネルの構成の違いによるものではなく、原因は不明です[e4]。": True,
+        f"February revenue fell short of the {budget.text} budget [e6].": True,
+        f"2月の広告経由のコンバージョンは{paid:,}件でした[e7]。": True,
+        f"2月のコンバージョンは{paid:,}件でした[e7]。": False,
+        "Project A's CVR fell beyond its usual variation [e8].": True,
+        "Project A's visits fell beyond their usual variation [e8].": False,
         f"Visits per day changed {daily.value:+.1%} in February [e5].": True,
         f"Visits changed {daily.value:+.1%} in February [e5].": False,
     }.items():

@@ -28,6 +28,7 @@ def faults(text, question=""):
     casefile.file("metric_sql", {}, Output(columns=("visits",), rows=((3_777,),), units=UNITS, scope=scope, **measured))
     casefile.file("calculate", {}, Output(text="1285000 / 18450 = 69.6477\n1440000 - 1285000 = 155000"))
     casefile.checker.names.good_directions = {"revenue": 1, "bounce_rate": -1}
+    casefile.checker.names.adds_up = {"visits": True}
     return " ".join(figure_faults(casefile.check(text, question, words=True)))
 
 
@@ -48,6 +49,8 @@ def faults(text, question=""):
         "## February\n- iOS visits: 18,450 (was 20,100 in January)",
         "On visits, Android finished February behind iOS, 11,530 to 18,450.",
         "The figure to remember is 18,450. It counts the visits on iOS in February.",
+        "Over January and February, iOS had 38,550 visits.",
+        "In February revenue was ¥1,285,000 with 18,450 visits on iOS, and ¥952,300 with 11,530 on Android.",
         "With z = 1.96, p < 0.05 and a 95% CI, 3 checks on 2 devices.",
     ],
 )

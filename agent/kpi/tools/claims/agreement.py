@@ -65,12 +65,14 @@ class Judge:
         own = [term for term in said.terms if not term.is_weak]
         if names & fact.metrics:
             return True
-        if any(
-            vocabulary.is_spelt_in(each, claim.clause if said.reach == Reach.OWN else claim.sentence)
-            for each in fact.metrics
-        ):
+        # "Budget" may be a metric's name, and still mean what another metric is set against.
+        if fact.role != "actual" and all(cue("role.expected").fullmatch(term.text) for term in said.terms):
             return True
-        if fact.role.endswith("_effect") and has("role.part", claim.sentence):
+        around = " ".join([claim.clause, *(claim.words_around(term) for term in own)])
+        if any(vocabulary.is_spelt_in(m, around if said.reach == Reach.OWN else claim.sentence) for m in fact.metrics):
+            return True
+        # The parts of a bridge or a funnel go by the names of the inputs that made them.
+        if "effect" in fact.role and fact.role != "effect":
             return True
         if fact.role.endswith(("weight", "rate")) and fact.numeral.kind == "percent":
             return True
@@ -167,8 +169,7 @@ class Judge:
             )
         if not terms or any(self._covers(claim, each, period, said.reach) for each in terms):
             return True
-        named = [days for each in (*terms, *claim.versus) if each.days and (days := each.days.near(period))]
-        if named and period == Period(min(each.start for each in named), max(each.end for each in named)):
+        if period in (_span((*terms, *claim.versus), period), _span(claim.periods_in_sentence, period)):
             return True
         # What the season accounts for is worked out from other years, which the sentence may name.
         if _is_limit_over(claim, period) or fact.role == "seasonal_share":
@@ -356,6 +357,12 @@ def may_be_change(claim: Claim, fact: Fact) -> bool:
     cues = ("role.change", "direction.up", "direction.down", "direction.better", "direction.worse", "clause.versus")
     is_plain = claim.numeral.signed or claim.numeral.kind == "points" or bool(claim.direction or claim.versus)
     return is_plain or any(has(each, claim.sentence) for each in cues)
+
+
+def _span(terms: Sequence[Term], near: Period) -> Period | None:
+    """From the first of their days to the last, as in "over January and February"."""
+    named = [days for each in terms if each.days and (days := each.days.near(near))]
+    return Period(min(named).start, max(each.end for each in named)) if named else None
 
 
 def _is_limit_over(claim: Claim, period: Period) -> bool:

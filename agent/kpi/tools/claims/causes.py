@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from kpi.analyses.comparison.result import Comparison
 from kpi.analyses.diagnosis.result import Diagnosis, Hypothesis
+from kpi.analyses.review.result import Review
 from kpi.language import Phrases, language_of
 from kpi.policy.comparisons import NOTABLE_MIX
 from kpi.text.words import stem, words
@@ -50,16 +51,21 @@ def unsupported_causes(text: str, checker: Checker, evidence: Sequence[Evidence]
             continue
         causes = [each for part in _PART.findall(sentence) for each in _causes(part, tests)]
         reasons = (tests.objection(*each) for each in causes or _implied_causes(sentence, tests))
-        if reason := _overstatement(read[start:end], evidence) or next(filter(None, reasons), None):
+        if reason := _overstatement(read[start:end], evidence, checker) or next(filter(None, reasons), None):
             found.append(UnsupportedCause(text[start:end].strip(), start + len(text[start:end].rstrip()), reason))
     return found
 
 
-def _overstatement(sentence: str, evidence: Sequence[Evidence]) -> str | None:
+def _overstatement(sentence: str, evidence: Sequence[Evidence], checker: Checker) -> str | None:
     """A difference is called more than chance, and every result that is cited for it found otherwise."""
     if not has("cause.significant", sentence) or has("cause.denied", cue("cause.significant").sub("", sentence)):
         return None
     cited = [each for each in evidence if re.search(rf"\b{each.id}\b", sentence, re.ASCII)]
+    terms = [each for each in checker.judge.vocabulary.terms(sentence) if each.facet == METRIC and not each.is_weak]
+    reviews = (each.result for each in cited if isinstance(each.result, Review))
+    named = [row for each in reviews for row in each.standings if any(row.metric in term.names for term in terms)]
+    if named and len(cited) == 1 and not any(each.moved for each in named):
+        return f"{cited[0].id} found {named[0].label} within its usual variation."
     verdicts = [getattr(each.diagnosis or each.result, "verdict", None) for each in cited]
     has_drivers = any(each.diagnosis and each.diagnosis.drivers for each in cited)
     if verdicts and not has_drivers and all(each in _WITHIN_CHANCE for each in verdicts):

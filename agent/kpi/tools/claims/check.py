@@ -111,6 +111,9 @@ class Checker:
         for fact in candidates:
             differences = self.judge.differences(claim, fact)
             if cited and cited.isdisjoint(fact.evidence) and fact not in repeats:
+                # A short number that another result holds of another thing is there by chance.
+                if differences and _is_round(claim.numeral):
+                    continue
                 differences.append(f"cites {', '.join(claim.citations)} for it")
             judged.append((differences, fact))
         if not judged:
@@ -177,8 +180,7 @@ class Checker:
         numeral = support.figure
         if support.status != "unverified":
             return support
-        is_round = len(re.sub(r"\D", "", numeral.text).strip("0")) <= _MOST_DIGITS_BY_CHANCE
-        if (is_round or not support.fault) and any(map(numeral.rounds, said)):
+        if (_is_round(numeral) or not support.fault) and any(map(numeral.rounds, said)):
             return Support(numeral, "quoted")
         return support
 
@@ -224,6 +226,10 @@ class Checker:
 
 def _stated(claims: Mapping[int, Claim], found: Mapping[int, Support]) -> list[Stated]:
     return [(claims[at], each.fact) for at, each in found.items() if at in claims and each.fact and not each.fault]
+
+
+def _is_round(numeral: Numeral) -> bool:
+    return len(re.sub(r"\D", "", numeral.text).strip("0")) <= _MOST_DIGITS_BY_CHANCE
 
 
 def _writes(numeral: Numeral, fact: Fact) -> bool:

@@ -19,6 +19,7 @@ from kpi.tools.figures import Numeral, in_unit_of
 
 _SOURCE_LINE = re.compile(r"\n\n.{1,30}$", re.MULTILINE)
 _HEDGE = re.compile(r"(?:\b(?:about|around|roughly|nearly|almost|approximately|just|only) |約|およそ|~)\s*$")
+_QUALIFIER_LENGTH = 12
 
 
 class Reach(IntEnum):
@@ -71,6 +72,12 @@ class Claim:
         """The words before it, without those that still belong to the number before."""
         is_first = self.sentence.startswith(self.before)
         return self.before if is_first else re.split("[,;、]", self.before, maxsplit=1)[-1]
+
+    def words_around(self, name: Term) -> str:
+        """A name in its sentence, with the few words before it that may narrow it."""
+        at = name.start - self.passage.span[0]
+        before = re.split("[,;、0]", self.sentence[max(at - _QUALIFIER_LENGTH, 0) : at])[-1]
+        return before + name.text if name in self.names_in_sentence else ""
 
     def words_after(self, name: Term) -> str:
         return self.sentence[name.end - self.passage.span[0] :]

@@ -12,6 +12,7 @@ from kpi.tools.claims.cues import has
 from kpi.tools.claims.facts import Fact
 from kpi.tools.claims.reading import Claim, Reach, Said
 from kpi.tools.claims.vocabulary import METRIC, PERIOD, Term
+from kpi.units import Unit
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ def reread(claim: Claim, fact: Fact, neighbours: Sequence[Neighbour], judge: Jud
                 del said[facet]
             elif others:
                 said[facet] = Said(others, Reach.EARLIER)
+        elif facet == METRIC and said[facet].reach == Reach.EARLIER and _has_moved_on(claim, fact, neighbours, judge):
+            del said[facet]
         elif said[facet].reach == Reach.EARLIER:
             said[facet] = Said((*said[facet].terms, *others), Reach.EARLIER)
     return replace(claim, said=said, is_versus=claim.is_versus or _is_beside_its_actual(claim, fact, neighbours))
@@ -53,7 +56,10 @@ def _is_definite(name: Term) -> bool:
 
 
 def _name_in_order(claim: Claim, facet: str, fact: Fact, neighbours: Sequence[Neighbour]) -> tuple[Term, ...]:
-    """Where a sentence has as many names as like numbers, the first may go with the first, and so on."""
+    """Where a sentence has as many names as like numbers, the first may go with the first, and so on.
+
+    With twice as many numbers, each name has two.
+    """
     like = [
         each.claim.numeral.start
         for each in neighbours
@@ -61,8 +67,9 @@ def _name_in_order(claim: Claim, facet: str, fact: Fact, neighbours: Sequence[Ne
         if facet == METRIC or each.fact.metrics == fact.metrics
     ]
     names = [each for each in claim.names_in_sentence if each.facet == facet and _is_definite(each)]
-    is_matched = like and len(names) == len(like) + 1
-    return (names[sum(each < claim.numeral.start for each in like)],) if is_matched else ()
+    place, count = sum(each < claim.numeral.start for each in like), len(like) + 1
+    is_matched = len(names) > 1 and count in (len(names), len(names) * (1 + (facet != PERIOD)))
+    return (names[place * len(names) // count],) if is_matched else ()
 
 
 def _spare_names(
@@ -103,6 +110,14 @@ def _twin(claim: Claim, facet: str, fact: Fact, neighbours: Sequence[Neighbour],
         if any(map(each.takes, claim.said[facet].terms)) and not any(judge.misfits(claim, each.fact))
     )
     return next(twins, None) if facet == PERIOD or not claim.is_from else None
+
+
+def _has_moved_on(claim: Claim, fact: Fact, neighbours: Sequence[Neighbour], judge: Judge) -> bool:
+    """A rate is not of a count that an earlier sentence named for a number of its own."""
+    names = claim.said[METRIC].terms
+    units = (judge.vocabulary.units.get(metric) for each in names for metric in each.names)
+    is_spent = any(each.is_right and each.takes(name) for each in neighbours for name in names)
+    return is_spent and fact.unit == Unit("percent") and fact.unit not in units
 
 
 def _is_beside_its_actual(claim: Claim, fact: Fact, neighbours: Sequence[Neighbour]) -> bool:

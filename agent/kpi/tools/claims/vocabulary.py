@@ -110,10 +110,17 @@ class Vocabulary:
         return is_word and not self.project.glossary.is_filler(value) and (not in_japanese or value in self._translated)
 
     def is_spelt_in(self, metric: str, text: str) -> bool:
-        """Whether all the words of one of its names stand in the text, in any order: "the CRM's CVR"."""
-        present, is_filler = set(words(text)), self.project.glossary.is_filler
-        needed = ({word for word in name if not is_filler(word)} for name in self._spellings[metric])
-        return any(len(name) > 1 and name <= present and all(map(str.isascii, name)) for name in needed)
+        """Whether all the words of one of its names stand in the text, in any order: "the CRM's CVR".
+
+        A word may stand there in Japanese.
+        """
+        present, glossary = set(words(text)), self.project.glossary
+
+        def is_there(word: str) -> bool:
+            return word in present or any(each in text for each in glossary.synonyms(word) if not each.isascii())
+
+        needed = ({word for word in name if not glossary.is_filler(word)} for name in self._spellings[metric])
+        return any(len(name) > 1 and all(map(str.isascii, name)) and all(map(is_there, name)) for name in needed)
 
     def is_hinted_in(self, metric: str, text: str) -> bool:
         """Whether the text has a verb of its name, as "bounced" is of the bounce rate."""
@@ -151,6 +158,8 @@ class Vocabulary:
         return sorted([*metrics, *values, *_periods(text)], key=lambda each: each.start)
 
     def _as_metric(self, term: Term, values: Sequence[Term], text: str) -> Term:
+        if cue("role.expected").fullmatch(term.text):
+            return replace(term, is_weak=True)
         names = set(term.names)
         if not term.text.endswith("s"):
             names |= self._exactly(words(f"{term.text} rate"))
