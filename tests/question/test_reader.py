@@ -386,6 +386,11 @@ def test_follow_up(workspace, text, expected):
         ("review last week", "monthly instead", "review grain month"),
         ("forecast revenue", "compare CVR of iOS vs Android", "comparison cvr by device between ios|android"),
         ("CVR on iOS in February", "what did the release cost us?", "impact cvr event release"),
+        ("daily revenue in February", "what happened on the 11th?", "why revenue 2026-02-11"),
+        ("2024年11月の売上", "12月は？", "what revenue 2024-12-01..2024-12-31"),
+        ("visits excluding iOS", "put iOS back", "what visits"),
+        ("visits on iOS", "それ以外は？", "what visits not ios"),
+        ("share of visits by channel", "CVR instead", "what cvr by channel"),
         ("CVR in February", "retention by device", "cohort by device"),
     ],
 )

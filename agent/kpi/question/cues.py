@@ -14,7 +14,7 @@ from kpi.text.words import stem
 GRAINS = ("day", "week", "month", "quarter", "year")
 STEPS = tuple(f"grain_{grain}" for grain in GRAINS)
 MOVES = ("down", "up", "worse", "better")
-UNDOING = ("unsplit", "unfiltered", "unranked", "unshared", "uncompared", "reversed")
+UNDOING = ("unsplit", "unfiltered", "unranked", "unshared", "uncompared", "reversed", "inverted")
 # In the order in which they claim their words.
 KINDS = (
     *("grain_hour", *STEPS),

@@ -105,11 +105,11 @@ def _sides(workspace: Workspace, said: Said, request: Request, rivals: Sequence[
 def _values(workspace: Workspace, said: Said, request: Request, *, has_rivals: bool) -> Request:
     sentence, metric = said.sentence, workspace.catalog.metric(said.metrics.ranked_by or request.metric or "")
     request = request.changed(by=(*dict.fromkeys((*request.by, *_listed(said, request))),))
-    share = _share(said, request)
+    share, is_a_rate = _share(said, request), workspace.metrics.formula(metric.name).ratio
     per = said.metrics.divisor or arithmetic.averaged_over(sentence, request.by)
     if not (per or share or request.share):
         # Five weekdays would outweigh two days of a weekend.
-        is_uneven = {DAY_OF_WEEK, WEEKEND} & {*request.by} and not workspace.metrics.formula(metric.name).ratio
+        is_uneven = {DAY_OF_WEEK, WEEKEND} & {*request.by} and not is_a_rate
         per = request.per or ("day" if is_uneven else None)
     order, count = arithmetic.ranking(sentence, metric.name, good_direction(metric), request.by)
     # "Higher" is of a change only where no days or segments are there to be set against each other.
@@ -120,7 +120,7 @@ def _values(workspace: Workspace, said: Said, request: Request, *, has_rivals: b
         by=tuple(name for name in request.by if name != f"{TIME}{per}"),
         order=order or request.order,
         limit=count or request.limit,
-        share=share or (() if per else request.share),
+        share=share or (() if per or is_a_rate else request.share),
         per=per,
         weekdays=arithmetic.weekdays(sentence) or request.weekdays,
     )

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # The fields that each kind of word clears.
 _DROPPED = {
-    "unsplit": ("by", "order", "limit", "share"),
+    "unsplit": ("by", "order", "limit", "share", "per"),
     "unfiltered": ("where", "filters", "areas", "excluded_areas"),
     "unranked": ("limit",),
     "unshared": ("share", "per"),
@@ -38,6 +38,12 @@ def follow_up(
     previous = _without_what_is_dropped(sentence, previous, opened)
     if len(compared(sentence)) == 1 or (now.analysis == "values" and sentence.says("also")):
         now = _beside_the_last(now, previous, areas)
+    if sentence.says("also", "restoring"):
+        # "Put iOS back" undoes "excluding iOS", and keeps the others too.
+        back = [each for each in now.filters if each.model_copy(update={"excluded": True}) in previous.filters]
+        now = now.changed(filters=tuple(each for each in now.filters if each not in back))
+        opened = (*opened, *(each.dimension for each in back))
+        previous = previous.changed(filters=tuple(each for each in previous.filters if each.dimension not in opened))
     named = [areas[name] for name in (*now.areas, *now.excluded_areas)]
     replaced = {each.dimension for each in now.filters} | {*now.by, *opened}
 
@@ -81,10 +87,13 @@ def _after_a_comparison(sentence: Sentence, now: Request, previous: Request) -> 
 def _without_what_is_dropped(sentence: Sentence, previous: Request, opened: Sequence[str]) -> Request:
     """ "Just the total" drops the split or, with none, the filters. "Overall" drops both."""
     kinds = {kind for kind in _DROPPED if sentence.claimed(kind)}
-    if sentence.claimed("everything") or ("unsplit" in kinds and not previous.by):
+    if sentence.claimed("everything") or ("unsplit" in kinds and not (previous.by or previous.per)):
         kinds |= {"unsplit", "unfiltered"}
     blank = Request()
     previous = previous.changed(**{name: getattr(blank, name) for kind in kinds for name in _DROPPED[kind]})
+    if sentence.claimed("inverted") and previous.filters:
+        *others, last = previous.filters
+        previous = previous.changed(filters=(*others, last.model_copy(update={"excluded": not last.excluded})))
     if sentence.claimed("reversed"):
         order = previous.order or (f"-{previous.metric}",)
         previous = previous.changed(order=tuple(each[1:] if each[0] == "-" else f"-{each}" for each in order))

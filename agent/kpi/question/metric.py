@@ -232,7 +232,7 @@ class MetricNames:
             shared = frozenset(term.text for term in said if term.span not in misfits)
             missing = set(terms) - shared
             # One Japanese character in common is no likeness.
-            telling = [term for term in shared - self._qualifiers if len(term) > 1]
+            telling = [term for term in shared - self._qualifiers - stems_of("step") if len(term) > 1]
             if (not missing and len(shared) > 1 if whole else telling) and (not needing or needing & shared):
                 # "Cancellations" is a count: it is not the cancellation rate while something else fits.
                 is_plain = not missing & self._ratio and not self._is_ratio(metric, texts)

@@ -182,7 +182,7 @@ class Metrics:
         if sentence.joins(first, mentions[1].span, "list") if mentions[1:] else is_alone:
             return mentions
         is_split_by = sentence.comes_after(first, "before_ranked") or (
-            is_people and sentence.comes_before(first, "after_each")
+            is_people and sentence.is_marked(first, "each") and not is_ranked_by(sentence, first)
         )
         is_a_member = sentence.analysis == "cohort" and (is_people or sentence.comes_after(first, "before_joining"))
         if is_split_by or is_a_member:

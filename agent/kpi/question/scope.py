@@ -72,7 +72,10 @@ def compared(sentence: Sentence) -> list[Span]:
     for first, second in pairwise(named):
         if _are_opposed(sentence, first, second):
             return [first, second]
-    if sentence.claimed("the_rest"):
+    is_of_its_nature = sentence.says("unlike_the_rest", hiding=("value", "area")) and not sentence.claimed(
+        "time", "goal"
+    )
+    if sentence.claimed("the_rest") or (is_of_its_nature and not named[1:]):
         return named[-1:]
     return (
         [] if sentence.claimed("metric", "time") else [each for each in named if sentence.is_marked(each, "baseline")]

@@ -322,7 +322,7 @@ class _Reader:
             return self._before(self.earlier, time.first)
         if time.first.said.keys() == {"relative"} or (time.first.relative and (time.first.back or 0) < 0):
             raise self.sentence.unclear("no_origin", time.span)
-        found = self._days(time)
+        found = self._near_the_last(time) or self._days(time)
         if (
             self.dater.looks_ahead
             and not time.last
@@ -357,6 +357,24 @@ class _Reader:
         else:
             return found
         return Period(start, max(start, self.dater.latest))
+
+    def _near_the_last(self, time: _Time) -> Period | None:
+        """After February, "the 11th" is in February. After November 2024, "December" is that year's."""
+        if (
+            not self.earlier
+            or time.last
+            or self.dater.looks_ahead
+            or not time.first.said.keys() <= {"day", "month", "quarter"}
+        ):
+            return None
+        later = self.earlier.end + timedelta(_HALF_A_YEAR)
+        inside, near = (
+            replace(self.dater, latest=min(end, self.dater.latest)).days(time.first)
+            for end in (self.earlier.end, later)
+        )
+        if inside.start in self.earlier:
+            return self._so_far(inside)
+        return None if time.first.said.keys() == {"day"} else self._so_far(near)
 
     def _present(self, against: _Time) -> Period | None:
         """The period that a comparison implies when the question names none."""
