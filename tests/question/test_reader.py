@@ -398,11 +398,18 @@ def test_a_follow_up_changes_only_what_it_says(workspace, first, text, expected)
     assert summary(read(workspace, text, previous=read(workspace, first))) == expected
 
 
-def test_cues_for_two_analyses_are_asked_about_with_choices(workspace):
+@pytest.mark.parametrize(
+    ("text", "analyses"),
+    [
+        ("forecast the retention of visits", ["cohort", "forecast"]),
+        ("is CVR better now we have autofill", ["diagnosis", "impact"]),
+    ],
+)
+def test_cues_for_two_analyses_are_asked_about_with_choices(workspace, text, analyses):
     with pytest.raises(GapError) as raised:
-        read(workspace, "forecast the retention of visits")
+        read(workspace, text)
     chosen = [read_request(workspace, each.request, lambda _: date(2026, 3, 15)) for each in raised.value.gap.choices]
-    assert [each.analysis for each in chosen] == ["cohort", "forecast"]
+    assert [each.analysis for each in chosen] == analyses
 
 
 def test_text_in_angle_brackets_is_not_dropped_in_silence(workspace):

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 
 from kpi.errors import InputError
 from kpi.question import arithmetic
-from kpi.question.analysis import names_an_action
+from kpi.question.analysis import names_an_action, which_analysis
 from kpi.question.cues import STEPS, UNDOING
 from kpi.question.dimensions import labelled, offered
 from kpi.question.sentence import METRIC, Sentence, Span
@@ -105,5 +105,11 @@ def _unused_by_analysis(sentence: Sentence, request: Request) -> Iterator[InputE
     is_known = request.event or sentence.given.analysis or sentence.says("an_effect")
     if name == "impact" and sentence.claimed("analysis", "a_loss") and not (is_known or names_an_action(sentence)):
         yield sentence.unclear("no_action", None)
+    # With no "why", words that nothing explains may be what the question is about: "did the new layout hurt CVR?".
+    is_implied = name == "diagnosis" and not (
+        sentence.analysis or sentence.claimed("why") or sentence.says("before_excuse")
+    )
+    if is_implied and sentence.phrases() and sentence.says("yes_or_no", "is_it_so", "deed"):
+        yield which_analysis(sentence, ("diagnosis", "impact"))
     if name in _NEVER_SPLIT and any(not each.startswith(TIME) for each in request.by):
         yield sentence.unclear("no_split", None)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from kpi.question import arithmetic, vocabulary
+from kpi.question.asking import GapError
 from kpi.question.cues import GRAINS, MOVES
 from kpi.question.scope import compared
 from kpi.question.sentence import METRIC, Sentence, Span
@@ -24,14 +25,18 @@ def claim_named(sentence: Sentence, previous: Request | None, ruled_out: str = "
     if not named and previous and previous.analysis == "forecast" and sentence.says("another_horizon"):
         named = ["forecast"]
     if not sentence.analysis and named[1:]:
-        labels = {name: sentence.say(f"ask.analyses.{name}") for name in named}
-        error = sentence.unclear("several_analyses", None, names=sentence.listed(labels.values()))
-        raise error.add(Choice(label=labels[name], request=sentence.given.changed(analysis=name)) for name in named)
+        raise which_analysis(sentence, named)
     sentence.analysis = sentence.analysis or next(iter(named), "")
     for name in dict.fromkeys((sentence.analysis, *named)) if sentence.analysis in NAMED else ():
         sentence.take(f"{name}_words", "analysis")
     if sentence.analysis == "impact":
         sentence.take("action")
+
+
+def which_analysis(sentence: Sentence, names: Sequence[str]) -> GapError:
+    labels = {name: sentence.say(f"ask.analyses.{name}") for name in names}
+    error = sentence.unclear("several_analyses", None, names=sentence.listed(labels.values()))
+    return error.add(Choice(label=labels[name], request=sentence.given.changed(analysis=name)) for name in names)
 
 
 def _is_named(sentence: Sentence, name: str) -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from kpi.errors import UnclearError
 from kpi.question import vocabulary
@@ -15,6 +16,7 @@ from kpi.text.words import stem
 MAX_CHOICES = 10
 # A "rate" that is further than this from a name may be about something else.
 _NEAR_WORDS = 3
+_LONGEST_JOINT = 16
 
 
 @dataclass(frozen=True)
@@ -61,18 +63,20 @@ class MetricNames:
     def _joined(self, sentence: Sentence, named: Sequence[Mention[str]]) -> Iterator[Mention[str]]:
         """A name and its neighbour that make a longer one: "accounts that churned", 「解決したチケット」."""
         terms = self._terms(sentence, sentence.free_words())
-        for name in (each.span for each in named):
-            for other in {
-                *(each.span for each in named),
-                *(term.span for term in terms if term.text not in self._ratio),
-            }:
-                is_beside = sentence.between(name, other) in ("", " ") or sentence.joins(name, other, "describes")
-                both = [term for term in terms if name.holds(term.span) or other.holds(term.span)]
-                if other.overlaps(name) or not is_beside:
-                    continue
-                whole = self._best(both, whole=True)
-                if whole and not whole[0].things[1:] and all(self._has(whole[0], each.text) for each in both):
-                    yield Mention(cover([name, other]), whole[0].things, Fit.SYNONYM)
+        names = [each.span for each in named]
+        others = {term.span for term in terms if term.text not in self._ratio}
+        for name, other in product(names, {*names, *others}):
+            gap = sentence.between(name, other)
+            if (
+                other.overlaps(name)
+                or gap[_LONGEST_JOINT:]
+                or not (gap in ("", " ") or vocabulary.joins("describes", gap))
+            ):
+                continue
+            both = [term for term in terms if name.holds(term.span) or other.holds(term.span)]
+            whole = self._best(both, whole=True)
+            if whole and not whole[0].things[1:] and all(self._has(whole[0], each.text) for each in both):
+                yield Mention(cover([name, other]), whole[0].things, Fit.SYNONYM)
 
     def settle(self, sentence: Sentence, mentions: Sequence[Mention[str]], *, loosely: bool) -> list[Mention[str]]:
         """The metrics asked about, the subject first. `loosely` accepts a part of a name when there is no whole one."""

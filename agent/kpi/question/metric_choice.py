@@ -93,10 +93,10 @@ class Metrics:
         sentence = self._sentence
         for phrase in (each for each in unknown if not sentence.holds(each, "happening")):
             if not self.is_certain and (not sentence.claimed("metric") or sentence.touches(phrase, "metric")):
-                raise self._none_is_called(phrase)
+                raise self.none_is_called(phrase)
             # What an action is said to have affected is no part of its name.
             if sentence.analysis == "impact" and not self.subject and sentence.is_marked(phrase, "affected"):
-                raise self._none_is_called(phrase)
+                raise self.none_is_called(phrase)
 
     def _add(self, mention: Mention[str], favoured: Sequence[str]) -> None:
         sentence = self._sentence
@@ -107,7 +107,7 @@ class Metrics:
         # "How much milk" is not the number of milk pickups.
         is_a_mass = mention.fit == Fit.PARTIAL and sentence.comes_after(mention.span, "before_mass")
         if is_a_mass and self._setting.workspace.metrics.formula(name).parts[0].counts:
-            raise self._none_is_called(mention.span)
+            raise self.none_is_called(mention.span)
         if mention.fit > Fit.EXACT or len(mention.things) > 1:
             sentence.note("metric", words=sentence.quote(mention.span), metric=self.known.label(name))
         self.is_certain &= mention.fit != Fit.PARTIAL
@@ -135,13 +135,13 @@ class Metrics:
         sentence, every = self._sentence, self.known.nearest("")
         if not every or (fallback is None and every[1:]):
             unknown = (each for each in sentence.phrases() if not asks_for_breakdown(sentence, [each]))
-            raise self._none_is_called(next(unknown, None))
+            raise self.none_is_called(next(unknown, None))
         self.names = list(every if fallback is None else fallback)
         self.is_certain = bool(sentence.given.metric or not self.names or sentence.claimed("analysis"))
         if fallback is None:
             sentence.note("only_metric", metric=self.known.label(every[0]))
 
-    def _none_is_called(self, words: Span | None) -> UnclearError:
+    def none_is_called(self, words: Span | None) -> UnclearError:
         choices = self.known.nearest(self._sentence.text, self._offered)
         return self.known.unclear(self._sentence, "no_such_metric" if words else "no_metric", words, choices)
 

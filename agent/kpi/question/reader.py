@@ -98,6 +98,8 @@ class _Reader:
         grains = cues.grains(sentence, lambda: self.workspace.metrics.formula(metrics.sample).grain)
         by = tuple(dict.fromkeys((*grains, *rows.by, *arithmetic.kinds_of_day(sentence))))
         asked, previous = analysis.choose(sentence, metrics.sample, by, self.setting.previous)
+        if not metrics.names and asked not in analysis.NEED_NO_METRIC:
+            raise metrics.none_is_called(None)
         timing = self.times.read(metrics.sample, asked, previous, is_split=bool(by))
         unused = [*rows.unknown, *rows.idle, *self.times.passing()]
         if not (sentence.given.period or timing.period or (previous and previous.period) or asked == "impact"):
