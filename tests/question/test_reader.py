@@ -251,7 +251,9 @@ QUESTIONS = {
     "need February revenue for the board deck": f"what revenue {FEBRUARY}",
     "I don't want a forecast, just revenue for February": f"what revenue {FEBRUARY}",
     "日別はいらないので2月の訪問数の合計だけ": f"what visits {FEBRUARY}",
+    "visits in each of the last 2 weeks": "what visits by week 2026-03-02..2026-03-15",
     # An impact is of an action.
+    "2/2に入札を自動化した。CPAは改善したか": "impact cpa 2026-02-02..2026-03-15 event 入札 自動化",
     "how much revenue did Kanto generate in February": f"what revenue kanto {FEBRUARY}",
     "I rewrote titles on Feb 16. Did CVR improve?": "impact cvr 2026-02-16..2026-03-15 event rewrote titles",
     "Did the new skin care page hurt CVR?": "impact cvr event new skin care",

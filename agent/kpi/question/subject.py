@@ -26,6 +26,9 @@ def asked_about(sentence: Sentence, mentions: Sequence[Mention[str]]) -> list[Me
     if heads[1:]:
         causes = offered_as_causes(sentence, (each.span for each in heads))
         candidates = [each for each in heads if not _is_context(sentence, each.span, causes)] or candidates
+        # What was done comes first: "We eased cancellation. Did bookings rise?".
+        if sentence.analysis == "impact":
+            heads = candidates = [each for each in heads if not sentence.are_apart(each.span, heads[-1].span)]
         # "Clicks are up but conversions are down" is about the one that fell.
         if sentence.says("but"):
             candidates.sort(key=lambda each: not sentence.comes_before(each.span, "after_fallen"))

@@ -42,6 +42,13 @@ def test_a_share_is_of_the_whole_that_the_other_filters_leave(look_up, sql):
     assert [figures[each].role for each in share.operands] == ["actual", "whole"]
 
 
+def test_a_share_against_a_reference_keeps_the_metric_beside_it(look_up):
+    split = {"by": ("visit__device",), "share": ("visit__device",)}
+    compared = look_up(**split, reference=Reference(kind="previous"))
+    assert compared.columns[:4] == ("visit__device", "visits", "visits_share", "visits_share_before")
+    assert {row[:3] for row in compared.rows} == set(look_up(**split).rows)
+
+
 def test_the_top_rows_keep_their_share_of_all_rows(look_up, sql):
     values = look_up(by=("visit__channel",), share=("visit__channel",), order=("-visits",), limit=2)
     assert list(values.rows) == sql(

@@ -124,6 +124,7 @@ def _find(meter: Meter, request: Request) -> Found:
         before = references.reference_columns(meter, request, earlier, main)
         changes = [references.changes(meter, request, *pair) for pair in zip(main, before, strict=True)]
         columns = [each for now, then, own in zip(main, before, changes, strict=True) for each in (now, then, *own)]
+        columns = [*(each for each in measured if each.name not in {worked.name for worked in main}), *columns]
         is_over_time = any(name.startswith(TIME) for name in request.by)
         keys = found.keys if is_over_time else [*dict.fromkeys((*found.keys, *before[0].cells))]
         found = Found(request, columns, main, keys, before, [own[0] for own in changes], earlier)
