@@ -17,6 +17,11 @@ _PARTS = (
     "hypothes[ie]s|segments?|steps?|quer(?:y|ies)|slides?|drivers?|reasons?|things?|checks?|tests?|factors?|findings?"
     "|explanations?|metrics?|dimensions?|channels?|devices?|regions?|categories|cohorts?|caveats?"
 )
+# Words before the number of a part of the answer.
+_LABELS = (
+    r"(?i:\b(?:top|step|hypothesis|slide|page|table|chart|exhibit|finding|section|appendix|note|option))"
+    r"|\bFig(?:ure|\.)|上位|仮説|所見|論点|別紙|[表図注案]"
+)
 _NOT_FIGURES = re.compile(
     "|".join(
         (
@@ -38,7 +43,8 @@ _NOT_FIGURES = re.compile(
             r"(?m:^[ #>*]*\d\d?[.)] )|\(\d\)|第\d+",
             # A span of time or a count of the answer's own parts says how we looked, not what we saw.
             rf"{DAY}[ -]?(?:(?:fewer |more |extra )?(?:days?|weeks?|months?|years?)\b|日|週|[かヶカ]月|年)",
-            r"(?i:top|step|hypothesis|slide|page|上位|仮説) ?(?:10|\d)(?![\d%]|[.,]\d)",
+            rf"(?:{_LABELS}) ?(?:10|\d)(?![\d%万億円件倍]|[.,]\d)",
+            r"(?m:^#+ \d(?:\.\d)+ (?=[^a-z%万億円件倍ポ]|(?![mbt]\w*illion|thousand|p[pte]|po|times)[a-z]))",
             rf"\d\d? ?(?:(?:other |rival |main |largest )?(?:{_PARTS})\b|つ|枚|個の|種類|項目|位|番目|地域|チャネル)",
             # The constants of statistics.
             r"(?:80|9[059])% ?(?i:(?:prediction |credible )?interval|range|band|confidence|ci\b|power|of ordinary"

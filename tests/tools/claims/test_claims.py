@@ -51,6 +51,7 @@ def faults(text, question=""):
         "The figure to remember is 18,450. It counts the visits on iOS in February.",
         "Over January and February, iOS had 38,550 visits.",
         "In February revenue was ¥1,285,000 with 18,450 visits on iOS, and ¥952,300 with 11,530 on Android.",
+        "### 2.1 February\n\n**Table 1.** ①iOS had 18,450 visits.",
         "With z = 1.96, p < 0.05 and a 95% CI, 3 checks on 2 devices.",
     ],
 )
@@ -81,6 +82,7 @@ def test_a_true_claim_passes(text):
         ("Android revenue per visit was ¥69.6 in February.", "as of 'Android'"),
         ("1月のiOSの売上は128.5万円です。", "as of '1月'"),
         ("2月のiOSの売上は前月比10.8%増です。", "gives it as a rise"),
+        ("## 2.1 million visits", "No result supports 2.1 million"),
         ("iOS revenue fell 23% in February.", "No result supports 23%"),
     ],
 )

@@ -8,7 +8,7 @@ from kpi.analyses.comparison.result import Comparison
 from kpi.analyses.diagnosis.result import Diagnosis, Hypothesis
 from kpi.analyses.review.result import Review
 from kpi.language import Phrases, language_of
-from kpi.policy.comparisons import NOTABLE_MIX
+from kpi.policy import comparisons
 from kpi.text.words import stem, words
 from kpi.tools.claims.check import Checker
 from kpi.tools.claims.cues import cue, has
@@ -128,7 +128,7 @@ def _implied_causes(sentence: str, tests: "_Tests") -> Iterator[tuple[str, bool]
 def _is_of_mix(found: Comparison) -> bool:
     """Whether mix makes a notable part of the gap or, where the segments seem alike, hides one."""
     if found.verdict == "different":
-        return (found.mix or 0) / found.gap >= NOTABLE_MIX
+        return (found.mix or 0) / found.gap >= comparisons.NOTABLE_MIX
     return bool(found.interval and abs(found.like_for_like or 0) > (found.interval[1] - found.interval[0]) / 2)
 
 

@@ -40,7 +40,7 @@ class Passage:
 
 def plain(text: str) -> str:
     """The text with ordinary characters for full-width ones, and spaces for emphasis. Every offset stays."""
-    forms = (unicodedata.normalize("NFKC", each) for each in text)
+    forms = (unicodedata.normalize("NFKC", each) for each in re.sub("[①-⑳]", " ", text))
     text = "".join(form if len(form) == 1 else each for each, form in zip(text, forms, strict=True))
     text = re.sub("[⇒➡⟶⇨]", "→", text)
     return re.sub(r"[*`]", " ", fold(text).replace(MARK, " " * len(MARK)))

@@ -204,6 +204,7 @@ class Vocabulary:
         synonyms = [each for name in names for each in self.project.glossary.synonyms(name)]
         ends = [name.split()[-1] for name in names if " " in name]
         ends = [each for each in ends if len(self.project.glossary.synonyms(each)) > 1]
+        synonyms, ends = ([e for e in each if not self.project.glossary.is_filler(e)] for each in (synonyms, ends))
         owned = {words(name) for known in self.project.metrics.values() for name in known}
         self._add_metric(metric, [each for each in (*synonyms, *ends) if words(each) not in owned])
 
