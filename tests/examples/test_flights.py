@@ -10,6 +10,8 @@ import pytest
 from kpi.project import Project
 from tests.projects import ROOT, files_under, kpi
 
+pytestmark = pytest.mark.manual
+
 EXAMPLE = ("dbt_project.yml", "profiles.yml", "packages.yml", "kpi.yml", "load.py", "models", "knowledge")
 
 
