@@ -44,14 +44,17 @@ def test_a_sample_keeps_to_its_period(layer):
     assert {str(each.date()) for each in table.column("ordered_at")} == {"2025-03-05"}
 
 
-def test_a_repeated_query_needs_neither_metricflow_nor_sqlglot(shop, layer):
-    query = MetricQuery(("order_rate",), ("channel",), Period.parse("2025-03-05"), "tier = 'gold'")
-    layer.compile(query)
+def test_a_repeated_query_needs_neither_metricflow_nor_sqlglot(shop_copy):
     script = "import sys; from kpi.cli import main\ntry: main()\nfinally: print(*sys.modules, file=sys.stderr)"
-    arguments = ["query", "order_rate", "--by", "channel", "--period", "2025-04-01", "--where", query.where]
-    done = subprocess.run([sys.executable, "-c", script, *arguments], cwd=shop, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert {"duckdb", "metricflow", "sqlglot", "dbt"} & set(done.stderr.split()) == {"duckdb"}
+
+    def imported(day):
+        arguments = ["query", "order_rate", "--by", "channel", "--period", day, "--where", "tier = 'gold'"]
+        done = subprocess.run([sys.executable, "-c", script, *arguments], cwd=shop_copy, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return {"duckdb", "metricflow", "sqlglot", "dbt"} & set(done.stderr.split())
+
+    assert imported("2025-03-05") == {"duckdb", "metricflow", "sqlglot"}
+    assert imported("2025-04-01") == {"duckdb"}
 
 
 def revenue(folder):
