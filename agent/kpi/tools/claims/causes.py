@@ -102,7 +102,7 @@ def _causes(clause: str, tests: "_Tests") -> Iterator[tuple[str, bool]]:
             continue
         # In Japanese the same words also say whose a figure is, so a metric's name alone shows no effect.
         is_of_metric = is_about_move or (not is_japanese and tests.names_a_metric(effect))
-        is_event = tests.is_event(cause) and tests.is_outcome(effect)
+        is_event = tests.is_event(cause) and (tests.is_outcome(effect) or has("cause.outcome", match[0]))
         if is_event or (is_of_metric and side != "acts" and (side != "after" or not tests.is_event(cause))):
             yield cause, is_hedged
 
