@@ -56,7 +56,8 @@ def _beyond_figures(sentence: Sentence, request: Request) -> Iterator[InputError
             yield sentence.unclear("not_counted", words)
     # "Top regions and devices" ranks pairs, but "the top region for each device" would rank within groups.
     ranks, split = sentence.claimed(*arithmetic.ENDS), sentence.claimed("dimension", *STEPS)
-    if ranks and request.by[1:] and not all(sentence.joins(*pair, "list") for pair in pairwise(split)):
+    is_listed = split[1:] and all(sentence.joins(*pair, "list") for pair in pairwise(split))
+    if ranks and request.by[1:] and split and not is_listed:
         yield sentence.drop_or_not("ranked_once", ranks[0])
     grains = sorted(span for kind in STEPS for span in sentence.claimed(kind)[:1])
     if grains[1:]:
@@ -94,6 +95,8 @@ def _unused_by_analysis(sentence: Sentence, request: Request) -> Iterator[InputE
     name = request.analysis
     for span in sentence.claimed("share", "divisor", *arithmetic.KINDS_OF_DAY):
         yield sentence.drop_or_not("only_figures", span)
+    if words := sentence.says("a_row"):
+        yield sentence.unclear("which_row", words)
     if request.hours and name != "diagnosis":
         yield sentence.unclear("whole_days", None)
     if name != "diagnosis" and request.reference.kind not in ("usual", *_REFERENCES.get(name, ())):

@@ -65,6 +65,14 @@ class Dater:
         start = self.days(first)
         return start, self.days(last) if _has_year(last) else self._next(last, start.start)
 
+    def part_of(self, phrase: TimePhrase, period: Period) -> Period | None:
+        """ "The second half" of a period, if that is a month, a quarter or a year, or one of those so far."""
+        for unit in _MONTHS:
+            frame = self.whole(unit, period.start)
+            if frame.start == period.start and period.end in (frame.end, min(frame.end, self.latest)):
+                return self._within(phrase, frame, unit)
+        return None
+
     def _next(self, phrase: TimePhrase, start: date) -> Period:
         """The end of a range that begins on `start`."""
         if phrase.month or phrase.quarter:

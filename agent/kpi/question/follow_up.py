@@ -37,7 +37,9 @@ def follow_up(
         previous = Request(analysis=previous.analysis).changed(metrics=previous.metrics, areas=previous.areas)
     previous = _without_what_is_dropped(sentence, previous, opened)
     if len(compared(sentence)) == 1 or (now.analysis == "values" and sentence.says("also")):
-        now = _beside_the_last(now, previous, areas)
+        now = _beside_the_last(now, previous, areas, is_summed=bool(sentence.says("added_up")))
+    if sentence.says("also") and not sentence.says("restoring", "widening"):
+        now = _also_left_out(now, previous)
     if sentence.says("also", "restoring"):
         # "Put iOS back" undoes "excluding iOS", and keeps the others too.
         back = [each for each in now.filters if each.model_copy(update={"excluded": True}) in previous.filters]
@@ -104,7 +106,7 @@ def _without_what_is_dropped(sentence: Sentence, previous: Request, opened: Sequ
     )
 
 
-def _beside_the_last(now: Request, previous: Request, areas: Mapping[str, "Area"]) -> Request:
+def _beside_the_last(now: Request, previous: Request, areas: Mapping[str, "Area"], *, is_summed: bool) -> Request:
     """After iOS, "Android too" and "vs Android" are about both, each on its own."""
     old = {each.dimension: each.values for each in previous.filters if not each.excluded}
     both = {each.dimension: each for each in now.filters if each.dimension in old and not each.excluded}
@@ -114,7 +116,16 @@ def _beside_the_last(now: Request, previous: Request, areas: Mapping[str, "Area"
     if now.areas and previous.areas:
         now = now.changed(areas=dict.fromkeys((*previous.areas, *now.areas)))
         split += shared_dimensions([areas[name] for name in now.areas if name in areas])[:1]
-    return now.changed(by=(*dict.fromkeys((*now.by, *split)),)) if now.analysis == "values" else now
+    return now.changed(by=(*dict.fromkeys((*now.by, *split)),)) if now.analysis == "values" and not is_summed else now
+
+
+def _also_left_out(now: Request, previous: Request) -> Request:
+    """After "without Kanto" Kansai is already in, so "and Kansai too" can only leave it out."""
+    out = {each.dimension: each.values for each in previous.filters if each.excluded}
+    more = [each for each in now.filters if each.dimension in out and {*each.values}.isdisjoint(out[each.dimension])]
+    return now.changed(
+        filters=tuple(each.model_copy(update={"excluded": True}) if each in more else each for each in now.filters)
+    )
 
 
 def _own_fields(now: Request, previous: Request) -> dict[str, object]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
+from kpi.calendar import step_back
 from kpi.period import Period
 from kpi.question.time_days import HALF_A_YEAR, Days
 from kpi.question.time_phrases import TimePhrase, Unit
@@ -34,6 +35,9 @@ def baseline_days(days: Days, time: Time, period: Period | None) -> Period:
         return days.of(time)
     if not time.is_an_offset:
         found = days.of(time)
+        if phrase.same == 1 and phrase.month and not phrase.day and period.days < 28:  # "the same days in May"
+            back = (period.start.year - found.start.year) * 12 + period.start.month - found.start.month
+            return Period(step_back(period.start, "month", back), step_back(period.end, "month", back))
         if found == period and (phrase.past or phrase.unit == Unit.YEAR):  # "this May against last May"
             return days.before(period, TimePhrase(phrase.span, unit=Unit.YEAR, back=1))
         # "December 2024 against November" means the nearest November, before or after.

@@ -33,6 +33,8 @@ class Days:
         if time.last:
             start, end = self.dater.range(time.first, time.last)
             found = Period(start.start, end.end)
+        elif time.first.is_only_a_part:
+            found = self._part_of_the_last(time)
         else:
             found = self.dater.days(time.first)
             if time.first.day and found.days == 1 and time.first.weekday not in (None, found.start.weekday()):
@@ -93,6 +95,12 @@ class Days:
         else:
             return found
         return Period(start, max(start, self.dater.latest))
+
+    def _part_of_the_last(self, time: Time) -> Period:
+        """After February, "the second half" is February's."""
+        if not (found := self.earlier and self.dater.part_of(time.first, self.earlier)):
+            raise self.sentence.unclear("no_origin", time.span)
+        return found
 
     def _near_the_last(self, time: Time) -> Period | None:
         """After February, "the 11th" is in February. After November 2024, "December" is that year's."""

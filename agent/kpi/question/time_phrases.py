@@ -68,6 +68,11 @@ class TimePhrase:
         values = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
         return {name: value for name, value in values.items() if value is not None}
 
+    @property
+    def is_only_a_part(self) -> bool:
+        """Whether it leaves unsaid what it is a part of, as "the first week" does."""
+        return bool(self.in_a_frame) and self.said.keys() <= {"in_a_frame", "week", "half", "leading"}
+
 
 def find_time_phrases(text: str, country: str | None, has_fiscal: Callable[[], bool] = bool) -> list[TimePhrase]:
     """The times in a folded text, in order. `has_fiscal` says whether the business has a fiscal calendar."""

@@ -45,6 +45,8 @@ def _completed(sentence: Sentence, phrases: Sequence[TimePhrase]) -> list[TimePh
             phrase = replace(phrase, unit=last.unit)
         elif last and said <= _PARTS and last.said.keys() & _PARTS:
             phrase = replace(phrase, **{name: value for name, value in last.said.items() if name not in _PARTS})
+        elif last and last.is_only_a_part and said & _PARTS:
+            done[-1] = replace(last, **{name: value for name, value in phrase.said.items() if name not in _PARTS})
         elif last and last.month and last.month < (phrase.month or 0) and not (last.day or phrase.day):
             if said == {"month"} and (last.year or last.unit == Unit.YEAR):
                 phrase = replace(phrase, year=last.year, unit=last.unit, back=last.back)

@@ -57,8 +57,6 @@ def read_timing(
 
 def _read_days(reader: "_Reader", phrases: Sequence[TimePhrase], language: Language) -> Timing:
     sentence = reader.sentence
-    if all(phrase.in_a_frame and phrase.said.keys() <= {"week", "in_a_frame"} for phrase in phrases) and phrases:
-        raise sentence.unclear("no_origin", phrases[0].span)
     times = times_of(sentence, phrases, language)
     try:
         timing = reader.read(times)
@@ -102,9 +100,21 @@ class _Reader:
         is_versus = asked and self.sentence.joins(asked[0].span, against[0].span, "versus")
         if period and is_versus and baseline.start > period.end and not self.sentence.claimed(*MOVES):
             period, baseline, asked, against = baseline, period, against, asked
+        if not asked and period and (whole := self._without_a_comparison(against[0], period, baseline)):
+            return self._timing(against[0], whole, None, None)
         if baseline == period:
             raise self.sentence.unclear("same_days", against[0].span, period=period)
         return self._timing(asked[0] if asked else None, period, against[0], baseline)
+
+    def _without_a_comparison(self, time: Time, period: Period, days: Period) -> Period | None:
+        """A lone time that only looks like a baseline: "the same week last year", and "include January"."""
+        sentence = self.sentence
+        if self.about_a_change or time.first.compares or sentence.says("comparing", "each_alone"):
+            return None
+        if sentence.says("widening") and 1 in ((period.start - days.end).days, (days.start - period.end).days):
+            return Period(min(period.start, days.start), max(period.end, days.end))
+        is_alone = time.first.same and not (sentence.says("also") or sentence.is_marked(time.span, "baseline"))
+        return days if is_alone else None
 
     def _of_two(self, first: Time, second: Time) -> tuple[list[Time], list[Time]]:
         """Two times that no word marks: the later against the earlier, or else both as one period."""
