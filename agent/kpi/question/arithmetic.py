@@ -127,7 +127,16 @@ def shared_across(
     predicate = [span for span in after if verb and span.start >= verb.end()]
     is_owner = before and not any(before[-1] < each < word for each in sentence.claimed("metric", "dimension"))
     is_owner = is_owner or (before and "占め" in sentence[word])
-    for parts in (predicate, before[-1:] if is_owner else [], [] if split else after, [] if split else before[-1:]):
-        if parts:
-            return tuple(named[parts[0]])
-    return split or tuple(by) or next((tuple(named[span]) for span in sorted(named, reverse=True)), ())
+    # "The share of iOS in visits".
+    inside = [span for span in named if word < span < metric and not sentence.touches(span, "metric")]
+    owner = before[-1:] if is_owner else []
+    if parts := predicate or owner or inside or ([] if split else after or before[-1:] or sorted(named)[-1:]):
+        return tuple(named[parts[0]])
+    # "Device mix by channel" is each channel's mix.
+    dimensions = sentence.claimed("dimension")
+    mixed = [
+        name
+        for span, name in zip(dimensions, split, strict=False)
+        if span < word and not sentence.between(span, word).strip()
+    ]
+    return tuple(mixed if len(dimensions) == len(split) else ()) or split or tuple(by)

@@ -44,7 +44,12 @@ class Dater:
         if phrase.week_of is not None:
             if phrase.week_of == 0:
                 return self.whole(Unit.WEEK, found.start)
-            return Period.ending(found.start + timedelta(6) if phrase.week_of > 0 else found.end, 7)
+            grain, count = ("week", 1) if phrase.run is None else (Unit(phrase.run_unit or 0).grain, phrase.run)
+            if not count:
+                raise ValueError
+            if phrase.week_of > 0:
+                return Period(found.start, step_back(found.start, grain, -count) - timedelta(1))
+            return Period(step_back(found.end + timedelta(1), grain, count), found.end)
         return found
 
     def range(self, first: TimePhrase, last: TimePhrase) -> tuple[Period, Period]:

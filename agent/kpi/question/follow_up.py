@@ -30,7 +30,7 @@ def follow_up(
 ) -> Request:
     """`now`, filled in from `previous`. A new value replaces the old one of its dimension, and so does an area."""
     sentence.notes.insert(0, sentence.say("notes.follow_up"))
-    if previous.analysis == "comparison" and previous.by:
+    if sides := previous.by[:1] if previous.analysis == "comparison" else ():
         now, previous = _after_a_comparison(sentence, now, previous)
     if now.analysis == "impact" != previous.analysis and names_an_action(sentence):
         # An action has its own days and segment.
@@ -70,7 +70,7 @@ def follow_up(
         areas=now.areas or still(previous.areas),
         excluded_areas=now.excluded_areas or still(previous.excluded_areas),
         hours=now.hours or (None if now.period else previous.hours),
-        by=_breakdown(sentence, now, previous),
+        by=_breakdown(sentence, now, previous, sides),
         direction=now.direction or (previous.direction if is_the_same_change else None),
         **_own_fields(now, previous),
     )
@@ -78,6 +78,8 @@ def follow_up(
 
 def _after_a_comparison(sentence: Sentence, now: Request, previous: Request) -> tuple[Request, Request]:
     """Another side, figures or a reference make a table of it. A bare "why?" is about the same gap."""
+    if compared(sentence)[1:]:
+        return now, previous.changed(by=(), between=())
     is_another_side = any(each.dimension == previous.by[0] for each in now.filters)
     if is_another_side or now.analysis == "values" or now.reference != USUAL:
         return now.changed(analysis="values" if now.analysis == "comparison" else now.analysis), _as_a_table(previous)
@@ -159,7 +161,7 @@ def _reference(now: Request, previous: Request) -> Reference:
     return USUAL if old.kind in ("range", "baseline") else old.model_copy(update={"period": None})
 
 
-def _breakdown(sentence: Sentence, now: Request, previous: Request) -> tuple[str, ...]:
+def _breakdown(sentence: Sentence, now: Request, previous: Request, sides: Sequence[str]) -> tuple[str, ...]:
     if now.analysis != previous.analysis:
         return now.by
     # One value is left of a split that the follow-up filters on.
@@ -168,5 +170,7 @@ def _breakdown(sentence: Sentence, now: Request, previous: Request) -> tuple[str
     if now.by and not sentence.says("also"):
         # A new split replaces the old one of its own kind: time by time, and other dimensions by others.
         kinds = {name.startswith(TIME) for name in now.by}
-        return (*(name for name in previous.by if name.startswith(TIME) not in kinds), *now.by)
+        previous = previous.changed(
+            by=tuple(name for name in previous.by if name in sides or name.startswith(TIME) not in kinds)
+        )
     return tuple(dict.fromkeys((*previous.by, *now.by)))

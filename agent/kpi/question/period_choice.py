@@ -62,7 +62,7 @@ class Times:
             language_of(sentence.written),
             about_a_change=asked == "diagnosis" or bool(sentence.claimed(*MOVES, "change")),
             side_by_side=asked == "values" and not is_one_period,
-            earlier=sentence.given.period or (previous.period if previous else None),
+            earlier=sentence.given.period or (self._days_of(previous, metric) if previous else None),
         )
         return self._in_force(timing, metric) if asked == "impact" else timing
 
@@ -88,6 +88,13 @@ class Times:
         known = {str(Period(day, day + timedelta(6))): days[day].text[:60] for day in list(days)[:_EVENTS_OFFERED]}
         offer = "".join(sentence.say("ask.event", period=period, text=text) for period, text in known.items())
         raise sentence.unclear("undated", event, list(known), offer=offer)
+
+    def _days_of(self, previous: Request, metric: str) -> Period | None:
+        """A review that names no days is of the last whole week or month."""
+        if previous.period or previous.analysis != "review":
+            return previous.period
+        calendar, after = self.setting.workspace.calendar, self.setting.latest_day(metric) + timedelta(1)
+        return calendar.previous(calendar.whole(previous.grain or "week", after))
 
     def _in_force(self, timing: Timing, metric: str) -> Timing:
         """An action that began on a day has lasted since, unless memory knows it and its end."""

@@ -101,6 +101,9 @@ class _Reader:
         if not metrics.names and asked not in analysis.NEED_NO_METRIC:
             raise metrics.none_is_called(None)
         timing = self.times.read(metrics.sample, asked, previous, is_split=bool(by))
+        # After a forecast, days that are over have their figures.
+        is_over = timing.period and timing.period.end <= self.setting.latest_day(metrics.sample)
+        asked = "values" if asked == "forecast" and is_over and not sentence.analysis else asked
         unused = [*rows.unknown, *rows.idle, *self.times.passing()]
         if not (sentence.given.period or timing.period or (previous and previous.period) or asked == "impact"):
             self.times.refuse_if_undated(unused)

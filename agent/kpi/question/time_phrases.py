@@ -50,6 +50,8 @@ class TimePhrase:
     opening: int | None = None  # the first so many, and not the latest
     complete: int | None = None  # whole calendar units
     week_of: int | None = None  # the week that holds (0), starts on (1) or ends on (-1) the day
+    run: int | None = None  # so many units in place of that week: "the three months ending in May"
+    run_unit: int | None = None
     shift: int | None = None  # days later: "the day after Christmas"
     past: int | None = None  # "last March" is never the present one
     same: int | None = None  # "the same week"; 2 for "the same month"
@@ -90,7 +92,9 @@ def find_time_phrases(text: str, country: str | None, has_fiscal: Callable[[], b
             first = phrases.pop()
             piece = replace(first, span=Span(first.span.start, piece.span.end), **piece.said)
         phrases.append(piece)
-    return [phrase for phrase in phrases if phrase.said.keys() - {"third", "same", "week_of", "shift"}]
+    return [
+        phrase for phrase in phrases if phrase.said.keys() - {"third", "same", "week_of", "run", "run_unit", "shift"}
+    ]
 
 
 def _fiscal_pieces(text: str, has_fiscal: Callable[[], bool]) -> Iterator[TimePhrase]:

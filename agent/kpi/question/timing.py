@@ -161,7 +161,8 @@ class _Reader:
         sentence, phrase = self.sentence, time.first
         if phrase.compares or phrase.same or sentence.is_marked(time.span, "baseline"):
             return True
-        if self.days.earlier and sentence.says("also") and not sentence.claimed("metric", "value", "area", "dimension"):
+        is_added = sentence.says("also") and not sentence.claimed("metric", "value", "area", "dimension", "why")
+        if self.days.earlier and is_added:
             return True
         if time.is_an_offset and phrase.unit != Unit.DAY and sentence.comes_after(time.span, "before_offset"):
             return True
