@@ -250,6 +250,7 @@ QUESTIONS = {
     "compare visits last week to the week before": f"what visits {WEEK} vs previous",
     "visits this January vs last January": "what visits 2026-01-01..2026-01-31 vs 2025-01-01..2025-01-31",
     "monthly review for February": f"review {FEBRUARY} grain month",
+    "what drove the rise in visits in February over January": f"why visits up {FEBRUARY} vs 2026-01-01..2026-01-31",
     "visits on the first of March": "what visits 2026-03-01",
     "revenue Feb 1-10 vs the same days in January": "what revenue 2026-02-01..2026-02-10 vs 2026-01-01..2026-01-10",
     "revenue, first half vs second half of February": "what revenue 2026-02-16..2026-02-28 vs 2026-02-01..2026-02-15",
@@ -263,7 +264,9 @@ QUESTIONS = {
     "I don't want a forecast, just revenue for February": f"what revenue {FEBRUARY}",
     "日別はいらないので2月の訪問数の合計だけ": f"what visits {FEBRUARY}",
     "visits in each of the last 2 weeks": "what visits by week 2026-03-02..2026-03-15",
+    "How many people visited in February? I need unique users": f"what unique_users {FEBRUARY}",
     # An impact is of an action.
+    "did dark mode do anything for conversions": "impact conversions event dark mode",
     "2/2に入札を自動化した。CPAは改善したか": "impact cpa 2026-02-02..2026-03-15 event 入札 自動化",
     "how much revenue did Kanto generate in February": f"what revenue kanto {FEBRUARY}",
     "I rewrote titles on Feb 16. Did CVR improve?": "impact cvr 2026-02-16..2026-03-15 event rewrote titles",

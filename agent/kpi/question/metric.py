@@ -7,6 +7,7 @@ from itertools import product
 
 from kpi.errors import UnclearError
 from kpi.question import vocabulary
+from kpi.question.cues import MOVES
 from kpi.question.names import Fit, Mention, Names, longest
 from kpi.question.sentence import Sentence, Span, cover
 from kpi.question.subject import asked_about, is_dismissed
@@ -187,9 +188,12 @@ class MetricNames:
         raise self.unclear(sentence, "no_such_metric", words, self.nearest(sentence[words]))
 
     def own_words(self, sentence: Sentence, metric: str) -> list[Span]:
-        """Unexplained words that repeat a part of one of the metric's names, or say what it measures."""
+        """Other words that repeat a part of one of the metric's names, or say what it measures."""
         own = {term for thing, terms in self._names.terms if thing == metric for term in terms}
         spans = [term.span for term in self._terms(sentence, sentence.unexplained()) if term.text in own]
+        # The "tank" of "tank temperature" is no fall.
+        moves = (span for span in sentence.claimed(*MOVES) if sentence.touches(span, "metric"))
+        spans += [span for span in moves if sentence[span] in split(metric)]
         own, claimed = own | set(map(stem, split(metric))), [*sentence.claims.values()]
         units = (sentence.says(f"sum_of_{unit}", hiding=claimed) for unit in ("money", "time") if own & stems_of(unit))
         return [*spans, *filter(None, units)]

@@ -104,8 +104,11 @@ class Metrics:
         name, *others = choices = plainest(sentence, choices) if mention.fit == Fit.SYNONYM else choices
         if others:
             raise self.known.unclear(sentence, "several_metrics", mention.span, choices)
-        # "How much milk" is not the number of milk pickups.
-        is_a_mass = mention.fit == Fit.PARTIAL and sentence.comes_after(mention.span, "before_mass")
+        # "How much milk" and "milk volume" are not the number of milk pickups.
+        is_its_volume = sentence[mention.span] in name.split("_")[:-1] and sentence.comes_before(
+            mention.span, "after_mass"
+        )
+        is_a_mass = mention.fit == Fit.PARTIAL and (is_its_volume or sentence.comes_after(mention.span, "before_mass"))
         if is_a_mass and self._setting.workspace.metrics.formula(name).parts[0].counts:
             raise self.none_is_called(mention.span)
         if mention.fit > Fit.EXACT or len(mention.things) > 1:

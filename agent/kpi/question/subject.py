@@ -1,5 +1,6 @@
 """Which of the metrics that a question names it is about."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -20,6 +21,13 @@ def asked_about(sentence: Sentence, mentions: Sequence[Mention[str]]) -> list[Me
     heads = [each for each in heads if not is_dismissed(sentence, each.span)]
     # "Delivered orders only: AOV" is about the second.
     heads = [each for each in heads[:-1] if not sentence.comes_before(each.span, "after_rows")] + heads[-1:]
+    # So is "How many people visited? I need unique users".
+    if (
+        heads[1:]
+        and re.fullmatch("[a-z]+ed", sentence[heads[0].span])
+        and sentence.are_apart(heads[0].span, heads[1].span)
+    ):
+        heads = heads[1:]
     if not heads:
         return []
     candidates = [*heads]

@@ -187,7 +187,9 @@ class _Reader:
         """
         is_turn = self.sentence.holds(Span(first.span.end, second.span.start), "clause", "why", "stop")
         earlier, later = self.days.of(first), self.days.of(second)
-        if later.end < earlier.start and any(self.sentence.is_marked(second.span, role) for role in ("since", "start")):
+        if later.end < earlier.start and any(
+            self.sentence.is_marked(second.span, role) for role in ("since", "start", "surpassed")
+        ):
             return earlier.days > 1
         # One day is no baseline for a week: it is the day of something that happened.
         return is_turn and earlier.end < later.start and (earlier.days > 1 or later.days == 1)
