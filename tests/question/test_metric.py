@@ -84,3 +84,10 @@ def test_an_abbreviation_is_not_read_as_one_of_its_words(text, metric):
 def test_a_noun_is_not_taken_for_a_form_of_a_small_word(word):
     sentence = Sentence(f"the state of the {word}")
     assert [sentence[each] for each in sentence.unexplained()] == [word]
+
+
+def test_a_word_of_the_name_is_not_a_movement():
+    names, sentence = MetricNames({"average_tank_temp": ()}), Sentence("tank temp fell")
+    claim_cues(sentence)
+    names.settle(sentence, [], loosely=True)
+    assert [sentence[span] for span in names.own_words(sentence, "average_tank_temp")] == ["tank"]

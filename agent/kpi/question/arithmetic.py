@@ -47,8 +47,12 @@ def may_be_a_rate(sentence: Sentence) -> bool:
 
 
 def _settle_ends(sentence: Sentence) -> None:
-    """In "top 3 lowest" and 「一番売上が少ない地域」 one word ranks, and another says from which end."""
-    for kind in ENDS if sentence.claimed(*RANKS) else ():
+    """In "top 3 lowest" and 「一番売上が少ない地域」 one word ranks, and another says from which end.
+
+    "Which channels have a low CVR?" ranks too, by the figure and not by its change.
+    """
+    is_picked = sentence.says("which_of") and not sentence.says("comparing", "goal", "why", "alternative")
+    for kind in ENDS if sentence.claimed(*RANKS) or is_picked else ():
         sentence.take(f"{kind}_adjective", kind)
     words = sentence.claimed(*ENDS)
     general = [span for span in words if vocabulary.joins("superlative", sentence[span])]

@@ -6,7 +6,7 @@ from typing import Literal
 
 from kpi.catalog import Metric
 from kpi.question import vocabulary
-from kpi.question.sentence import Sentence, Span
+from kpi.question.sentence import METRIC, Sentence, Span
 from kpi.question.words import split, stems_of
 from kpi.request import TIME
 from kpi.text.words import stem
@@ -49,6 +49,11 @@ def claim_cues(sentence: Sentence) -> None:
     for span in sentence.claimed(*STEPS, "trend", "goal", "why"):
         if sentence.is_marked(span, "dismissal"):
             sentence.claim(span, "courtesy")
+    # Where nothing has moved, "which channel drove the most visits?" asks for figures.
+    is_of_a_size = sentence.claimed("most", "least") or sentence.says("how_large", hiding=METRIC)
+    for span in sentence.claimed("why") if is_of_a_size and not sentence.claimed(*MOVES, "change") else ():
+        if sentence.holds(span, "bringing_in") and sentence.claimed("metric"):
+            sentence.claim(span, "connective")
     # "Last week was rough. What was revenue?"
     for span in sentence.claimed(*MOVES):
         if sentence.sets_the_scene(span):

@@ -126,7 +126,7 @@ def _has_no_other_use(sentence: Sentence, group: Sequence[Span]) -> bool:
         return True
     if sentence.comes_after(words, "before_attributed") and sentence[group[0]].endswith("s"):
         return True
-    describes_the_metric = re.match(r"[ の]?\0", sentence.without("metric")[words.end :])
+    describes_the_metric = not group[1:] and re.match(r"[ の]?\0", sentence.without("metric")[words.end :])
     # The "plan" of "the revenue plan" may be the budget.
     if describes_the_metric or sentence.holds(words, "a_goal") or sentence.comes_after(words, "before_whole"):
         return False
