@@ -233,6 +233,7 @@ QUESTIONS = {
     "2月の売上、ざっくりで大丈夫です": f"what revenue {FEBRUARY}",
     "I need a high level revenue number for February": f"what revenue {FEBRUARY}",
     # Rankings and shares.
+    "CVR is low. Which channel dropped?": "what cvr down by channel vs previous order change",
     "which channels have low CVR": "what cvr by channel order cvr",
     "どのチャネルのCVRが高い？": "what cvr by channel order -cvr",
     "which channel drove the most visits": "what visits by channel order -visits",

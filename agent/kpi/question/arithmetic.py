@@ -51,7 +51,10 @@ def _settle_ends(sentence: Sentence) -> None:
 
     "Which channels have a low CVR?" ranks too, by the figure and not by its change.
     """
-    is_picked = sentence.says("which_of") and not sentence.says("comparing", "goal", "why", "alternative")
+    is_the_only_move = not sentence.find(*cues.MOVES, "change")[1:]
+    is_picked = (
+        sentence.says("which_of") and is_the_only_move and not sentence.says("comparing", "goal", "why", "relative")
+    )
     for kind in ENDS if sentence.claimed(*RANKS) or is_picked else ():
         sentence.take(f"{kind}_adjective", kind)
     words = sentence.claimed(*ENDS)
