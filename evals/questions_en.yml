@@ -490,7 +490,7 @@ cases:
     asks: true
   - question: Why did CVR drop for logged-in users?
     asks: true
-  - question: What happened last week?
+  - question: What happened?
     asks: true
   - question: Why are Safari sessions down?
     asks: true

@@ -175,6 +175,7 @@ QUESTIONS = {
     "What did the March 7 release cost us?": "impact 2026-03-07 event release",
     "monthly retention cohorts": "cohort grain month",
     "show the funnel for project A last week": f"funnel project_a {WEEK}",
+    "What happened last week?": f"review {WEEK}",
     "週次レビューを作って": "review grain week",
     "for the weekly review: why is CVR down?": "why cvr down",
     "visits yesterday 14:00 to 17:00": "what visits 2026-03-15 2026-03-15T14:00..2026-03-15T17:00",
