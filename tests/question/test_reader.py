@@ -280,6 +280,7 @@ QUESTIONS = {
     "visits in each of the last 2 weeks": "what visits by week 2026-03-02..2026-03-15",
     "How many people visited in February? I need unique users": f"what unique_users {FEBRUARY}",
     # An impact is of an action.
+    "v4.4.0 impact on cvr": "impact cvr event v4.4.0",
     "did dark mode do anything for conversions": "impact conversions event dark mode",
     "2/2に入札を自動化した。CPAは改善したか": "impact cpa 2026-02-02..2026-03-15 event 入札 自動化",
     "how much revenue did Kanto generate in February": f"what revenue kanto {FEBRUARY}",
