@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr
@@ -58,7 +58,7 @@ class Arguments(BaseModel):
         if metrics := fields.pop("metrics", None):
             fields |= {"metric": metrics[0], "other_metrics": metrics[1:]}
         calendar = workspace.calendar
-        parse = partial(calendar.parse, latest=partial(_end_of_data, workspace, fields.get("metric")))
+        parse = partial(calendar.parse, latest=cache(partial(_end_of_data, workspace, fields.get("metric"))))
         if (period := fields.get("period")) is not None:
             hours = Hours.parse(period, calendar.timezone) if self.takes_hours else None
             fields |= {"period": hours.period if hours else parse(period), "hours": hours}

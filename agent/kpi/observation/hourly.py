@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from kpi.metrics import MetricQuery
 from kpi.numerics.robust import Floats
 from kpi.observation.history import Subject
 from kpi.observation.observer import Observer
@@ -23,13 +24,17 @@ class HourlyParts:
     evidence: str
 
 
+def hourly_query(subject: Subject, days: Period, split: str | None) -> MetricQuery:
+    return subject.query(subject.measured, days, ("metric_time__hour", *filter(None, [split])))
+
+
 def fetch_hourly(observer: Observer, subject: Subject, days: Period, splits: Sequence[str | None]) -> list[HourlyParts]:
     """One for each of `splits`, which are dimensions or None."""
     layer, names, say = observer.workspace.metrics, subject.measured, observer.wording(subject.metric)
     label, zone = say.label(observer.workspace.catalog.metric(subject.metric)), ZoneInfo(observer.settings.timezone)
     wanted = [
         (
-            layer.compile(subject.query(names, days, ("metric_time__hour", *filter(None, [split])))),
+            layer.compile(hourly_query(subject, days, split)),
             say("hours_by", label=label, dimension=say.dimension(split)) if split else say("hours_of", label=label),
         )
         for split in splits

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 
 from kpi.errors import InputError
 from kpi.question import arithmetic
-from kpi.question.analysis import names_an_action, which_analysis
+from kpi.question.analysis import is_over_time, names_an_action, which_analysis
 from kpi.question.cues import STEPS, UNDOING
 from kpi.question.dimensions import labelled, offered
 from kpi.question.sentence import METRIC, Sentence, Span
@@ -46,9 +46,9 @@ def _loose(sentence: Sentence, kind: str) -> Span | None:
 
 def _beyond_figures(sentence: Sentence, request: Request) -> Iterator[InputError]:
     """What no field can hold."""
-    is_over_time = any(name.startswith(TIME) for name in request.by)
+    is_a_trend = is_over_time(request.by)
     is_by_change = {CHANGE, SIZE_OF_CHANGE} & {name.removeprefix("-") for name in request.order}
-    running = _loose(sentence, "cumulative") if is_over_time else None
+    running = _loose(sentence, "cumulative") if is_a_trend else None
     for words in filter(None, (sentence.says("negation", hiding=METRIC), running, *sentence.claimed("figure"))):
         yield sentence.drop_or_not("not_worked_out", words)
     for words in sentence.claimed("dimension"):
@@ -62,7 +62,7 @@ def _beyond_figures(sentence: Sentence, request: Request) -> Iterator[InputError
     grains = sorted(span for kind in STEPS for span in sentence.claimed(kind)[:1])
     if grains[1:]:
         yield sentence.one_of("one_grain", grains)
-    if is_by_change and is_over_time and request.reference == USUAL:
+    if is_by_change and is_a_trend and request.reference == USUAL:
         yield sentence.unclear("step_changes", None)
 
 

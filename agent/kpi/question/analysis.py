@@ -65,7 +65,7 @@ def choose(sentence: Sentence, metric: str, by: Sequence[str], previous: Request
     if not previous or _starts_afresh(sentence, implied, metric, previous):
         return sentence.analysis or implied or "values", None
     # "And by region?" changes only the split.
-    is_a_trend = _is_over_time(by) and previous.analysis not in ("cohort", "review")
+    is_a_trend = is_over_time(by) and previous.analysis not in ("cohort", "review")
     asks_for_figures = is_a_trend or sentence.claimed("what", *MOVES, "change", *arithmetic.KINDS)
     if implied == "values" and not asks_for_figures and previous.analysis not in ("values", "comparison", "impact"):
         implied = None
@@ -99,7 +99,7 @@ def _implied(sentence: Sentence, by: Sequence[str], previous: Request | None) ->
         return "diagnosis"
     if sentence.claimed("share", "by_weekend") or (by and arithmetic.is_ranked(sentence)):
         return "values"
-    if _is_over_time(by):
+    if is_over_time(by):
         is_a_complaint = sentence.claimed(*MOVES) and sentence.claimed("metric") and not sentence.claimed("what")
         return "diagnosis" if is_a_complaint and not sentence.says("size_of_change") else "values"
     if sentence.claimed(*MOVES, "change"):
@@ -121,7 +121,7 @@ def _asks_how_much(sentence: Sentence, previous: Request | None) -> bool:
     )
 
 
-def _is_over_time(by: Sequence[str]) -> bool:
+def is_over_time(by: Sequence[str]) -> bool:
     return any(name.startswith(TIME) for name in by)
 
 

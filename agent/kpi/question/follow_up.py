@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from kpi.question.analysis import names_an_action
+from kpi.question.analysis import is_over_time, names_an_action
 from kpi.question.conditions import filters_on, shared_dimensions
 from kpi.question.cues import MOVES
 from kpi.question.scope import compared
@@ -153,7 +153,7 @@ def _reference(now: Request, previous: Request) -> Reference:
     old = previous.reference
     if now.reference != USUAL or (old.kind == "metric" and now.metric != previous.metric):
         return now.reference
-    is_a_trend = any(name.startswith(TIME) for name in now.by)
+    is_a_trend = is_over_time(now.by)
     if now.analysis != previous.analysis and (is_a_trend or now.analysis not in ("values", "diagnosis")):
         return USUAL
     if not now.period:

@@ -21,6 +21,7 @@ from kpi.metrics import MetricQuery
 from kpi.observation.cube import MOST_BUCKETED
 from kpi.observation.extent import recent_days
 from kpi.observation.history import Subject
+from kpi.observation.hourly import hourly_query
 from kpi.observation.observer import Observer
 from kpi.observation.scope import Scope
 from kpi.period import Period
@@ -112,8 +113,8 @@ def _hourly(observer: Observer, subject: Subject, period: Period, dimensions: It
     layer = observer.workspace.metrics
     if period.days <= hours.MOST_DAYS and subject.adds_up and "hour" in layer.grains(subject.metric):
         days = Period(period.shifted(-7 * hours.EARLIER_WEEKS).start, period.end)
-        for split in ((), *((name,) for name in dimensions)):
-            yield layer.compile(subject.query(subject.measured, days, ("metric_time__hour", *split)))
+        for split in (None, *dimensions):
+            yield layer.compile(hourly_query(subject, days, split))
 
 
 def _bridge_sides(observer: Observer, scope: Scope, reach: Period) -> Iterator[str]:

@@ -74,11 +74,12 @@ def _find_event(observer: Observer, request: Request, ask: Ask | None) -> Entry 
     workspace, text, period = observer.workspace, (request.event or "").strip(), request.period
     found, terms = _candidates(workspace, request), search_terms(text, workspace.knowledge.glossary())
     hits = Counter(each.id for term in terms for each in best_matches(found, [term]))
-    if request.area:
+    if request.area and found:
+        area = workspace.knowledge.area(request.area).name
         # Another area's action can reach this one too, but is meant only if it alone fits every word.
-        own = [each for each in found if each.area in (workspace.knowledge.area(request.area).name, None)]
+        own = [each for each in found if each.area in (area, None)]
         fitting = [each for each in found if terms and hits[each.id] == len(terms)]
-        found = fitting if fitting and not any(each in own for each in fitting) else own
+        found = fitting if fitting and not any(each.area in (area, None) for each in fitting) else own
     most = max((hits[each.id] for each in found), default=0)
     best = [each for each in found if hits[each.id] == most]
     if period and (not best or (not most and (period.days > 1 or len(best) > 1))):

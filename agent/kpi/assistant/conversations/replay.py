@@ -158,13 +158,14 @@ def _changed_definitions(workspace: Workspace, definitions: dict[str, str]) -> l
 
 def _compare_diagnoses(then: Diagnosis, now: Diagnosis, prefix: str = "") -> tuple[list[Difference], list[Difference]]:
     """What has changed, and what only today's method revises."""
-    changed = list(_compare(_measured(then) | _estimated(then), _measured(now) | _estimated(now), prefix))
+    before, after = _measured(then), _measured(now)
+    changed = list(_compare(before | _estimated(then), after | _estimated(now), prefix))
     if then.format_version == FORMAT_VERSION:
         return changed, []
     # An earlier method estimated otherwise, and chose other segments and metrics to look at.
-    comparable = {prefix + name for name in _measured(then).keys() & _measured(now).keys()}
+    comparable = {prefix + name for name in before.keys() & after.keys()}
     revised = [each for each in changed if each.what not in comparable]
-    return [each for each in changed if each not in revised], revised
+    return [each for each in changed if each.what in comparable], revised
 
 
 def _measured(diagnosis: Diagnosis) -> dict[str, JsonValue]:
